@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.25)
+project(carom VERSION 0.1.0 DESCRIPTION "Parallel event-driven particle simulator" LANGUAGES C CXX)
+
+option(CAROM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+set(CAROM_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# What every target of ours is compiled with.
+add_library(carom_options INTERFACE)
+target_include_directories(carom_options INTERFACE include src)
+# A fused multiply-add rounds once, not twice, so contraction would tie the results to the processor.
+target_compile_options(carom_options INTERFACE -ffp-contract=off -fno-fast-math -fno-math-errno)
+target_compile_options(carom_options INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+                                               $<$<BOOL:${CAROM_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CAROM_SANITIZE)
+  target_compile_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all)
+  target_compile_definitions(carom_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE})
+endif()
+
+add_subdirectory(src)
+
+if(CAROM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CAROM_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "carom/core/vec3.hpp"
+
+// Boltzmann's constant is 1. What is undefined for a system is empty.
+namespace carom {
+
+/// Figures at one instant.
+struct Observables {
+  double time = 0;
+  double kinetic_energy = 0;
+  /// Of the centres, above the walls that gravity pulls towards.
+  double potential_energy = 0;
+  Vec3 momentum{};
+  /// Leaves out the centre of mass's motion along periodic axes, and its degrees of freedom.
+  std::optional<double> temperature;
+  /// The change in total energy since the start or the last imposed change, as a share of that energy.
+  double energy_drift = 0;
+  /// Since the start.
+  std::int64_t collisions = 0;
+  std::int64_t wall_collisions = 0;
+};
+
+/// A time average. Its standard error needs at least four blocks.
+struct Estimate {
+  double mean = 0;
+  std::optional<double> error;
+};
+
+/// Time averages since measuring began.
+struct Averages {
+  double duration = 0;
+  /// How many whole blocks of time the errors come from.
+  int blocks = 0;
+  /// From the collisions' virial in a periodic box, and from the walls if there are any. Empty under gravity.
+  std::optional<Estimate> pressure;
+  /// Z = P V / (N T).
+  std::optional<Estimate> compressibility;
+  /// Averaged over the box. In two dimensions, the third row and column are zero.
+  std::optional<std::array<std::array<Estimate, 3>, 3>> pressure_tensor;
+  /// The force on all walls over their area.
+  std::optional<Estimate> wall_pressure;
+  /// For each wall, in the order x-, x+, y-, y+, z-, z+.
+  std::array<std::optional<Estimate>, 6> pressure_by_wall;
+};
+
+}  // namespace carom

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "carom/core/export.hpp"
+#include "carom/particles/observables.hpp"
+#include "carom/particles/system.hpp"
+
+namespace carom {
+
+enum class Engine : std::uint8_t {
+  /// Parallel and vectorised.
+  tiled,
+  /// One thread, in strict time order.
+  reference
+};
+
+/// How a simulation is computed. Nothing here changes a bit of the result.
+struct Execution {
+  Engine engine = Engine::tiled;
+  /// Zero means one for each core that this process may use.
+  int threads = 0;
+};
+
+/// Hard disks or spheres in elastic collision. Its state at a given time depends on the start and on imposed changes
+/// alone: not on the Execution, on where it paused, or on whether it was saved and restored.
+/// Use an object from one thread at a time, const members included.
+class CAROM_API Simulation {
+ public:
+  /// A whole simulation at one instant, held in memory.
+  class Snapshot {
+    friend class Simulation;
+    struct Contents;
+    std::shared_ptr<const Contents> contents_;
+  };
+
+  /// Starts at time zero. Throws InputError if, for example, particles overlap or lie outside the box.
+  explicit Simulation(ParticleSystem system, const Execution& execution = {});
+
+  /// Goes on from a snapshot, averages included.
+  explicit Simulation(const Snapshot& snapshot, const Execution& execution = {});
+
+  Simulation(Simulation&& other) noexcept;
+  Simulation& operator=(Simulation&& other) noexcept;
+  ~Simulation();
+
+  /// Carries out every event before `time`. Throws RunError if the clock stalls.
+  /// `proceed` is called again and again on the way, and may call const members. If it returns false, so does this,
+  /// at an earlier time.
+  bool advance_to(double time, const std::function<bool()>& proceed = {});
+
+  [[nodiscard]] double time() const;
+  [[nodiscard]] const Box& box() const;
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] int threads() const;
+  [[nodiscard]] double packing_fraction() const;
+
+  /// Of pairs, since the start. Unlike observables(), it costs nothing.
+  [[nodiscard]] std::int64_t collisions() const;
+
+  /// The particles now, in their first order.
+  [[nodiscard]] std::vector<Particle> particles() const;
+
+  /// Fills `into` with the particles from index `first` on, for reading a large system piece by piece.
+  void read(std::size_t first, std::span<Particle> into) const;
+
+  [[nodiscard]] Observables observables() const;
+  [[nodiscard]] Averages averages() const;
+
+  /// Of every position, velocity and image now.
+  [[nodiscard]] std::uint64_t state_hash() const;
+
+  /// Forgets the averages so far. Measuring first begins at time zero.
+  void restart_averages();
+
+  /// Changes take effect now, and restart the averages. One that throws InputError has changed nothing.
+  void set_gravity(const Vec3& gravity);
+  void set_velocities(std::span<const Vec3> velocities);
+
+  [[nodiscard]] Snapshot save() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace carom

@@ -1,0 +1,231 @@
+#include "collide/kernels.hpp"
+
+// Scalable vectors cannot be members of arrays. Processors that have them run the NEON or the portable kernels.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "collide/kernels.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h, which includes this file again for each instruction set.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using DoubleTag = hn::CappedTag<double, list_padding>;
+using Doubles = hn::Vec<DoubleTag>;
+constexpr std::size_t double_lanes = hn::MaxLanes(DoubleTag());
+
+using FloatTag = hn::CappedTag<float, shell_padding>;
+
+/// Where each member of a flight lies, in doubles from its start.
+constexpr std::size_t position_field = offsetof(Flight, position) / sizeof(double);
+constexpr std::size_t velocity_field = offsetof(Flight, velocity) / sizeof(double);
+constexpr std::size_t time_field = offsetof(Flight, time) / sizeof(double);
+constexpr std::size_t radius_field = offsetof(Flight, radius) / sizeof(double);
+constexpr std::size_t field_count = sizeof(Flight) / sizeof(double);
+
+#if HWY_TARGET != HWY_SCALAR
+/// Two adjacent fields from every second row.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_alternate_rows(Tag tag, const double* const* rows, std::size_t field) {
+  if constexpr (hn::MaxLanes(Tag()) == 2) {
+    return hn::LoadU(tag, rows[0] + field);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_alternate_rows(half, rows + hn::MaxLanes(half), field),
+                       load_alternate_rows(half, rows, field));
+  }
+}
+#endif
+
+/// Transposes two adjacent fields of one flight for each lane. This is several times faster than gather instructions.
+HWY_INLINE void load_two_fields(const double* const* rows, std::size_t field, Doubles* fields) {
+  const DoubleTag tag;
+#if HWY_TARGET == HWY_SCALAR
+  fields[field] = hn::Set(tag, rows[0][field]);
+  fields[field + 1] = hn::Set(tag, rows[0][field + 1]);
+#else
+  const Doubles even = load_alternate_rows(tag, rows, field);
+  const Doubles odd = load_alternate_rows(tag, rows + 1, field);
+  fields[field] = hn::InterleaveLower(tag, even, odd);
+  fields[field + 1] = hn::InterleaveUpper(tag, even, odd);
+#endif
+}
+
+template <int Dimensions>
+HWY_INLINE void load_flights(const Flight* flights, const std::uint32_t* indices, Doubles* fields) {
+  const double* rows[double_lanes];
+  for (std::size_t lane = 0; lane < double_lanes; ++lane) {
+    rows[lane] = reinterpret_cast<const double*>(flights + indices[lane]);
+  }
+  if constexpr (Dimensions == 2) {
+    for (const std::size_t field : {position_field, velocity_field, time_field}) load_two_fields(rows, field, fields);
+  } else {
+    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows, field, fields);
+  }
+}
+
+HWY_INLINE std::uint64_t bits_of(hn::Mask<DoubleTag> mask) {
+  std::uint8_t bits[8]{};
+  hn::StoreMaskBits(DoubleTag(), mask, bits);
+  return bits[0];
+}
+
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> nearest_whole(Tag tag, hn::Vec<Tag> value) {
+  const auto bias = hn::Set(tag, rounding_bias<hn::TFromD<Tag>>);
+  return (value + bias) - bias;
+}
+
+template <int Dimensions>
+HWY_INLINE Doubles dot(const Doubles* a, const Doubles* b) {
+  Doubles sum = a[0] * b[0];
+  for (int axis = 1; axis < Dimensions; ++axis) sum = sum + a[axis] * b[axis];
+  return sum;
+}
+
+template <int Dimensions>
+HWY_INLINE Doubles squared_cross(const Doubles* a, const Doubles* b) {
+  const Doubles z = a[0] * b[1] - a[1] * b[0];
+  if constexpr (Dimensions == 2) {
+    return z * z;
+  } else {
+    const Doubles product[3]{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], z};
+    return dot<3>(product, product);
+  }
+}
+
+/// RelativeMotion::contact_time for one neighbour in each lane, operation for operation.
+template <int Dimensions, bool Gravity>
+HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* other) {
+  const DoubleTag tag;
+  const Flight& own = *request.own;
+  const Space& space = *request.space;
+  const Doubles zero = hn::Zero(tag);
+  const Doubles start = hn::Max(hn::Set(tag, own.time), other[time_field]);
+  const Doubles own_elapsed = start - hn::Set(tag, own.time);
+  const Doubles other_elapsed = start - other[time_field];
+  const Doubles wait = hn::Max(hn::Set(tag, request.from) - start, zero);
+
+  Doubles separation[Dimensions];
+  Doubles velocity[Dimensions];
+  for (int axis = 0; axis < Dimensions; ++axis) {
+    Doubles own_velocity = hn::Set(tag, own.velocity[axis]);
+    Doubles other_velocity = other[velocity_field + axis];
+    Doubles own_mean_velocity = own_velocity;
+    Doubles other_mean_velocity = other_velocity;
+    if constexpr (Gravity) {
+      const Doubles gravity = hn::Set(tag, space.gravity[axis]);
+      const Doubles half_gravity = hn::Set(tag, space.gravity[axis] * 0.5);
+      own_mean_velocity = own_velocity + half_gravity * own_elapsed;
+      other_mean_velocity = other_velocity + half_gravity * other_elapsed;
+      own_velocity = own_velocity + gravity * own_elapsed;
+      other_velocity = other_velocity + gravity * other_elapsed;
+    }
+    velocity[axis] = own_velocity - other_velocity;
+    const Doubles unshifted = (hn::Set(tag, own.position[axis]) + own_mean_velocity * own_elapsed) -
+                              (other[position_field + axis] + other_mean_velocity * other_elapsed);
+    const Doubles shift =
+        nearest_whole(tag, (unshifted + velocity[axis] * wait) * hn::Set(tag, space.inverse_period[axis])) +
+        hn::Set(tag, (*request.image_offset)[axis]);
+    separation[axis] = unshifted - shift * hn::Set(tag, space.period[axis]);
+  }
+
+  const Doubles contact_distance = hn::Set(tag, own.radius) + other[radius_field];
+  const Doubles contact_squared = contact_distance * contact_distance;
+  const Doubles radial = dot<Dimensions>(separation, velocity);
+  const Doubles discriminant =
+      contact_squared * dot<Dimensions>(velocity, velocity) - squared_cross<Dimensions>(separation, velocity);
+  const Doubles delay =
+      (dot<Dimensions>(separation, separation) - contact_squared) / (hn::Sqrt(hn::Abs(discriminant)) - radial);
+  const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
+  return hn::IfThenElse(hn::And(radial < zero, discriminant > zero), hn::Max(start + delay, soonest),
+                        hn::Set(tag, never));
+}
+
+template <int Dimensions, bool Gravity>
+ScanResult scan(const ScanRequest& request) {
+  const DoubleTag tag;
+  HWY_ALIGN double times[scan_limit];
+  Doubles first = hn::Set(tag, never);
+  ScanResult result{never, 0, 0};
+  for (std::size_t k = 0; k < request.count; k += double_lanes) {
+    Doubles other[field_count];
+    load_flights<Dimensions>(request.flights, request.neighbours + k, other);
+    const Doubles time = contact_times<Dimensions, Gravity>(request, other);
+    hn::Store(time, tag, times + k);
+    first = hn::Min(first, time);
+    result.ahead |= bits_of(other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
+  }
+  first = hn::MinOfLanes(tag, first);
+  result.time = hn::GetLane(first);
+  for (std::size_t k = 0; k < request.count; k += double_lanes) {
+    result.earliest |= bits_of(hn::Load(tag, times + k) == first) << k;
+  }
+  return result;
+}
+
+template <int Dimensions>
+std::size_t find_overlaps(const ShellColumns& columns, std::span<const ShellBlock> blocks, const Shell& probe_shell,
+                          std::uint32_t skipped, std::uint32_t* found) {
+  const FloatTag tag;
+  const hn::Rebind<std::uint32_t, FloatTag> index_tag;
+  // Copies, which the compiler can keep in registers across the stores to `found`.
+  const ShellColumns shells = columns;
+  const Shell probe = probe_shell;
+  const auto lane = hn::Iota(index_tag, 0);
+
+  std::size_t count = 0;
+  for (const ShellBlock block : blocks) {
+    auto squared_distance = hn::Zero(tag);
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      auto offset = hn::LoadU(tag, shells.centre[axis] + block.first) - hn::Set(tag, probe.centre[axis]);
+      offset = offset - nearest_whole(tag, offset * hn::Set(tag, shells.inverse_period[axis])) *
+                            hn::Set(tag, shells.period[axis]);
+      squared_distance = squared_distance + offset * offset;
+    }
+    const auto reach = hn::LoadU(tag, shells.radius + block.first) + hn::Set(tag, probe.radius);
+    const auto index = lane + hn::Set(index_tag, block.first);
+    const auto wanted = hn::AndNot(index == hn::Set(index_tag, skipped), hn::FirstN(index_tag, block.count));
+    const auto overlaps = hn::And(hn::RebindMask(index_tag, squared_distance < reach * reach), wanted);
+    count += hn::CompressStore(index, overlaps, index_tag, found + count);
+  }
+  return count;
+}
+
+template <int Dimensions>
+Kernels kernels_in(bool gravity) {
+  return {hwy::TargetName(HWY_TARGET), static_cast<std::uint32_t>(hn::MaxLanes(FloatTag())),
+          gravity ? scan<Dimensions, true> : scan<Dimensions, false>, find_overlaps<Dimensions>};
+}
+
+void choose_kernels(const Space& space, Kernels& kernels) {
+  kernels = space.dimensions == 2 ? kernels_in<2>(space.has_gravity) : kernels_in<3>(space.has_gravity);
+}
+
+}  // namespace
+}  // namespace carom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom {
+
+HWY_EXPORT(choose_kernels);
+
+std::vector<Kernels> available_kernels(const Space& space) {
+  std::vector<Kernels> all;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    // A choice of our own, since Highway's is shared by the whole process.
+    hwy::ChosenTarget choice;
+    choice.Update(target);
+    const std::size_t entry = std::size(HWY_DISPATCH_TABLE(choose_kernels)) == 1 ? 0 : choice.GetIndex();
+    HWY_DISPATCH_TABLE(choose_kernels)[entry](space, all.emplace_back());
+  }
+  return all;
+}
+
+}  // namespace carom
+#endif

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "collide/flight.hpp"
+
+// When and how two particles collide. Every result is a pure function of the two flights, and has the same bits
+// with the partners exchanged.
+namespace carom {
+
+/// The motion of one particle as seen from another, from the later of their flights' starts. Both fall alike, so it
+/// is a straight line under gravity too.
+class RelativeMotion {
+ public:
+  RelativeMotion(const Flight& a, const Flight& b, const Space& space)
+      : space_(&space),
+        start_(std::max(a.time, b.time)),
+        separation_(position_at(a, start_, space) - position_at(b, start_, space)),
+        velocity_(velocity_at(a, start_, space) - velocity_at(b, start_, space)),
+        contact_distance_(a.radius + b.radius) {}
+
+  /// The periodic shift of b's image that is nearest to a at `time`, or at the start if that is later.
+  [[nodiscard]] Vec3 nearest_shift(double time) const {
+    const Vec3 separation = separation_ + velocity_ * std::max(time - start_, 0.0);
+    return nearest_whole(per_axis_product(separation, space_->inverse_period));
+  }
+
+  /// When a first touches the image of b that lies `shift` periods from b itself; `never` if it does not.
+  /// A pair that overlaps by rounding collides at once if it approaches, and not at all if it recedes.
+  [[nodiscard]] double contact_time(const Vec3& shift) const {
+    const Vec3 separation = separation_ - per_axis_product(shift, space_->period);
+    const double radial = dot(separation, velocity_);
+    const double contact_squared = contact_distance_ * contact_distance_;
+    // Unlike the textbook discriminant, this one stays accurate when the pair starts far apart.
+    const double discriminant = contact_squared * squared_norm(velocity_) - squared_norm(cross(separation, velocity_));
+    // One branch, which is seldom taken, in the place of two that cannot be predicted.
+    if (!(std::min(-radial, discriminant) > 0)) return never;
+    // The textbook root cancels when the pair almost touches.
+    const double delay = (squared_norm(separation) - contact_squared) / (std::sqrt(discriminant) - radial);
+    return std::max(start_ + delay, next_instant(start_));
+  }
+
+ private:
+  const Space* space_;
+  double start_;
+  Vec3 separation_;
+  Vec3 velocity_;
+  double contact_distance_;
+};
+
+/// The shift of the image of b that a hits at exactly `time`; nothing if a prediction of that hit no longer holds.
+/// Of several images, the lowest shift as seen from the partner with the lower id goes first.
+inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double time, bool a_has_lower_id,
+                                        const Space& space) {
+  const RelativeMotion motion(a, b, space);
+  const Vec3 nearest = motion.nearest_shift(time);
+  if (space.touching_images.size() == 1) {
+    return motion.contact_time(nearest) == time ? std::optional(nearest) : std::nullopt;
+  }
+  for (const Vec3& offset : space.touching_images) {
+    const Vec3 shift = a_has_lower_id ? nearest + offset : nearest - offset;
+    if (motion.contact_time(shift) == time) return shift;
+  }
+  return std::nullopt;
+}
+
+/// What a collision did: a received the momentum `strength` * `separation`, and b the opposite.
+struct PairImpulse {
+  /// From b's centre to a's.
+  Vec3 separation;
+  double strength;
+};
+
+/// A graze can round to no impulse at all, and would then repeat for ever. Pushes the velocities apart, by one unit
+/// in the last place and then doubling, until the pair is seen to part.
+inline void nudge_apart(Flight& a, Flight& b, const Vec3& separation) {
+  const double speed = std::sqrt(squared_norm(a.velocity)) + std::sqrt(squared_norm(b.velocity));
+  double nudge = std::max(0x1p-53 * speed / (a.radius + b.radius), first_instant);
+  while (dot(separation, a.velocity - b.velocity) < 0) {
+    a.velocity = a.velocity + separation * nudge;
+    b.velocity = b.velocity - separation * nudge;
+    nudge *= 2;
+  }
+}
+
+/// Starts both particles' next flights with an elastic collision at `time`.
+inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double time, const Vec3& shift,
+                           const Space& space) {
+  move_to(a, time, space);
+  move_to(b, time, space);
+  // The actual separation, not the contact distance: the difference would show as a drift in energy.
+  const Vec3 separation = (a.position - b.position) - per_axis_product(shift, space.period);
+  const double squared_distance = squared_norm(separation);
+  const double closing = std::max(-dot(separation, a.velocity - b.velocity), 0.0);
+
+  // Equal masses cancel exactly. Unequal ones are summed only after they meet a factor that varies: the rounding of
+  // mass_a + mass_b would be the same in every collision, and add up.
+  const double weight_a = mass_a == mass_b ? 1 : mass_a;
+  const double weight_b = mass_a == mass_b ? 1 : mass_b;
+  const double kick = 2 * closing / (squared_distance * weight_a + squared_distance * weight_b);
+  a.velocity = a.velocity + separation * (kick * weight_b);
+  b.velocity = b.velocity - separation * (kick * weight_a);
+
+  if (dot(separation, a.velocity - b.velocity) < 0) [[unlikely]] {
+    nudge_apart(a, b, separation);
+  }
+  return {separation, kick * (weight_b * mass_a)};
+}
+
+}  // namespace carom

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace carom {
+
+/// Folds words into 64 bits, in order. It tells states apart; it is not cryptographic.
+class Hasher {
+ public:
+  /// The constants are those of the SplitMix64 generator (Steele, Lea and Flood 2014).
+  void add(std::uint64_t word) {
+    state_ = (state_ + 0x9e3779b97f4a7c15U) ^ word;
+    state_ = (state_ ^ (state_ >> 30U)) * 0xbf58476d1ce4e5b9U;
+    state_ = (state_ ^ (state_ >> 27U)) * 0x94d049bb133111ebU;
+    state_ ^= state_ >> 31U;
+  }
+
+  /// Adding zero turns -0 into +0, so that equal numbers hash alike.
+  void add(double number) { add(std::bit_cast<std::uint64_t>(number + 0.0)); }
+
+  [[nodiscard]] std::uint64_t value() const { return state_; }
+
+ private:
+  std::uint64_t state_ = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <limits>
+#include <string_view>
+
+#include "carom/core/vec3.hpp"
+
+// The order of every operation here is part of the definition of the motion, and the vector kernels repeat it.
+// A linear-algebra library would be free to reorder the sums.
+namespace carom {
+
+/// The time of an event that does not happen.
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+inline constexpr std::string_view axis_names = "xyz";
+
+inline Vec3 operator+(const Vec3& a, const Vec3& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Vec3 operator-(const Vec3& a, const Vec3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Vec3 operator*(const Vec3& a, double factor) { return {a[0] * factor, a[1] * factor, a[2] * factor}; }
+inline Vec3 per_axis_product(const Vec3& a, const Vec3& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2]}; }
+inline double dot(const Vec3& a, const Vec3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+inline double squared_norm(const Vec3& a) { return dot(a, a); }
+
+inline Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+/// Adding and then subtracting this rounds a number under a third of it to the nearest whole one, ties to even.
+/// Baseline x86-64 has no instruction for that, and std::rint would be a library call.
+template <class Real>
+inline constexpr Real rounding_bias = Real{1.5} / std::numeric_limits<Real>::epsilon();
+
+template <class Real>
+Real nearest_whole(Real value) {
+  return (value + rounding_bias<Real>)-rounding_bias<Real>;
+}
+
+inline Vec3 nearest_whole(const Vec3& a) { return {nearest_whole(a[0]), nearest_whole(a[1]), nearest_whole(a[2])}; }
+
+/// The remainder in [0, divisor), also for negative values.
+template <class Integer>
+Integer floor_mod(Integer value, Integer divisor) {
+  const Integer remainder = value % divisor;
+  return remainder < 0 ? remainder + divisor : remainder;
+}
+
+}  // namespace carom

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace carom {
+
+/// The threads that a simulation may use. Every parallel loop goes through here, so that the tests can put threads
+/// that ThreadSanitizer understands in the place of oneTBB's.
+class Workers {
+ public:
+  /// `worker` is below count(), and no two tasks that run at once share it.
+  using Task = std::function<void(std::size_t index, int worker)>;
+
+  Workers() = default;
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  virtual ~Workers() = default;
+
+  [[nodiscard]] virtual int count() const = 0;
+
+  /// Runs the tasks 0 to `tasks` - 1 in any order, and returns when all have ended.
+  virtual void run(std::size_t tasks, const Task& task) = 0;
+
+  /// Blocks have this size whatever the thread count, so sums taken block by block have a fixed order.
+  static constexpr std::size_t block_size = 4096;
+
+  static std::size_t block_count(std::size_t size) { return (size + block_size - 1) / block_size; }
+
+  /// Calls `body(begin, end, worker)` for consecutive blocks that cover [0, size).
+  template <class Body>
+  void for_blocks(std::size_t size, const Body& body) {
+    run(block_count(size), [&](std::size_t block, int worker) {
+      body(block * block_size, std::min(size, (block + 1) * block_size), worker);
+    });
+  }
+
+  /// Calls `body(index)` for every index in [0, size).
+  template <class Body>
+  void for_each(std::size_t size, const Body& body) {
+    for_blocks(size, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+      for (std::size_t index = begin; index < end; ++index) body(index);
+    });
+  }
+};
+
+inline constexpr int max_threads = 1024;
+
+/// oneTBB workers. Zero threads means one for each core that this process may use.
+std::unique_ptr<Workers> make_workers(int threads);
+
+}  // namespace carom

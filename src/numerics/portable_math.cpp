@@ -1,0 +1,43 @@
+#include "numerics/portable_math.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace carom {
+
+double portable_log(double value) {
+  int exponent = 0;
+  double mantissa = std::frexp(value, &exponent);
+  if (mantissa < std::numbers::sqrt2 / 2) {
+    mantissa *= 2;
+    --exponent;
+  }
+  // log m = 2 atanh s. With |s| < 0.172, terms past s^23 are below the last place.
+  const double s = (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+  for (int power = 23; power >= 1; power -= 2) series = series * (s * s) + 1.0 / power;
+  return exponent * std::numbers::ln2 + 2 * s * series;
+}
+
+double portable_root(double value, int degree) {
+  if (degree == 1) return value;
+  if (degree == 2) return std::sqrt(value);
+  // The first guess is within a factor of two, from where Newton's method needs seven steps.
+  double root = std::ldexp(1.0, std::ilogb(value) / 3);
+  for (int step = 0; step < 9; ++step) root -= (root - value / (root * root)) / 3;
+  return root;
+}
+
+double floor_power_of_two(double value) { return std::isinf(value) ? value : std::ldexp(1.0, std::ilogb(value)); }
+
+double draw_normal(RandomStream& random) {
+  // Marsaglia's polar method, which needs no sine.
+  for (;;) {
+    const double x = 2 * random.uniform() - 1;
+    const double y = 2 * random.uniform() - 1;
+    const double squared = x * x + y * y;
+    if (squared > 0 && squared < 1) return x * std::sqrt(-2 * portable_log(squared) / squared);
+  }
+}
+
+}  // namespace carom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "collide/wall.hpp"
+
+namespace carom {
+
+/// A particle's place in an array: its id in a State, its slot in the tiled scheduler.
+using Index = std::uint32_t;
+
+/// What a particle's event is with: another particle's Index, or one of the codes that follow all indices.
+using Partner = std::uint32_t;
+
+inline constexpr Partner first_wall_code = 1U << 31U;
+
+/// A scheduler's own book-keeping, which leaves the flight as it is: the particle comes to the edge of its cell or
+/// shell, or merely has to predict again.
+inline constexpr Partner reach_edge = UINT32_MAX - 1;
+inline constexpr Partner look_again = UINT32_MAX;
+
+inline bool is_particle(Partner partner) { return partner < first_wall_code; }
+inline bool is_bookkeeping(Partner partner) { return partner >= reach_edge; }
+inline Partner wall_code(int wall) { return first_wall_code + static_cast<Partner>(wall); }
+inline int wall_of(Partner code) { return static_cast<int>(code - first_wall_code); }
+
+/// Of events at one instant, the lowest rank goes first. Both arguments are ids or codes, never slots.
+/// Book-keeping precedes the physical events, since it may uncover one at the same instant.
+inline std::uint64_t rank_of(Index id, Partner partner) {
+  if (is_bookkeeping(partner)) return 0;
+  return std::uint64_t{std::min(id, partner)} << 32U | std::max(id, partner);
+}
+
+/// The next event that a particle knows of.
+struct Prediction {
+  double time;
+  Partner partner;
+};
+
+}  // namespace carom

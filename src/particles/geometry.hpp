@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numbers>
+
+#include "carom/particles/system.hpp"
+#include "collide/flight.hpp"
+
+namespace carom {
+
+inline constexpr std::int64_t max_particles = INT32_MAX;
+
+/// Overlaps up to this share of the contact distance count as rounding.
+inline constexpr double overlap_tolerance = 1e-9;
+
+/// An area in two dimensions.
+inline double ball_volume(double radius, int dimensions) {
+  return std::numbers::pi * radius * radius * (dimensions == 2 ? 1 : 4 * radius / 3);
+}
+
+inline double volume_of(const Vec3& size, int dimensions) {
+  return size[0] * size[1] * (dimensions == 2 ? 1 : size[2]);
+}
+
+inline double longest_side(const Vec3& size, int dimensions) {
+  return *std::max_element(size.begin(), size.begin() + dimensions);
+}
+
+inline bool is_walled(const Box& box, int axis) {
+  return axis < box.dimensions && box.boundary[axis] == Boundary::walls;
+}
+
+inline bool is_periodic(const Box& box, int axis) {
+  return axis < box.dimensions && box.boundary[axis] == Boundary::periodic;
+}
+
+inline int periodic_axis_count(const Box& box) {
+  return static_cast<int>(std::count(box.boundary.begin(), box.boundary.begin() + box.dimensions, Boundary::periodic));
+}
+
+/// The box as the collision rules see it, less what depends on the particles' sizes.
+Space space_of(const Box& box);
+
+/// The side of a cube that holds `volume` of the box. Where a side of the box is shorter, the cube is flattened to fit.
+double cube_side(double volume, const Vec3& size, int dimensions);
+
+/// Moves a particle into the box by whole periods, and counts them in its image.
+void wrap_into_box(Vec3& position, std::array<std::int32_t, 3>& image, const Space& space);
+
+}  // namespace carom

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "carom/particles/simulation.hpp"
+#include "core/workers.hpp"
+#include "particles/scheduler.hpp"
+#include "particles/state.hpp"
+#include "particles/tiled/tuning.hpp"
+
+namespace carom {
+
+/// A state and the scheduler that moves it, from epoch to epoch.
+class Motion {
+ public:
+  Motion(State state, Engine engine, std::unique_ptr<Workers> workers, const Tuning& tuning = {});
+  Motion(const Motion&) = delete;
+  Motion& operator=(const Motion&) = delete;
+  ~Motion() = default;
+
+  /// Does a bounded amount of work towards `time`. Returns true once it is there.
+  bool step(double time);
+
+  void advance_to(double time) {
+    while (!step(time)) {
+    }
+  }
+
+  /// Begins an epoch now, after `edit` has changed the box or the flights, which then all start at zero.
+  void change(const std::function<void(State&)>& edit);
+
+  [[nodiscard]] double time() const { return state_.time; }
+
+  /// With its flights up to date, which may take a pass over them.
+  [[nodiscard]] const State& state() const {
+    scheduler_->publish();
+    return state_;
+  }
+
+  /// Costs nothing, but its flights may be old.
+  [[nodiscard]] const State& state_without_flights() const { return state_; }
+
+  [[nodiscard]] Workers& workers() const { return *workers_; }
+  [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
+
+ private:
+  State state_;
+  std::unique_ptr<Workers> workers_;
+  Diagnostics diagnostics_;
+  std::unique_ptr<Scheduler> scheduler_;
+};
+
+}  // namespace carom

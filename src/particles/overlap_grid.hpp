@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collide/flight.hpp"
+#include "core/big_vector.hpp"
+
+namespace carom {
+
+/// Balls at rest, added one by one, for finding overlaps in a start. It is a spatial hash with a level for each
+/// doubling of the radius. A search is quick if no ball that is already there is much smaller, so add the large first.
+class OverlapGrid {
+ public:
+  /// For about `expected` balls, none larger than `largest_radius`.
+  OverlapGrid(Space space, std::size_t expected, double largest_radius);
+
+  void add(const Vec3& position, double radius, std::uint32_t id);
+
+  /// A ball that this one would overlap by more than rounding.
+  [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius) const;
+
+ private:
+  using Cell = std::array<std::int64_t, 3>;
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  struct Ball {
+    Vec3 position;
+    double radius;
+    std::uint32_t id;
+    std::uint32_t next;
+  };
+
+  struct Level {
+    double largest_radius = 0;
+    Cell counts{1, 1, 1};
+    Vec3 cells_per_length{};
+    std::vector<std::uint32_t> balls;
+  };
+
+  [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
+  [[nodiscard]] bool overlaps(const Ball& ball, const Vec3& position, double radius) const;
+  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Vec3& position, double radius) const;
+
+  Space space_;
+  double largest_radius_;
+  std::vector<Level> levels_;
+  BigVector<Ball> balls_;
+  BigVector<std::uint32_t> heads_;
+};
+
+}  // namespace carom

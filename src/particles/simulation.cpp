@@ -1,0 +1,138 @@
+#include "carom/particles/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "carom/core/error.hpp"
+#include "particles/motion.hpp"
+#include "particles/pressure_gauge.hpp"
+#include "particles/sums.hpp"
+#include "particles/validation.hpp"
+
+namespace carom {
+
+struct Simulation::Snapshot::Contents {
+  State state;
+  PressureGauge gauge;
+  double conserved_energy;
+};
+
+struct Simulation::Parts {
+  Parts(State state, const Execution& execution)
+      : motion(std::move(state), execution.engine, make_workers(execution.engine == Engine::tiled ? execution.threads : 1)),
+        gauge(motion.state(), sums()),
+        conserved_energy(sums().total_energy()) {}
+
+  [[nodiscard]] Sums sums() const { return sum_particles(motion.state(), motion.workers()); }
+
+  void change(const std::function<void(State&)>& edit) {
+    motion.change(edit);
+    const Sums now = sums();
+    gauge = PressureGauge(motion.state(), now);
+    conserved_energy = now.total_energy();
+  }
+
+  Motion motion;
+  PressureGauge gauge;
+  double conserved_energy;
+};
+
+Simulation::Simulation(ParticleSystem system, const Execution& execution) {
+  validate(system);
+  State state = make_state(system);
+  system = {};  // Frees the memory before the scheduler takes its own.
+  parts_ = std::make_unique<Parts>(std::move(state), execution);
+}
+
+Simulation::Simulation(const Snapshot& snapshot, const Execution& execution) {
+  if (!snapshot.contents_) throw InputError("the snapshot is empty; use one that Simulation::save() returned");
+  parts_ = std::make_unique<Parts>(snapshot.contents_->state, execution);
+  parts_->gauge = snapshot.contents_->gauge;
+  parts_->conserved_energy = snapshot.contents_->conserved_energy;
+}
+
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+Simulation::Snapshot Simulation::save() const {
+  Snapshot snapshot;
+  snapshot.contents_ = std::make_shared<const Snapshot::Contents>(
+      Snapshot::Contents{parts_->motion.state(), parts_->gauge, parts_->conserved_energy});
+  return snapshot;
+}
+
+bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
+  Motion& motion = parts_->motion;
+  if (!(time >= motion.time() && std::isfinite(time))) {
+    throw InputError(fmt::format("cannot advance to t = {}; use a finite time from {} on", time, motion.time()));
+  }
+  while (motion.time() < time) {
+    const double boundary = parts_->gauge.next_boundary();
+    motion.step(std::min(time, boundary));
+    if (motion.time() >= boundary) parts_->gauge.close_block(motion.state(), parts_->sums());
+    if (proceed && !proceed()) break;
+  }
+  return motion.time() == time;
+}
+
+double Simulation::time() const { return parts_->motion.time(); }
+const Box& Simulation::box() const { return parts_->motion.state_without_flights().box; }
+std::size_t Simulation::size() const { return parts_->motion.state_without_flights().size(); }
+int Simulation::threads() const { return parts_->motion.workers().count(); }
+double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state()); }
+std::int64_t Simulation::collisions() const { return parts_->motion.state_without_flights().tally.collisions; }
+Averages Simulation::averages() const { return parts_->gauge.averages(parts_->motion.state(), parts_->sums()); }
+std::uint64_t Simulation::state_hash() const { return hash_particles(parts_->motion.state(), parts_->motion.workers()); }
+void Simulation::restart_averages() { parts_->gauge = PressureGauge(parts_->motion.state(), parts_->sums()); }
+
+std::vector<Particle> Simulation::particles() const {
+  std::vector<Particle> all(size());
+  read(0, all);
+  return all;
+}
+
+void Simulation::read(std::size_t first, std::span<Particle> into) const {
+  if (first > size() || into.size() > size() - first) {
+    throw InputError(fmt::format("cannot read {} particles from index {}; there are {} in all", into.size(), first, size()));
+  }
+  const State& state = parts_->motion.state();
+  parts_->motion.workers().for_each(into.size(), [&](std::size_t k) { into[k] = particle_now(state, first + k); });
+}
+
+Observables Simulation::observables() const {
+  const Sums sums = parts_->sums();
+  const Tally& tally = parts_->motion.state().tally;
+  const double conserved = parts_->conserved_energy;
+  return {.time = time(),
+          .kinetic_energy = sums.kinetic_energy,
+          .potential_energy = sums.potential_energy,
+          .momentum = sums.momentum,
+          .temperature = sums.temperature,
+          .energy_drift = conserved > 0 ? (sums.total_energy() - conserved) / conserved : 0,
+          .collisions = tally.collisions,
+          .wall_collisions = tally.wall_collisions};
+}
+
+void Simulation::set_gravity(const Vec3& gravity) {
+  if (const auto fault = gravity_fault(gravity, box())) throw InputError("gravity " + *fault);
+  parts_->change([&](State& state) { state.box.gravity = gravity; });
+}
+
+void Simulation::set_velocities(std::span<const Vec3> velocities) {
+  if (velocities.size() != size()) {
+    throw InputError(fmt::format("there are {} velocities; give one for each of the {} particles", velocities.size(), size()));
+  }
+  for (std::size_t id = 0; id < size(); ++id) {
+    if (const auto fault = velocity_fault(velocities[id], box())) {
+      throw InputError(fmt::format("particle {}: velocity {}", id, *fault));
+    }
+  }
+  parts_->change([&](State& state) {
+    for (std::size_t id = 0; id < state.size(); ++id) state.flights[id].velocity = velocities[id];
+  });
+}
+
+}  // namespace carom

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/vector_math.hpp"
+
+namespace carom {
+
+/// Notices endless events in no time, as in a closed ring of touching balls. It cuts an epoch into fixed ticks and
+/// counts the final events in each, so its verdict does not depend on the scheduler.
+class StallWatch {
+ public:
+  StallWatch() = default;
+
+  /// In a tick, the fastest particle moves about 10^-4 of the smallest diameter. The limit admits Galperin's billiard
+  /// up to a mass ratio of 10^12, and dense packings up to a compressibility near 10^7.
+  StallWatch(double epoch_length, std::size_t particles)
+      : tick_(epoch_length * 0x1p-24), limit_(4'000'000 + 1000 * static_cast<std::int64_t>(particles)) {}
+
+  [[nodiscard]] double tick() const { return tick_; }
+  [[nodiscard]] std::int64_t limit() const { return limit_; }
+
+  /// When the tick that holds `time` begins.
+  [[nodiscard]] double tick_start(double time) const { return tick_ == never ? 0 : std::floor(time / tick_) * tick_; }
+
+  /// Counts events in the tick that holds `time`, which never decreases.
+  void count(double time, std::int64_t events) {
+    if (time >= tick_end_) {
+      tick_end_ = tick_start(time) + tick_;
+      events_ = 0;
+    }
+    events_ += events;
+  }
+
+  /// Whether so many more events, if they all fell in the current tick, would be a stall.
+  [[nodiscard]] bool stalls_after(std::int64_t events) const { return events_ + events > limit_; }
+
+ private:
+  double tick_ = never;
+  std::int64_t limit_ = 0;
+  double tick_end_ = 0;
+  std::int64_t events_ = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "particles/start/site_domain.hpp"
+
+namespace carom {
+
+/// Sites on a rectangular grid that spans a domain's cuboid. A staggered lattice has every second point, like one
+/// colour of a chessboard: with the right spacings that is the triangular or the face-centred cubic lattice.
+class Lattice {
+ public:
+  using Counts = std::array<std::int64_t, 3>;
+
+  Lattice(const SiteDomain& domain, const Counts& points, bool staggered);
+
+  /// So many rectangular unit cells, of two sites in two dimensions and four in three.
+  static Lattice perfect(const SiteDomain& domain, const Counts& cells);
+
+  /// Of those with at least `count` sites, the one whose sites are furthest apart.
+  static Lattice fitted(const SiteDomain& domain, std::int64_t count);
+
+  [[nodiscard]] std::int64_t site_count() const;
+
+  /// Between the nearest two sites.
+  [[nodiscard]] double spacing() const;
+
+  /// Shares the room that balls of this diameter leave between the outer sites and the domain's edge too.
+  void relax(double diameter);
+
+  /// Row by row.
+  [[nodiscard]] std::vector<Vec3> sites() const;
+
+ private:
+  [[nodiscard]] double step(int axis) const;
+
+  SiteDomain domain_;
+  Counts points_;
+  bool staggered_;
+};
+
+/// The proportions of a box that the perfect lattice fills without strain.
+Vec3 perfect_lattice_shape(const Lattice::Counts& cells, int dimensions);
+
+inline std::int64_t sites_per_cell(int dimensions) { return dimensions == 2 ? 2 : 4; }
+
+}  // namespace carom

@@ -1,0 +1,83 @@
+#include "particles/start/velocities.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "numerics/exact_sum.hpp"
+#include "numerics/portable_math.hpp"
+#include "particles/geometry.hpp"
+
+namespace carom {
+namespace {
+
+Vec3 draw_normal_vector(std::uint64_t seed, std::size_t id, int dimensions) {
+  RandomStream random(seed, Purpose::velocity, id);
+  Vec3 vector{};
+  for (int axis = 0; axis < dimensions; ++axis) vector[axis] = draw_normal(random);
+  return vector;
+}
+
+/// Removes the conserved components of a group's momentum, and scales it to exactly `temperature`.
+/// The group gives up its share of the conserved degrees of freedom, so the whole system's temperature is the mean of
+/// its groups'. A lone particle keeps its momentum, or it could not move.
+void fix_temperature(ParticleSystem& system, const std::vector<std::uint32_t>& group, double temperature) {
+  const Box& box = system.box;
+  const auto members = static_cast<double>(group.size());
+  const auto everyone = static_cast<double>(system.particles.size());
+
+  Vec3 drift{};
+  double freedoms = members * box.dimensions;
+  if (group.size() > 1) {
+    double mass = 0;
+    Vec3 momentum{};
+    for (const std::uint32_t id : group) {
+      mass += system.particles[id].mass;
+      momentum = momentum + system.particles[id].velocity * system.particles[id].mass;
+    }
+    for (int axis = 0; axis < 3; ++axis) drift[axis] = is_periodic(box, axis) ? momentum[axis] / mass : 0;
+    freedoms -= periodic_axis_count(box) * members / everyone;
+  } else if (everyone == 1 && periodic_axis_count(box) < box.dimensions) {
+    // Only its motion between the walls counts towards the temperature.
+    Particle& particle = system.particles.front();
+    Vec3 counted{};
+    for (int axis = 0; axis < 3; ++axis) counted[axis] = is_walled(box, axis) ? particle.velocity[axis] : 0;
+    freedoms -= periodic_axis_count(box);
+    particle.velocity = particle.velocity * std::sqrt(freedoms * temperature / (particle.mass * squared_norm(counted)));
+    return;
+  }
+
+  ExactSum twice_energy;
+  for (const std::uint32_t id : group) {
+    Particle& particle = system.particles[id];
+    particle.velocity = particle.velocity - drift;
+    twice_energy.add(particle.mass * squared_norm(particle.velocity));
+  }
+  const double scale = std::sqrt(freedoms * temperature / twice_energy.value());
+  for (const std::uint32_t id : group) system.particles[id].velocity = system.particles[id].velocity * scale;
+}
+
+}  // namespace
+
+void draw_velocities(ParticleSystem& system, const std::vector<SpeciesRecipe>& species, std::uint64_t seed) {
+  std::map<double, std::vector<std::uint32_t>> by_temperature;
+  for (std::size_t id = 0; id < system.particles.size(); ++id) {
+    Particle& particle = system.particles[id];
+    const Agitation& agitation = species[particle.species].agitation;
+    if (agitation.kind == Agitation::Kind::given) continue;
+    if (agitation.value == 0) {
+      particle.velocity = {};
+      continue;
+    }
+    const Vec3 normal = draw_normal_vector(seed, id, system.box.dimensions);
+    if (agitation.kind == Agitation::Kind::speed) {
+      particle.velocity = normal * (agitation.value / std::sqrt(squared_norm(normal)));
+    } else {
+      particle.velocity = normal * (1 / std::sqrt(particle.mass));
+      by_temperature[agitation.value].push_back(static_cast<std::uint32_t>(id));
+    }
+  }
+  for (const auto& [temperature, group] : by_temperature) fix_temperature(system, group, temperature);
+  for (Particle& particle : system.particles) particle.velocity = particle.velocity + species[particle.species].drift;
+}
+
+}  // namespace carom

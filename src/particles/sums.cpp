@@ -1,0 +1,110 @@
+#include "particles/sums.hpp"
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "core/hash.hpp"
+#include "particles/geometry.hpp"
+
+namespace carom {
+namespace {
+
+/// Eigen only adds and scales these element by element, which has the same bits at any vector width.
+struct Moments {
+  double mass = 0;
+  double potential_energy = 0;
+  Eigen::Vector3d momentum = Eigen::Vector3d::Zero();
+  /// Mass times the outer product of the velocity.
+  Eigen::Matrix3d flux = Eigen::Matrix3d::Zero();
+
+  Moments& operator+=(const Moments& other) {
+    mass += other.mass;
+    potential_energy += other.potential_energy;
+    momentum += other.momentum;
+    flux += other.flux;
+    return *this;
+  }
+};
+
+Moments sum_moments(const State& state, Workers& workers) {
+  const Space& space = state.space;
+  Vec3 lowest_corner{};
+  for (int axis = 0; axis < 3; ++axis) lowest_corner[axis] = space.gravity[axis] > 0 ? space.size[axis] : 0;
+
+  std::vector<Moments> blocks(Workers::block_count(state.size()));
+  workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    Moments sum;
+    for (std::size_t id = begin; id < end; ++id) {
+      const Flight& flight = state.flights[id];
+      const double mass = state.masses[id];
+      const Eigen::Vector3d velocity(velocity_at(flight, state.now, space).data());
+      const Eigen::Vector3d momentum = mass * velocity;
+      sum.mass += mass;
+      sum.potential_energy -= mass * dot(space.gravity, position_at(flight, state.now, space) - lowest_corner);
+      sum.momentum += momentum;
+      for (int axis = 0; axis < 3; ++axis) sum.flux.col(axis) += momentum * velocity[axis];
+    }
+    blocks[begin / Workers::block_size] = sum;
+  });
+  Moments total;
+  for (const Moments& block : blocks) total += block;
+  return total;
+}
+
+double trace_of(const Eigen::Matrix3d& tensor) { return tensor(0, 0) + tensor(1, 1) + tensor(2, 2); }
+
+}  // namespace
+
+Sums sum_particles(const State& state, Workers& workers) {
+  const Moments moments = sum_moments(state, workers);
+  Sums sums;
+  sums.kinetic_energy = trace_of(moments.flux) / 2;
+  sums.potential_energy = moments.potential_energy;
+  sums.momentum = {moments.momentum[0], moments.momentum[1], moments.momentum[2]};
+
+  const double all_freedoms = static_cast<double>(state.size()) * state.box.dimensions;
+  const double freedoms = all_freedoms - periodic_axis_count(state.box);
+  if (freedoms == 0) return sums;
+
+  // In the frame of the centre of mass, along the axes where its motion is conserved.
+  Eigen::Vector3d drift = Eigen::Vector3d::Zero();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (is_periodic(state.box, axis)) drift[axis] = moments.momentum[axis] / moments.mass;
+  }
+  Eigen::Matrix3d thermal = moments.flux;
+  for (int axis = 0; axis < 3; ++axis) {
+    thermal.col(axis) -= (moments.momentum - moments.mass * drift) * drift[axis] + drift * moments.momentum[axis];
+  }
+  sums.temperature = std::max(trace_of(thermal), 0.0) / freedoms;
+  for (std::size_t k = 0; k < tensor_components.size(); ++k) {
+    sums.kinetic_stress[k] = thermal(tensor_components[k].first, tensor_components[k].second) * all_freedoms / freedoms;
+  }
+  return sums;
+}
+
+std::uint64_t hash_particles(const State& state, Workers& workers) {
+  std::vector<Hasher> blocks(Workers::block_count(state.size()));
+  workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    Hasher hasher;
+    for (std::size_t id = begin; id < end; ++id) {
+      const Particle particle = particle_now(state, id);
+      for (int axis = 0; axis < 3; ++axis) {
+        hasher.add(particle.position[axis]);
+        hasher.add(particle.velocity[axis]);
+        hasher.add(static_cast<double>(particle.image[axis]));
+      }
+    }
+    blocks[begin / Workers::block_size] = hasher;
+  });
+  Hasher total;
+  for (const Hasher& block : blocks) total.add(block.value());
+  return total.value();
+}
+
+double packing_fraction_of(const State& state) {
+  ExactSum filled;
+  for (const Flight& flight : state.flights) filled.add(ball_volume(flight.radius, state.box.dimensions));
+  return filled.value() / volume_of(state.box.size, state.box.dimensions);
+}
+
+}  // namespace carom

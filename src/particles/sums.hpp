@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "core/workers.hpp"
+#include "particles/state.hpp"
+
+// Sums over all particles now. They are taken in parallel but in a fixed order, so threads cannot change their bits.
+namespace carom {
+
+struct Sums {
+  double kinetic_energy = 0;
+  double potential_energy = 0;
+  Vec3 momentum{};
+  /// Empty if the conserved components of momentum leave no degree of freedom.
+  std::optional<double> temperature;
+  /// The kinetic part of the pressure tensor times the volume, by tensor_components. Its trace is d N T.
+  std::array<double, tensor_components.size()> kinetic_stress{};
+
+  [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
+};
+
+Sums sum_particles(const State& state, Workers& workers);
+
+std::uint64_t hash_particles(const State& state, Workers& workers);
+
+double packing_fraction_of(const State& state);
+
+}  // namespace carom

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "collide/pair.hpp"
+#include "collide/wall.hpp"
+#include "numerics/exact_sum.hpp"
+
+namespace carom {
+
+/// The independent components of a symmetric tensor. The first three are all that two dimensions have.
+inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {1, 1}, {0, 1}, {2, 2}, {0, 2}, {1, 2}}};
+
+/// Totals over events. They are exact, so threads may collect them in any order, and a `sign` of -1 takes back an
+/// event that is undone.
+struct Tally {
+  std::int64_t collisions = 0;
+  std::int64_t wall_collisions = 0;
+  /// Separation times momentum transferred, by tensor_components.
+  std::array<ExactSum, tensor_components.size()> virial;
+  std::array<ExactSum, wall_count> wall_impulse;
+
+  void add(const PairImpulse& impulse, int dimensions, int sign) {
+    collisions += sign;
+    const Vec3& separation = impulse.separation;
+    const Vec3 momentum = separation * (impulse.strength * sign);
+    const auto add_components = [&](std::size_t first) {
+      for (std::size_t k = first; k < first + 3; ++k) {
+        virial[k].add(separation[tensor_components[k].first] * momentum[tensor_components[k].second]);
+      }
+    };
+    add_components(0);
+    if (dimensions == 3) add_components(3);
+  }
+
+  void add_wall_hit(int wall, double impulse, int sign) {
+    wall_collisions += sign;
+    wall_impulse[wall].add(impulse * sign);
+  }
+
+  Tally& operator+=(const Tally& other) {
+    collisions += other.collisions;
+    wall_collisions += other.wall_collisions;
+    for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
+    for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] += other.wall_impulse[k];
+    return *this;
+  }
+
+  void carry() {
+    for (ExactSum& sum : virial) sum.carry();
+    for (ExactSum& sum : wall_impulse) sum.carry();
+  }
+};
+
+}  // namespace carom

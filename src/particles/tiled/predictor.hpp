@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collide/kernels.hpp"
+#include "particles/event.hpp"
+#include "particles/tiled/flight_log.hpp"
+#include "particles/tiled/neighbourhood.hpp"
+
+namespace carom {
+
+/// Finds a particle's next event among its neighbours, some of which may have run ahead of it.
+class Predictor {
+ public:
+  Predictor(const Neighbourhood& neighbourhood, const FlightLog& log, const Kernels& kernels)
+      : neighbourhood_(neighbourhood), log_(log), scan_(kernels.scan) {}
+
+  /// The first event of the current flight, given that it has none before `from` that it must find by itself.
+  [[nodiscard]] Prediction predict(Index slot, double from) const;
+
+  /// rank_of, for slots.
+  [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
+    const auto& slots = neighbourhood_.slots;
+    return rank_of(slots[slot].id, is_particle(partner) ? slots[partner].id : partner);
+  }
+
+  /// Whether, of two events of the particle in `slot`, `a` comes before `b`.
+  [[nodiscard]] bool precedes(Index slot, const Prediction& a, const Prediction& b) const {
+    return a.time < b.time || (a.time == b.time && rank(slot, a.partner) < rank(slot, b.partner));
+  }
+
+ private:
+  void offer_closed_flights(Index slot, Index other, double from, const Vec3& image, Prediction& first) const;
+
+  const Neighbourhood& neighbourhood_;
+  const FlightLog& log_;
+  ScanResult (*scan_)(const ScanRequest&);
+};
+
+}  // namespace carom

@@ -1,0 +1,185 @@
+#include "particles/tiled/tiled_scheduler.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "particles/geometry.hpp"
+
+namespace carom {
+
+TiledScheduler::TiledScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics)
+    : state_(state),
+      workers_(workers),
+      tuning_(tuning),
+      diagnostics_(diagnostics),
+      neighbourhood_(state, workers),
+      log_(tuning.log_entries * static_cast<double>(state.size()), workers.count()),
+      sheets_(static_cast<std::size_t>(workers.count())) {
+  reset();
+}
+
+void TiledScheduler::reset() {
+  kernels_ = available_kernels(state_.space).at(tuning_.kernel);
+  strict_.reset();
+  needs_rebuild_ = true;
+  published_ = true;
+  window_length_ = 0;
+  free_time_ = state_.scales.free_time;
+}
+
+void TiledScheduler::publish() {
+  if (!published_) neighbourhood_.publish();
+  published_ = true;
+}
+
+void TiledScheduler::step(double until) {
+  if (strict_) {
+    strict_->step(std::min(until, strict_until_));
+    if (state_.now >= strict_until_) strict_.reset();
+    return;
+  }
+  if (needs_rebuild_) rebuild();
+
+  // Equal windows up to `until`, so that frequent output leaves no slivers.
+  const double remaining = until - state_.now;
+  const double windows = std::ceil(remaining / window_length_ - 0.25);
+  Window window{.start = state_.now, .end = windows > 1 ? state_.now + remaining / windows : until};
+  window.end = std::min(std::max(window.end, next_instant(window.start)), until);
+  window.last_tick = state_.stall_watch.tick_start(window.end);
+
+  run_window(window);
+  const bool may_stall = state_.stall_watch.stalls_after(kept_events());
+  if (window.abandoned || may_stall) {
+    discard_window(window, may_stall);
+  } else {
+    keep_window(window);
+  }
+}
+
+void TiledScheduler::rebuild() {
+  publish();
+  const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : (state_.space.dimensions == 2 ? 10 : 16);
+  neighbourhood_.build(neighbours, 0.7 * free_time_, kernels_);
+  tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, workers_);
+
+  const Predictor predictor(neighbourhood_, log_, kernels_);
+  workers_.for_each(state_.size(), [&](std::size_t slot) {
+    const Prediction first = predictor.predict(static_cast<Index>(slot), state_.now);
+    neighbourhood_.slots[slot].time = first.time;
+    neighbourhood_.slots[slot].partner = first.partner;
+  });
+
+  if (window_length_ == 0) {
+    const double shell_time = state_.scales.top_speed > 0 ? neighbourhood_.margin() / state_.scales.top_speed : never;
+    window_length_ = std::min(tuning_.window_events * free_time_, 2 * shell_time);
+  }
+  needs_rebuild_ = false;
+  growths_since_rebuild_ = 0;
+  ++diagnostics_.rebuilds;
+}
+
+double TiledScheduler::tile_side() const {
+  const int dimensions = state_.space.dimensions;
+  const auto count = static_cast<double>(state_.size());
+  const auto side_for = [&](double particles) {
+    return cube_side(volume_of(state_.space.size, dimensions) * particles / count, state_.space.size, dimensions);
+  };
+  if (tuning_.particles_per_tile > 0) return side_for(tuning_.particles_per_tile);
+
+  // Below this, threads spend longer meeting at each colour's end than they save.
+  constexpr double fewest_for_threads = 4000;
+  const double fits_cache = dimensions == 2 ? 2000 : 6000;
+  if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
+  const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
+  // In a narrower zone, too many shells would reach over the edge.
+  const double narrowest = 8 * (state_.scales.mean_radius + neighbourhood_.margin());
+  return std::max(side_for(std::min(fits_cache, count / tiles_wanted)), narrowest);
+}
+
+void TiledScheduler::run_window(Window& window) {
+  published_ = false;
+  log_.clear();
+  for (Worksheet& sheet : sheets_) sheet.clear();
+  const Predictor predictor(neighbourhood_, log_, kernels_);
+
+  std::atomic<int> running{0};
+  std::vector<int> most_at_once(sheets_.size());
+  for (const std::vector<Tile>& tiles : tiling_.by_colour()) {
+    workers_.run(tiles.size(), [&](std::size_t index, int worker) {
+      most_at_once[worker] = std::max(most_at_once[worker], running.fetch_add(1, std::memory_order_relaxed) + 1);
+      const Tile& tile = tiles[index];
+      const std::optional<Zone> zone = tiles.size() == 1 ? std::nullopt : std::optional(tile.zone);
+      Pass(neighbourhood_, log_, predictor, window, sheets_[worker], worker, zone).run(tile.members);
+      running.fetch_sub(1, std::memory_order_relaxed);
+    });
+  }
+  diagnostics_.most_tiles_at_once = std::max(diagnostics_.most_tiles_at_once, std::ranges::max(most_at_once));
+
+  std::vector<Index> deferred;
+  for (const Worksheet& sheet : sheets_) deferred.insert(deferred.end(), sheet.deferred.begin(), sheet.deferred.end());
+  if (deferred.empty()) return;
+  const std::int64_t before = kept_events() + total(&Worksheet::undone);
+  Pass(neighbourhood_, log_, predictor, window, sheets_.front(), 0, std::nullopt).run(deferred);
+  diagnostics_.serial_events += kept_events() + total(&Worksheet::undone) - before;
+}
+
+void TiledScheduler::keep_window(const Window& window) {
+  for (const Worksheet& sheet : sheets_) state_.tally += sheet.tally;
+  state_.stall_watch.count(window.end, total(&Worksheet::events_in_last_tick));
+  state_.now = window.end;
+  failed_windows_ = 0;
+
+  const std::int64_t growths = total(&Worksheet::growths);
+  const std::int64_t undone = total(&Worksheet::undone);
+  ++diagnostics_.windows;
+  diagnostics_.growths += growths;
+  diagnostics_.undone_events += undone;
+
+  // Six growths make a margin four times the first.
+  const auto count = static_cast<double>(state_.size());
+  growths_since_rebuild_ += growths;
+  needs_rebuild_ = static_cast<double>(growths_since_rebuild_) > tuning_.growths_per_rebuild * count ||
+                   neighbourhood_.growth_allowance() >= 6;
+
+  const auto kept = static_cast<double>(kept_events());
+  const double length = window.end - window.start;
+  const double by_events = length * tuning_.window_events * count / (2 * kept + static_cast<double>(growths) + 1e-9);
+  const double by_undoing = undone > 0 ? std::sqrt(tuning_.undone_share * kept / static_cast<double>(undone)) : never;
+  window_length_ = std::min(by_events, window_length_ * std::clamp(by_undoing, 0.25, 1.25));
+  if (kept >= 8) free_time_ = length * count / (2 * kept);
+}
+
+void TiledScheduler::discard_window(const Window& window, bool may_stall) {
+  workers_.for_each(state_.size(), [&](std::size_t slot) {
+    Flight& flight = neighbourhood_.flights[slot];
+    // Flights from the epoch's start have the time zero, which no event has.
+    while (flight.time >= window.start && flight.time > 0) log_.reopen(flight, neighbourhood_.slots[slot]);
+  });
+  publish();
+  needs_rebuild_ = true;
+  ++diagnostics_.abandoned_windows;
+
+  window_length_ = (window.end - window.start) / 4;
+  if (++failed_windows_ < 4 && !may_stall) return;
+  const StallWatch& watch = state_.stall_watch;
+  strict_until_ = std::max(window.end, watch.tick_start(window.start) + watch.tick());
+  strict_.emplace(state_);
+  window_length_ = std::max(window_length_, watch.tick());
+  failed_windows_ = 0;
+  ++diagnostics_.strict_stretches;
+}
+
+std::int64_t TiledScheduler::total(std::int64_t Worksheet::* counter) const {
+  std::int64_t sum = 0;
+  for (const Worksheet& sheet : sheets_) sum += sheet.*counter;
+  return sum;
+}
+
+std::int64_t TiledScheduler::kept_events() const {
+  std::int64_t sum = 0;
+  for (const Worksheet& sheet : sheets_) sum += sheet.events();
+  return sum;
+}
+
+}  // namespace carom

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/workers.hpp"
+#include "particles/reference/reference_scheduler.hpp"
+#include "particles/scheduler.hpp"
+#include "particles/state.hpp"
+#include "particles/tiled/flight_log.hpp"
+#include "particles/tiled/neighbourhood.hpp"
+#include "particles/tiled/pass.hpp"
+#include "particles/tiled/tiling.hpp"
+#include "particles/tiled/tuning.hpp"
+
+namespace carom {
+
+/// Advances window by window. In each, the tiles of one colour run to its end in parallel, then those of the next, and
+/// what proves premature is undone. The result is that of strict time order. docs/engine.md has the reasoning.
+class TiledScheduler final : public Scheduler {
+ public:
+  TiledScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics);
+
+  void step(double until) override;
+  void publish() override;
+  void reset() override;
+
+ private:
+  void rebuild();
+  [[nodiscard]] double tile_side() const;
+  void run_window(Window& window);
+  void keep_window(const Window& window);
+  void discard_window(const Window& window, bool may_stall);
+  [[nodiscard]] std::int64_t total(std::int64_t Worksheet::* counter) const;
+  [[nodiscard]] std::int64_t kept_events() const;
+
+  State& state_;
+  Workers& workers_;
+  const Tuning tuning_;
+  Diagnostics& diagnostics_;
+  Kernels kernels_{};
+  Neighbourhood neighbourhood_;
+  Tiling tiling_;
+  FlightLog log_;
+  std::vector<Worksheet> sheets_;
+
+  bool needs_rebuild_ = true;
+  bool published_ = true;
+  std::int64_t growths_since_rebuild_ = 0;
+  /// Zero until it has been estimated.
+  double window_length_ = 0;
+  double free_time_ = never;
+  int failed_windows_ = 0;
+
+  /// Takes over, up to `strict_until_`, where no window can hold the events: in a burst at one instant, or a stall.
+  std::optional<ReferenceScheduler> strict_;
+  double strict_until_ = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace carom {
+
+/// The tiled scheduler's free choices. None can change a result, which the tests show by setting odd ones.
+struct Tuning {
+  /// Zero chooses by the number of particles and threads.
+  double particles_per_tile = 0;
+  /// The length of a window, in events for each particle.
+  double window_events = 0.5;
+  /// Windows shrink when more than this share of the events is undone.
+  double undone_share = 0.02;
+  /// The mean length of a neighbour list. Zero chooses by the dimension.
+  double neighbours = 0;
+  /// Shells are built anew after this many growths for each particle.
+  double growths_per_rebuild = 0.1;
+  /// A window is abandoned when its log passes this many entries for each particle.
+  double log_entries = 8;
+  /// Among available_kernels().
+  std::size_t kernel = 0;
+  /// Systems with fewer particles gain nothing from shells and windows, and run in strict order.
+  std::size_t fewest_particles = 32;
+};
+
+/// What the tiled scheduler has done, for tests and benchmarks.
+struct Diagnostics {
+  std::int64_t windows = 0;
+  std::int64_t abandoned_windows = 0;
+  /// Stretches of time that were left to the reference scheduler.
+  std::int64_t strict_stretches = 0;
+  std::int64_t rebuilds = 0;
+  std::int64_t growths = 0;
+  std::int64_t undone_events = 0;
+  /// Events that no tile could carry out.
+  std::int64_t serial_events = 0;
+  int most_tiles_at_once = 0;
+};
+
+}  // namespace carom

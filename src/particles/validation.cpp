@@ -1,0 +1,153 @@
+#include "particles/validation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "carom/core/error.hpp"
+#include "particles/geometry.hpp"
+#include "particles/overlap_grid.hpp"
+
+namespace carom {
+namespace {
+
+std::string name_of(const ParticleSystem& system, std::size_t index) {
+  return system.describe ? system.describe(index) : fmt::format("particle {}", index);
+}
+
+std::optional<std::string> vector_fault(const Vec3& vector, int dimensions) {
+  if (!std::ranges::all_of(vector, [](double component) { return std::abs(component) <= largest_magnitude; })) {
+    return fmt::format("is {}; use finite numbers of at most {:g} in size", format_vector(vector, dimensions),
+                       largest_magnitude);
+  }
+  if (dimensions == 2 && vector[2] != 0) {
+    return fmt::format("is {} in a box of two dimensions; use 0 for z, or three dimensions", format_vector(vector, 3));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> fit_fault(const Particle& particle, const Box& box, int axis) {
+  const double side = box.size[axis];
+  const double diameter = 2 * particle.radius;
+  const double tolerance = overlap_tolerance * diameter;
+  const char name = axis_names[axis];
+  if (diameter > side + tolerance) {
+    return fmt::format("its diameter {} exceeds the box's side of {} along {}; use a smaller radius or a larger box",
+                       diameter, side, name);
+  }
+  // A double would no longer place the particle to a thousandth of its size.
+  if (side > 1e12 * particle.radius) {
+    return fmt::format("its radius {} is lost in rounding beside the box's side of {}; use at least {:g}",
+                       particle.radius, side, 1e-12 * side);
+  }
+  const bool walled = is_walled(box, axis);
+  const double inset = walled ? particle.radius : 0;
+  const double coordinate = particle.position[axis];
+  if (coordinate >= inset - tolerance && coordinate <= side - inset + tolerance) return std::nullopt;
+  return fmt::format("{} is {}, so the ball is outside the box; {} use {} to {}, or a larger box", name, coordinate,
+                     walled ? fmt::format("with walls and the radius {},", particle.radius) : "for this periodic axis",
+                     inset, side - inset);
+}
+
+std::optional<std::string> particle_fault(const Particle& particle, const Box& box) {
+  if (!(particle.radius >= smallest_magnitude && particle.radius <= largest_magnitude)) {
+    return fmt::format("radius is {}; use a positive number, {:g} to {:g}", particle.radius, smallest_magnitude,
+                       largest_magnitude);
+  }
+  if (!(particle.mass >= 1e-30 && particle.mass <= 1e30)) {
+    return fmt::format("mass is {}; use a positive number, 1e-30 to 1e+30", particle.mass);
+  }
+  if (particle.species < 0) return fmt::format("species is {}; use 0 or more", particle.species);
+  if (const auto fault = vector_fault(particle.position, box.dimensions)) return "position " + *fault;
+  if (const auto fault = velocity_fault(particle.velocity, box)) return "velocity " + *fault;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (auto fault = fit_fault(particle, box, axis)) return fault;
+  }
+  return std::nullopt;
+}
+
+void validate_no_overlaps(const ParticleSystem& system) {
+  const std::vector<Particle>& particles = system.particles;
+  std::vector<std::uint32_t> largest_first(particles.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0U);
+  const auto radius_of = [&](std::uint32_t id) { return particles[id].radius; };
+  if (!std::ranges::is_sorted(largest_first, std::greater(), radius_of)) {
+    std::ranges::stable_sort(largest_first, std::greater(), radius_of);
+  }
+
+  const Space space = space_of(system.box);
+  OverlapGrid grid(space, particles.size(), radius_of(largest_first.front()));
+  for (const std::uint32_t id : largest_first) {
+    const Particle& particle = particles[id];
+    if (const auto other_id = grid.find_overlap(particle.position, particle.radius)) {
+      const Particle& other = particles[*other_id];
+      const double distance = std::sqrt(squared_norm(nearest_image(particle.position - other.position, space)));
+      throw InputError(fmt::format(
+          "{}: the ball at {} overlaps the one at {} ({}). Their centres are {:.12g} apart; move them to at least "
+          "{:.12g}, or use smaller radii",
+          name_of(system, id), format_vector(particle.position, space.dimensions),
+          format_vector(other.position, space.dimensions), name_of(system, *other_id), distance,
+          particle.radius + other.radius));
+    }
+    grid.add(particle.position, particle.radius, id);
+  }
+}
+
+}  // namespace
+
+std::string format_vector(const Vec3& vector, int dimensions) {
+  return fmt::format("({})", fmt::join(vector.begin(), vector.begin() + dimensions, ", "));
+}
+
+std::optional<std::string> velocity_fault(const Vec3& velocity, const Box& box) {
+  return vector_fault(velocity, box.dimensions);
+}
+
+std::optional<std::string> gravity_fault(const Vec3& gravity, const Box& box) {
+  if (auto fault = vector_fault(gravity, box.dimensions)) return fault;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (gravity[axis] == 0) continue;
+    if (is_periodic(box, axis)) {
+      return fmt::format(R"(is {} along {}, which is periodic; use 0, or the boundary "walls" for that axis)",
+                         gravity[axis], axis_names[axis]);
+    }
+    if (std::abs(gravity[axis]) < smallest_magnitude) {
+      return fmt::format("is {} along {}; use 0, or at least {:g} in size", gravity[axis], axis_names[axis],
+                         smallest_magnitude);
+    }
+  }
+  return std::nullopt;
+}
+
+void validate_box(const Box& box) {
+  if (box.dimensions != 2 && box.dimensions != 3) {
+    throw InputError(fmt::format("box.dimensions is {}; use 2 or 3", box.dimensions));
+  }
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.size[axis] >= smallest_magnitude && box.size[axis] <= largest_magnitude) continue;
+    throw InputError(fmt::format("box.size is {} along {}; use a positive number, {:g} to {:g}", box.size[axis],
+                                 axis_names[axis], smallest_magnitude, largest_magnitude));
+  }
+  if (const auto fault = gravity_fault(box.gravity, box)) throw InputError("box.gravity " + *fault);
+}
+
+void validate_each_particle(const ParticleSystem& system) {
+  for (std::size_t index = 0; index < system.particles.size(); ++index) {
+    if (const auto fault = particle_fault(system.particles[index], system.box)) {
+      throw InputError(fmt::format("{}: {}", name_of(system, index), *fault));
+    }
+  }
+}
+
+void validate(const ParticleSystem& system) {
+  validate_box(system.box);
+  if (system.particles.empty() || system.particles.size() > max_particles) {
+    throw InputError(fmt::format("the system has {} particles; use 1 to {}", system.particles.size(), max_particles));
+  }
+  validate_each_particle(system);
+  validate_no_overlaps(system);
+}
+
+}  // namespace carom
