@@ -16,6 +16,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -35,13 +36,18 @@ target_include_directories(carom_options INTERFACE include src)
 target_compile_options(carom_options INTERFACE -ffp-contract=off -fno-fast-math -fno-math-errno)
 target_compile_options(carom_options INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                                                $<$<BOOL:${CAROM_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(carom_options INTERFACE -Wno-restrict) # False alarms in std::string: GCC bug 105329.
+endif()
 if(CAROM_SANITIZE)
   target_compile_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all)
   target_compile_definitions(carom_options INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(CAROM_BUILD_TESTS)
   enable_testing()

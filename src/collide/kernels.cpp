@@ -20,6 +20,19 @@ constexpr std::size_t double_lanes = hn::MaxLanes(DoubleTag());
 
 using FloatTag = hn::CappedTag<float, shell_padding>;
 
+/// For each mask of eight bits, the numbers of its set bits. Highway 1.0's CompressStore has a table like it, which
+/// GCC copies to the stack at every call.
+constexpr auto set_bits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    std::size_t count = 0;
+    for (std::uint8_t bit = 0; bit < 8; ++bit) {
+      if ((mask >> bit & 1U) != 0) table[mask][count++] = bit;
+    }
+  }
+  return table;
+}();
+
 /// Where each member of a flight lies, in doubles from its start.
 constexpr std::size_t position_field = offsetof(Flight, position) / sizeof(double);
 constexpr std::size_t velocity_field = offsetof(Flight, velocity) / sizeof(double);
@@ -68,9 +81,10 @@ HWY_INLINE void load_flights(const Flight* flights, const std::uint32_t* indices
   }
 }
 
-HWY_INLINE std::uint64_t bits_of(hn::Mask<DoubleTag> mask) {
+template <class Tag>
+HWY_INLINE std::uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
   std::uint8_t bits[8]{};
-  hn::StoreMaskBits(DoubleTag(), mask, bits);
+  hn::StoreMaskBits(tag, mask, bits);
   return bits[0];
 }
 
@@ -128,9 +142,9 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* othe
     velocity[axis] = own_velocity - other_velocity;
     const Doubles unshifted = (hn::Set(tag, own.position[axis]) + own_mean_velocity * own_elapsed) -
                               (other[position_field + axis] + other_mean_velocity * other_elapsed);
-    const Doubles shift =
-        nearest_whole(tag, (unshifted + velocity[axis] * wait) * hn::Set(tag, space.inverse_period[axis])) +
-        hn::Set(tag, (*request.image_offset)[axis]);
+    const Doubles periods = (unshifted + velocity[axis] * wait) * hn::Set(tag, space.inverse_period[axis]);
+    const Doubles shift = (periods + hn::Set(tag, rounding_bias<double>)) -
+                          hn::Set(tag, rounding_bias<double> - (*request.image_offset)[axis]);
     separation[axis] = unshifted - shift * hn::Set(tag, space.period[axis]);
   }
 
@@ -142,8 +156,7 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* othe
   const Doubles delay =
       (dot<Dimensions>(separation, separation) - contact_squared) / (hn::Sqrt(hn::Abs(discriminant)) - radial);
   const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
-  return hn::IfThenElse(hn::And(radial < zero, discriminant > zero), hn::Max(start + delay, soonest),
-                        hn::Set(tag, never));
+  return hn::IfThenElse(hn::And(radial<zero, discriminant> zero), hn::Max(start + delay, soonest), hn::Set(tag, never));
 }
 
 template <int Dimensions, bool Gravity>
@@ -158,12 +171,12 @@ ScanResult scan(const ScanRequest& request) {
     const Doubles time = contact_times<Dimensions, Gravity>(request, other);
     hn::Store(time, tag, times + k);
     first = hn::Min(first, time);
-    result.ahead |= bits_of(other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
+    result.ahead |= bits_of(tag, other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
   }
   first = hn::MinOfLanes(tag, first);
   result.time = hn::GetLane(first);
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
-    result.earliest |= bits_of(hn::Load(tag, times + k) == first) << k;
+    result.earliest |= bits_of(tag, hn::Load(tag, times + k) == first) << k;
   }
   return result;
 }
@@ -173,10 +186,10 @@ std::size_t find_overlaps(const ShellColumns& columns, std::span<const ShellBloc
                           std::uint32_t skipped, std::uint32_t* found) {
   const FloatTag tag;
   const hn::Rebind<std::uint32_t, FloatTag> index_tag;
+  const hn::Rebind<std::uint8_t, FloatTag> byte_tag;
   // Copies, which the compiler can keep in registers across the stores to `found`.
   const ShellColumns shells = columns;
   const Shell probe = probe_shell;
-  const auto lane = hn::Iota(index_tag, 0);
 
   std::size_t count = 0;
   for (const ShellBlock block : blocks) {
@@ -188,10 +201,12 @@ std::size_t find_overlaps(const ShellColumns& columns, std::span<const ShellBloc
       squared_distance = squared_distance + offset * offset;
     }
     const auto reach = hn::LoadU(tag, shells.radius + block.first) + hn::Set(tag, probe.radius);
-    const auto index = lane + hn::Set(index_tag, block.first);
-    const auto wanted = hn::AndNot(index == hn::Set(index_tag, skipped), hn::FirstN(index_tag, block.count));
-    const auto overlaps = hn::And(hn::RebindMask(index_tag, squared_distance < reach * reach), wanted);
-    count += hn::CompressStore(index, overlaps, index_tag, found + count);
+    const std::uint64_t skipped_bit = std::uint64_t{1} << std::min<std::uint32_t>(skipped - block.first, 63);
+    const std::uint64_t wanted = ((std::uint64_t{1} << block.count) - 1) & ~skipped_bit;
+    const std::uint64_t overlaps = bits_of(tag, squared_distance < reach * reach) & wanted;
+    const auto lanes = hn::PromoteTo(index_tag, hn::LoadU(byte_tag, set_bits[overlaps].data()));
+    hn::StoreU(lanes + hn::Set(index_tag, block.first), index_tag, found + count);
+    count += hwy::PopCount(overlaps);
   }
   return count;
 }

@@ -59,7 +59,7 @@ struct ShellColumns {
   std::array<float, 3> inverse_period;
 };
 
-inline constexpr std::size_t shell_padding = 16;
+inline constexpr std::size_t shell_padding = 8;
 
 struct Kernels {
   std::string_view target;

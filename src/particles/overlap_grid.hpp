@@ -42,7 +42,8 @@ class OverlapGrid {
 
   [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
   [[nodiscard]] bool overlaps(const Ball& ball, const Vec3& position, double radius) const;
-  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Vec3& position, double radius) const;
+  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Vec3& position,
+                                                          double radius) const;
 
   Space space_;
   double largest_radius_;

@@ -92,8 +92,9 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   };
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!is_walled(box, axis_of(wall))) continue;
-    averages.pressure_by_wall[wall] = estimate(
-        [&](const Integrals& part) { return part[wall_impulse_at + wall] / (wall_area(box, wall) * part[duration_at]); });
+    averages.pressure_by_wall[wall] = estimate([&](const Integrals& part) {
+      return part[wall_impulse_at + wall] / (wall_area(box, wall) * part[duration_at]);
+    });
     averages.wall_pressure = estimate([&](const Integrals& part) { return mean_wall_pressure(box, part); });
   }
   if (!sums.temperature) return averages;
@@ -101,7 +102,8 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   auto& tensor = averages.pressure_tensor.emplace();
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
     const auto [row, column] = tensor_components[k];
-    tensor[row][column] = tensor[column][row] = estimate([&](const Integrals& part) { return mean_stress(box, part, k); });
+    tensor[row][column] = tensor[column][row] =
+        estimate([&](const Integrals& part) { return mean_stress(box, part, k); });
   }
   if (state.space.has_gravity) return averages;
 

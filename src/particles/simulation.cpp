@@ -21,7 +21,8 @@ struct Simulation::Snapshot::Contents {
 
 struct Simulation::Parts {
   Parts(State state, const Execution& execution)
-      : motion(std::move(state), execution.engine, make_workers(execution.engine == Engine::tiled ? execution.threads : 1)),
+      : motion(std::move(state), execution.engine,
+               make_workers(execution.engine == Engine::tiled ? execution.threads : 1)),
         gauge(motion.state(), sums()),
         conserved_energy(sums().total_energy()) {}
 
@@ -85,7 +86,9 @@ int Simulation::threads() const { return parts_->motion.workers().count(); }
 double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state()); }
 std::int64_t Simulation::collisions() const { return parts_->motion.state_without_flights().tally.collisions; }
 Averages Simulation::averages() const { return parts_->gauge.averages(parts_->motion.state(), parts_->sums()); }
-std::uint64_t Simulation::state_hash() const { return hash_particles(parts_->motion.state(), parts_->motion.workers()); }
+std::uint64_t Simulation::state_hash() const {
+  return hash_particles(parts_->motion.state(), parts_->motion.workers());
+}
 void Simulation::restart_averages() { parts_->gauge = PressureGauge(parts_->motion.state(), parts_->sums()); }
 
 std::vector<Particle> Simulation::particles() const {
@@ -96,7 +99,8 @@ std::vector<Particle> Simulation::particles() const {
 
 void Simulation::read(std::size_t first, std::span<Particle> into) const {
   if (first > size() || into.size() > size() - first) {
-    throw InputError(fmt::format("cannot read {} particles from index {}; there are {} in all", into.size(), first, size()));
+    throw InputError(
+        fmt::format("cannot read {} particles from index {}; there are {} in all", into.size(), first, size()));
   }
   const State& state = parts_->motion.state();
   parts_->motion.workers().for_each(into.size(), [&](std::size_t k) { into[k] = particle_now(state, first + k); });
@@ -123,7 +127,8 @@ void Simulation::set_gravity(const Vec3& gravity) {
 
 void Simulation::set_velocities(std::span<const Vec3> velocities) {
   if (velocities.size() != size()) {
-    throw InputError(fmt::format("there are {} velocities; give one for each of the {} particles", velocities.size(), size()));
+    throw InputError(
+        fmt::format("there are {} velocities; give one for each of the {} particles", velocities.size(), size()));
   }
   for (std::size_t id = 0; id < size(); ++id) {
     if (const auto fault = velocity_fault(velocities[id], box())) {

@@ -165,9 +165,10 @@ double close_packing(int dimensions) { return dimensions == 2 ? 0.9069 : 0.7405;
   const std::string advice =
       placement == Placement::random
           ? fmt::format(R"(Random placement stops short of {}; use placement = "lattice", )", random_limit(dimensions))
-          : fmt::format("A lattice of equal balls reaches at most {}, and less beside walls or if the count does not suit "
-                        "the box; use ",
-                        close_packing(dimensions));
+          : fmt::format(
+                "A lattice of equal balls reaches at most {}, and less beside walls or if the count does not suit "
+                "the box; use ",
+                close_packing(dimensions));
   throw InputError(fmt::format(
       "{}: {} balls of radius {} do not fit in the {} at a packing fraction of {:.4g}{}. {}fewer or smaller balls, or "
       "more room",
@@ -180,11 +181,13 @@ void check_feasible(const Group& group, const std::vector<SpeciesRecipe>& specie
   const SpeciesRecipe& largest = species[group.front()];
   for (int axis = 0; axis < box.dimensions; ++axis) {
     if (2 * largest.radius <= box.size[axis]) continue;
-    throw InputError(fmt::format("{}: the diameter {} exceeds the box's side of {} along {}; use a smaller radius or a larger box",
-                                 largest.origin, 2 * largest.radius, box.size[axis], axis_names[axis]));
+    throw InputError(
+        fmt::format("{}: the diameter {} exceeds the box's side of {} along {}; use a smaller radius or a larger box",
+                    largest.origin, 2 * largest.radius, box.size[axis], axis_names[axis]));
   }
   if (SiteDomain(box, largest.region, largest.radius).is_empty) {
-    throw InputError(fmt::format("{}: the region lies outside the box; use coordinates from 0 to the box's size", largest.origin));
+    throw InputError(
+        fmt::format("{}: the region lies outside the box; use coordinates from 0 to the box's size", largest.origin));
   }
   const double fraction = packing_fraction(group, species, box);
   const bool saturates = largest.placement == Placement::random && group.size() == 1 && largest.count > 1000 &&
@@ -230,7 +233,8 @@ std::vector<std::vector<Vec3>> place_species(const ParticleSystem& given, const 
       methods[at] = random ? Placement::lattice : Placement::random;
     } else if (!random || failures[at] >= random_attempts) {
       const bool only_random = random && !automatic;
-      refuse(kind, kind.placement, fraction, box, only_random ? fmt::format(": {} found room", placer.placed(*failed)) : "");
+      refuse(kind, kind.placement, fraction, box,
+             only_random ? fmt::format(": {} found room", placer.placed(*failed)) : "");
     }
   }
 }

@@ -56,13 +56,16 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
     const std::array place{copy % copies[0], copy / copies[0] % copies[1], copy / copies[0] / copies[1]};
     for (std::size_t index = 0; index < count; ++index) {
       Particle particle = system.particles[index];
-      for (int axis = 0; axis < 3; ++axis) particle.position[axis] += static_cast<double>(place[axis]) * system.box.size[axis];
+      for (int axis = 0; axis < 3; ++axis)
+        particle.position[axis] += static_cast<double>(place[axis]) * system.box.size[axis];
       system.particles.push_back(particle);
     }
   }
   for (int axis = 0; axis < 3; ++axis) system.box.size[axis] *= static_cast<double>(copies[axis]);
   if (system.describe) {
-    system.describe = [count, original = std::move(system.describe)](std::size_t index) { return original(index % count); };
+    system.describe = [count, original = std::move(system.describe)](std::size_t index) {
+      return original(index % count);
+    };
   }
 }
 

@@ -72,7 +72,8 @@ void Neighbourhood::sort_shells(double lead, const Kernels& kernels) {
     const double speed = std::sqrt(squared_norm(velocity));
     const double ahead = speed > 0 ? std::min(lead, 0.7 * margin_ / speed) : 0;
     const Vec3 middle = space().period * 0.5;
-    const Vec3 centre = nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
+    const Vec3 centre =
+        nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
     Shell& shell = unsorted_shells_[index];
     for (int axis = 0; axis < 3; ++axis) shell.centre[axis] = static_cast<float>(centre[axis]);
     shell.radius = static_cast<float>(flight.radius + margin_ + slack_);
@@ -114,7 +115,8 @@ void Neighbourhood::give_list(Index slot, std::span<const Index> neighbours, std
 
 void Neighbourhood::append(Index slot, Index neighbour, Scratch& scratch) {
   Slot& own = slots[slot];
-  if (own.neighbour_count == own.capacity) give_list(slot, own.neighbour_list(), own.capacity * std::size_t{3} / 2, scratch);
+  if (own.neighbour_count == own.capacity)
+    give_list(slot, own.neighbour_list(), own.capacity * std::size_t{3} / 2, scratch);
   own.neighbours[own.neighbour_count++] = neighbour;
 }
 

@@ -27,7 +27,8 @@ Prediction Predictor::predict(Index slot, double from) const {
     if (precedes(slot, event, first)) first = event;
   };
 
-  ScanRequest request{&flight, neighbourhood_.flights.data(), nullptr, 0, from, ahead_from(flight, from), nullptr, &space};
+  ScanRequest request{&flight, neighbourhood_.flights.data(), nullptr, 0,
+                      from,    ahead_from(flight, from),      nullptr, &space};
   for (const Vec3& image : neighbourhood_.images()) {
     request.image_offset = &image;
     for (std::uint32_t done = 0; done < own.neighbour_count; done += scan_limit) {

@@ -39,7 +39,8 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const Space& space) {
     const double width = 2.0 * (level.largest_radius + slack_);
     Vec3 counts{1, 1, 1};
     Vec3 folds{1, 1, 1};
-    for (int axis = 0; axis < space.dimensions; ++axis) counts[axis] = std::max(std::floor(space.size[axis] / width), 1.0);
+    for (int axis = 0; axis < space.dimensions; ++axis)
+      counts[axis] = std::max(std::floor(space.size[axis] / width), 1.0);
     const double most_cells = std::min(2 * static_cast<double>(level.population) + 64, 2e9);
     while (counts[0] * counts[1] * counts[2] > most_cells) {
       const auto longest = std::ranges::max_element(counts) - counts.begin();
@@ -116,7 +117,8 @@ void ShellGrid::list_blocks(const Level& level, const std::array<std::int64_t, 6
   const std::int64_t past_x = first[0] + span[0];
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
     for (std::int64_t y = first[1]; y < first[1] + span[1]; ++y) {
-      const Index* row = &cell_starts_[level.first_cell] + (fold(z, counts[2]) * counts[1] + fold(y, counts[1])) * counts[0];
+      const Index* row =
+          &cell_starts_[level.first_cell] + (fold(z, counts[2]) * counts[1] + fold(y, counts[1])) * counts[0];
       add_run(row[first[0]], row[std::min(past_x, counts[0])]);
       if (past_x > counts[0]) add_run(row[0], row[past_x - counts[0]]);
     }

@@ -1,0 +1,20 @@
+# Writes a source file that defines embedded_scenarios(). The build runs again when a scenario changes.
+function(carom_embed_scenarios output)
+  file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/scenarios/*.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set(entries "")
+  foreach(path IN LISTS paths)
+    cmake_path(GET path STEM name)
+    file(READ ${path} text)
+    string(APPEND entries "      {\"${name}\", R\"toml(${text})toml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
+#include "scenario/embedded.hpp"
+
+std::span<const carom::EmbeddedFile> carom::embedded_scenarios() {
+  static constexpr EmbeddedFile files[] = {
+@entries@  };
+  return files;
+}
+]])
+endfunction()

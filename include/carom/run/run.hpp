@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "carom/core/export.hpp"
+#include "carom/particles/simulation.hpp"
+#include "carom/scenario/scenario.hpp"
+
+// What the command line does, for any front end. Call these from one thread at a time.
+namespace carom {
+
+/// One answer in two forms. docs/commands.md lists the keys of each JSON object.
+struct Report {
+  std::string json;
+  std::string text;
+};
+
+struct Progress {
+  double time = 0;
+  double t_end = 0;
+  /// Of pairs.
+  std::int64_t collisions = 0;
+  /// By the wall clock, since set-up ended.
+  double seconds = 0;
+};
+
+struct RunOptions {
+  /// Empty chooses a free name in the working directory.
+  std::filesystem::path output;
+  /// Whether an existing `output` may be replaced.
+  bool force = false;
+  Execution execution;
+  /// Called at the start, then often, and at the end.
+  std::function<void(const Progress&)> on_progress;
+  /// Told of what is no error but may be unexpected, such as an ignored column.
+  std::function<void(const std::string&)> on_note;
+};
+
+/// Runs a scenario and writes its result. Throws InputError before any file is touched, or RunError; the frames that
+/// were committed by then can still be read.
+CAROM_API Report run(const Scenario& scenario, const RunOptions& options = {});
+
+/// Makes every check that run() would, placing the particles too, and estimates memory and output. Throws InputError.
+CAROM_API Report check(const Scenario& scenario, const RunOptions& options = {});
+
+/// What a result holds, and whether it is complete. Throws InputError.
+CAROM_API Report info(const std::filesystem::path& result);
+
+}  // namespace carom

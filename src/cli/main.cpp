@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "carom/core/error.hpp"
+#include "carom/core/version.hpp"
+#include "carom/run/run.hpp"
+#include "carom/scenario/scenario.hpp"
+#include "cli/progress_meter.hpp"
+#include "core/text.hpp"
+#include "core/workers.hpp"
+
+namespace carom {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_bad_input = 2;
+
+struct Arguments {
+  /// A scenario, a built-in name or a result, as the command needs.
+  std::string subject;
+  std::vector<std::string> overrides;
+  std::string output;
+  bool force = false;
+  int threads = 0;
+  std::string engine = "tiled";
+  bool json = false;
+  bool quiet = false;
+};
+
+void tell(const std::string& message) { std::fputs(("carom: " + message + "\n").c_str(), stderr); }
+
+void print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    throw RunError("cannot write to standard output");
+}
+
+void print(const Report& report, const Arguments& arguments) {
+  print(arguments.json ? report.json + "\n" : report.text);
+}
+
+Scenario load_scenario(const Arguments& arguments) {
+  Scenario scenario = Scenario::load(arguments.subject);
+  for (const std::string_view assignment : arguments.overrides) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos) {
+      throw InputError(fmt::format("--set {}: there is no value; write KEY=VALUE, as in --set t_end=100", assignment));
+    }
+    scenario = scenario.with(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
+  }
+  return scenario;
+}
+
+RunOptions run_options(const Arguments& arguments) {
+  RunOptions options{.output = arguments.output,
+                     .force = arguments.force,
+                     .execution = {arguments.engine == "tiled" ? Engine::tiled : Engine::reference, arguments.threads}};
+  if (!arguments.quiet) options.on_note = tell;
+  return options;
+}
+
+Report run_with_progress(const Arguments& arguments) {
+  RunOptions options = run_options(arguments);
+  std::optional<ProgressMeter> meter;
+  if (!arguments.quiet)
+    options.on_progress = [&shown = meter.emplace()](const Progress& progress) { shown.show(progress); };
+  return run(load_scenario(arguments), options);
+}
+
+void list_scenarios() {
+  for (const BuiltInScenario& scenario : built_in_scenarios())
+    print(fmt::format("{:<12}{}\n", scenario.name, scenario.description));
+}
+
+CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std::string& description,
+                               Arguments& arguments) {
+  CLI::App* command = app.add_subcommand(name, description);
+  command->add_option("SCENARIO", arguments.subject, "A TOML file, or a name from `carom list`")->required();
+  command->add_option("--set", arguments.overrides, "Change a key, as in --set species.0.count=500; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command->add_option("-o,--output", arguments.output, "The result (default: a free name, after the scenario)")
+      ->type_name("FILE");
+  command->add_flag("--force", arguments.force, "Replace an existing result");
+  command->add_option("--threads", arguments.threads, "How many threads (default: the cores this process may use)")
+      ->check(CLI::Range(1, max_threads));
+  command->add_option("--engine", arguments.engine, "The scheduler; both give the same bits (default: tiled)")
+      ->check(CLI::IsMember({"tiled", "reference"}));
+  command->add_flag("--json", arguments.json, "Print one JSON object");
+  command->add_flag("-q,--quiet", arguments.quiet, "Show no progress and no notes");
+  return command;
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  add_scenario_command(app, "run", "Run a scenario and write its result", arguments)->callback([&] {
+    print(run_with_progress(arguments), arguments);
+  });
+  add_scenario_command(app, "check", "Validate a scenario, and estimate memory and output size", arguments)
+      ->callback([&] { print(check(load_scenario(arguments), run_options(arguments)), arguments); });
+  app.add_subcommand("list", "List the built-in scenarios")->callback(list_scenarios);
+
+  CLI::App* start_from = app.add_subcommand("new", "Print a built-in scenario, commented, to start from");
+  start_from->add_option("NAME", arguments.subject, "A name from `carom list`")->required();
+  start_from->callback([&] { print(built_in_scenario(arguments.subject).text); });
+
+  app.add_subcommand("keys", "Describe every scenario key")->callback([] { print(scenario_key_reference()); });
+
+  CLI::App* describe = app.add_subcommand("info", "Say what a result holds, and whether it is complete");
+  describe->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
+  describe->add_flag("--json", arguments.json, "Print one JSON object");
+  describe->callback([&] { print(info(arguments.subject), arguments); });
+}
+
+int execute(int argc, char** argv) {
+  CLI::App app("Carom: exact, parallel event-driven simulation of hard disks and spheres", "carom");
+  app.set_version_flag("--version", fmt::format("carom {}", version()));
+  app.footer("Start with: carom run billiards\nExit status: 0 done, 1 the run failed, 2 bad input");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  add_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
+    throw InputError(fmt::format("{}; see carom {}--help", error.what(), command));
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::fputs(app.help().c_str(), stderr);
+  return exit_bad_input;
+}
+
+}  // namespace
+}  // namespace carom
+
+int main(int argc, char** argv) {
+  // A limit on file size should fail the write, like a full disk, and not end the process without a word.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return carom::execute(argc, argv);
+  } catch (const carom::InputError& error) {
+    carom::tell(error.what());
+    return carom::exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    carom::tell("out of memory; use fewer particles, or a machine with more");
+  } catch (const std::exception& error) {
+    carom::tell(error.what());
+  }
+  return carom::exit_failed;
+}

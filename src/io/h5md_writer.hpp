@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "carom/particles/simulation.hpp"
+#include "io/h5md_layout.hpp"
+#include "io/hdf5.hpp"
+#include "io/row_series.hpp"
+
+namespace carom {
+
+/// Streams a simulation's frames to an H5MD file, so that those that have been committed survive a kill or a full
+/// disk. docs/output.md describes the file. Every member throws hdf5::Error if it cannot write.
+class H5mdWriter {
+ public:
+  /// The file must not exist.
+  H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout);
+
+  void write_frame();
+
+  /// Commits the frames so far, unless that was done less than a second ago.
+  void commit_if_due();
+  void commit();
+
+  /// Stores the final state and the summary, and marks the file complete.
+  void finish(const std::string& summary);
+
+ private:
+  void create_trajectory(const H5mdLayout& layout);
+  void create_observables();
+  void create_parameters(const H5mdLayout& layout);
+  void create_final_state();
+
+  /// An H5MD element: a group with its values, and links to the steps and times that all elements share.
+  void add_element(const hdf5::Handle& parent, const std::string& name, hid_t type, const hdf5::Shape& row_shape,
+                   const std::string& unit = "");
+
+  /// Calls `use(first, particles)` for consecutive pieces, so that a frame needs no copy of the whole system.
+  template <class Use>
+  void for_pieces(const Use& use);
+
+  const Simulation& simulation_;
+  hsize_t planned_frames_;
+  hdf5::Handle file_;
+  std::map<std::string, RowSeries> series_;
+  std::vector<Particle> piece_;
+  std::int64_t frames_ = 0;
+  std::int64_t frames_committed_ = 0;
+  std::chrono::steady_clock::time_point last_commit_;
+};
+
+}  // namespace carom

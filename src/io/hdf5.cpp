@@ -1,0 +1,215 @@
+#include "io/hdf5.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+namespace carom::hdf5 {
+namespace {
+
+Handle make_space(const Shape& shape) {
+  return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
+                              : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+Handle file_access() {
+  // At exit the library would close again a file that it failed to close on a full disk, and crash.
+  H5dont_atexit();
+  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  return Handle(H5Pcreate(H5P_FILE_ACCESS));
+}
+
+/// Without time stamps, equal runs give equal files.
+Handle creation_list(hid_t kind) {
+  Handle list(H5Pcreate(kind));
+  check(H5Pset_obj_track_times(list.id(), false));
+  return list;
+}
+
+Handle variable_string_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), H5T_VARIABLE));
+  check(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  return type;
+}
+
+template <class Transfer>
+void transfer_block(const Handle& dataset, const Shape& start, const Shape& count, const Transfer& transfer) {
+  if (start.empty()) {
+    check(transfer(H5S_ALL, H5S_ALL));
+    return;
+  }
+  const Handle file_space(H5Dget_space(dataset.id()));
+  check(H5Sselect_hyperslab(file_space.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  check(transfer(make_space(count).id(), file_space.id()));
+}
+
+std::optional<Handle> open_scalar_attribute(const Handle& object, const std::string& name) {
+  if (check(H5Aexists(object.id(), name.c_str())) == 0) return std::nullopt;
+  Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  if (check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id())) != 1) return std::nullopt;
+  return attribute;
+}
+
+std::string without_padding(const std::string& text) { return text.substr(0, text.find('\0')); }
+
+}  // namespace
+
+void throw_last_error() {
+  std::string reason = "the HDF5 library gave no reason";
+  const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &reason);
+  // A failed system call comes with a page of detail.
+  constexpr std::string_view marker = "error message = '";
+  if (const std::size_t at = reason.find(marker); at != std::string::npos) {
+    reason.erase(0, at + marker.size());
+    reason.resize(std::min(reason.find('\''), reason.size()));
+  }
+  throw Error(reason);
+}
+
+Handle create_file(const std::string& path, hsize_t most_chunks) {
+  const Handle access = file_access();
+  // Newer formats mark a file as open, and a kill would leave the mark, which stops every reader.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // Without these two buffers, data go straight to the file, and a failure shows in the call that wrote them.
+  check(H5Pset_cache(access.id(), 0, 0, 0, 1.0));
+  check(H5Pset_sieve_buf_size(access.id(), 0));
+  const Handle creation = creation_list(H5P_FILE_CREATE);
+  // A node of the index holds twice this many chunks.
+  check(H5Pset_istore_k(creation.id(), static_cast<unsigned>(most_chunks / 2 + 1)));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation.id(), access.id()));
+}
+
+Handle open_file(const std::string& path) {
+  const Handle access = file_access();
+  check(H5Pset_file_locking(access.id(), false, true));
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()));
+}
+
+void flush(const Handle& file) { check(H5Fflush(file.id(), H5F_SCOPE_LOCAL)); }
+
+Handle create_group(const Handle& parent, const std::string& name) {
+  return Handle(H5Gcreate2(parent.id(), name.c_str(), H5P_DEFAULT, creation_list(H5P_GROUP_CREATE).id(), H5P_DEFAULT));
+}
+
+void link(const Handle& object, const Handle& parent, const std::string& name) {
+  check(H5Olink(object.id(), parent.id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape) {
+  const Handle creation = creation_list(H5P_DATASET_CREATE);
+  check(H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY));
+  return Handle(
+      H5Dcreate2(parent.id(), name.c_str(), type, make_space(shape).id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+}
+
+Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
+                              const Shape& chunk) {
+  Shape shape = row_shape;
+  shape.insert(shape.begin(), 0);
+  Shape most = shape;
+  most.front() = H5S_UNLIMITED;
+  const auto rank = static_cast<int>(shape.size());
+  const Handle space(H5Screate_simple(rank, shape.data(), most.data()));
+  const Handle creation = creation_list(H5P_DATASET_CREATE);
+  check(H5Pset_chunk(creation.id(), rank, chunk.data()));
+  check(H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER));
+  return Handle(H5Dcreate2(parent.id(), name.c_str(), type, space.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+}
+
+void write(const Handle& dataset, hid_t memory_type, const void* values, const Shape& start, const Shape& count) {
+  transfer_block(dataset, start, count, [&](hid_t memory_space, hid_t file_space) {
+    return H5Dwrite(dataset.id(), memory_type, memory_space, file_space, H5P_DEFAULT, values);
+  });
+}
+
+void read(const Handle& dataset, hid_t memory_type, void* values, const Shape& start, const Shape& count) {
+  transfer_block(dataset, start, count, [&](hid_t memory_space, hid_t file_space) {
+    return H5Dread(dataset.id(), memory_type, memory_space, file_space, H5P_DEFAULT, values);
+  });
+}
+
+Handle fixed_string_type(std::size_t length) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), std::max<std::size_t>(length, 1)));
+  check(H5Tset_strpad(type.id(), H5T_STR_NULLPAD));
+  return type;
+}
+
+void set_attribute(const Handle& object, const std::string& name, hid_t type, const void* values, const Shape& shape) {
+  const Handle attribute(H5Acreate2(object.id(), name.c_str(), type, make_space(shape).id(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute.id(), type, values));
+}
+
+void set_attribute(const Handle& object, const std::string& name, const std::string& text, Text kind) {
+  const char* const letters = text.c_str();
+  if (kind == Text::fixed_length) {
+    set_attribute(object, name, fixed_string_type(text.size()).id(), letters, {});
+  } else {
+    set_attribute(object, name, variable_string_type().id(), static_cast<const void*>(&letters), {});
+  }
+}
+
+void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts) {
+  std::size_t length = 1;
+  for (const std::string& text : texts) length = std::max(length, text.size());
+  std::string padded;
+  for (const std::string& text : texts) padded += text + std::string(length - text.size(), '\0');
+  set_attribute(object, name, fixed_string_type(length).id(), padded.data(), {texts.size()});
+}
+
+bool exists(const Handle& parent, const std::string& path) {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    if (check(H5Lexists(parent.id(), path.substr(0, end).c_str(), H5P_DEFAULT)) == 0) return false;
+  }
+  return true;
+}
+
+Handle open(const Handle& parent, const std::string& path) {
+  return Handle(H5Oopen(parent.id(), path.c_str(), H5P_DEFAULT));
+}
+
+Shape shape_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.id()));
+  Shape shape(static_cast<std::size_t>(check(H5Sget_simple_extent_ndims(space.id()))));
+  check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr));
+  return shape;
+}
+
+std::optional<std::string> text_attribute(const Handle& object, const std::string& name) {
+  const auto attribute = open_scalar_attribute(object, name);
+  if (!attribute) return std::nullopt;
+  const Handle type(H5Aget_type(attribute->id()));
+  if (H5Tget_class(type.id()) != H5T_STRING) return std::nullopt;
+  if (check(H5Tis_variable_str(type.id())) == 0) {
+    std::string text(H5Tget_size(type.id()), '\0');
+    check(H5Aread(attribute->id(), type.id(), text.data()));
+    return without_padding(text);
+  }
+  char* letters = nullptr;
+  check(H5Aread(attribute->id(), type.id(), static_cast<void*>(&letters)));
+  std::string text = letters == nullptr ? "" : letters;
+  check(H5free_memory(letters));
+  return text;
+}
+
+std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name) {
+  const auto attribute = open_scalar_attribute(object, name);
+  if (!attribute) return std::nullopt;
+  std::int64_t value = 0;
+  check(H5Aread(attribute->id(), type_of(&value), &value));
+  return value;
+}
+
+std::string read_text(const Handle& dataset) {
+  if (!shape_of(dataset).empty()) throw Error("a text dataset has an unexpected shape");
+  std::string text(H5Tget_size(Handle(H5Dget_type(dataset.id())).id()), '\0');
+  read(dataset, fixed_string_type(text.size()).id(), text.data());
+  return without_padding(text);
+}
+
+}  // namespace carom::hdf5

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Thin, checked wrappers of the HDF5 C library. Not every build of it is thread-safe: call these from one thread.
+namespace carom::hdf5 {
+
+/// A call failed. The message is the library's innermost reason, such as "No space left on device".
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void throw_last_error();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw_last_error();
+  return status;
+}
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  [[nodiscard]] hid_t id() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+using Shape = std::vector<hsize_t>;
+
+inline hid_t type_of(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
+inline hid_t type_of(const std::int32_t* /*values*/) { return H5T_NATIVE_INT32; }
+inline hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
+
+/// Fails if the file exists. No dataset's chunk index splits before it holds `most_chunks`: a kill in the middle of a
+/// split would make earlier chunks unreadable.
+Handle create_file(const std::string& path, hsize_t most_chunks);
+
+/// Takes no lock, so it can read a run in progress.
+Handle open_file(const std::string& path);
+
+void flush(const Handle& file);
+
+Handle create_group(const Handle& parent, const std::string& name);
+void link(const Handle& object, const Handle& parent, const std::string& name);
+
+/// Of fixed shape, scalar if that is empty. Its space is set aside now, so writing it changes no metadata.
+Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape);
+
+/// With no rows yet, and no limit to their number.
+Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
+                              const Shape& chunk);
+
+/// A block of a dataset, or all of it if `start` is empty.
+void write(const Handle& dataset, hid_t memory_type, const void* values, const Shape& start = {},
+           const Shape& count = {});
+void read(const Handle& dataset, hid_t memory_type, void* values, const Shape& start = {}, const Shape& count = {});
+
+/// Strings of exactly `length` bytes, padded with zeros.
+Handle fixed_string_type(std::size_t length);
+
+enum class Text : std::uint8_t { fixed_length, variable_length };
+void set_attribute(const Handle& object, const std::string& name, const std::string& text, Text kind);
+void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts);
+void set_attribute(const Handle& object, const std::string& name, hid_t type, const void* values, const Shape& shape);
+
+inline void set_attribute(const Handle& object, const std::string& name, std::int32_t value) {
+  set_attribute(object, name, type_of(&value), &value, {});
+}
+
+/// Every step of the path must be there.
+bool exists(const Handle& parent, const std::string& path);
+Handle open(const Handle& parent, const std::string& path);
+Shape shape_of(const Handle& dataset);
+
+/// Each is empty if there is no such attribute.
+std::optional<std::string> text_attribute(const Handle& object, const std::string& name);
+std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name);
+
+/// A scalar dataset of a fixed-length string.
+std::string read_text(const Handle& dataset);
+
+/// One element of a dataset with one dimension, or a scalar.
+template <class Number>
+Number read_number(const Handle& dataset, std::optional<hsize_t> index = std::nullopt) {
+  if (shape_of(dataset).size() != (index ? 1U : 0U)) throw Error("a dataset has an unexpected shape");
+  Number value{};
+  read(dataset, type_of(&value), &value, index ? Shape{*index} : Shape{}, Shape{1});
+  return value;
+}
+
+}  // namespace carom::hdf5

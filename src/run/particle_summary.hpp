@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "carom/particles/simulation.hpp"
+#include "run/report.hpp"
+
+namespace carom {
+
+/// The physical figures of a run that has ended. They do not depend on how it was computed.
+Json summarise(const Simulation& simulation);
+
+/// The same for people.
+std::string summary_text(const Json& summary);
+
+/// As "1024 disks".
+std::string particles_text(std::int64_t count, std::int64_t dimensions);
+
+}  // namespace carom

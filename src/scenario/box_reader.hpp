@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "carom/particles/system.hpp"
+#include "scenario/setting.hpp"
+
+namespace carom {
+
+/// All of the box but its size, which may depend on the particles. `file_dimensions` are those of a start file.
+Box read_box(const Setting& root, std::optional<int> file_dimensions);
+
+/// `filled` is the particles' volume, and `lattice_shape` the proportions that a perfect lattice asks for.
+Vec3 read_box_size(const Setting& box, int dimensions, double filled, const std::optional<Vec3>& lattice_shape);
+
+}  // namespace carom

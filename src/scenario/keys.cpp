@@ -1,0 +1,194 @@
+#include "scenario/keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "carom/core/error.hpp"
+#include "core/text.hpp"
+#include "scenario/setting.hpp"
+#include "scenario/toml_reader.hpp"
+
+namespace carom {
+namespace {
+
+std::string range_of(const Key& key) {
+  const bool has_low = std::isfinite(key.lowest);
+  const bool has_high = std::isfinite(key.highest);
+  if (key.excludes_lowest) {
+    return fmt::format(" above {:.10g}{}", key.lowest, has_high ? fmt::format(", up to {:.10g}", key.highest) : "");
+  }
+  if (has_low && has_high) return fmt::format(" from {:.10g} to {:.10g}", key.lowest, key.highest);
+  return has_low ? fmt::format(" from {:.10g} up", key.lowest) : "";
+}
+
+std::string expectation_of_one(const Key& key) {
+  switch (key.type) {
+    case Key::Type::real:
+      return (std::isfinite(key.lowest) ? "a number" : "a finite number") + range_of(key);
+    case Key::Type::integer:
+      return "a whole number" + range_of(key);
+    case Key::Type::flag:
+      return "true or false";
+    case Key::Type::table:
+      return "a table";
+    case Key::Type::text:
+      break;
+  }
+  if (key.choices.empty()) return "text in quotes";
+  std::string all;
+  for (const std::string& choice : key.choices) {
+    if (!all.empty()) all += &choice == &key.choices.back() ? " or " : ", ";
+    all += quote(choice);
+  }
+  return all;
+}
+
+bool conform_number(Value& value, const Key& key) {
+  const auto* integer = value.as<std::int64_t>();
+  const auto* real = value.as<double>();
+  if (integer == nullptr && real == nullptr) return false;
+  const double number = integer != nullptr ? static_cast<double>(*integer) : *real;
+  if (!std::isfinite(number) || number < key.lowest || number > key.highest) return false;
+  if (key.excludes_lowest && number == key.lowest) return false;
+  if (key.type == Key::Type::real) {
+    value.data = number;
+  } else if (integer == nullptr) {
+    if (number != std::floor(number) || std::abs(number) > 0x1p53) return false;
+    value.data = static_cast<std::int64_t>(number);
+  }
+  return true;
+}
+
+bool conform_text(Value& value, const Key& key) {
+  // A name such as 1, typed after --set, arrives as a number.
+  if (value.as<std::int64_t>() != nullptr && key.choices.empty()) value.data = to_inline_toml(value);
+  auto* text = value.as<std::string>();
+  if (text == nullptr || text->empty() || text->find('\0') != std::string::npos) return false;
+  if (key.choices.empty()) return true;
+  if (std::ranges::count(key.choices, to_lower(*text)) == 0) return false;
+  *text = to_lower(*text);
+  return true;
+}
+
+void conform_table(Value& table, Keys keys, std::string_view path, const std::string& shown);
+
+void conform_one(Value& value, Keys keys, const Key& key, const std::string& shown) {
+  bool valid = false;
+  switch (key.type) {
+    case Key::Type::real:
+    case Key::Type::integer:
+      valid = conform_number(value, key);
+      break;
+    case Key::Type::flag:
+      valid = value.as<bool>() != nullptr;
+      break;
+    case Key::Type::text:
+      valid = conform_text(value, key);
+      break;
+    case Key::Type::table:
+      valid = value.as<Value::Table>() != nullptr;
+      if (valid) conform_table(value, keys, key.path, shown);
+      break;
+  }
+  if (!valid) Setting(value, shown).refuse("use " + expectation_of_one(key));
+}
+
+void conform_lists(Value& value, Keys keys, const Key& key, const std::string& shown, int depth) {
+  if (depth == 0) {
+    conform_one(value, keys, key, shown);
+    return;
+  }
+  auto* list = value.as<Value::List>();
+  if (list == nullptr) Setting(value, shown).refuse("use " + key.expectation());
+  for (std::size_t index = 0; index < list->size(); ++index) {
+    conform_lists((*list)[index], keys, key, join_path(shown, std::to_string(index)), depth - 1);
+  }
+}
+
+void conform_member(Value& value, Keys keys, const Key& key, const std::string& shown) {
+  // [species] for [[species]].
+  if (key.type == Key::Type::table && key.form == Key::Form::list && value.as<Value::Table>() != nullptr) {
+    value = {Value::List{value}, value.origin};
+  }
+  const bool is_list =
+      key.form == Key::Form::list || (key.form == Key::Form::one_or_list && value.as<Value::List>() != nullptr);
+  conform_lists(value, keys, key, shown, key.form == Key::Form::list_of_lists ? 2 : static_cast<int>(is_list));
+}
+
+void conform_table(Value& table, Keys keys, std::string_view path, const std::string& shown) {
+  for (const Value::Member& member : std::get<Value::Table>(table.data)) {
+    const Key* key = find_key(keys, join_path(path, member.key));
+    if (key == nullptr || key->parent() != path) refuse_unknown_key(keys, path, shown, member.key, member.value.origin);
+  }
+  for (const Key& key : keys) {
+    if (key.parent() != path) continue;
+    const std::string shown_key = join_path(shown, key.name());
+    Value* value = table.find(key.name());
+    if (value != nullptr && !key.excludes.empty() && table.find(key.excludes) != nullptr) {
+      Setting(*value, shown_key)
+          .refuse(fmt::format("it cannot stand beside {}. Keep one of the two", join_path(shown, key.excludes)));
+    }
+    if (value == nullptr && key.required) {
+      throw InputError(fmt::format("{}: {} is missing; give {}", table.origin.place(), shown_key, key.expectation()));
+    }
+    if (value == nullptr && !key.preset.empty()) {
+      value = &table.put(key.name(), parse_typed_value(key.preset, table.origin.place()));
+    }
+    if (value != nullptr) conform_member(*value, keys, key, shown_key);
+  }
+}
+
+}  // namespace
+
+std::string Key::expectation() const {
+  const std::string one = expectation_of_one(*this);
+  switch (form) {
+    case Form::list:
+      return "a list, each " + one;
+    case Form::one_or_list:
+      return one + ", or a list of them";
+    case Form::list_of_lists:
+      return "a list of lists, each entry " + one;
+    case Form::one:
+      break;
+  }
+  return one;
+}
+
+const Key* find_key(Keys keys, std::string_view path) {
+  const auto key = std::ranges::find(keys, path, &Key::path);
+  return key == keys.end() ? nullptr : &*key;
+}
+
+std::string join_path(std::string_view parent, std::string_view name) {
+  return parent.empty() ? std::string(name) : fmt::format("{}.{}", parent, name);
+}
+
+void refuse_unknown_key(Keys keys, std::string_view parent, std::string_view shown, std::string_view name,
+                        const Origin& origin) {
+  std::vector<std::string> siblings;
+  std::vector<std::string> elsewhere;
+  for (const Key& key : keys) {
+    if (key.parent() == parent) {
+      siblings.emplace_back(key.name());
+    } else if (key.name() == name) {
+      const Key* holder = find_key(keys, key.parent());
+      const bool in_list = holder != nullptr && holder->form == Key::Form::list;
+      elsewhere.push_back(in_list ? fmt::format("{}.0.{}", key.parent(), name) : std::string(key.path));
+    }
+  }
+  std::string advice = fmt::format("use one of {}", fmt::join(siblings, ", "));
+  if (!elsewhere.empty()) {
+    advice = fmt::format("did you mean {}, in another table?", fmt::join(elsewhere, " or "));
+  } else if (const auto nearest = nearest_word(name, siblings)) {
+    advice = fmt::format("did you mean {}?", join_path(shown, *nearest));
+  }
+  throw InputError(fmt::format("{}: unknown key {}; {}", origin.place(), quote(join_path(shown, name)), advice));
+}
+
+void conform(Value& root, Keys keys) { conform_table(root, keys, "", ""); }
+
+}  // namespace carom

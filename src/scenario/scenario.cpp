@@ -1,0 +1,78 @@
+#include "carom/scenario/scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "carom/core/error.hpp"
+#include "core/text.hpp"
+#include "io/text_file.hpp"
+#include "scenario/document.hpp"
+#include "scenario/embedded.hpp"
+#include "scenario/key_reference.hpp"
+#include "scenario/overrides.hpp"
+#include "scenario/particle_keys.hpp"
+#include "scenario/particle_scenario.hpp"
+#include "scenario/toml_reader.hpp"
+
+namespace carom {
+namespace {
+
+const EmbeddedFile& find_embedded(std::string_view name, std::string_view sought) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_scenarios()) {
+    if (file.name == name) return file;
+    names.emplace_back(file.name);
+  }
+  const auto nearest = nearest_word(name, names);
+  throw InputError(fmt::format("there is no {} named \"{}\"; {}", sought, name,
+                               nearest ? fmt::format("did you mean {}?", *nearest)
+                                       : fmt::format("the built-in ones are {}", fmt::join(names, ", "))));
+}
+
+/// Its first line is a comment that describes it.
+BuiltInScenario describe(const EmbeddedFile& file) {
+  const std::string name(file.name);
+  return {.name = name,
+          .description = std::string(trim(file.text.substr(1, file.text.find('\n') - 1))),
+          .text = fmt::format("{}\n{}", file.text, unused_keys_comment(particle_keys(), parse_toml(file.text, name)))};
+}
+
+}  // namespace
+
+Scenario::Scenario(Document document) : document_(std::make_shared<const Document>(std::move(document))) {}
+
+Scenario Scenario::load(const std::string& path_or_name) {
+  const std::filesystem::path path = path_or_name;
+  // A folder of results may well share a built-in scenario's name.
+  if (std::error_code error; std::filesystem::exists(path, error) && !std::filesystem::is_directory(path, error)) {
+    return Scenario({path.stem().string(), path, parse_toml(read_text_file(path, max_scenario_bytes), path_or_name)});
+  }
+  const EmbeddedFile& file = find_embedded(path_or_name, "scenario file or built-in scenario");
+  return Scenario({path_or_name, std::nullopt, parse_toml(file.text, path_or_name)});
+}
+
+Scenario Scenario::parse(std::string_view toml) {
+  return Scenario({"scenario", std::nullopt, parse_toml(toml, "scenario")});
+}
+
+Scenario Scenario::with(std::string_view key, std::string_view value) const {
+  Document changed = *document_;
+  apply_override(changed.root, particle_keys(), key, value);
+  return Scenario(std::move(changed));
+}
+
+ParticleSystem Scenario::particle_system() const { return make_start(read_particle_scenario(*this).start.recipe); }
+
+std::vector<BuiltInScenario> built_in_scenarios() {
+  std::vector<BuiltInScenario> all;
+  std::ranges::transform(embedded_scenarios(), std::back_inserter(all), describe);
+  return all;
+}
+
+BuiltInScenario built_in_scenario(std::string_view name) { return describe(find_embedded(name, "built-in scenario")); }
+
+std::string scenario_key_reference() { return key_reference(particle_keys()); }
+
+}  // namespace carom

@@ -1,0 +1,281 @@
+#include "scenario/start_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "carom/core/error.hpp"
+#include "io/start_file.hpp"
+#include "numerics/exact_sum.hpp"
+#include "particles/geometry.hpp"
+#include "particles/start/lattice.hpp"
+#include "scenario/box_reader.hpp"
+#include "scenario/file_species.hpp"
+
+namespace carom {
+namespace {
+
+using Counts = std::array<std::int64_t, 3>;
+
+Counts read_counts(const Setting& setting, int dimensions) {
+  Counts counts{1, 1, 1};
+  const std::vector<Setting> entries = setting.per_axis(dimensions);
+  for (int axis = 0; axis < dimensions; ++axis) counts[axis] = entries[axis].integer();
+  return counts;
+}
+
+std::vector<Setting> read_species_tables(const Setting& root) {
+  std::vector<Setting> tables = root.has("species") ? root["species"].elements() : std::vector<Setting>();
+  std::set<std::string> names;
+  for (const Setting& table : tables) {
+    const Setting name = table.resolve("name", std::to_string(names.size()));
+    if (!names.insert(name.text()).second) name.refuse("an earlier species has that name. Use another");
+  }
+  return tables;
+}
+
+std::optional<Agitation> agitation_in(const Setting& table) {
+  if (const auto speed = table.find("speed")) return Agitation{Agitation::Kind::speed, speed->real()};
+  if (const auto temperature = table.find("temperature"))
+    return Agitation{Agitation::Kind::temperature, temperature->real()};
+  return std::nullopt;
+}
+
+Agitation read_start_agitation(const Setting& start, bool file_has_velocities) {
+  if (!file_has_velocities && !start.has("speed")) start.resolve("temperature", 1.0);
+  return agitation_in(start).value_or(Agitation{Agitation::Kind::given});
+}
+
+/// What a species has however its positions come about.
+SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dimensions) {
+  SpeciesRecipe kind{
+      .name = table["name"].text(), .origin = table.place(), .agitation = agitation_in(table).value_or(usual)};
+  if (const auto drift = table.find("velocity")) kind.drift = drift->vector(dimensions);
+  return kind;
+}
+
+double mass_of(const Setting& table, double radius, double otherwise, int dimensions) {
+  if (const auto density = table.find("density")) return density->real() * ball_volume(radius, dimensions);
+  return table.has("mass") ? table["mass"].real() : otherwise;
+}
+
+Region read_region(const Setting& region, int dimensions) {
+  if (region.has("center") && region.has("radius"))
+    return Ball{region["center"].vector(dimensions), region["radius"].real()};
+  if (!region.has("from") || !region.has("to")) region.refuse("give `from` and `to`, or `center` and `radius`");
+  const Cuboid cuboid{region["from"].vector(dimensions), region["to"].vector(dimensions)};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (cuboid.to[axis] < cuboid.from[axis]) region.refuse("give the lower corner as `from` and the higher as `to`");
+  }
+  return cuboid;
+}
+
+Placement placement_named(const std::string& name) {
+  if (name == "random") return Placement::random;
+  return name == "lattice" ? Placement::lattice : Placement::automatic;
+}
+
+/// Gives the sites of a perfect lattice to the species that share it. One of them may leave its count to the lattice.
+void share_lattice(const Setting& cells, const std::vector<Setting>& tables, int dimensions) {
+  const Counts counts = read_counts(cells, dimensions);
+  auto sites = static_cast<double>(sites_per_cell(dimensions));
+  for (const std::int64_t count : counts) sites *= static_cast<double>(count);
+  if (sites > max_particles)
+    cells.refuse(fmt::format("that makes {:.0f} particles, and the limit is {}", sites, max_particles));
+
+  auto left = static_cast<std::int64_t>(sites);
+  for (const Setting& table : tables) left -= table.has("count") ? table["count"].integer() : 0;
+  const auto uncounted = std::ranges::find_if(tables, [](const Setting& table) { return !table.has("count"); });
+  if (uncounted != tables.end() && left >= 0) {
+    uncounted->resolve("count", left);
+  } else if (left != 0) {
+    cells.refuse(fmt::format(
+        "that lattice has {:.0f} sites, {} to a cell, but the counts add up to {:.0f}. Leave out a count or the cells",
+        sites, sites_per_cell(dimensions), sites - static_cast<double>(left)));
+  }
+}
+
+/// Reads the species of a scenario without a start file.
+class PlacedSpeciesReader {
+ public:
+  PlacedSpeciesReader(const Setting& root, StartRecipe& recipe)
+      : start_(root["start"]), recipe_(recipe), dimensions_(recipe.given.box.dimensions) {}
+
+  void read(const std::vector<Setting>& tables) {
+    start_.resolve("placement", std::string(start_.has("cells") ? "lattice" : "auto"));
+    const Agitation usual = read_start_agitation(start_, false);
+    if (const auto cells = start_.find("cells")) {
+      std::vector<Setting> sharing;
+      std::ranges::copy_if(tables, std::back_inserter(sharing), takes_start_cells);
+      share_lattice(*cells, sharing, dimensions_);
+    }
+    for (const Setting& table : tables) {
+      SpeciesRecipe kind = read_motion(table, usual, dimensions_);
+      kind.radius = table.resolve("radius", 0.5).real();
+      if (!table.has("density")) table.resolve("mass", 1.0);
+      kind.mass = mass_of(table, kind.radius, 1, dimensions_);
+      if (table.has("positions")) {
+        read_positions(table, kind);
+      } else {
+        read_placement(table, kind);
+      }
+      recipe_.species.push_back(std::move(kind));
+    }
+    recipe_.given.describe = [places = std::move(places_)](std::size_t index) { return places[index]; };
+  }
+
+ private:
+  static bool takes_start_cells(const Setting& table) {
+    return !table.has("positions") && !table.has("cells") &&
+           (!table.has("placement") || table["placement"].text() != "random");
+  }
+
+  void read_positions(const Setting& table, const SpeciesRecipe& kind) {
+    const std::vector<Setting> positions = table["positions"].elements();
+    for (const Setting& position : positions) {
+      recipe_.given.particles.push_back({.position = position.vector(dimensions_),
+                                         .radius = kind.radius,
+                                         .mass = kind.mass,
+                                         .species = static_cast<std::int32_t>(recipe_.species.size())});
+      places_.push_back(position.place());
+    }
+    if (const auto count = table.find("count"); count && std::cmp_not_equal(count->integer(), positions.size())) {
+      count->refuse(fmt::format("there are {} positions. Use that count, or leave it out", positions.size()));
+    }
+  }
+
+  void read_placement(const Setting& table, SpeciesRecipe& kind) const {
+    if (table.has("cells")) share_lattice(table["cells"], {table}, dimensions_);
+    if (!table.has("count")) table.complain("has no count; give `count`, `positions` or `cells`");
+    kind.count = static_cast<std::size_t>(table["count"].integer());
+    if (const auto region = table.find("region")) kind.region = read_region(*region, dimensions_);
+
+    const Setting placement = table.find("placement").value_or(start_["placement"]);
+    kind.placement = placement_named(placement.text());
+    const Setting& holder = table.has("cells") || !takes_start_cells(table) ? table : start_;
+    if (const auto cells = holder.find("cells")) {
+      if (holder.has("placement") && kind.placement == Placement::random) {
+        placement.refuse(fmt::format(R"({} asks for a lattice. Use "lattice", or leave out the cells)", cells->path()));
+      }
+      kind.cells = read_counts(*cells, dimensions_);
+      kind.placement = Placement::lattice;
+    }
+  }
+
+  Setting start_;
+  StartRecipe& recipe_;
+  int dimensions_;
+  std::vector<std::string> places_;
+};
+
+void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile file,
+                       const std::string& file_name, StartRecipe& recipe) {
+  const int dimensions = recipe.given.box.dimensions;
+  if (dimensions == 3 && !file.has_z)
+    root["start"]["file"].refuse("it has no column z. Add one, or use a box of two dimensions");
+  const Agitation usual = read_start_agitation(root["start"], file.has_velocities);
+  for (const std::string& name : assign_species(file, file_name, tables)) {
+    if (tables.empty()) recipe.species.push_back({.name = name, .origin = file_name, .agitation = usual});
+  }
+  for (const Setting& table : tables) {
+    for (const char* key : {"region", "positions", "placement", "cells"}) {
+      if (table.has(key)) table[key].refuse("start.file gives every position. Keep one of the two");
+    }
+    if (!file.has_radii) table.resolve("radius", 0.5);
+    if (!file.has_masses && !table.has("density")) table.resolve("mass", 1.0);
+    recipe.species.push_back(read_motion(table, usual, dimensions));
+  }
+  for (Particle& particle : file.particles) {
+    if (tables.empty()) break;
+    const Setting& table = tables[particle.species];
+    if (const auto radius = table.find("radius")) particle.radius = radius->real();
+    particle.mass = mass_of(table, particle.radius, particle.mass, dimensions);
+  }
+  recipe.given.particles = std::move(file.particles);
+  recipe.given.describe = [file_name, lines = std::move(file.lines)](std::size_t row) {
+    return fmt::format("{}:{}", file_name, lines[row]);
+  };
+}
+
+double filled_volume(const StartRecipe& recipe) {
+  const int dimensions = recipe.given.box.dimensions;
+  ExactSum filled;
+  for (const Particle& particle : recipe.given.particles)
+    filled.add(ball_volume(std::abs(particle.radius), dimensions));
+  for (const SpeciesRecipe& kind : recipe.species)
+    filled.add(static_cast<double>(kind.count) * ball_volume(kind.radius, dimensions));
+  return filled.value();
+}
+
+std::optional<Vec3> lattice_shape(const StartRecipe& recipe) {
+  for (const SpeciesRecipe& kind : recipe.species) {
+    if (kind.cells && std::holds_alternative<std::monostate>(kind.region)) {
+      return perfect_lattice_shape(*kind.cells, recipe.given.box.dimensions);
+    }
+  }
+  return std::nullopt;
+}
+
+Counts read_copies(const Setting& replicate, const Box& box) {
+  const Counts copies = read_counts(replicate, box.dimensions);
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (copies[axis] > 1 && is_walled(box, axis)) {
+      replicate.refuse(fmt::format("the box has walls along {}. Use 1 for that axis", axis_names[axis]));
+    }
+  }
+  return copies;
+}
+
+void wrap_given_positions(ParticleSystem& given) {
+  const Space space = space_of(given.box);
+  for (Particle& particle : given.particles) {
+    // What lies too far out to count its images stays there, and is refused.
+    const Vec3 periods = per_axis_product(particle.position, space.inverse_period);
+    if (squared_norm(periods) < 1e18) wrap_into_box(particle.position, particle.image, space);
+  }
+}
+
+}  // namespace
+
+Start read_start(const Setting& root, const std::filesystem::path& folder) {
+  Start start;
+  StartRecipe& recipe = start.recipe;
+  recipe.seed = static_cast<std::uint64_t>(root["seed"].integer());
+  Box& box = recipe.given.box;
+
+  if (const auto name = root["start"].find("file")) {
+    const std::filesystem::path path = (folder / name->text()).lexically_normal();
+    if (std::error_code error; !std::filesystem::exists(path, error)) {
+      name->refuse(fmt::format("there is no file {}. Give a path relative to the scenario", path.string()));
+    }
+    StartFile file = read_start_csv(path);
+    if (!file.ignored_columns.empty()) {
+      start.notes.push_back(
+          fmt::format("{}: ignoring the columns {}", path.string(), fmt::join(file.ignored_columns, ", ")));
+    }
+    start.file = path;
+    name->replace(std::filesystem::absolute(path).lexically_normal().string());
+    box = read_box(root, file.has_z ? 3 : 2);
+    read_file_species(root, read_species_tables(root), std::move(file), path.string(), recipe);
+  } else {
+    box = read_box(root, std::nullopt);
+    if (!root.has("species") && root["start"].has("cells")) {
+      root.resolve("species", Value::List{{Value::Table{}, root.value().origin}});
+    }
+    PlacedSpeciesReader(root, recipe).read(read_species_tables(root));
+  }
+
+  if (const auto replicate = root["start"].find("replicate")) recipe.copies = read_copies(*replicate, box);
+  if (recipe.particle_count() < 1 || recipe.particle_count() > max_particles) {
+    throw InputError(fmt::format(
+        "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
+        root.value().origin.place(), recipe.particle_count(), max_particles));
+  }
+  box.size = read_box_size(root["box"], box.dimensions, filled_volume(recipe), lattice_shape(recipe));
+  if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
+  return start;
+}
+
+}  // namespace carom

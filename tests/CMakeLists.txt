@@ -1,0 +1,43 @@
+find_package(Catch2 REQUIRED)
+
+add_library(carom_test_support OBJECT support/all_pairs.cpp support/main.cpp support/random_cases.cpp)
+target_include_directories(carom_test_support PUBLIC .)
+target_link_libraries(carom_test_support PUBLIC carom_options Catch2::Catch2 fmt::fmt)
+
+add_executable(carom_race_tests particles/race_test.cpp)
+target_link_libraries(carom_race_tests PRIVATE carom_engine carom_test_support Threads::Threads)
+add_test(NAME races COMMAND carom_race_tests)
+if(CAROM_SANITIZE MATCHES thread)
+  return() # The other tests use oneTBB, whose synchronisation ThreadSanitizer cannot see.
+endif()
+
+add_executable(carom_tests
+  collide/rules_test.cpp
+  io/chunk_plan_test.cpp
+  io/start_file_test.cpp
+  numerics/numerics_test.cpp
+  particles/awkward_starts_test.cpp
+  particles/physics_test.cpp
+  particles/same_bits_test.cpp
+  particles/simulation_test.cpp
+  particles/starts_test.cpp
+  scenario/scenario_test.cpp)
+target_link_libraries(carom_tests PRIVATE carom_engine carom_workflow carom_test_support)
+
+# "others" takes every test case without one of these tags, so that none is left out.
+add_test(NAME others COMMAND carom_tests "~[physics]~[same-bits]")
+add_test(NAME same-bits COMMAND carom_tests "[same-bits]")
+if(CAROM_SANITIZE)
+  set_tests_properties(same-bits PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.2)
+else()
+  # Long averages, over the same code as the tests above.
+  add_test(NAME physics COMMAND carom_tests "[physics]")
+  add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
+                                -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/install/example.cmake)
+endif()
+
+set(CAROM_TEST_PYTHON "" CACHE FILEPATH "A Python with tests/requirements.txt, for the command line's tests")
+if(CAROM_TEST_PYTHON)
+  add_test(NAME cli COMMAND ${CAROM_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli PROPERTIES ENVIRONMENT "CAROM=$<TARGET_FILE:carom_cli>;CAROM_SANITIZE=${CAROM_SANITIZE}")
+endif()

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "collide/kernels.hpp"
+#include "collide/pair.hpp"
+#include "collide/wall.hpp"
+#include "core/random.hpp"
+#include "particles/geometry.hpp"
+#include "support/catch.hpp"
+
+namespace carom::test {
+namespace {
+
+Space open_space() { return space_of({.dimensions = 3, .size = {1e6, 1e6, 1e6}}); }
+
+Flight draw_flight(RandomStream& random, int dimensions) {
+  Flight flight{{}, {}, random.below(3) == 0 ? 0.5 : random.uniform(), 0.3 + random.uniform()};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    flight.position[axis] = 9 * random.uniform();
+    flight.velocity[axis] = 4 * random.uniform() - 2;
+  }
+  return flight;
+}
+
+}  // namespace
+
+TEST_CASE("an oblique collision of unequal masses follows the textbook", "[collide]") {
+  // Contact is at t = 1.2, along the normal (0.8, 0.6). The impulse is 2 (3/4) 0.8 = 1.2.
+  const Space space = open_space();
+  Flight light{{0, 0, 0}, {1, 0, 0}, 0, 0.25};
+  Flight heavy{{2, 0.6, 0}, {0, 0, 0}, 0.5, 0.75};
+  const double time = RelativeMotion(light, heavy, space).contact_time({});
+  CHECK_THAT(time, WithinRel(1.2, 1e-15));
+  const PairImpulse impulse = collide(light, 1, heavy, 3, time, {}, space);
+  CHECK_THAT(impulse.strength, WithinRel(1.2, 1e-14));
+  CHECK_THAT(light.velocity[0], WithinAbs(0.04, 1e-14));
+  CHECK_THAT(light.velocity[1], WithinAbs(-0.72, 1e-14));
+  CHECK_THAT(heavy.velocity[0], WithinAbs(0.32, 1e-14));
+  CHECK_THAT(heavy.velocity[1], WithinAbs(0.24, 1e-14));
+}
+
+TEST_CASE("a pair from 10,000 diameters apart meets at the contact distance", "[collide]") {
+  const Space space = open_space();
+  const Flight a{{0, 0, 0}, {0.6, 0.8, 0}, 0, 0.5};
+  const Flight b{{6000.3, 7999.7, 0.2}, {0, 0, 0}, 0, 0.5};
+  const double time = RelativeMotion(a, b, space).contact_time({});
+  CHECK_THAT(std::sqrt(squared_norm(position_at(a, time, space) - b.position)), WithinAbs(1, 1e-11));
+}
+
+TEST_CASE("the rules are symmetric to the bit, and every graze ends with the pair parting", "[collide]") {
+  const Space space = open_space();
+  RandomStream random(1, Purpose::position, 0);
+  int grazes = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    // In contact, and moving along the tangent but for rounding.
+    Flight a = draw_flight(random, 3);
+    Flight b = draw_flight(random, 3);
+    const Vec3 direction = b.position - a.position;
+    b.position = a.position + direction * ((a.radius + b.radius) / std::sqrt(squared_norm(direction)));
+    b.velocity = a.velocity + cross(direction, b.velocity) * 0.01;
+    b.time = a.time;
+    const double time = RelativeMotion(a, b, space).contact_time({});
+    REQUIRE(time == RelativeMotion(b, a, space).contact_time({}));
+    if (time == never) continue;
+    ++grazes;
+    REQUIRE(time > a.time);
+
+    Flight mirrored_a = a;
+    Flight mirrored_b = b;
+    collide(a, 0.3, b, 7, time, {}, space);
+    collide(mirrored_b, 7, mirrored_a, 0.3, time, {}, space);
+    REQUIRE((a.velocity == mirrored_a.velocity && b.velocity == mirrored_b.velocity));
+    REQUIRE(RelativeMotion(a, b, space).contact_time({}) == never);
+  }
+  CHECK(grazes > 1000);
+}
+
+TEST_CASE("a gap closes at the root of its parabola", "[collide]") {
+  CHECK(time_to_close(6, -2, 0) == 3);
+  CHECK(time_to_close(8, 0, -1) == 4);
+  CHECK(time_to_close(0, 3, -2) == 3);
+  CHECK(time_to_close(3, -4, 2) == 1);
+  CHECK(time_to_close(5, -4, 2) == never);
+  CHECK(time_to_close(1, 0, 0) == never);
+  CHECK(time_to_close(-1e-15, -1, 0) == 0);
+  CHECK(time_to_close(-1e-15, 1, 0) == never);
+}
+
+TEST_CASE("every vector target finds the scalar rule's contact times", "[collide]") {
+  const int dimensions = GENERATE(2, 3);
+  const double gravity = GENERATE(0.0, -1.3);
+  const Space space =
+      space_of({dimensions, {5, 9, 4}, {Boundary::periodic, Boundary::walls, Boundary::periodic}, {0, gravity, 0}});
+  RandomStream random(2, Purpose::position, 0);
+  std::vector<Flight> flights(scan_limit + 1);
+  int hits = 0;
+  for (std::uint32_t trial = 0; trial < 640; ++trial) {
+    std::ranges::generate(flights, [&] { return draw_flight(random, dimensions); });
+    const std::uint32_t count = 1 + trial % scan_limit;
+    std::vector<std::uint32_t> neighbours(scan_limit);
+    std::iota(neighbours.begin(), neighbours.begin() + count, 1U);
+    const double from = flights[0].time + random.uniform();
+    const Vec3 image{trial % 3 - 1.0, 0, 0};
+
+    ScanResult expected{never, 0, 0};
+    for (std::uint32_t k = 0; k < count; ++k) {
+      const RelativeMotion motion(flights[0], flights[k + 1], space);
+      const double time = motion.contact_time(motion.nearest_shift(from) + image);
+      if (time < expected.time) expected = {time, 0, expected.ahead};
+      if (time == expected.time) expected.earliest |= std::uint64_t{1} << k;
+      if (flights[k + 1].time >= from) expected.ahead |= std::uint64_t{1} << k;
+    }
+    hits += expected.time < never ? 1 : 0;
+    for (const Kernels& kernels : available_kernels(space)) {
+      CAPTURE(kernels.target, trial);
+      const ScanResult result =
+          kernels.scan({flights.data(), flights.data(), neighbours.data(), count, from, from, &image, &space});
+      REQUIRE(result.time == expected.time);
+      REQUIRE(result.ahead == expected.ahead);
+      if (expected.time < never) REQUIRE(result.earliest == expected.earliest);
+    }
+  }
+  CHECK(hits > 300);
+}
+
+TEST_CASE("each vector target is offered once", "[collide]") {
+  std::vector<std::string_view> targets;
+  for (const Kernels& kernels : available_kernels(open_space())) targets.push_back(kernels.target);
+  REQUIRE_FALSE(targets.empty());
+  std::ranges::sort(targets);
+  CHECK(std::ranges::adjacent_find(targets) == targets.end());
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) CHECK(std::ranges::count(targets, "AVX2") == 1);
+#endif
+}
+
+}  // namespace carom::test

@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "numerics/block_series.hpp"
+#include "numerics/exact_sum.hpp"
+#include "numerics/portable_math.hpp"
+#include "support/catch.hpp"
+
+namespace carom::test {
+
+TEST_CASE("random streams are Philox4x64-10", "[numerics]") {
+  // The known answer for a zero key and counter, from Random123's kat_vectors.
+  RandomStream random(0, Purpose::position, 0);
+  CHECK(random.bits() == 0x16554d9eca36314cU);
+  CHECK(random.bits() == 0xdb20fe9d672d0fdcU);
+  CHECK(RandomStream(0, Purpose::velocity, 0).bits() != 0x16554d9eca36314cU);
+}
+
+TEST_CASE("an exact sum loses nothing, in any order", "[numerics]") {
+  RandomStream random(1, Purpose::position, 0);
+  std::vector<double> terms{5e-324, 1.7e308};
+  for (int k = 0; k < 1000; ++k)
+    terms.push_back(std::ldexp(random.uniform() - 0.5, static_cast<int>(random.below(2000)) - 1000));
+  const double kept = GENERATE(0.1, -3e-310, -1e300, 0.0);
+
+  ExactSum sum;
+  for (const double term : terms) sum.add(term);
+  sum.add(kept);
+  sum.carry();
+  ExactSum taken_back;
+  std::ranges::sort(terms);
+  for (const double term : terms) taken_back.add(-term);
+  sum += taken_back;
+  CHECK(sum.value() == kept);
+}
+
+TEST_CASE("the portable functions agree with the C library", "[numerics]") {
+  RandomStream random(2, Purpose::position, 0);
+  for (int k = 0; k < 2000; ++k) {
+    const double value = std::ldexp(0.5 + random.uniform(), k % 2 == 0 ? 0 : static_cast<int>(random.below(600)) - 300);
+    CHECK_THAT(portable_log(value), WithinRel(std::log(value), 1e-15));
+    CHECK_THAT(portable_root(value, 3), WithinRel(std::cbrt(value), 1e-15));
+  }
+}
+
+TEST_CASE("blocks give the standard error of a correlated series in bounded memory", "[numerics]") {
+  // x' = a x + noise has the variance 1 / (1 - a^2), and its mean over n steps has 1 / ((1 - a)^2 n).
+  constexpr double memory = 0.9;
+  constexpr int steps = 60'000;
+  constexpr int series_count = 40;
+  const BlockSeries::Statistic mean = [](const BlockSeries::Integrals& sums) { return sums[1] / sums[0]; };
+  double squared_errors = 0;
+  for (int series = 0; series < series_count; ++series) {
+    RandomStream random(3, Purpose::velocity, series);
+    BlockSeries blocks(0, 1);
+    BlockSeries::Integrals open{0, 0};
+    double x = 0;
+    for (int step = 1; step <= steps; ++step) {
+      x = memory * x + draw_normal(random);
+      open = {open[0] + 1, open[1] + x};
+      if (step == blocks.next_boundary()) blocks.close_block(std::exchange(open, {0, 0}));
+    }
+    REQUIRE(blocks.size() == steps / 1024);
+    REQUIRE(blocks.total(open)[0] == steps);
+    squared_errors += std::pow(blocks.standard_error(mean, steps).value(), 2) / series_count;
+  }
+  // 40 series of 58 blocks fix the error to 1.5 %.
+  CHECK_THAT(std::sqrt(squared_errors), WithinRel(1 / ((1 - memory) * std::sqrt(steps)), 0.06));
+}
+
+}  // namespace carom::test

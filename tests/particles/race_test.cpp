@@ -1,0 +1,53 @@
+// For ThreadSanitizer, which cannot see oneTBB's synchronisation: the same tile tasks, on plain threads.
+#include <thread>
+#include <vector>
+
+#include "particles/motion.hpp"
+#include "support/catch.hpp"
+#include "support/random_cases.hpp"
+
+namespace carom::test {
+namespace {
+
+/// Deals tasks out in turn. Taking them from a shared counter could order them, and hide a race from the sanitizer.
+class PlainThreads final : public Workers {
+ public:
+  [[nodiscard]] int count() const override { return threads; }
+
+  void run(std::size_t tasks, const Task& task) override {
+    std::vector<std::jthread> running;
+    for (int worker = 0; worker < threads && std::cmp_less(worker, tasks); ++worker) {
+      running.emplace_back([&, worker] {
+        for (auto index = static_cast<std::size_t>(worker); index < tasks; index += threads) task(index, worker);
+      });
+    }
+  }
+
+ private:
+  static constexpr int threads = 4;
+};
+
+}  // namespace
+
+TEST_CASE("tile tasks on plain threads give the reference's bits", "[races]") {
+  std::int64_t undone = 0;
+  std::int64_t growths = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const RandomCase drawn = random_case(seed, 5000, 3);
+    CAPTURE(seed, drawn.description);
+    Motion reference(make_state(drawn.system), Engine::reference, make_workers(1));
+    reference.advance_to(drawn.t_end);
+
+    Tuning tuning = random_tuning(seed, drawn.system.particles.size());
+    tuning.particles_per_tile = seed % 2 == 0 ? 25 : 70;
+    Motion tiled(make_state(drawn.system), Engine::tiled, std::make_unique<PlainThreads>(), tuning);
+    tiled.advance_to(drawn.t_end);
+    CHECK(Outcome(tiled.state()) == Outcome(reference.state()));
+    undone += tiled.diagnostics().undone_events;
+    growths += tiled.diagnostics().growths;
+  }
+  CHECK(undone > 100);
+  CHECK(growths > 100);
+}
+
+}  // namespace carom::test

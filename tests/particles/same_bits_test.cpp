@@ -1,0 +1,132 @@
+#include <array>
+#include <cstdlib>
+
+#include "collide/kernels.hpp"
+#include "particles/motion.hpp"
+#include "support/all_pairs.hpp"
+#include "support/catch.hpp"
+#include "support/random_cases.hpp"
+
+namespace carom::test {
+namespace {
+
+/// CAROM_TEST_EFFORT scales the number of random cases: less under a sanitizer, more for a long soak.
+std::uint64_t case_count(double usual) {
+  const char* effort = std::getenv("CAROM_TEST_EFFORT");
+  return static_cast<std::uint64_t>(usual * (effort == nullptr ? 1 : std::strtod(effort, nullptr)));
+}
+
+Outcome run_frames(Motion& motion, double t_end, int frames) {
+  for (int frame = 1; frame < frames; ++frame) {
+    motion.advance_to(t_end * frame / frames);
+    static_cast<void>(motion.state());  // As output would.
+  }
+  motion.advance_to(t_end);
+  return Outcome(motion.state());
+}
+
+Outcome reference_outcome(const RandomCase& drawn, int frames) {
+  Motion motion(make_state(drawn.system), Engine::reference, make_workers(1));
+  const Outcome outcome = run_frames(motion, drawn.t_end, frames);
+  std::vector<Particle> particles;
+  particles.reserve(drawn.system.particles.size());
+  for (std::size_t id = 0; id < drawn.system.particles.size(); ++id)
+    particles.push_back(particle_now(motion.state(), id));
+  CHECK(deepest_overlap(particles, drawn.system.box) < 1e-9);
+  return outcome;
+}
+
+/// Runs the tiled scheduler on every vector target, and with 1, 2 and 8 threads, each time with other odd settings.
+void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& expected, Diagnostics& total) {
+  const State start = make_state(drawn.system);
+  const std::vector<Kernels> kernels = available_kernels(start.space);
+  for (std::size_t variant = 0; variant < std::max<std::size_t>(kernels.size(), 3); ++variant) {
+    Tuning tuning = random_tuning(100 * seed + variant, start.size());
+    tuning.kernel = variant % kernels.size();
+    const int threads = std::array{1, 2, 8}[(seed + variant) % 3];
+    const int frames = variant == seed % 16 ? 1000 : 1;
+    CAPTURE(variant, kernels[tuning.kernel].target, threads, frames);
+    Motion motion(start, Engine::tiled, make_workers(threads), tuning);
+    REQUIRE(run_frames(motion, drawn.t_end, frames) == expected);
+
+    const Diagnostics& done = motion.diagnostics();
+    total.windows += done.windows;
+    total.undone_events += done.undone_events;
+    total.serial_events += done.serial_events;
+    total.abandoned_windows += done.abandoned_windows;
+    total.strict_stretches += done.strict_stretches;
+    total.growths += done.growths;
+  }
+}
+
+Diagnostics check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int most_particles, double events_each) {
+  Diagnostics total;
+  for (std::uint64_t seed = first_seed; seed < first_seed + cases; ++seed) {
+    const RandomCase drawn = random_case(seed, 1 + static_cast<int>(seed * 37 % most_particles), events_each);
+    CAPTURE(seed, drawn.description);
+    State state = make_state(drawn.system);
+    advance_all_pairs(state, drawn.t_end);
+    const Outcome expected(state);
+    REQUIRE(reference_outcome(drawn, seed % 2 == 0 ? 1 : 1000) == expected);
+    check_tiled(drawn, seed, expected, total);
+  }
+  return total;
+}
+
+}  // namespace
+
+TEST_CASE("an all-pairs loop and both schedulers give the same bits", "[same-bits]") {
+  const Diagnostics total = check_small_cases(0, case_count(200), 150, 12);
+  CHECK(total.undone_events > 100);
+  CHECK(total.serial_events > 100);
+  CHECK(total.growths > 100);
+}
+
+TEST_CASE("they agree in tiny boxes, and across epochs", "[same-bits]") {
+  const Diagnostics total = check_small_cases(1'000'000, case_count(60), 6, 2000);
+  CHECK(total.windows > 1000);
+}
+
+TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
+  Diagnostics total;
+  for (std::uint64_t seed = 2'000'000; seed < 2'000'000 + case_count(50); ++seed) {
+    const RandomCase drawn = random_case(seed, 3000, 5);
+    CAPTURE(seed, drawn.description);
+    check_tiled(drawn, seed, reference_outcome(drawn, 1), total);
+  }
+  CHECK(total.undone_events > 1000);
+  CHECK(total.serial_events > 1000);
+  CHECK(total.abandoned_windows > 0);
+}
+
+TEST_CASE("a burst that no window can hold is left to strict order, with the same bits", "[same-bits]") {
+  // A touching row with its speeds in reverse order sorts them, in n (n - 1) / 2 collisions and no time.
+  constexpr int count = 300;
+  RandomCase row{.system = {.box = {.size = {4 * count, 5}}}, .t_end = 0.5};
+  for (int k = 0; k < count; ++k)
+    row.system.particles.push_back({.position = {k + 1.0, 2}, .velocity = {1 - k / 256.0, 0}});
+  const Outcome expected = reference_outcome(row, 1);
+  CHECK(expected.collisions == count * (count - 1) / 2);
+
+  Motion motion(make_state(row.system), Engine::tiled, make_workers(2), {.particles_per_tile = 20});
+  CHECK(run_frames(motion, row.t_end, 1) == expected);
+  CHECK(motion.diagnostics().strict_stretches > 0);
+  CHECK(motion.diagnostics().windows > 0);
+}
+
+TEST_CASE("tiles really run at the same time", "[same-bits]") {
+  ParticleSystem system{.box = {.size = {240, 240}}};
+  for (int site = 0; site < 200 * 200; ++site) {
+    const int row = site / 200;
+    system.particles.push_back(
+        {.position = {1.2 * (site % 200), 1.2 * row}, .velocity = {std::sin(site), std::cos(3 * site)}});
+  }
+  const int threads = GENERATE(1, 2, 8);
+  Motion motion(make_state(system), Engine::tiled, make_workers(threads), {.particles_per_tile = 2500});
+  // Four tiles along each axis. A busy machine may need a few windows to schedule two threads together.
+  motion.advance_to(0.5);
+  while (threads > 1 && motion.diagnostics().most_tiles_at_once < 2 && motion.time() < 100) motion.step(100);
+  CHECK((motion.diagnostics().most_tiles_at_once >= 2) == (threads > 1));
+}
+
+}  // namespace carom::test

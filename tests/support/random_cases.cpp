@@ -1,0 +1,175 @@
+#include "support/random_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "carom/core/error.hpp"
+#include "core/random.hpp"
+#include "particles/geometry.hpp"
+#include "particles/start/recipe.hpp"
+#include "particles/sums.hpp"
+#include "particles/validation.hpp"
+
+namespace carom::test {
+namespace {
+
+class Dice {
+ public:
+  Dice(std::uint64_t seed, std::uint64_t use) : random_(seed, Purpose::position, UINT64_MAX, use) {}
+
+  bool chance(double probability) { return random_.uniform() < probability; }
+  double between(double low, double high) { return low + (high - low) * random_.uniform(); }
+  double log_between(double low, double high) { return std::exp(between(std::log(low), std::log(high))); }
+  double one_of(std::initializer_list<double> values) { return std::data(values)[random_.below(values.size())]; }
+
+ private:
+  RandomStream random_;
+};
+
+Box draw_boundaries(Dice& dice) {
+  Box box{.dimensions = dice.chance(0.5) ? 2 : 3};
+  const double walled = dice.one_of({0, 0.5, 1});
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (!dice.chance(walled)) continue;
+    box.boundary[axis] = Boundary::walls;
+    if (dice.chance(0.35)) box.gravity[axis] = dice.one_of({-1, -0.25, 0.5, -4});
+  }
+  return box;
+}
+
+/// A square or cubic lattice. With a spacing of 1 the balls touch, and the block has room around it.
+ParticleSystem draw_ties(Dice& dice, int particles) {
+  ParticleSystem system{.box = draw_boundaries(dice)};
+  const int dimensions = system.box.dimensions;
+  const int side = std::max(static_cast<int>(std::pow(particles, 1.0 / dimensions)), 1);
+  const double spacing = dice.one_of({1, 1.125, 1.25, 1.5, 2});
+  for (int axis = 0; axis < dimensions; ++axis)
+    system.box.size[axis] = std::max(side * spacing + (spacing == 1 ? 3 : 0), 2.0);
+  const double heavy = dice.one_of({1, 1, 3});
+  for (int site = 0; site < (dimensions == 2 ? side * side : side * side * side); ++site) {
+    Particle particle{.mass = dice.chance(0.5) ? heavy : 1};
+    for (int axis = 0, rest = site; axis < dimensions; ++axis, rest /= side) {
+      particle.position[axis] = (rest % side + 0.5) * spacing;
+      particle.velocity[axis] = dice.one_of({-1, 0, 1});
+    }
+    system.particles.push_back(particle);
+  }
+  return system;
+}
+
+ParticleSystem draw_fluid(Dice& dice, int particles, std::uint64_t seed) {
+  StartRecipe recipe{.given = {.box = draw_boundaries(dice)}, .seed = seed};
+  Box& box = recipe.given.box;
+  const int dimensions = box.dimensions;
+  const double unit = dice.one_of({1, 1, 1, 1e-3, 37.3});
+  for (double& component : box.gravity) component /= unit;
+
+  recipe.species.push_back({.count = static_cast<std::size_t>(particles), .radius = 0.5 * unit});
+  if (dice.chance(0.5)) {
+    const double ratio = dice.one_of({1, 1.4, 2, 5, 20});
+    const double share = dice.between(0.1, 0.5) / std::pow(ratio, dimensions - 1);
+    recipe.species.push_back({.count = static_cast<std::size_t>(std::ceil(particles * share)),
+                              .radius = 0.5 * unit * ratio,
+                              .mass = dice.log_between(1e-2, 1e3)});
+  }
+  if (dice.chance(0.2)) {
+    recipe.species.front().agitation.value = dice.one_of({0, 1e-4});
+    recipe.species.push_back({.count = 2, .radius = 0.5 * unit, .agitation = {Agitation::Kind::speed, 50}});
+  }
+
+  double filled = 0;
+  double largest = 0;
+  for (const SpeciesRecipe& kind : recipe.species) {
+    filled += static_cast<double>(kind.count) * ball_volume(kind.radius, dimensions);
+    largest = std::max(largest, kind.radius);
+  }
+  const double fraction = dice.one_of({0.02, 0.1, 0.25, 0.35, 0.45}) * (dimensions == 2 ? 1.5 : 1);
+  for (int axis = 0; axis < dimensions; ++axis) box.size[axis] = dice.log_between(0.6, 1.6);
+  box.size = box.size * std::pow(filled / fraction / volume_of(box.size, dimensions), 1.0 / dimensions);
+  if (dice.chance(0.2)) {
+    const double thin = 2 * largest * dice.one_of({1.3, 2, 2, 2.7});
+    box.size[1] *= box.size[0] / thin;
+    box.size[0] = thin;
+  }
+  if (dice.chance(0.2)) {
+    for (SpeciesRecipe& kind : recipe.species) kind.region = Cuboid{{}, box.size};
+    box.size = box.size * dice.one_of({2, 5, 100});
+  }
+  return make_start(recipe);
+}
+
+}  // namespace
+
+RandomCase random_case(std::uint64_t seed, int particles, double events_each) {
+  Dice dice(seed, 0);
+  const bool ties = dice.chance(0.3);
+  ParticleSystem system;
+  while (system.particles.empty()) {
+    try {
+      system = ties ? draw_ties(dice, particles) : draw_fluid(dice, particles, seed);
+    } catch (const InputError&) {
+      system = {};  // These balls do not fit in this box: draw others.
+    }
+  }
+  validate(system);
+
+  // In a nearly empty box the mean free time says nothing of a dense drop.
+  const Scales scales = make_state(system).scales;
+  const double free_time =
+      std::min(scales.free_time, scales.rms_speed > 0 ? 8 * scales.mean_radius / scales.rms_speed : 1);
+  const Box& box = system.box;
+  const std::string description =
+      fmt::format("{} particles{} in {} with {} periodic axes, gravity {}, radii {} to {}", system.particles.size(),
+                  ties ? " with ties" : "", format_vector(box.size, box.dimensions), periodic_axis_count(box),
+                  format_vector(box.gravity, box.dimensions), scales.smallest_radius, scales.largest_radius);
+  return {std::move(system), events_each * free_time, description};
+}
+
+Tuning random_tuning(std::uint64_t seed, std::size_t particles) {
+  Dice dice(seed, 1);
+  return {.particles_per_tile = static_cast<double>(particles) / dice.log_between(1, 300),
+          .window_events = dice.log_between(0.05, 5),
+          .undone_share = dice.one_of({0.02, 0.02, 10}),
+          .neighbours = dice.one_of({0, 0, 3, 7, 90}),
+          .growths_per_rebuild = dice.log_between(0.01, 3),
+          .log_entries = dice.one_of({8, 8, 8, 0.3}),
+          .fewest_particles = 0};
+}
+
+Outcome::Outcome(const State& state)
+    : state_hash(hash_particles(state, *make_workers(1))),
+      collisions(state.tally.collisions),
+      wall_collisions(state.tally.wall_collisions) {
+  for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
+  for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());
+}
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  return stream << fmt::format("{:016x} after {} + {} events, with the impulses {}", outcome.state_hash,
+                               outcome.collisions, outcome.wall_collisions, fmt::join(outcome.impulses, " "));
+}
+
+double deepest_overlap(const std::vector<Particle>& particles, const Box& box) {
+  double deepest = -never;
+  for (std::size_t id = 0; id < particles.size(); ++id) {
+    const Particle& particle = particles[id];
+    for (int axis = 0; axis < box.dimensions; ++axis) {
+      const double to_wall = std::min(particle.position[axis], box.size[axis] - particle.position[axis]);
+      if (is_walled(box, axis)) deepest = std::max(deepest, (particle.radius - to_wall) / (2 * particle.radius));
+    }
+    for (std::size_t other = 0; other < id; ++other) {
+      double squared = 0;
+      for (int axis = 0; axis < box.dimensions; ++axis) {
+        double distance = std::abs(particle.position[axis] - particles[other].position[axis]);
+        if (is_periodic(box, axis)) distance = std::min(distance, box.size[axis] - distance);
+        squared += distance * distance;
+      }
+      deepest = std::max(deepest, 1 - std::sqrt(squared) / (particle.radius + particles[other].radius));
+    }
+  }
+  return deepest;
+}
+
+}  // namespace carom::test

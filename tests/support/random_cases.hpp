@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "carom/particles/system.hpp"
+#include "particles/state.hpp"
+#include "particles/tiled/tuning.hpp"
+
+namespace carom::test {
+
+struct RandomCase {
+  ParticleSystem system;
+  double t_end = 0;
+  std::string description;
+};
+
+/// A system of about `particles`, drawn from: both dimensions, any boundaries, gravity, thin and nearly empty boxes,
+/// unequal sizes and masses, fast outliers, and lattices whose whole-number velocities force ties.
+/// It runs for about `events_each` events a particle.
+RandomCase random_case(std::uint64_t seed, int particles, double events_each);
+
+/// Odd tiles, windows, shells and logs.
+Tuning random_tuning(std::uint64_t seed, std::size_t particles);
+
+/// All that must have the same bits however a state was reached.
+struct Outcome {
+  explicit Outcome(const State& state);
+
+  std::uint64_t state_hash;
+  std::int64_t collisions;
+  std::int64_t wall_collisions;
+  std::vector<double> impulses;
+  bool operator==(const Outcome&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
+
+/// The deepest overlap of any two particles, or of one with a wall, as a share of the contact distance.
+double deepest_overlap(const std::vector<Particle>& particles, const Box& box);
+
+}  // namespace carom::test
