@@ -112,15 +112,15 @@ TEST_CASE("one particle flies through a periodic box of two diameters, and its i
 }
 
 TEST_CASE("a closed ring of touching balls stalls the clock, whatever the scheduler", "[awkward]") {
-  // Ids 1 to 40 form the ring; 0 flies by.
-  ParticleSystem system{.box = {.size = {40, 10}}, .particles = {{.position = {1, 7}, .velocity = {1, 0}}}};
-  for (int k = 0; k < 40; ++k)
+  // Ids 1 to 70 form the ring; 0 flies by.
+  ParticleSystem system{.box = {.size = {70, 10}}, .particles = {{.position = {1, 7}, .velocity = {1, 0}}}};
+  for (int k = 0; k < 70; ++k)
     system.particles.push_back({.position = {k + 0.5, 2}, .velocity = {k == 0 ? 1.0 : 0.0, 0}});
   const auto message_from = [&](Engine engine) {
     return message_of<RunError>([&] { Simulation(system, {.engine = engine}).advance_to(1); });
   };
   const std::string message = message_from(Engine::reference);
-  CHECK_THAT(message, says("stalled") && says("are 1, 2, 3, ") && says("20 and 20 more"));
+  CHECK_THAT(message, says("stalled") && says("are 1, 2, 3, ") && says("20 and 50 more"));
   CHECK(message_from(Engine::tiled) == message);
 }
 

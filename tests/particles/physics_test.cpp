@@ -115,10 +115,12 @@ TEST_CASE("two particles in a small periodic box have the exact free path and pr
   const int dimensions = GENERATE(2, 3);
   const double side = GENERATE(2.0, 2.5);
   const double volume = std::pow(side, dimensions);
+  // Two disks in a side of 2 get caught in cusps, for long spells, so their average is slow to settle.
+  const double duration = dimensions == 2 && side == 2 ? 5e6 : 5e5;
   const double free_volume = volume - (dimensions == 2 ? pi : 4 * pi / 3);
   const Simulation simulation = measured(system_of(fmt::format("box.size = [{}]\nspecies = [{{ count = 2 }}]",
                                                                fmt::join(std::vector(dimensions, side), ", "))),
-                                         0, 5e5);
+                                         0, duration);
 
   // The relative speed is constant, and K = d / 2 makes it sqrt(2 d).
   const double path = std::sqrt(2 * dimensions) * simulation.time() / static_cast<double>(simulation.collisions());

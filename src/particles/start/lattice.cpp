@@ -8,23 +8,28 @@
 #include "particles/geometry.hpp"
 
 namespace carom {
-namespace {
 
-/// Staggering closes round a periodic axis only with an even number of points, or with one.
-std::int64_t usable_count(std::int64_t points, bool wraps, bool staggered) {
-  return wraps && staggered && points > 1 ? points + points % 2 : points;
+Lattice::Lattice(const SiteDomain& domain, const Counts& points, Pattern pattern)
+    : domain_(domain), points_(points), pattern_(pattern) {
+  // An alternating pattern closes round a periodic axis only with an even number of points, or with one.
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.wraps[axis] && pattern != Pattern::simple && points[axis] > 1) points_[axis] += points[axis] % 2;
+  }
 }
-
-}  // namespace
-
-Lattice::Lattice(const SiteDomain& domain, const Counts& points, bool staggered)
-    : domain_(domain), points_(points), staggered_(staggered) {}
 
 Lattice Lattice::perfect(const SiteDomain& domain, const Counts& cells) {
-  return {domain, {2 * cells[0], 2 * cells[1], domain.dimensions == 2 ? 1 : 2 * cells[2]}, true};
+  return {domain, {2 * cells[0], 2 * cells[1], domain.dimensions == 2 ? 1 : 2 * cells[2]}, Pattern::staggered};
 }
 
-Lattice Lattice::fitted(const SiteDomain& domain, std::int64_t count) {
+Lattice Lattice::fitted(const SiteDomain& domain, std::int64_t count, double least_spacing) {
+  for (const Pattern pattern : {Pattern::staggered, Pattern::body_centred}) {
+    const Lattice lattice = widest(domain, count, pattern);
+    if (lattice.spacing() >= least_spacing) return lattice;
+  }
+  return widest(domain, count, Pattern::simple);
+}
+
+Lattice Lattice::widest(const SiteDomain& domain, std::int64_t count, Pattern pattern) {
   // Every count is tried along the shorter axes, up to well past what a cubic grid would have. The longest axis takes
   // what is then needed.
   std::array<int, 3> axes{0, 1, 2};
@@ -40,26 +45,29 @@ Lattice Lattice::fitted(const SiteDomain& domain, std::int64_t count) {
   const std::int64_t most_middle = most_along(1);
 
   std::optional<Lattice> best;
-  for (const bool staggered : {true, false}) {
-    const std::int64_t points = staggered ? 2 * count - 1 : count;
-    for (std::int64_t thin = 1; thin <= most_thin; ++thin) {
-      for (std::int64_t middle = 1; middle <= most_middle && thin * (middle - 2) <= points; ++middle) {
+  for (std::int64_t thin = 1; thin <= most_thin; ++thin) {
+    for (std::int64_t middle = 1; middle <= most_middle; ++middle) {
+      const auto with_length = [&](std::int64_t length) {
         Counts counts{};
-        counts[axes[2]] = usable_count(thin, domain.wraps[axes[2]], staggered);
-        counts[axes[1]] = usable_count(middle, domain.wraps[axes[1]], staggered);
-        const std::int64_t per_layer = counts[axes[1]] * counts[axes[2]];
-        counts[axes[0]] = usable_count((points + per_layer - 1) / per_layer, domain.wraps[axes[0]], staggered);
-        const Lattice lattice(domain, counts, staggered);
-        if (!best || lattice.spacing() > best->spacing()) best = lattice;
-      }
+        counts[axes[0]] = length;
+        counts[axes[1]] = middle;
+        counts[axes[2]] = thin;
+        return Lattice(domain, counts, pattern);
+      };
+      // Every pattern repeats after two layers.
+      const std::int64_t in_two_layers = with_length(2).site_count();
+      const std::int64_t length = 2 * ((count + in_two_layers - 1) / in_two_layers);
+      const Lattice lattice = with_length(with_length(length - 1).site_count() >= count ? length - 1 : length);
+      if (!best || lattice.spacing() > best->spacing()) best = lattice;
     }
   }
   return best.value();
 }
 
 std::int64_t Lattice::site_count() const {
-  const std::int64_t points = points_[0] * points_[1] * points_[2];
-  return staggered_ ? (points + 1) / 2 : points;
+  const auto [x, y, z] = points_;
+  if (pattern_ == Pattern::body_centred) return (x + 1) / 2 * ((y + 1) / 2) * ((z + 1) / 2) + x / 2 * (y / 2) * (z / 2);
+  return pattern_ == Pattern::staggered ? (x * y * z + 1) / 2 : x * y * z;
 }
 
 double Lattice::step(int axis) const {
@@ -69,16 +77,14 @@ double Lattice::step(int axis) const {
 }
 
 double Lattice::spacing() const {
-  double squared = never;
+  const Vec3 steps{step(0), step(1), step(2)};
+  if (pattern_ == Pattern::simple) return std::ranges::min(steps);
+  double squared = pattern_ == Pattern::body_centred ? squared_norm(steps) : never;
   for (int axis = 0; axis < 3; ++axis) {
-    const double along = step(axis) * step(axis);
-    if (!staggered_) {
-      squared = std::min(squared, along);
-      continue;
-    }
-    if (points_[axis] > 2) squared = std::min(squared, 4 * along);
-    const double across = step((axis + 1) % 3);
-    squared = std::min(squared, along + across * across);
+    const double along = steps[axis];
+    const double across = steps[(axis + 1) % 3];
+    if (points_[axis] > 2) squared = std::min(squared, 4 * along * along);
+    if (pattern_ == Pattern::staggered) squared = std::min(squared, along * along + across * across);
   }
   return std::sqrt(squared);
 }
@@ -112,7 +118,9 @@ std::vector<Vec3> Lattice::sites() const {
   all.reserve(static_cast<std::size_t>(site_count()));
   for (std::int64_t z = 0; z < points_[2]; ++z) {
     for (std::int64_t y = 0; y < points_[1]; ++y) {
-      for (std::int64_t x = staggered_ ? (y + z) % 2 : 0; x < points_[0]; x += staggered_ ? 2 : 1) {
+      if (pattern_ == Pattern::body_centred && y % 2 != z % 2) continue;
+      const std::int64_t stride = pattern_ == Pattern::simple ? 1 : 2;
+      for (std::int64_t x = (pattern_ == Pattern::staggered ? y + z : y) % stride; x < points_[0]; x += stride) {
         all.push_back({coordinate(0, x), coordinate(1, y), coordinate(2, z)});
       }
     }

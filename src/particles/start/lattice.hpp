@@ -8,19 +8,28 @@
 
 namespace carom {
 
-/// Sites on a rectangular grid that spans a domain's cuboid. A staggered lattice has every second point, like one
-/// colour of a chessboard: with the right spacings that is the triangular or the face-centred cubic lattice.
+/// Sites on a rectangular grid that spans a domain's cuboid.
 class Lattice {
  public:
   using Counts = std::array<std::int64_t, 3>;
 
-  Lattice(const SiteDomain& domain, const Counts& points, bool staggered);
+  /// Which of the grid's points are sites.
+  enum class Pattern : std::uint8_t {
+    /// Every second, like one colour of a chessboard: at the right spacings, the triangular or face-centred lattice.
+    staggered,
+    /// Those whose three indices are all even or all odd.
+    body_centred,
+    simple
+  };
+
+  Lattice(const SiteDomain& domain, const Counts& points, Pattern pattern);
 
   /// So many rectangular unit cells, of two sites in two dimensions and four in three.
   static Lattice perfect(const SiteDomain& domain, const Counts& cells);
 
-  /// Of those with at least `count` sites, the one whose sites are furthest apart.
-  static Lattice fitted(const SiteDomain& domain, std::int64_t count);
+  /// Of those with at least `count` sites, the one whose sites are furthest apart. It is staggered unless only another
+  /// pattern has them `least_spacing` apart, as happens with few sites.
+  static Lattice fitted(const SiteDomain& domain, std::int64_t count, double least_spacing);
 
   [[nodiscard]] std::int64_t site_count() const;
 
@@ -34,11 +43,12 @@ class Lattice {
   [[nodiscard]] std::vector<Vec3> sites() const;
 
  private:
+  static Lattice widest(const SiteDomain& domain, std::int64_t count, Pattern pattern);
   [[nodiscard]] double step(int axis) const;
 
   SiteDomain domain_;
   Counts points_;
-  bool staggered_;
+  Pattern pattern_;
 };
 
 /// The proportions of a box that the perfect lattice fills without strain.

@@ -89,9 +89,11 @@ class Placer {
   [[nodiscard]] std::vector<Vec3> free_sites(const SpeciesRecipe& kind, std::size_t count) const {
     const SiteDomain domain(box_, kind.region, kind.radius);
     const double diameter = 2 * kind.radius;
+    const double least_spacing = diameter * (1 - overlap_tolerance / 2);
     for (auto wanted = static_cast<std::int64_t>(count); wanted < 64 * static_cast<std::int64_t>(count) + 4096;) {
-      Lattice lattice = kind.cells ? Lattice::perfect(domain, *kind.cells) : Lattice::fitted(domain, wanted);
-      if (lattice.spacing() < diameter * (1 - overlap_tolerance / 2)) break;
+      Lattice lattice =
+          kind.cells ? Lattice::perfect(domain, *kind.cells) : Lattice::fitted(domain, wanted, least_spacing);
+      if (lattice.spacing() < least_spacing) break;
       lattice.relax(diameter);
       std::vector<Vec3> sites = lattice.sites();
       std::erase_if(sites, [&](const Vec3& site) { return !is_free(domain, site, kind.radius); });

@@ -27,8 +27,12 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
   const double volume_each = volume_of(space().size, dimensions) / static_cast<double>(state_.size());
   const double cube_volume = volume_each * mean_neighbours / ball_volume(0.5, dimensions);
   double margin = cube_side(cube_volume, space().size, dimensions) / 4 - state_.scales.mean_radius;
-  // A margin beyond a periodic side would only add images to try.
-  for (const double period : space().period) margin = period > 0 ? std::min(margin, period / 2) : margin;
+  for (const double period : space().period) {
+    if (period == 0) continue;
+    // Every further image multiplies the cost of a prediction, so a much smaller margin is worth it if it spares them.
+    const double for_one_image = (0.498 * period - 2 * state_.scales.largest_radius) / (4 + 2 * first_allowance);
+    margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
+  }
   return margin;
 }
 
@@ -48,8 +52,9 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
     margin_ = std::max(radius - scales.mean_radius, least_margin);
   }
   growth_step_ = static_cast<float>(margin_ / 2);
-  growth_allowance_ = 2;
+  growth_allowance_ = first_allowance;
   choose_images();
+  images_when_built_ = images_.size();
 
   pool_.clear();
   for (Scratch& scratch : scratch_) scratch.lists = {};

@@ -44,6 +44,10 @@ class Neighbourhood {
   [[nodiscard]] int growth_allowance() const { return growth_allowance_; }
   void raise_growth_allowance();
 
+  /// Whether some shell has grown so far that it slows every search or prediction: to four times its first margin, or
+  /// to where more periodic images must be tried.
+  [[nodiscard]] bool is_overgrown() const { return growth_allowance_ >= 6 || images_.size() > images_when_built_; }
+
   /// The periodic images that a prediction must try, as offsets from the nearest.
   [[nodiscard]] std::span<const Vec3> images() const { return images_; }
 
@@ -57,6 +61,8 @@ class Neighbourhood {
   BigVector<Slot> slots;
 
  private:
+  static constexpr int first_allowance = 2;
+
   void sort_shells(double lead, const Kernels& kernels);
   [[nodiscard]] double sample_list_length();
   void make_slot(Index slot, Scratch& scratch);
@@ -79,6 +85,7 @@ class Neighbourhood {
   float growth_step_ = 0;
   int growth_allowance_ = 0;
   std::vector<Vec3> images_;
+  std::size_t images_when_built_ = 0;
 };
 
 }  // namespace carom

@@ -136,11 +136,10 @@ void TiledScheduler::keep_window(const Window& window) {
   diagnostics_.growths += growths;
   diagnostics_.undone_events += undone;
 
-  // Six growths make a margin four times the first.
   const auto count = static_cast<double>(state_.size());
   growths_since_rebuild_ += growths;
   needs_rebuild_ = static_cast<double>(growths_since_rebuild_) > tuning_.growths_per_rebuild * count ||
-                   neighbourhood_.growth_allowance() >= 6;
+                   neighbourhood_.is_overgrown();
 
   const auto kept = static_cast<double>(kept_events());
   const double length = window.end - window.start;

@@ -22,7 +22,7 @@ struct Tuning {
   /// Among available_kernels().
   std::size_t kernel = 0;
   /// Systems with fewer particles gain nothing from shells and windows, and run in strict order.
-  std::size_t fewest_particles = 32;
+  std::size_t fewest_particles = 64;
 };
 
 /// What the tiled scheduler has done, for tests and benchmarks.
