@@ -175,6 +175,7 @@ ScanResult scan(const ScanRequest& request) {
   }
   first = hn::MinOfLanes(tag, first);
   result.time = hn::GetLane(first);
+  first = hn::Min(first, hn::Set(tag, std::numeric_limits<double>::max()));  // Equal to no miss.
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
     result.earliest |= bits_of(tag, hn::Load(tag, times + k) == first) << k;
   }

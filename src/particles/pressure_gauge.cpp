@@ -44,6 +44,11 @@ double mean_pressure(const Box& box, const Integrals& integrals) {
   return trace / box.dimensions;
 }
 
+/// Short blocks give even a short run an error bar. In a large system, though, each bound costs a pass through memory.
+double first_block_length(const State& state) {
+  return floor_power_of_two(state.scales.free_time * (state.size() < 50'000 ? 0.5 : 2));
+}
+
 }  // namespace
 
 PressureGauge::Reading::Reading(const State& state, const Sums& sums) : time(state.time), sums(sums) {
@@ -51,9 +56,8 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums) : time(sta
   for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] = state.tally.wall_impulse[k].value();
 }
 
-// A first block is at most one free time. Shorter ones would cut the tiled scheduler's windows short.
 PressureGauge::PressureGauge(const State& state, const Sums& sums)
-    : block_start_(state, sums), blocks_(state.time, floor_power_of_two(state.scales.free_time)) {}
+    : block_start_(state, sums), blocks_(state.time, first_block_length(state)) {}
 
 Integrals PressureGauge::integrals_until(const Reading& reading) const {
   const Reading& start = block_start_;

@@ -109,7 +109,7 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
       const RelativeMotion motion(flights[0], flights[k + 1], space);
       const double time = motion.contact_time(motion.nearest_shift(from) + image);
       if (time < expected.time) expected = {time, 0, expected.ahead};
-      if (time == expected.time) expected.earliest |= std::uint64_t{1} << k;
+      if (time == expected.time && time < never) expected.earliest |= std::uint64_t{1} << k;
       if (flights[k + 1].time >= from) expected.ahead |= std::uint64_t{1} << k;
     }
     hits += expected.time < never ? 1 : 0;
@@ -119,7 +119,7 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
           kernels.scan({flights.data(), flights.data(), neighbours.data(), count, from, from, &image, &space});
       REQUIRE(result.time == expected.time);
       REQUIRE(result.ahead == expected.ahead);
-      if (expected.time < never) REQUIRE(result.earliest == expected.earliest);
+      REQUIRE(result.earliest == expected.earliest);
     }
   }
   CHECK(hits > 300);

@@ -128,6 +128,10 @@ void Pass::hit_wall(Index slot, Partner code, double time) {
 Index Pass::attempt_collision(Index slot, Index other, double time) {
   Slot& own = slots_[slot];
   Slot& partner = slots_[other];
+  // These loads overlap with the collision's arithmetic, and would otherwise hold up the predictions after it.
+  for (const Slot* each : {&own, &partner}) {
+    for (const Index neighbour : std::span(each->neighbours, each->capacity)) __builtin_prefetch(&flights_[neighbour]);
+  }
   const bool partner_is_ahead = flights_[other].time >= time;
   const std::optional<Vec3> shift =
       partner_is_ahead ? shift_of_past_hit(slot, other, time)
@@ -149,8 +153,7 @@ Index Pass::attempt_collision(Index slot, Index other, double time) {
   log_.close(flights_[slot], own, other, sheet_.log_cursor);
   log_.close(flights_[other], partner, slot, sheet_.log_cursor);
   apply_collision(slot, flights_[slot], other, flights_[other], time, *shift, 1);
-  const Prediction own_next = predictor_.predict(slot, time);
-  const Prediction partner_next = predictor_.predict(other, time);
+  const auto [own_next, partner_next] = predictor_.predict_both(slot, other, time);
   plan(slot, own_next);
   plan(other, partner_next);
   return nobody;

@@ -1,5 +1,6 @@
 #include "particles/tiled/predictor.hpp"
 
+#include <array>
 #include <bit>
 
 #include "collide/pair.hpp"
@@ -16,38 +17,62 @@ double ahead_from(const Flight& flight, double from) {
 
 }  // namespace
 
-Prediction Predictor::predict(Index slot, double from) const {
+ScanResult Predictor::scan(Index slot, double from, std::size_t image, std::uint32_t first) const {
+  const Slot& own = neighbourhood_.slots[slot];
+  const Flight& flight = neighbourhood_.flights[slot];
+  return scan_({.own = &flight,
+                .flights = neighbourhood_.flights.data(),
+                .neighbours = own.neighbours + first,
+                .count = std::min(own.neighbour_count - first, scan_limit),
+                .from = from,
+                .ahead_from = ahead_from(flight, from),
+                .image_offset = &neighbourhood_.images()[image],
+                .space = &neighbourhood_.space()});
+}
+
+std::pair<Prediction, Prediction> Predictor::predict_both(Index slot, Index other, double from) const {
+  const ScanResult own_scan = scan(slot, from, 0, 0);
+  const ScanResult other_scan = scan(other, from, 0, 0);
+  return {conclude(slot, from, own_scan), conclude(other, from, other_scan)};
+}
+
+Prediction Predictor::conclude(Index slot, double from, const ScanResult& first_scan) const {
   const Space& space = neighbourhood_.space();
   const Slot& own = neighbourhood_.slots[slot];
   const Flight& flight = neighbourhood_.flights[slot];
-
   const double exit = PlaceInShell(flight, own.shell, neighbourhood_.slack(), from, space).exit_time(space);
-  Prediction first{never, look_again};
-  const auto offer = [&](const Prediction& event) {
-    if (precedes(slot, event, first)) first = event;
-  };
 
-  ScanRequest request{&flight, neighbourhood_.flights.data(), nullptr, 0,
-                      from,    ahead_from(flight, from),      nullptr, &space};
-  for (const Vec3& image : neighbourhood_.images()) {
-    request.image_offset = &image;
-    for (std::uint32_t done = 0; done < own.neighbour_count; done += scan_limit) {
-      request.neighbours = own.neighbours + done;
-      request.count = std::min(own.neighbour_count - done, scan_limit);
-      const ScanResult result = scan_(request);
-      for (std::uint64_t bits = result.time < never ? result.earliest : 0; bits != 0; bits &= bits - 1) {
-        offer({result.time, request.neighbours[std::countr_zero(bits)]});
-      }
-      for (std::uint64_t bits = result.ahead; bits != 0; bits &= bits - 1) {
-        offer_closed_flights(slot, request.neighbours[std::countr_zero(bits)], from, image, first);
-      }
-    }
+  // Nearly always the first scan saw every candidate, and found no tie and no neighbour ahead.
+  Prediction first{first_scan.time, own.neighbours[std::countr_zero(first_scan.earliest) % scan_limit]};
+  if ((first_scan.ahead | (first_scan.earliest & (first_scan.earliest - 1))) != 0 || own.neighbour_count > scan_limit ||
+      neighbourhood_.images().size() > 1) {
+    first = first_collision(slot, from, first_scan);
   }
   if (own.near_wall) {
     const WallHit hit = first_wall_hit(flight, space);
-    offer({hit.time, wall_code(hit.wall)});
+    if (const Prediction bounce{hit.time, wall_code(hit.wall)}; precedes(slot, bounce, first)) first = bounce;
   }
-  return exit <= first.time ? Prediction{exit, reach_edge} : first;
+  const std::array partners{first.partner, reach_edge};
+  return {std::min(exit, first.time), partners[exit <= first.time ? 1 : 0]};
+}
+
+Prediction Predictor::first_collision(Index slot, double from, const ScanResult& first_scan) const {
+  const Slot& own = neighbourhood_.slots[slot];
+  Prediction first{never, look_again};
+  for (std::size_t image = 0; image < neighbourhood_.images().size(); ++image) {
+    for (std::uint32_t done = 0; done < own.neighbour_count; done += scan_limit) {
+      const ScanResult result = image == 0 && done == 0 ? first_scan : scan(slot, from, image, done);
+      for (std::uint64_t bits = result.earliest; bits != 0; bits &= bits - 1) {
+        const Prediction hit{result.time, own.neighbours[done + std::countr_zero(bits)]};
+        if (precedes(slot, hit, first)) first = hit;
+      }
+      for (std::uint64_t bits = result.ahead; bits != 0; bits &= bits - 1) {
+        offer_closed_flights(slot, own.neighbours[done + std::countr_zero(bits)], from, neighbourhood_.images()[image],
+                             first);
+      }
+    }
+  }
+  return first;
 }
 
 void Predictor::offer_closed_flights(Index slot, Index other, double from, const Vec3& image, Prediction& first) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "collide/kernels.hpp"
 #include "particles/event.hpp"
@@ -16,7 +17,13 @@ class Predictor {
       : neighbourhood_(neighbourhood), log_(log), scan_(kernels.scan) {}
 
   /// The first event of the current flight, given that it has none before `from` that it must find by itself.
-  [[nodiscard]] Prediction predict(Index slot, double from) const;
+  [[nodiscard]] Prediction predict(Index slot, double from) const {
+    return conclude(slot, from, scan(slot, from, 0, 0));
+  }
+
+  /// For two particles at once. A scan is one long chain of dependent operations, and two of them overlap as long as
+  /// no branch waits for the first.
+  [[nodiscard]] std::pair<Prediction, Prediction> predict_both(Index slot, Index other, double from) const;
 
   /// rank_of, for slots.
   [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
@@ -30,6 +37,12 @@ class Predictor {
   }
 
  private:
+  /// Up to `scan_limit` neighbours from the `first` on, in one of the periodic images.
+  [[nodiscard]] ScanResult scan(Index slot, double from, std::size_t image, std::uint32_t first) const;
+
+  /// The prediction, given the first scan.
+  [[nodiscard]] Prediction conclude(Index slot, double from, const ScanResult& first_scan) const;
+  [[nodiscard]] Prediction first_collision(Index slot, double from, const ScanResult& first_scan) const;
   void offer_closed_flights(Index slot, Index other, double from, const Vec3& image, Prediction& first) const;
 
   const Neighbourhood& neighbourhood_;
