@@ -9,11 +9,13 @@ function(carom_embed_scenarios output)
     string(APPEND entries "      {\"${name}\", R\"toml(${text})toml\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
+#include <array>
+
 #include "scenario/embedded.hpp"
 
 std::span<const carom::EmbeddedFile> carom::embedded_scenarios() {
-  static constexpr EmbeddedFile files[] = {
-@entries@  };
+  static constexpr auto files = std::to_array<EmbeddedFile>({
+@entries@  });
   return files;
 }
 ]])

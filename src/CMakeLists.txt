@@ -5,6 +5,7 @@ add_library(carom_engine OBJECT
   core/workers.cpp
   numerics/block_series.cpp
   numerics/exact_sum.cpp
+  numerics/polynomial.cpp
   numerics/portable_math.cpp
   collide/flight.cpp
   collide/kernels.cpp
@@ -31,7 +32,29 @@ add_library(carom_engine OBJECT
   particles/tiled/tiling.cpp)
 target_link_libraries(carom_engine PUBLIC carom_options fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)
 target_include_directories(carom_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS CAROM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(carom_engine PRIVATE CAROM_VERSION="${PROJECT_VERSION}")
+
+# The hybrid models, their integrator, and what ensembles of any model share.
+add_library(carom_hybrid OBJECT
+  ensemble/in_order.cpp
+  ensemble/layout.cpp
+  ensemble/sampling.cpp
+  ensemble/statistics.cpp
+  hybrid/compiled_model.cpp
+  hybrid/expression.cpp
+  hybrid/integrator.cpp
+  hybrid/lane_crossing.cpp
+  hybrid/lanes.cpp
+  hybrid/linear_flow.cpp
+  hybrid/model.cpp
+  hybrid/program.cpp
+  hybrid/roster.cpp
+  models/bouncing_ball.cpp
+  models/pendulum.cpp
+  models/price.cpp
+  models/registry.cpp
+  models/stairs.cpp)
+target_link_libraries(carom_hybrid PUBLIC carom_options fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)
 
 # From a scenario's text to a result on the disk.
 include(${PROJECT_SOURCE_DIR}/cmake/embed_scenarios.cmake)
@@ -40,38 +63,58 @@ add_library(carom_workflow OBJECT
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_scenarios.cpp
   core/resources.cpp
   core/text.cpp
-  io/h5md_contents.cpp
+  io/ensemble_writer.cpp
   io/h5md_writer.cpp
   io/hdf5.cpp
+  io/named_arrays.cpp
+  io/record_list.cpp
+  io/replica_statistics.cpp
+  io/result_contents.cpp
+  io/result_file.cpp
   io/row_series.cpp
   io/start_file.cpp
   io/text_file.cpp
   io/text_table.cpp
   io/typed_number.cpp
   scenario/box_reader.cpp
+  scenario/ensemble_plan.cpp
   scenario/file_species.cpp
   scenario/frame_plan.cpp
   scenario/key_reference.cpp
   scenario/keys.cpp
+  scenario/member_table.cpp
+  scenario/model_keys.cpp
   scenario/overrides.cpp
   scenario/particle_keys.cpp
   scenario/particle_scenario.cpp
   scenario/scenario.cpp
   scenario/setting.cpp
   scenario/start_reader.cpp
+  scenario/swept_key.cpp
   scenario/toml_reader.cpp
   scenario/value.cpp
+  run/ensemble_run.cpp
+  run/ensemble_summary.cpp
+  run/hybrid_members.cpp
   run/info.cpp
+  run/member_folder.cpp
   run/output_file.cpp
+  run/particle_course.cpp
+  run/particle_members.cpp
+  run/particle_run.cpp
   run/particle_summary.cpp
   run/run.cpp)
-target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5
+target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
                                      PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+foreach(library carom_engine carom_hybrid carom_workflow)
+  carom_unify(${library})
+endforeach()
 
 # Users link this. It exports the public headers' names alone; the command and the tests link the objects.
 add_library(carom SHARED)
 add_library(carom::carom ALIAS carom)
-target_link_libraries(carom PRIVATE carom_engine carom_workflow)
+target_link_libraries(carom PRIVATE carom_engine carom_hybrid carom_workflow)
 target_include_directories(carom INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(carom PUBLIC cxx_std_20)
@@ -80,5 +123,6 @@ set_target_properties(carom PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_executable(carom_cli cli/main.cpp cli/progress_meter.cpp)
-target_link_libraries(carom_cli PRIVATE carom_engine carom_workflow CLI11::CLI11)
+target_link_libraries(carom_cli PRIVATE carom_engine carom_hybrid carom_workflow CLI11::CLI11)
+carom_unify(carom_cli)
 set_target_properties(carom_cli PROPERTIES OUTPUT_NAME carom RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

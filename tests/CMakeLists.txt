@@ -22,7 +22,8 @@ add_executable(carom_tests
   particles/simulation_test.cpp
   particles/starts_test.cpp
   scenario/scenario_test.cpp)
-target_link_libraries(carom_tests PRIVATE carom_engine carom_workflow carom_test_support)
+target_link_libraries(carom_tests PRIVATE carom_engine carom_hybrid carom_workflow carom_test_support)
+carom_unify(carom_tests)
 
 # "others" takes every test case without one of these tags, so that none is left out.
 add_test(NAME others COMMAND carom_tests "~[physics]~[same-bits]")

@@ -75,7 +75,7 @@ Report run_with_progress(const Arguments& arguments) {
 
 void list_scenarios() {
   for (const BuiltInScenario& scenario : built_in_scenarios())
-    print(fmt::format("{:<12}{}\n", scenario.name, scenario.description));
+    print(fmt::format("{:<16}{}\n", scenario.name, scenario.description));
 }
 
 CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std::string& description,
@@ -99,7 +99,12 @@ CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std
 
 void add_commands(CLI::App& app, Arguments& arguments) {
   add_scenario_command(app, "run", "Run a scenario and write its result", arguments)->callback([&] {
-    print(run_with_progress(arguments), arguments);
+    const Report report = run_with_progress(arguments);
+    print(report, arguments);
+    if (report.failed_members > 0) {
+      throw RunError(fmt::format("{} member{} failed; the summary and the result's group \"failures\" say why",
+                                 report.failed_members, report.failed_members == 1 ? "" : "s"));
+    }
   });
   add_scenario_command(app, "check", "Validate a scenario, and estimate memory and output size", arguments)
       ->callback([&] { print(check(load_scenario(arguments), run_options(arguments)), arguments); });
@@ -109,7 +114,9 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   start_from->add_option("NAME", arguments.subject, "A name from `carom list`")->required();
   start_from->callback([&] { print(built_in_scenario(arguments.subject).text); });
 
-  app.add_subcommand("keys", "Describe every scenario key")->callback([] { print(scenario_key_reference()); });
+  CLI::App* keys = app.add_subcommand("keys", "Describe every scenario key");
+  keys->add_option("MODEL", arguments.subject, "particles (the default), pendulum, bouncing_ball, stairs or price");
+  keys->callback([&] { print(scenario_key_reference(arguments.subject.empty() ? "particles" : arguments.subject)); });
 
   CLI::App* describe = app.add_subcommand("info", "Say what a result holds, and whether it is complete");
   describe->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
@@ -118,7 +125,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 }
 
 int execute(int argc, char** argv) {
-  CLI::App app("Carom: exact, parallel event-driven simulation of hard disks and spheres", "carom");
+  CLI::App app("Carom: exact, parallel event-driven simulation of hard disks, spheres and hybrid systems", "carom");
   app.set_version_flag("--version", fmt::format("carom {}", version()));
   app.footer("Start with: carom run billiards\nExit status: 0 done, 1 the run failed, 2 bad input");
   app.require_subcommand(0, 1);
@@ -148,7 +155,7 @@ int main(int argc, char** argv) {
     carom::tell(error.what());
     return carom::exit_bad_input;
   } catch (const std::bad_alloc&) {
-    carom::tell("out of memory; use fewer particles, or a machine with more");
+    carom::tell("out of memory; use fewer particles, frames or events, or a machine with more");
   } catch (const std::exception& error) {
     carom::tell(error.what());
   }

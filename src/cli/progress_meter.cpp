@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <string>
 
@@ -28,14 +29,20 @@ ProgressMeter::~ProgressMeter() {
 
 void ProgressMeter::show(const Progress& progress) {
   const double elapsed = progress.seconds - shown_.seconds;
-  if (elapsed < interval_ && progress.time < progress.t_end) return;
+  const bool of_members = progress.members > 0;
+  const double whole = of_members ? static_cast<double>(progress.members) : progress.t_end;
+  const double done = of_members ? progress.members_done : progress.time;
+  if (elapsed < interval_ && done < whole) return;
 
-  const double share = progress.t_end > 0 ? progress.time / progress.t_end : 1;
-  const double rate = static_cast<double>(progress.collisions - shown_.collisions) / std::max(elapsed, 1e-9);
-  const double seconds_left = progress.seconds * (1 - share) / share;
+  const double share = whole > 0 ? done / whole : 1;
+  const double work =
+      of_members ? done - shown_.members_done : static_cast<double>(progress.collisions - shown_.collisions);
+  const std::string place = of_members ? fmt::format("{:.0f} of {} members", std::floor(done), progress.members)
+                                       : fmt::format("t = {:.6g} of {:.6g}", done, whole);
   const std::string line =
-      fmt::format("t = {:.6g} of {:.6g} ({:.0f} %), {:.3g} collisions/s, {} left", progress.time, progress.t_end,
-                  100 * share, rate, share > 1e-12 ? duration_text(seconds_left) : "unknown time");
+      fmt::format("{} ({:.0f} %), {:.3g} {}/s, {} left", place, 100 * share, work / std::max(elapsed, 1e-9),
+                  of_members ? "members" : "collisions",
+                  share > 1e-12 ? duration_text(progress.seconds * (1 - share) / share) : "unknown time");
   std::fputs((on_terminal_ ? clear_line + line : line + "\n").c_str(), stderr);
   shown_ = progress;
   if (!on_terminal_) interval_ = std::min(1.25 * interval_, 600.0);

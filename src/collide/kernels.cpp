@@ -1,7 +1,7 @@
 #include "collide/kernels.hpp"
 
-// Scalable vectors cannot be members of arrays. Processors that have them run the NEON or the portable kernels.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "core/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "collide/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -70,21 +70,22 @@ HWY_INLINE void load_two_fields(const double* const* rows, std::size_t field, Do
 
 template <int Dimensions>
 HWY_INLINE void load_flights(const Flight* flights, const std::uint32_t* indices, Doubles* fields) {
-  const double* rows[double_lanes];
+  std::array<const double*, double_lanes> rows;
   for (std::size_t lane = 0; lane < double_lanes; ++lane) {
     rows[lane] = reinterpret_cast<const double*>(flights + indices[lane]);
   }
   if constexpr (Dimensions == 2) {
-    for (const std::size_t field : {position_field, velocity_field, time_field}) load_two_fields(rows, field, fields);
+    for (const std::size_t field : {position_field, velocity_field, time_field})
+      load_two_fields(rows.data(), field, fields);
   } else {
-    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows, field, fields);
+    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows.data(), field, fields);
   }
 }
 
 template <class Tag>
 HWY_INLINE std::uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
-  std::uint8_t bits[8]{};
-  hn::StoreMaskBits(tag, mask, bits);
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(tag, mask, bits.data());
   return bits[0];
 }
 
@@ -95,19 +96,22 @@ HWY_INLINE hn::Vec<Tag> nearest_whole(Tag tag, hn::Vec<Tag> value) {
 }
 
 template <int Dimensions>
-HWY_INLINE Doubles dot(const Doubles* a, const Doubles* b) {
+using Vectors = std::array<Doubles, Dimensions>;
+
+template <int Dimensions>
+HWY_INLINE Doubles dot(const Vectors<Dimensions>& a, const Vectors<Dimensions>& b) {
   Doubles sum = a[0] * b[0];
   for (int axis = 1; axis < Dimensions; ++axis) sum = sum + a[axis] * b[axis];
   return sum;
 }
 
 template <int Dimensions>
-HWY_INLINE Doubles squared_cross(const Doubles* a, const Doubles* b) {
+HWY_INLINE Doubles squared_cross(const Vectors<Dimensions>& a, const Vectors<Dimensions>& b) {
   const Doubles z = a[0] * b[1] - a[1] * b[0];
   if constexpr (Dimensions == 2) {
     return z * z;
   } else {
-    const Doubles product[3]{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], z};
+    const Vectors<3> product{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], z};
     return dot<3>(product, product);
   }
 }
@@ -124,13 +128,15 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* othe
   const Doubles other_elapsed = start - other[time_field];
   const Doubles wait = hn::Max(hn::Set(tag, request.from) - start, zero);
 
-  Doubles separation[Dimensions];
-  Doubles velocity[Dimensions];
+  Vectors<Dimensions> separation;
+  Vectors<Dimensions> velocity;
   for (int axis = 0; axis < Dimensions; ++axis) {
+    // NOLINTBEGIN(misc-const-correctness): they change under gravity.
     Doubles own_velocity = hn::Set(tag, own.velocity[axis]);
     Doubles other_velocity = other[velocity_field + axis];
     Doubles own_mean_velocity = own_velocity;
     Doubles other_mean_velocity = other_velocity;
+    // NOLINTEND(misc-const-correctness)
     if constexpr (Gravity) {
       const Doubles gravity = hn::Set(tag, space.gravity[axis]);
       const Doubles half_gravity = hn::Set(tag, space.gravity[axis] * 0.5);
@@ -156,20 +162,21 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* othe
   const Doubles delay =
       (dot<Dimensions>(separation, separation) - contact_squared) / (hn::Sqrt(hn::Abs(discriminant)) - radial);
   const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
-  return hn::IfThenElse(hn::And(radial<zero, discriminant> zero), hn::Max(start + delay, soonest), hn::Set(tag, never));
+  return hn::IfThenElse(hn::And(hn::Lt(radial, zero), hn::Gt(discriminant, zero)), hn::Max(start + delay, soonest),
+                        hn::Set(tag, never));
 }
 
 template <int Dimensions, bool Gravity>
 ScanResult scan(const ScanRequest& request) {
   const DoubleTag tag;
-  HWY_ALIGN double times[scan_limit];
+  HWY_ALIGN std::array<double, scan_limit> times;
   Doubles first = hn::Set(tag, never);
   ScanResult result{never, 0, 0};
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
-    Doubles other[field_count];
-    load_flights<Dimensions>(request.flights, request.neighbours + k, other);
-    const Doubles time = contact_times<Dimensions, Gravity>(request, other);
-    hn::Store(time, tag, times + k);
+    std::array<Doubles, field_count> other;
+    load_flights<Dimensions>(request.flights, request.neighbours + k, other.data());
+    const Doubles time = contact_times<Dimensions, Gravity>(request, other.data());
+    hn::Store(time, tag, times.data() + k);
     first = hn::Min(first, time);
     result.ahead |= bits_of(tag, other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
   }
@@ -177,7 +184,7 @@ ScanResult scan(const ScanRequest& request) {
   result.time = hn::GetLane(first);
   first = hn::Min(first, hn::Set(tag, std::numeric_limits<double>::max()));  // Equal to no miss.
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
-    result.earliest |= bits_of(tag, hn::Load(tag, times + k) == first) << k;
+    result.earliest |= bits_of(tag, hn::Load(tag, times.data() + k) == first) << k;
   }
   return result;
 }
@@ -233,13 +240,7 @@ HWY_EXPORT(choose_kernels);
 
 std::vector<Kernels> available_kernels(const Space& space) {
   std::vector<Kernels> all;
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    // A choice of our own, since Highway's is shared by the whole process.
-    hwy::ChosenTarget choice;
-    choice.Update(target);
-    const std::size_t entry = std::size(HWY_DISPATCH_TABLE(choose_kernels)) == 1 ? 0 : choice.GetIndex();
-    HWY_DISPATCH_TABLE(choose_kernels)[entry](space, all.emplace_back());
-  }
+  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_kernels))) choose(space, all.emplace_back());
   return all;
 }
 

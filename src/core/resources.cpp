@@ -1,5 +1,6 @@
 #include "core/resources.hpp"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -8,6 +9,9 @@
 #include <fstream>
 #include <limits>
 #include <string>
+
+#include "carom/core/error.hpp"
+#include "core/text.hpp"
 
 namespace carom {
 namespace {
@@ -49,5 +53,12 @@ double address_space_limit() {
 }  // namespace
 
 double available_memory() { return std::min({system_memory(), control_group_limit(), address_space_limit()}); }
+
+void require_memory(double bytes, std::string_view need, std::string_view advice) {
+  if (const double available = available_memory(); bytes > available) {
+    throw InputError(fmt::format("{} about {} of memory, and {} is available; {}", need, format_bytes(bytes),
+                                 format_bytes(available), advice));
+  }
+}
 
 }  // namespace carom

@@ -1,26 +1,17 @@
 #include "core/workers.hpp"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <optional>
 
 #include "carom/core/error.hpp"
+#include "core/arena.hpp"
 
 namespace carom {
 namespace {
 
 class TbbWorkers final : public Workers {
  public:
-  explicit TbbWorkers(int threads) : threads_(threads), arena_(threads) {
-    // oneTBB starts no more threads than there are cores unless the process-wide limit is raised.
-    if (threads > tbb::info::default_concurrency()) {
-      limit_.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads));
-    }
-  }
+  explicit TbbWorkers(int threads) : threads_(threads), arena_(threads) {}
 
   [[nodiscard]] int count() const override { return threads_; }
 
@@ -35,17 +26,18 @@ class TbbWorkers final : public Workers {
 
  private:
   int threads_;
-  std::optional<tbb::global_control> limit_;
-  tbb::task_arena arena_;
+  Arena arena_;
 };
 
 }  // namespace
 
-std::unique_ptr<Workers> make_workers(int threads) {
+int thread_count(int threads) {
   if (threads < 0 || threads > max_threads) {
     throw InputError(fmt::format("threads is {}; use 1 to {}, or 0 for every core", threads, max_threads));
   }
-  return std::make_unique<TbbWorkers>(threads == 0 ? tbb::info::default_concurrency() : threads);
+  return threads == 0 ? tbb::info::default_concurrency() : threads;
 }
+
+std::unique_ptr<Workers> make_workers(int threads) { return std::make_unique<TbbWorkers>(thread_count(threads)); }
 
 }  // namespace carom

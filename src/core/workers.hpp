@@ -48,7 +48,10 @@ class Workers {
 
 inline constexpr int max_threads = 1024;
 
-/// oneTBB workers. Zero threads means one for each core that this process may use.
+/// Zero becomes the number of cores that this process may use. Throws InputError for an impossible number.
+int thread_count(int threads);
+
+/// oneTBB workers, as many as thread_count() gives.
 std::unique_ptr<Workers> make_workers(int threads);
 
 }  // namespace carom

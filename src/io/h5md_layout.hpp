@@ -6,9 +6,6 @@
 
 namespace carom {
 
-/// Of Carom's own additions to H5MD. A release reads every earlier version.
-inline constexpr std::int32_t h5md_format_version = 1;
-
 /// What each frame holds of every particle.
 struct FrameFields {
   bool position = true;

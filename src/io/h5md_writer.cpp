@@ -15,9 +15,6 @@ using hdf5::Handle;
 using hdf5::Shape;
 using hdf5::Text;
 
-/// The summary has its place from the start, since creating an object later could damage the file in a kill.
-constexpr std::size_t summary_bytes = 16384;
-
 // Labels that make readers rescale nothing. The numbers are in the scenario's own units.
 const char* const time_unit = "ps";
 const char* const length_unit = "Angstrom";
@@ -38,7 +35,8 @@ std::vector<std::pair<std::string, double>> real_observables(const Simulation& s
 
 template <class Number, class Member>
 std::vector<Number> column_of(std::span<const Particle> particles, Member Particle::* member) {
-  constexpr std::size_t width = sizeof(Member) / sizeof(Number);
+  constexpr std::size_t width = std::is_arithmetic_v<Member> ? 1 : 3;
+  static_assert(sizeof(Member) == width * sizeof(Number));
   std::vector<Number> values(particles.size() * width);
   for (std::size_t k = 0; k < particles.size(); ++k) {
     std::memcpy(&values[k * width], &(particles[k].*member), sizeof(Member));
@@ -54,17 +52,6 @@ void write_rows(const Handle& dataset, std::size_t first, const std::vector<Numb
   Shape start(count.size());
   start.front() = first;
   hdf5::write(dataset, hdf5::type_of(values.data()), values.data(), start, count);
-}
-
-template <class Number>
-void write_scalar(const Handle& file, const std::string& path, Number value) {
-  hdf5::write(hdf5::open(file, path), hdf5::type_of(&value), &value);
-}
-
-void write_summary(const Handle& file, std::string summary) {
-  if (summary.size() > summary_bytes) throw hdf5::Error("the summary is too long for its place in the file");
-  summary.resize(summary_bytes);
-  hdf5::write(hdf5::open(file, "parameters/summary"), hdf5::fixed_string_type(summary_bytes).id(), summary.data());
 }
 
 void create_header(const Handle& file) {
@@ -100,14 +87,14 @@ void H5mdWriter::for_pieces(const Use& use) {
 H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout)
     : simulation_(simulation),
       planned_frames_(layout.planned_frames),
-      file_(hdf5::create_file(path.string(), most_chunks(simulation.size(), layout.planned_frames))),
+      file_(path, most_chunks(simulation.size(), layout.planned_frames), "frames", layout.planned_frames,
+            layout.config),
       piece_(std::min<std::size_t>(simulation.size(), 16384)) {
-  create_header(file_);
+  create_header(file_.root());
   create_trajectory(layout);
   create_observables();
   create_parameters(layout);
   create_final_state();
-  hdf5::flush(file_);
 }
 
 void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
@@ -128,7 +115,7 @@ void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_
 }
 
 void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
-  const Handle trajectory = hdf5::create_group(hdf5::create_group(file_, "particles"), "trajectory");
+  const Handle trajectory = hdf5::create_group(hdf5::create_group(file_.root(), "particles"), "trajectory");
   const Handle box = hdf5::create_group(trajectory, "box");
   hdf5::set_attribute(box, "dimension", 3);
   std::array<std::string, 3> boundaries;
@@ -154,34 +141,23 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
 }
 
 void H5mdWriter::create_observables() {
-  const Handle observables = hdf5::create_group(file_, "observables");
+  const Handle observables = hdf5::create_group(file_.root(), "observables");
   for (const auto& [name, value] : real_observables(simulation_, {}))
     add_element(observables, name, H5T_IEEE_F64LE, {});
   for (const char* name : {"collisions", "wall_collisions"}) add_element(observables, name, H5T_STD_I64LE, {});
 }
 
 void H5mdWriter::create_parameters(const H5mdLayout& layout) {
-  const Handle parameters = hdf5::create_group(file_, "parameters");
-  hdf5::set_attribute(parameters, "format_version", h5md_format_version);
+  const Handle& parameters = file_.parameters();
   hdf5::set_attribute(parameters, "dimension", simulation_.box().dimensions);
-  hdf5::set_attribute(parameters, "config", layout.config, Text::variable_length);
   hdf5::set_attribute(parameters, "units",
                       "those of the scenario, with Boltzmann's constant 1; unit labels are nominal",
                       Text::variable_length);
   hdf5::set_attribute(parameters, "species_names", layout.species_names);
-
-  const auto add_count = [&](const char* name, std::int64_t value) {
-    hdf5::write(hdf5::create_dataset(parameters, name, H5T_STD_I64LE, {}), hdf5::type_of(&value), &value);
-  };
-  add_count("frames_planned", static_cast<std::int64_t>(planned_frames_));
-  add_count("frames_committed", 0);
-  add_count("complete", 0);
-  hdf5::create_dataset(parameters, "summary", hdf5::fixed_string_type(summary_bytes).id(), {});
-  write_summary(file_, "");
 }
 
 void H5mdWriter::create_final_state() {
-  const Handle group = hdf5::create_group(file_, "final_state");
+  const Handle group = hdf5::create_group(file_.root(), "final_state");
   const Shape shape{simulation_.size(), 3};
   hdf5::create_dataset(group, "time", H5T_IEEE_F64LE, {});
   hdf5::create_dataset(group, "position", H5T_IEEE_F64LE, shape);
@@ -218,34 +194,27 @@ void H5mdWriter::write_frame() {
 }
 
 void H5mdWriter::commit_if_due() {
-  if (frames_ > frames_committed_ && std::chrono::steady_clock::now() - last_commit_ >= std::chrono::seconds(1))
-    commit();
+  if (file_.commit_is_due(frames_)) commit();
 }
 
 void H5mdWriter::commit() {
   for (auto& [name, series] : series_) series.flush();
-  hdf5::flush(file_);
-  write_scalar(file_, "parameters/frames_committed", frames_);
-  hdf5::flush(file_);
-  frames_committed_ = frames_;
-  last_commit_ = std::chrono::steady_clock::now();
+  file_.commit(frames_);
 }
 
 void H5mdWriter::finish(const std::string& summary) {
   commit();
-  const Handle position = hdf5::open(file_, "final_state/position");
-  const Handle velocity = hdf5::open(file_, "final_state/velocity");
-  const Handle image = hdf5::open(file_, "final_state/image");
+  const Handle position = hdf5::open(file_.root(), "final_state/position");
+  const Handle velocity = hdf5::open(file_.root(), "final_state/velocity");
+  const Handle image = hdf5::open(file_.root(), "final_state/image");
   for_pieces([&](std::size_t first, std::span<const Particle> particles) {
     write_rows(position, first, column_of<double>(particles, &Particle::position));
     write_rows(velocity, first, column_of<double>(particles, &Particle::velocity));
     write_rows(image, first, column_of<std::int32_t>(particles, &Particle::image));
   });
-  write_scalar(file_, "final_state/time", simulation_.time());
-  write_summary(file_, summary);
-  hdf5::flush(file_);
-  write_scalar(file_, "parameters/complete", std::int64_t{1});
-  hdf5::flush(file_);
+  const double time = simulation_.time();
+  hdf5::write(hdf5::open(file_.root(), "final_state/time"), hdf5::type_of(&time), &time);
+  file_.finish(summary);
 }
 
 }  // namespace carom

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -10,6 +9,7 @@
 #include "carom/particles/simulation.hpp"
 #include "io/h5md_layout.hpp"
 #include "io/hdf5.hpp"
+#include "io/result_file.hpp"
 #include "io/row_series.hpp"
 
 namespace carom {
@@ -46,12 +46,10 @@ class H5mdWriter {
 
   const Simulation& simulation_;
   hsize_t planned_frames_;
-  hdf5::Handle file_;
+  ResultFile file_;
   std::map<std::string, RowSeries> series_;
   std::vector<Particle> piece_;
   std::int64_t frames_ = 0;
-  std::int64_t frames_committed_ = 0;
-  std::chrono::steady_clock::time_point last_commit_;
 };
 
 }  // namespace carom

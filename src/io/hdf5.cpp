@@ -1,5 +1,7 @@
 #include "io/hdf5.hpp"
 
+#include <hdf5_hl.h>
+
 #include <algorithm>
 #include <string_view>
 
@@ -11,11 +13,9 @@ Handle make_space(const Shape& shape) {
                               : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
 }
 
-Handle file_access() {
-  // At exit the library would close again a file that it failed to close on a full disk, and crash.
-  H5dont_atexit();
-  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
-  return Handle(H5Pcreate(H5P_FILE_ACCESS));
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
 }
 
 /// Without time stamps, equal runs give equal files.
@@ -43,6 +43,26 @@ void transfer_block(const Handle& dataset, const Shape& start, const Shape& coun
   check(transfer(make_space(count).id(), file_space.id()));
 }
 
+/// Cuts a flat range into the fewest blocks, and calls `transfer(elements before, start, count)` for each.
+template <class Transfer>
+void for_flat_blocks(const Shape& shape, hsize_t first, hsize_t total, const Transfer& transfer) {
+  for (hsize_t done = 0; done < total;) {
+    Shape start(shape.size());
+    Shape count(shape.size(), 1);
+    hsize_t index = first + done;
+    hsize_t elements = 1;
+    bool spans_inner_axes = true;
+    for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
+      start[axis] = index % shape[axis];
+      if (spans_inner_axes) count[axis] = std::min(shape[axis] - start[axis], (total - done) / elements);
+      spans_inner_axes = spans_inner_axes && count[axis] == shape[axis];
+      elements *= count[axis];
+    }
+    transfer(done, start, count);
+    done += elements;
+  }
+}
+
 std::optional<Handle> open_scalar_attribute(const Handle& object, const std::string& name) {
   if (check(H5Aexists(object.id(), name.c_str())) == 0) return std::nullopt;
   Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
@@ -53,6 +73,13 @@ std::optional<Handle> open_scalar_attribute(const Handle& object, const std::str
 std::string without_padding(const std::string& text) { return text.substr(0, text.find('\0')); }
 
 }  // namespace
+
+Lock::Lock() : held_(library_mutex()) {
+  // At exit the library would close again a file that it failed to close on a full disk, and crash.
+  H5dont_atexit();
+  // Thread-safe builds keep this setting for each thread.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 void throw_last_error() {
   std::string reason = "the HDF5 library gave no reason";
@@ -71,7 +98,7 @@ void throw_last_error() {
 }
 
 Handle create_file(const std::string& path, hsize_t most_chunks) {
-  const Handle access = file_access();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Newer formats mark a file as open, and a kill would leave the mark, which stops every reader.
   check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
   // Without these two buffers, data go straight to the file, and a failure shows in the call that wrote them.
@@ -84,12 +111,10 @@ Handle create_file(const std::string& path, hsize_t most_chunks) {
 }
 
 Handle open_file(const std::string& path) {
-  const Handle access = file_access();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access.id(), false, true));
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()));
 }
-
-void flush(const Handle& file) { check(H5Fflush(file.id(), H5F_SCOPE_LOCAL)); }
 
 Handle create_group(const Handle& parent, const std::string& name) {
   return Handle(H5Gcreate2(parent.id(), name.c_str(), H5P_DEFAULT, creation_list(H5P_GROUP_CREATE).id(), H5P_DEFAULT));
@@ -99,11 +124,18 @@ void link(const Handle& object, const Handle& parent, const std::string& name) {
   check(H5Olink(object.id(), parent.id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape) {
+Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape, const void* fill) {
   const Handle creation = creation_list(H5P_DATASET_CREATE);
+  if (fill != nullptr) check(H5Pset_fill_value(creation.id(), type, fill));
   check(H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY));
   return Handle(
       H5Dcreate2(parent.id(), name.c_str(), type, make_space(shape).id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+}
+
+void make_scale(const Handle& dataset, const std::string& name) { check(H5DSset_scale(dataset.id(), name.c_str())); }
+
+void attach_scale(const Handle& dataset, const Handle& scale, std::size_t axis) {
+  check(H5DSattach_scale(dataset.id(), scale.id(), static_cast<unsigned>(axis)));
 }
 
 Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
@@ -129,6 +161,18 @@ void write(const Handle& dataset, hid_t memory_type, const void* values, const S
 void read(const Handle& dataset, hid_t memory_type, void* values, const Shape& start, const Shape& count) {
   transfer_block(dataset, start, count, [&](hid_t memory_space, hid_t file_space) {
     return H5Dread(dataset.id(), memory_type, memory_space, file_space, H5P_DEFAULT, values);
+  });
+}
+
+void write_flat(const Handle& dataset, hid_t memory_type, const void* values, hsize_t first, hsize_t count) {
+  for_flat_blocks(shape_of(dataset), first, count, [&](hsize_t before, const Shape& start, const Shape& block) {
+    write(dataset, memory_type, static_cast<const char*>(values) + before * H5Tget_size(memory_type), start, block);
+  });
+}
+
+void read_flat(const Handle& dataset, hid_t memory_type, void* values, hsize_t first, hsize_t count) {
+  for_flat_blocks(shape_of(dataset), first, count, [&](hsize_t before, const Shape& start, const Shape& block) {
+    read(dataset, memory_type, static_cast<char*>(values) + before * H5Tget_size(memory_type), start, block);
   });
 }
 
@@ -171,6 +215,16 @@ bool exists(const Handle& parent, const std::string& path) {
 
 Handle open(const Handle& parent, const std::string& path) {
   return Handle(H5Oopen(parent.id(), path.c_str(), H5P_DEFAULT));
+}
+
+std::vector<std::string> entries(const Handle& group) {
+  std::vector<std::string> names;
+  const auto keep = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* kept) -> herr_t {
+    static_cast<std::vector<std::string>*>(kept)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names));
+  return names;
 }
 
 Shape shape_of(const Handle& dataset) {

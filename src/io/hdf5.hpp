@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -10,13 +11,23 @@
 #include <utility>
 #include <vector>
 
-// Thin, checked wrappers of the HDF5 C library. Not every build of it is thread-safe: call these from one thread.
+// Thin, checked wrappers of the HDF5 C library.
 namespace carom::hdf5 {
 
 /// A call failed. The message is the library's innermost reason, such as "No space left on device".
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// Not every build of the library is thread-safe: a thread holds one of these for as long as it makes calls, those of
+/// destructors included. It may hold several.
+class Lock {
+ public:
+  Lock();
+
+ private:
+  std::scoped_lock<std::recursive_mutex> held_;
 };
 
 [[noreturn]] void throw_last_error();
@@ -60,13 +71,17 @@ Handle create_file(const std::string& path, hsize_t most_chunks);
 /// Takes no lock, so it can read a run in progress.
 Handle open_file(const std::string& path);
 
-void flush(const Handle& file);
-
 Handle create_group(const Handle& parent, const std::string& name);
 void link(const Handle& object, const Handle& parent, const std::string& name);
 
 /// Of fixed shape, scalar if that is empty. Its space is set aside now, so writing it changes no metadata.
-Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape);
+/// `fill` points to a value of the type, for every element.
+Handle create_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& shape,
+                      const void* fill = nullptr);
+
+/// Makes a dataset with one dimension the coordinate of an axis, which netCDF readers call a dimension.
+void make_scale(const Handle& dataset, const std::string& name);
+void attach_scale(const Handle& dataset, const Handle& scale, std::size_t axis);
 
 /// With no rows yet, and no limit to their number.
 Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
@@ -76,6 +91,10 @@ Handle create_growing_dataset(const Handle& parent, const std::string& name, hid
 void write(const Handle& dataset, hid_t memory_type, const void* values, const Shape& start = {},
            const Shape& count = {});
 void read(const Handle& dataset, hid_t memory_type, void* values, const Shape& start = {}, const Shape& count = {});
+
+/// `count` elements from `first` on, counted as if the dataset had one dimension.
+void write_flat(const Handle& dataset, hid_t memory_type, const void* values, hsize_t first, hsize_t count);
+void read_flat(const Handle& dataset, hid_t memory_type, void* values, hsize_t first, hsize_t count);
 
 /// Strings of exactly `length` bytes, padded with zeros.
 Handle fixed_string_type(std::size_t length);
@@ -92,6 +111,7 @@ inline void set_attribute(const Handle& object, const std::string& name, std::in
 /// Every step of the path must be there.
 bool exists(const Handle& parent, const std::string& path);
 Handle open(const Handle& parent, const std::string& path);
+std::vector<std::string> entries(const Handle& group);
 Shape shape_of(const Handle& dataset);
 
 /// Each is empty if there is no such attribute.

@@ -1,7 +1,10 @@
 #include "numerics/portable_math.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "numerics/sine.hpp"
 
 namespace carom {
 
@@ -17,6 +20,28 @@ double portable_log(double value) {
   double series = 0;
   for (int power = 23; power >= 1; power -= 2) series = series * (s * s) + 1.0 / power;
   return exponent * std::numbers::ln2 + 2 * s * series;
+}
+
+double portable_exp(double value) {
+  if (std::isnan(value)) return value;
+  value = std::clamp(value, -800.0, 800.0);
+  const double doublings = std::floor(value * std::numbers::log2e + 0.5);
+  // log 2 in two parts, of which the first has 32 bits and multiplies exactly.
+  const double rest = value - doublings * 0x1.62e42feep-1 - doublings * 0x1.a39ef35793c76p-33;
+  // With |rest| < 0.347, terms past the 13th are below the last place.
+  double series = 1;
+  for (int power = 13; power >= 1; --power) series = 1 + series * rest / power;
+  return std::ldexp(series, static_cast<int>(doublings));
+}
+
+double quadrant_angle(double sine, double cosine) {
+  // Each step adds the sine of the error e, which leaves e^3 / 6.
+  double angle = sine;
+  for (int step = 0; step < 4; ++step) {
+    const SineAndCosine guess = sine_and_cosine(angle);
+    angle += sine * guess.cosine - cosine * guess.sine;
+  }
+  return angle;
 }
 
 double portable_root(double value, int degree) {

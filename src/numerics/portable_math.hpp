@@ -2,12 +2,18 @@
 
 #include "core/random.hpp"
 
-// The C library's log and cbrt differ in the last bit between versions and processors, and chaos magnifies one bit.
-// These use only operations that IEEE 754 fixes, and are good to a few units in the last place.
+// The C library's log, exp and cbrt differ in the last bit between versions and processors, and chaos magnifies one
+// bit. These use only operations that IEEE 754 fixes, and are good to a few units in the last place.
 namespace carom {
 
 /// The natural logarithm of a positive, finite number.
 double portable_log(double value);
+
+/// Of any number.
+double portable_exp(double value);
+
+/// The angle, from 0 to pi/2, that has this sine and cosine.
+double quadrant_angle(double sine, double cosine);
 
 /// The square (`degree` 2) or cube (3) root of a positive, finite number; `degree` 1 returns it.
 double portable_root(double value, int degree);

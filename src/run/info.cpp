@@ -2,43 +2,58 @@
 
 #include "carom/core/error.hpp"
 #include "carom/run/run.hpp"
-#include "io/h5md_contents.hpp"
+#include "io/result_contents.hpp"
+#include "run/ensemble_summary.hpp"
 #include "run/particle_summary.hpp"
 
 namespace carom {
+namespace {
+
+/// These add to `json`, and return the text.
+std::string describe(const ResultContents& contents, const TrajectoryContents& trajectory, Json& json) {
+  json.update({{"frames", contents.committed},
+               {"frames_planned", contents.planned},
+               {"fields", trajectory.fields},
+               {"time", trajectory.time ? Json(*trajectory.time) : Json()},
+               {"particles", trajectory.particles},
+               {"dimensions", trajectory.dimensions}});
+  const std::string fields =
+      trajectory.fields.empty() ? "observables only" : fmt::to_string(fmt::join(trajectory.fields, ", "));
+  std::string text =
+      report_line("frames", fmt::format("{} of {}, with {}", contents.committed, contents.planned, fields));
+  if (contents.complete) return text + summary_text(json);
+  text += report_line("particles", particles_text(trajectory.particles, trajectory.dimensions));
+  return trajectory.time ? text + report_line("time", fmt::format("{:.10g}", *trajectory.time)) : text;
+}
+
+std::string describe(const ResultContents& contents, const EnsembleContents& ensemble, Json& json) {
+  json.update({{"model", ensemble.model},
+               {"members", contents.planned},
+               {"members_committed", contents.committed},
+               {"entries", ensemble.entries}});
+  const std::string text =
+      report_line("model", ensemble.model) + report_line("holds", fmt::to_string(fmt::join(ensemble.entries, ", ")));
+  if (contents.complete) return text + ensemble_summary_text(json);
+  return text + report_line("members", fmt::format("{} of {}", contents.committed, contents.planned));
+}
+
+}  // namespace
 
 Report info(const std::filesystem::path& result) {
-  const H5mdContents contents = read_h5md_contents(result);
+  const ResultContents contents = read_result_contents(result);
   Json json{{"model", "particles"},
             {"file", result.string()},
             {"version", contents.creator_version},
             {"format_version", contents.format_version},
-            {"complete", contents.complete},
-            {"frames", contents.frames_committed},
-            {"frames_planned", contents.frames_planned},
-            {"fields", contents.fields},
-            {"time", contents.time ? Json(*contents.time) : Json()},
-            {"particles", contents.particles},
-            {"dimensions", contents.dimensions}};
-
+            {"complete", contents.complete}};
   std::string text =
-      report_line("file", fmt::format("{}, written by Carom {}", result.string(), contents.creator_version));
-  text += report_line("status", contents.complete ? "complete" : "incomplete: still running, or stopped early");
-  text += report_line(
-      "frames",
-      fmt::format("{} of {}, with {}", contents.frames_committed, contents.frames_planned,
-                  contents.fields.empty() ? "observables only" : fmt::to_string(fmt::join(contents.fields, ", "))));
-  if (contents.complete) {
-    try {
-      const Json summary = Json::parse(contents.summary);
-      json.update(summary);
-      text += summary_text(summary);
-    } catch (const Json::exception& error) {
-      throw InputError(fmt::format("{} is damaged: its summary cannot be read ({})", result.string(), error.what()));
-    }
-  } else {
-    text += report_line("particles", particles_text(contents.particles, contents.dimensions));
-    if (contents.time) text += report_line("time", fmt::format("{:.10g}", *contents.time));
+      report_line("file", fmt::format("{}, written by Carom {}", result.string(), contents.creator_version)) +
+      report_line("status", contents.complete ? "complete" : "incomplete: still running, or stopped early");
+  try {
+    if (contents.complete) json.update(Json::parse(contents.summary));
+    text += std::visit([&](const auto& details) { return describe(contents, details, json); }, contents.details);
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format("{} is damaged: its summary cannot be read ({})", result.string(), error.what()));
   }
   json["config"] = contents.config;
   return {to_text(json), text};

@@ -38,8 +38,8 @@ void check_folder(const fs::path& folder, const fs::path& path, double bytes) {
   const auto available = static_cast<double>(fs::space(folder, error).available);
   if (!error && bytes > available) {
     throw InputError(
-        fmt::format("{} would take about {}, and {} is free there; use a longer output.frame_interval, fewer "
-                    "output.fields or another disk",
+        fmt::format("{} would take about {}, and {} is free there; use fewer frames, fields or members, or "
+                    "another disk",
                     path.string(), format_bytes(bytes), format_bytes(available)));
   }
 }
@@ -74,7 +74,9 @@ OutputFile::~OutputFile() {
 
 void OutputFile::choose_free_name() {
   path_ = stem_ + suffix_;
-  for (int number = 2; is_taken(path_); ++number) path_ = fmt::format("{}-{}{}", stem_, number, suffix_);
+  for (int number = 2; is_taken(path_) || is_taken(member_folder()); ++number) {
+    path_ = fmt::format("{}-{}{}", stem_, number, suffix_);
+  }
   target_ = path_;
 }
 

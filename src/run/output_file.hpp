@@ -24,6 +24,9 @@ class OutputFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
 
+  /// Where an ensemble keeps its members' own files.
+  [[nodiscard]] std::filesystem::path member_folder() const { return path_.string() + ".members"; }
+
   /// Gives the temporary file its name. A name that was chosen freely changes if another run has taken it meanwhile.
   void publish();
 

@@ -79,7 +79,7 @@ Json summarise(const Simulation& simulation) {
 }
 
 std::string particles_text(std::int64_t count, std::int64_t dimensions) {
-  return fmt::format("{} {}{}", count, dimensions == 2 ? "disk" : "sphere", count == 1 ? "" : "s");
+  return counted(static_cast<std::uint64_t>(count), dimensions == 2 ? "disk" : "sphere");
 }
 
 std::string summary_text(const Json& summary) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "carom/scenario/scenario.hpp"
 #include "scenario/value.hpp"
@@ -16,6 +17,16 @@ struct Scenario::Document {
   /// Where it was read from.
   std::optional<std::filesystem::path> file;
   Value root;
+
+  /// A key that was set from outside, by its full path.
+  struct Override {
+    std::string path;
+    Origin origin;
+  };
+  std::vector<Override> overrides;
+
+  /// What its file paths are relative to.
+  [[nodiscard]] std::filesystem::path folder() const { return file ? file->parent_path() : ""; }
 };
 
 }  // namespace carom

@@ -6,27 +6,8 @@
 #include <cmath>
 
 namespace carom {
-namespace {
 
-FrameFields read_fields(const Setting& output) {
-  const std::vector<Setting> listed = output["fields"].elements();
-  const auto has = [&](std::string_view name) { return std::ranges::count(listed, name, &Setting::text) > 0; };
-  if (has("image") && !has("position")) output["fields"].refuse(R"(images mean nothing alone. Add "position")");
-  return {.position = has("position"),
-          .velocity = has("velocity"),
-          .image = has("image"),
-          .single_precision = output["precision"].text() == "single"};
-}
-
-double default_interval(double t_end, double frame_bytes) {
-  const double intervals = std::min(std::floor(1e9 / frame_bytes) - 1, 100.0);
-  return intervals > 1 ? t_end / intervals : 0;
-}
-
-}  // namespace
-
-FramePlan::FramePlan(const Setting& output, double t_end, double particles)
-    : fields_(read_fields(output)), t_end_(t_end) {
+FramePlan::FramePlan(const Setting& output, double t_end, double default_interval) : t_end_(t_end) {
   times_ = {0, t_end};
   if (const auto listed = output.find("frame_times")) {
     for (const Setting& time : listed->elements()) {
@@ -34,7 +15,7 @@ FramePlan::FramePlan(const Setting& output, double t_end, double particles)
       times_.push_back(time.real());
     }
   } else {
-    const Setting interval = output.resolve("frame_interval", default_interval(t_end, fields_.frame_bytes(particles)));
+    const Setting interval = output.resolve("frame_interval", default_interval);
     interval_ = interval.real();
     constexpr double most_frames = 1e12;
     if (interval_ > 0 && t_end / interval_ > most_frames) {

@@ -18,21 +18,24 @@ std::string range_of(const Key& key) {
   const bool has_low = std::isfinite(key.lowest);
   const bool has_high = std::isfinite(key.highest);
   if (key.excludes_lowest) {
-    return fmt::format(" above {:.10g}{}", key.lowest, has_high ? fmt::format(", up to {:.10g}", key.highest) : "");
+    const std::string high = fmt::format("{} {:.10g}", key.excludes_highest ? " and under" : ", up to", key.highest);
+    return fmt::format(" above {:.10g}{}", key.lowest, has_high ? high : "");
   }
-  if (has_low && has_high) return fmt::format(" from {:.10g} to {:.10g}", key.lowest, key.highest);
-  return has_low ? fmt::format(" from {:.10g} up", key.lowest) : "";
+  const std::string low = has_low ? fmt::format(" from {:.10g}", key.lowest) : "";
+  if (!has_high) return has_low ? low + " up" : "";
+  return fmt::format("{} {} {:.10g}", low, key.excludes_highest ? "under" : "to", key.highest);
 }
 
 std::string expectation_of_one(const Key& key) {
   switch (key.type) {
     case Key::Type::real:
-      return (std::isfinite(key.lowest) ? "a number" : "a finite number") + range_of(key);
+      return (std::isfinite(key.lowest) || std::isfinite(key.highest) ? "a number" : "a finite number") + range_of(key);
     case Key::Type::integer:
       return "a whole number" + range_of(key);
     case Key::Type::flag:
       return "true or false";
     case Key::Type::table:
+    case Key::Type::sweep:
       return "a table";
     case Key::Type::text:
       break;
@@ -51,12 +54,11 @@ bool conform_number(Value& value, const Key& key) {
   const auto* real = value.as<double>();
   if (integer == nullptr && real == nullptr) return false;
   const double number = integer != nullptr ? static_cast<double>(*integer) : *real;
-  if (!std::isfinite(number) || number < key.lowest || number > key.highest) return false;
-  if (key.excludes_lowest && number == key.lowest) return false;
+  if (!key.admits(number)) return false;
   if (key.type == Key::Type::real) {
     value.data = number;
   } else if (integer == nullptr) {
-    if (number != std::floor(number) || std::abs(number) > 0x1p53) return false;
+    if (std::abs(number) > 0x1p53) return false;
     value.data = static_cast<std::int64_t>(number);
   }
   return true;
@@ -92,6 +94,9 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
       valid = value.as<Value::Table>() != nullptr;
       if (valid) conform_table(value, keys, key.path, shown);
       break;
+    case Key::Type::sweep:
+      valid = value.as<Value::Table>() != nullptr;
+      break;
   }
   if (!valid) Setting(value, shown).refuse("use " + expectation_of_one(key));
 }
@@ -106,16 +111,6 @@ void conform_lists(Value& value, Keys keys, const Key& key, const std::string& s
   for (std::size_t index = 0; index < list->size(); ++index) {
     conform_lists((*list)[index], keys, key, join_path(shown, std::to_string(index)), depth - 1);
   }
-}
-
-void conform_member(Value& value, Keys keys, const Key& key, const std::string& shown) {
-  // [species] for [[species]].
-  if (key.type == Key::Type::table && key.form == Key::Form::list && value.as<Value::Table>() != nullptr) {
-    value = {Value::List{value}, value.origin};
-  }
-  const bool is_list =
-      key.form == Key::Form::list || (key.form == Key::Form::one_or_list && value.as<Value::List>() != nullptr);
-  conform_lists(value, keys, key, shown, key.form == Key::Form::list_of_lists ? 2 : static_cast<int>(is_list));
 }
 
 void conform_table(Value& table, Keys keys, std::string_view path, const std::string& shown) {
@@ -143,8 +138,14 @@ void conform_table(Value& table, Keys keys, std::string_view path, const std::st
 
 }  // namespace
 
+bool Key::admits(double number) const {
+  const bool above = excludes_lowest ? number > lowest : number >= lowest;
+  const bool below = excludes_highest ? number < highest : number <= highest;
+  return above && below && std::isfinite(number) && (type != Type::integer || number == std::floor(number));
+}
+
 std::string Key::expectation() const {
-  const std::string one = expectation_of_one(*this);
+  std::string one = expectation_of_one(*this);
   switch (form) {
     case Form::list:
       return "a list, each " + one;
@@ -177,7 +178,7 @@ void refuse_unknown_key(Keys keys, std::string_view parent, std::string_view sho
     } else if (key.name() == name) {
       const Key* holder = find_key(keys, key.parent());
       const bool in_list = holder != nullptr && holder->form == Key::Form::list;
-      elsewhere.push_back(in_list ? fmt::format("{}.0.{}", key.parent(), name) : std::string(key.path));
+      elsewhere.push_back(in_list ? fmt::format("{}.0.{}", key.parent(), name) : key.path);
     }
   }
   std::string advice = fmt::format("use one of {}", fmt::join(siblings, ", "));
@@ -187,6 +188,16 @@ void refuse_unknown_key(Keys keys, std::string_view parent, std::string_view sho
     advice = fmt::format("did you mean {}?", join_path(shown, *nearest));
   }
   throw InputError(fmt::format("{}: unknown key {}; {}", origin.place(), quote(join_path(shown, name)), advice));
+}
+
+void conform_member(Value& value, Keys keys, const Key& key, const std::string& shown) {
+  // [species] for [[species]].
+  if (key.type == Key::Type::table && key.form == Key::Form::list && value.as<Value::Table>() != nullptr) {
+    value = {Value::List{value}, value.origin};
+  }
+  const bool is_list =
+      key.form == Key::Form::list || (key.form == Key::Form::one_or_list && value.as<Value::List>() != nullptr);
+  conform_lists(value, keys, key, shown, key.form == Key::Form::list_of_lists ? 2 : static_cast<int>(is_list));
 }
 
 void conform(Value& root, Keys keys) { conform_table(root, keys, "", ""); }

@@ -15,14 +15,8 @@ Keys particle_keys() {
 
   // clang-format off
   static const std::vector<Key> keys{
-      {.path = "model", .type = text, .choices = {"particles"}, .preset = R"("particles")",
-       .help = "What is simulated."},
-      {.path = "t_end", .lowest = 0, .required = true,
-       .help = "The run goes from time 0 to this."},
       {.path = "measure_from", .lowest = 0, .preset = "0.0",
        .help = "Averages start here."},
-      {.path = "seed", .type = integer, .lowest = 0, .preset = "1",
-       .help = "Fixes every random draw."},
 
       {.path = "box", .type = table, .preset = "{}",
        .help = "Needs `size`, `packing_fraction` or both."},

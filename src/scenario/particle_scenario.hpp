@@ -1,8 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
-#include "carom/scenario/scenario.hpp"
+#include "io/h5md_layout.hpp"
 #include "scenario/frame_plan.hpp"
 #include "scenario/start_reader.hpp"
 
@@ -13,12 +14,13 @@ struct ParticleScenario {
   double t_end;
   double measure_from;
   Start start;
+  FrameFields fields;
   FramePlan frames;
   /// As TOML, with the overrides and the defaults: running it gives the same result.
   std::string resolved;
 };
 
-/// Throws InputError.
-ParticleScenario read_particle_scenario(const Scenario& scenario);
+/// File paths in the `tree` are relative to `folder`. Throws InputError.
+ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder);
 
 }  // namespace carom

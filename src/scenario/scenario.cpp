@@ -11,8 +11,8 @@
 #include "scenario/document.hpp"
 #include "scenario/embedded.hpp"
 #include "scenario/key_reference.hpp"
+#include "scenario/model_keys.hpp"
 #include "scenario/overrides.hpp"
-#include "scenario/particle_keys.hpp"
 #include "scenario/particle_scenario.hpp"
 #include "scenario/toml_reader.hpp"
 
@@ -20,9 +20,10 @@ namespace carom {
 namespace {
 
 const EmbeddedFile& find_embedded(std::string_view name, std::string_view sought) {
+  const auto plain = [](char letter) { return letter == '-' ? '_' : letter; };
   std::vector<std::string> names;
   for (const EmbeddedFile& file : embedded_scenarios()) {
-    if (file.name == name) return file;
+    if (std::ranges::equal(file.name, name, {}, plain, plain)) return file;
     names.emplace_back(file.name);
   }
   const auto nearest = nearest_word(name, names);
@@ -34,9 +35,10 @@ const EmbeddedFile& find_embedded(std::string_view name, std::string_view sought
 /// Its first line is a comment that describes it.
 BuiltInScenario describe(const EmbeddedFile& file) {
   const std::string name(file.name);
+  const Value root = parse_toml(file.text, name);
   return {.name = name,
           .description = std::string(trim(file.text.substr(1, file.text.find('\n') - 1))),
-          .text = fmt::format("{}\n{}", file.text, unused_keys_comment(particle_keys(), parse_toml(file.text, name)))};
+          .text = fmt::format("{}\n{}", file.text, unused_keys_comment(keys_of(root), root))};
 }
 
 }  // namespace
@@ -59,11 +61,22 @@ Scenario Scenario::parse(std::string_view toml) {
 
 Scenario Scenario::with(std::string_view key, std::string_view value) const {
   Document changed = *document_;
-  apply_override(changed.root, particle_keys(), key, value);
+  // A wrong model can be corrected.
+  const std::vector<Key> keys = key == "model" ? keys_of_model(particle_model) : keys_of(changed.root);
+  Value typed = parse_typed_value(value, fmt::format("--set {}={}", key, value));
+  const Document::Override& added =
+      changed.overrides.emplace_back(Document::Override{full_path(keys, key), typed.origin});
+  apply_override(changed.root, keys, added.path, std::move(typed));
   return Scenario(std::move(changed));
 }
 
-ParticleSystem Scenario::particle_system() const { return make_start(read_particle_scenario(*this).start.recipe); }
+ParticleSystem Scenario::particle_system() const {
+  if (!is_one_particle_system(document_->root)) {
+    throw InputError(
+        fmt::format("{} is not one system of particles; give it to run()", document_->root.origin.place()));
+  }
+  return make_start(read_particle_scenario(document_->root, document_->folder()).start.recipe);
+}
 
 std::vector<BuiltInScenario> built_in_scenarios() {
   std::vector<BuiltInScenario> all;
@@ -73,6 +86,10 @@ std::vector<BuiltInScenario> built_in_scenarios() {
 
 BuiltInScenario built_in_scenario(std::string_view name) { return describe(find_embedded(name, "built-in scenario")); }
 
-std::string scenario_key_reference() { return key_reference(particle_keys()); }
+std::string scenario_key_reference(std::string_view model) {
+  Value root{Value::Table{}};
+  root.put("model", {std::string(model), {std::make_shared<const std::string>("keys")}});
+  return key_reference(keys_of(root));
+}
 
 }  // namespace carom

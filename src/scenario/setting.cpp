@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
 #include <utility>
 
 #include "carom/core/error.hpp"
@@ -17,6 +18,15 @@ std::optional<Setting> Setting::find(std::string_view key) const {
 Setting Setting::resolve(std::string_view key, decltype(Value::data) fallback) const {
   if (!has(key)) value_->put(key, {std::move(fallback), value_->origin});
   return (*this)[key];
+}
+
+std::filesystem::path Setting::resolve_file(const std::filesystem::path& folder) const {
+  std::filesystem::path path = (folder / text()).lexically_normal();
+  if (std::error_code error; !std::filesystem::exists(path, error)) {
+    refuse(fmt::format("there is no file {}. Give a path relative to the scenario", path.string()));
+  }
+  replace(std::filesystem::absolute(path).lexically_normal().string());
+  return path;
 }
 
 std::vector<Setting> Setting::elements() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ class Setting {
   [[nodiscard]] std::int64_t integer() const { return std::get<std::int64_t>(value_->data); }
   [[nodiscard]] bool flag() const { return std::get<bool>(value_->data); }
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(value_->data); }
+
+  /// The file that this names, relative to `folder`. It must exist. The resolved scenario gets its absolute path.
+  [[nodiscard]] std::filesystem::path resolve_file(const std::filesystem::path& folder) const;
 
   [[nodiscard]] bool is_list() const { return value_->as<Value::List>() != nullptr; }
   [[nodiscard]] std::vector<Setting> elements() const;

@@ -246,17 +246,13 @@ Start read_start(const Setting& root, const std::filesystem::path& folder) {
   Box& box = recipe.given.box;
 
   if (const auto name = root["start"].find("file")) {
-    const std::filesystem::path path = (folder / name->text()).lexically_normal();
-    if (std::error_code error; !std::filesystem::exists(path, error)) {
-      name->refuse(fmt::format("there is no file {}. Give a path relative to the scenario", path.string()));
-    }
+    const std::filesystem::path path = name->resolve_file(folder);
     StartFile file = read_start_csv(path);
     if (!file.ignored_columns.empty()) {
       start.notes.push_back(
           fmt::format("{}: ignoring the columns {}", path.string(), fmt::join(file.ignored_columns, ", ")));
     }
     start.file = path;
-    name->replace(std::filesystem::absolute(path).lexically_normal().string());
     box = read_box(root, file.has_z ? 3 : 2);
     read_file_species(root, read_species_tables(root), std::move(file), path.string(), recipe);
   } else {

@@ -16,6 +16,8 @@ namespace carom {
 struct Report {
   std::string json;
   std::string text;
+  /// Of a hybrid model or an ensemble. The command line then ends with status 1.
+  std::int64_t failed_members = 0;
 };
 
 struct Progress {
@@ -25,6 +27,10 @@ struct Progress {
   std::int64_t collisions = 0;
   /// By the wall clock, since set-up ended.
   double seconds = 0;
+  /// For a hybrid model or an ensemble, these stand in the place of the first three. A member that is under way may
+  /// count in part.
+  double members_done = 0;
+  std::int64_t members = 0;
 };
 
 struct RunOptions {
@@ -33,14 +39,14 @@ struct RunOptions {
   /// Whether an existing `output` may be replaced.
   bool force = false;
   Execution execution;
-  /// Called at the start, then often, and at the end.
+  /// Called at the start, then often, and at the end. An ensemble calls it from any of its threads, one at a time.
   std::function<void(const Progress&)> on_progress;
   /// Told of what is no error but may be unexpected, such as an ignored column.
   std::function<void(const std::string&)> on_note;
 };
 
-/// Runs a scenario and writes its result. Throws InputError before any file is touched, or RunError; the frames that
-/// were committed by then can still be read.
+/// Runs a scenario and writes its result. Throws InputError before any file is touched, or RunError; the frames or
+/// members that were committed by then can still be read. A member that fails does not throw.
 CAROM_API Report run(const Scenario& scenario, const RunOptions& options = {});
 
 /// Makes every check that run() would, placing the particles too, and estimates memory and output. Throws InputError.

@@ -49,7 +49,7 @@ CAROM_API std::vector<BuiltInScenario> built_in_scenarios();
 /// Throws InputError, with the nearest name, if there is no such scenario.
 CAROM_API BuiltInScenario built_in_scenario(std::string_view name);
 
-/// Every scenario key with its values, default and meaning, in Markdown.
-CAROM_API std::string scenario_key_reference();
+/// Every key of a model's scenarios, with its values, default and meaning, in Markdown.
+CAROM_API std::string scenario_key_reference(std::string_view model = "particles");
 
 }  // namespace carom

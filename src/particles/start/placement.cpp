@@ -197,6 +197,12 @@ void check_feasible(const Group& group, const std::vector<SpeciesRecipe>& specie
   if (fraction > 1 || saturates) refuse(largest, largest.placement, fraction, box, "");
 }
 
+Placement first_method(const Group& group, const std::vector<SpeciesRecipe>& species, const Box& box) {
+  if (const Placement asked = species[group.front()].placement; asked != Placement::automatic) return asked;
+  const bool dilute = packing_fraction(group, species, box) < (box.dimensions == 2 ? 0.41 : 0.21);
+  return dilute ? Placement::random : Placement::lattice;
+}
+
 }  // namespace
 
 std::vector<std::vector<Vec3>> place_species(const ParticleSystem& given, const std::vector<SpeciesRecipe>& species,
@@ -211,9 +217,7 @@ std::vector<std::vector<Vec3>> place_species(const ParticleSystem& given, const 
   std::vector<Placement> methods;
   for (const Group& group : groups) {
     check_feasible(group, species, box);
-    const Placement asked = species[group.front()].placement;
-    const bool dilute = packing_fraction(group, species, box) < (box.dimensions == 2 ? 0.41 : 0.21);
-    methods.push_back(asked != Placement::automatic ? asked : (dilute ? Placement::random : Placement::lattice));
+    methods.push_back(first_method(group, species, box));
   }
   std::vector<int> failures(groups.size());
   const int random_attempts = total < 100 ? 20 : 1;

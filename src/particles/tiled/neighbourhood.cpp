@@ -154,7 +154,7 @@ bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
   own.near_wall = touches_wall(grown);
   for (const Index other : scratch.joining) {
     append(slot, other, scratch);
-    append(other, slot, scratch);
+    append(other, slot, scratch);  // NOLINT(readability-suspicious-call-argument): each joins the other's list.
   }
   return true;
 }

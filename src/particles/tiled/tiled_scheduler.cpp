@@ -59,7 +59,8 @@ void TiledScheduler::step(double until) {
 
 void TiledScheduler::rebuild() {
   publish();
-  const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : (state_.space.dimensions == 2 ? 10 : 16);
+  const double usual_neighbours = state_.space.dimensions == 2 ? 10 : 16;
+  const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : usual_neighbours;
   neighbourhood_.build(neighbours, 0.7 * free_time_, kernels_);
   tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, workers_);
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace carom {
+
+/// How one member of an ensemble ended. Result files store the numbers: add new ones at the end.
+enum class MemberStatus : std::int8_t {
+  not_run = -1,
+  done,
+  invalid_parameters,
+  overflow,
+  too_many_events,
+  too_many_steps,
+  run_failed
+};
+
+/// From `not_run` on.
+inline constexpr std::array member_status_names{"not_run",         "done",           "invalid_parameters", "overflow",
+                                                "too_many_events", "too_many_steps", "run_failed"};
+
+}  // namespace carom

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/member_status.hpp"
+
+// An ensemble's results, whatever the model: a table with a row for each member.
+namespace carom {
+
+/// In memory every value is a double, and NaN is a missing one.
+enum class ValueKind : std::uint8_t {
+  real,
+  integer,
+  /// An index into a list of labels.
+  label,
+  /// The bits of a hash or a seed, held as if they were a double's.
+  bits
+};
+
+struct Quantity {
+  std::string name;
+  ValueKind kind = ValueKind::real;
+  std::vector<std::string> labels;
+};
+
+struct Axis : Quantity {
+  std::uint64_t size = 1;
+  /// Without it, the coordinate is the index.
+  std::function<double(std::uint64_t)> coordinate;
+};
+
+struct Column : Quantity {
+  /// Empty for the root of the file.
+  std::string group;
+  /// For several values a member, such as the frames of a trajectory.
+  std::optional<Axis> inner;
+
+  [[nodiscard]] std::uint64_t width() const { return inner ? inner->size : 1; }
+};
+
+struct EnsembleLayout {
+  std::string model;
+  /// The resolved scenario.
+  std::string config;
+  /// The members' axes, the slowest first. A single run has none.
+  std::vector<Axis> axes;
+  bool last_axis_is_replica = false;
+  std::vector<Column> columns;
+  /// Events are stored if there are any kinds.
+  std::vector<std::string> event_kinds;
+
+  [[nodiscard]] std::uint64_t members() const {
+    std::uint64_t product = 1;
+    for (const Axis& axis : axes) product *= axis.size;
+    return product;
+  }
+};
+
+struct Failure {
+  std::uint64_t member;
+  std::string reason;
+};
+
+/// Only so many reasons are kept; every member has its status.
+inline constexpr std::size_t most_reasons = 10'000;
+
+/// The results of consecutive members.
+struct MemberBlock {
+  std::uint64_t first = 0;
+  std::vector<MemberStatus> status;
+  /// [column][member * width + index].
+  std::vector<std::vector<double>> columns;
+  std::vector<Failure> failures;
+
+  /// By member, then in time order.
+  std::vector<std::int64_t> event_members;
+  std::vector<double> event_times;
+  std::vector<std::int32_t> event_kinds;
+};
+
+/// The sum of a hash of each member's number, status and values at the root. So an ensemble's hash is the sum of its
+/// blocks', however it is cut.
+std::uint64_t hash_of(const MemberBlock& block, const EnsembleLayout& layout);
+
+}  // namespace carom

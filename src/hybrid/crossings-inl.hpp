@@ -1,0 +1,146 @@
+#include <bit>
+#include <cmath>
+
+#include "hybrid/lane_crossing.hpp"
+#include "hybrid/lanes.hpp"
+
+// Finds the first guard that each lane crosses within its step. Bounds on the gap's polynomial prove, for nearly all
+// lanes, that it has no root or a single one; the others go to lane_crossing(). Included once for each instruction set,
+// after pack-inl.hpp.
+HWY_BEFORE_NAMESPACE();
+namespace carom::hybrid::HWY_NAMESPACE {
+
+/// A gap as `c0 + c1 s + c2 s^2 + c3 s^3` and a rest, where s runs from 0 to 1 over the step. The rest's second
+/// derivative is at most `bend s^2`; so its slope is at most `bend s^2 / 3` and its value at most `bend s^3 / 12`.
+/// The tests below use that a polynomial stays between its least and greatest Bernstein coefficient.
+struct GapShape {
+  Pack c0, c1, c2, c3, bend;
+};
+
+HWY_INLINE Flags stays_clear(const GapShape& gap) {
+  const Pack second = all(3) * gap.c0 + gap.c1;
+  const Pack third = second + gap.c1 + gap.c2;
+  const Pack last = gap.c0 + gap.c1 + gap.c2 + gap.c3 - gap.bend * all(1.0 / 12);
+  return all(0) <= min(min(gap.c0, second), min(third, last));
+}
+
+HWY_INLINE Pack end_slope(const GapShape& gap) { return gap.c1 + all(2) * gap.c2 + all(3) * gap.c3; }
+
+HWY_INLINE Flags keeps_rising(const GapShape& gap) {
+  return all(0) < min(min(gap.c1, gap.c1 + gap.c2), end_slope(gap) - gap.bend * all(1.0 / 3));
+}
+
+/// It begins clear, and keeps falling or is concave.
+HWY_INLINE Flags has_one_root_at_most(const GapShape& gap) {
+  const Flags falling = max(max(gap.c1, gap.c1 + gap.c2), end_slope(gap) + gap.bend * all(1.0 / 3)) < all(0);
+  const Flags concave = max(gap.c2, gap.c2 + all(3) * gap.c3 + gap.bend * all(0.5)) < all(0);
+  return (falling | concave) & (all(0) <= gap.c0) & (all(0) < max(gap.c0, gap.c1));
+}
+
+/// The root of the quadratic part, improved by one of Newton's steps on the cubic.
+HWY_INLINE Pack guess_root(const GapShape& gap) {
+  const Pack spread = sqrt(max(gap.c1 * gap.c1 - all(4) * gap.c0 * gap.c2, all(0)));
+  const Flags sinks = gap.c1 < all(0);
+  const Pack s = confine(
+      select(sinks, all(2) * gap.c0, gap.c1 + spread) / select(sinks, spread - gap.c1, all(-2) * gap.c2), all(1));
+  const Pack value = gap.c0 + s * (gap.c1 + s * (gap.c2 + s * gap.c3));
+  const Pack slope = gap.c1 + s * (all(2) * gap.c2 + s * all(3) * gap.c3);
+  return confine(s - value / slope, all(1));
+}
+
+/// One guard's series in one pack of lanes.
+struct GapSeries {
+  const Row* rows;
+  int degree;
+  const Row* factor;
+  std::size_t first;
+};
+
+/// The sum of `k (k - 1) |coefficient k| limit^(k - 4)` from k = 4 up.
+HWY_INLINE Pack bend_of_rest(const GapSeries& series, const Pack& limit) {
+  Pack sum = all(0);
+  for (int power = series.degree; power >= 4; --power) {
+    sum = sum * limit + abs(load(series.rows[power], series.first)) * all(power * (power - 1));
+  }
+  return sum;
+}
+
+/// Newton's method, for the lanes in `wanted`. Each lane stops by its own test. Returns those that have converged; a
+/// root of `limit` means that there is none.
+HWY_INLINE LaneSet refine_roots(const GapSeries& series, const GapShape& gap, const Pack& limit, double tolerance,
+                                LaneSet wanted, Row& roots) {
+  // The gap that is left after a correction goes with the correction's square.
+  const Pack small = all(std::sqrt(tolerance) / 8);
+  const Pack factor = load(*series.factor, series.first);
+  Pack at = guess_root(gap) * limit;
+  Flags settled = all(1) < all(0);
+  for (int iteration = 0; iteration < 8 && (wanted & ~lanes_of(settled, series.first)) != 0; ++iteration) {
+    Pack value = load(series.rows[series.degree], series.first);
+    Pack slope = all(0);
+    for (int power = series.degree - 1; power >= 1; --power) {
+      slope = slope * at + value;
+      value = value * at + load(series.rows[power], series.first);
+    }
+    slope = (slope * at + value) * factor;
+    const Pack next = confine(at - (gap.c0 + value * at * factor) / slope, limit);
+    const Flags settles = (abs(next - at) <= small * next) & (slope < all(0));
+    at = select(settled, at, next);
+    settled = settled | settles;
+  }
+  store(at, roots, series.first);
+  return wanted & lanes_of(settled, series.first);
+}
+
+/// Cuts the steps of the `open` lanes short where they cross the guard.
+HWY_NOINLINE void locate_crossings(const Batch& batch, Step& step, std::size_t guard, const GapSeries& series,
+                                   const GapShape& gap, LaneSet open) {
+  const std::size_t first = series.first;
+  const Pack limit = load(step.length, first);
+  open &= lanes_of((all(0) < limit) & !keeps_rising(gap), first);
+  const LaneSet leaving = batch.tangential & lanes_of(equal(load(batch.on_guard, first), all(guard)), first);
+  const LaneSet at_once = ~leaving & lanes_of((gap.c0 <= all(0)) & (gap.c1 < all(0)), first);
+  LaneSet simple = open & ~leaving & lanes_of(has_one_root_at_most(gap), first);
+  Row roots;
+  if (simple != 0) simple = refine_roots(series, gap, limit, step.tolerance, simple, roots);
+
+  for (; open != 0; open &= open - 1) {
+    const auto lane = static_cast<std::size_t>(std::countr_zero(open));
+    double root = 0;
+    if ((simple >> lane & 1U) != 0) {
+      root = roots[lane];
+    } else if ((at_once >> lane & 1U) == 0) {
+      root = lane_crossing(batch, step, guard, lane, step.length[lane]);
+    }
+    if (root < step.length[lane] || std::isnan(root)) {
+      step.length[lane] = root;
+      step.crossed[lane] = static_cast<double>(guard);
+    }
+  }
+}
+
+HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first) {
+  const std::vector<GuardInstruction>& guards = batch.program->guards;
+  Pack bend = all(0);
+  for (std::size_t index = 0; index < guards.size(); ++index) {
+    const GuardInstruction& guard = guards[index];
+    const GapSeries series{step.series(guard.series), degree_of(guard.series, batch, step),
+                           &batch.constants[guard.factor], first};
+    const Pack limit = load(step.length, first);
+    // A bound for a longer step still holds.
+    if (index == 0 || guard.series != guards[index - 1].series) bend = bend_of_rest(series, limit);
+
+    const Pack factor = load(*series.factor, first);
+    const Pack start = load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first);
+    const Pack once = factor * limit;
+    const Pack twice = once * limit;
+    const Pack thrice = twice * limit;
+    const GapShape gap{select(equal(load(batch.on_guard, first), all(index)), all(0), start),
+                       load(series.rows[1], first) * once, load(series.rows[2], first) * twice,
+                       load(series.rows[3], first) * thrice, bend * limit * abs(thrice)};
+    const LaneSet open = batch.occupied & lanes_of(!stays_clear(gap), first);
+    if (open != 0) locate_crossings(batch, step, index, series, gap, open);
+  }
+}
+
+}  // namespace carom::hybrid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,112 @@
+#include "hybrid/lanes.hpp"
+
+#include "core/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "hybrid/lanes.cpp"
+#include <hwy/foreach_target.h>
+
+// Must follow foreach_target.h, which includes this file again for each instruction set.
+#include "hybrid/pack-inl.hpp"
+
+// These build on it.
+#include "hybrid/crossings-inl.hpp"
+#include "hybrid/recurrences-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::hybrid::HWY_NAMESPACE {
+namespace {
+
+/// The longest step on which the last two terms of every controlled series stay under the tolerance. That is relative
+/// to a series' size, or to 1 if it is smaller, or to the size of the whole motion if that is smaller still.
+HWY_INLINE Pack accurate_length(const Batch& batch, Step& step, std::size_t first) {
+  Pack motion = all(1e-150);
+  for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
+    const Row* const series = step.series(variable);
+    motion = max(motion, max(abs(load(series[0], first)), abs(load(series[1], first))));
+  }
+  motion = min(motion, all(1));
+
+  Pack log_length = all(1000 * 0x1p20);
+  // NaN where a series has overflowed, else zero.
+  Pack fault = all(0);
+  for (const SeriesIndex index : batch.program->controlled) {
+    const Row* const series = step.series(index);
+    const int degree = degree_of(index, batch, step);
+    const Pack log_allowed = rough_log(max(abs(load(series[0], first)), motion) * all(step.tolerance));
+    for (int power = degree - 1; power <= degree; ++power) {
+      const Pack last = load(series[power], first);
+      log_length = min(log_length, (log_allowed - rough_log(abs(last))) * all(1.0 / power));
+      fault = fault + last * all(0);
+    }
+  }
+  // Where the last terms vanish, the time may double. A limit from t_end would make the path depend on it.
+  return min(rough_exp(log_length + all(rough_log_of_one)), max(load(batch.time, first), all(1))) + fault;
+}
+
+void plan(Batch& batch, Step& step) {
+  expand(batch, step);
+  const bool is_polynomial = batch.program->method == Method::polynomial;
+  if (is_polynomial) plan_polynomial_step(batch, step);
+  step.at_end = 0;
+  for (std::size_t first = 0; first < used_lanes(batch); first += pack_lanes) {
+    if (!is_polynomial) {
+      store(accurate_length(batch, step, first), step.length, first);
+      store(all(no_guard), step.crossed, first);
+      find_crossings(batch, step, first);
+    }
+    const Pack time = load(batch.time, first);
+    const Pack t_end = load(batch.t_end, first);
+    const Pack length = load(step.length, first);
+    // An event that misses the end only by rounding counts.
+    const Flags beyond = t_end * all(1 + 0x1p-50) < time + length;
+    store(select(beyond, t_end - time, length), step.length, first);
+    store(select(t_end < time + length, t_end, time + length), step.end_time, first);
+    step.at_end |= lanes_of(beyond, first);
+  }
+}
+
+LaneSet advance(Batch& batch, Step& step) {
+  LaneSet notable = step.at_end;
+  for (std::size_t first = 0; first < used_lanes(batch); first += pack_lanes) {
+    const Pack length = load(step.length, first);
+    Pack fault = length * all(0);
+    for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
+      const Row* const series = step.series(variable);
+      Pack value = load(series[step.order], first);
+      for (int power = step.order - 1; power >= 0; --power) value = value * length + load(series[power], first);
+      store(value, batch.moving[variable], first);
+      fault = fault + value * all(0);
+    }
+    const Pack steps_left = load(batch.steps_left, first) - all(1);
+    store(steps_left, batch.steps_left, first);
+    store(load(step.end_time, first), batch.time, first);
+    store(select(all(0) < length, all(no_guard), load(batch.on_guard, first)), batch.on_guard, first);
+    notable |=
+        lanes_of((all(no_guard) < load(step.crossed, first)) | (steps_left <= fault) | !equal(fault, all(0)), first);
+  }
+  return notable & batch.occupied;
+}
+
+void choose_lane_kernels(LaneKernels& kernels) { kernels = {hwy::TargetName(HWY_TARGET), plan, advance}; }
+
+}  // namespace
+}  // namespace carom::hybrid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom::hybrid {
+
+HWY_EXPORT(choose_lane_kernels);
+
+std::span<const LaneKernels> lane_kernels() {
+  static const std::vector<LaneKernels> kernels = [] {
+    std::vector<LaneKernels> all;
+    for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_lane_kernels))) choose(all.emplace_back());
+    return all;
+  }();
+  return kernels;
+}
+
+}  // namespace carom::hybrid
+#endif

@@ -1,0 +1,59 @@
+#include "hybrid/linear_flow.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hybrid/node.hpp"
+
+namespace carom::hybrid {
+namespace {
+
+/// Eigen's own product sums in an order that depends on the vector width. The last row of each factor is zero.
+void multiply(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b, Eigen::MatrixXd& result) {
+  result.resizeLike(a);
+  for (Eigen::Index column = 0; column < a.cols(); ++column) {
+    for (Eigen::Index row = 0; row < a.rows(); ++row) {
+      double sum = 0;
+      for (Eigen::Index inner = 0; inner < a.rows(); ++inner) sum += a(row, inner) * b(inner, column);
+      result(row, column) = sum;
+    }
+  }
+}
+
+}  // namespace
+
+// Scaling and squaring, on the matrix [A x'(0); 0 0] without its last row. It carries exp - 1, not exp, so that too
+// many halvings lose no digits.
+void LinearFlow::advance(const ModeDefinition& mode, const Program& program, std::span<double> values,
+                         double duration) {
+  const auto size = static_cast<Eigen::Index>(program.moving.size());
+  generator_.resize(size, size + 1);
+  double norm = 0;
+  for (Eigen::Index row = 0; row < size; ++row) {
+    double row_sum = 0;
+    for (Eigen::Index column = 0; column < size; ++column) {
+      generator_(row, column) = evaluate(program.jacobian[row * size + column], values);
+      row_sum += std::abs(generator_(row, column));
+    }
+    generator_(row, size) = evaluate(mode.flows[row].rate, values);
+    norm = std::max(norm, row_sum);
+  }
+  // An equilibrium stays, even where the exponential would overflow.
+  if (duration == 0 || (generator_.col(size).array() == 0).all()) return;
+
+  // These bring the norm under 1/8, where ten terms reach the last place.
+  const int halvings = norm > 0 && std::isfinite(norm) ? std::max(std::ilogb(norm) + std::ilogb(duration) + 5, 0) : 0;
+  generator_ *= std::ldexp(duration, -halvings);
+  growth_.setZero(size, size + 1);
+  for (int power = 10; power >= 1; --power) {
+    multiply(generator_, growth_, product_);
+    growth_ = (generator_ + product_) / power;
+  }
+  for (int doubling = 0; doubling < halvings; ++doubling) {
+    multiply(growth_, growth_, product_);
+    growth_ = 2 * growth_ + product_;
+  }
+  for (Eigen::Index row = 0; row < size; ++row) values[program.moving[row]] += growth_(row, size);
+}
+
+}  // namespace carom::hybrid

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ensemble/layout.hpp"
+#include "io/named_arrays.hpp"
+
+namespace carom {
+
+/// The group `statistics` of an ensemble with replicas.
+class ReplicaStatistics {
+ public:
+  ReplicaStatistics(const hdf5::Handle& root, const EnsembleLayout& layout);
+
+  /// A last pass over the file, which leaves out failed members and missing values. `columns` are as in the layout.
+  void compute(const NamedArray& status, std::span<const NamedArray> columns) const;
+
+  /// Whether a column gets statistics.
+  static bool covers(const Column& column);
+
+  /// For each grid point and column.
+  static constexpr double bytes_each = 88;
+
+ private:
+  struct Arrays {
+    std::size_t column;
+    NamedArray samples, mean, deviation, standard_error, quantiles;
+  };
+
+  void compute_points(const Arrays& arrays, const NamedArray& column, const std::vector<bool>& done,
+                      std::uint64_t first, std::vector<double>& values) const;
+
+  std::uint64_t replicas_;
+  std::uint64_t points_;
+  std::vector<Arrays> arrays_;
+};
+
+}  // namespace carom

@@ -1,0 +1,77 @@
+#include "io/result_contents.hpp"
+
+#include <fmt/format.h>
+
+#include <system_error>
+
+#include "carom/core/error.hpp"
+#include "io/hdf5.hpp"
+#include "io/result_file.hpp"
+
+namespace carom {
+namespace {
+
+TrajectoryContents read_trajectory(const hdf5::Handle& file, std::int64_t frames) {
+  TrajectoryContents contents;
+  contents.dimensions = hdf5::integer_attribute(hdf5::open(file, "parameters"), "dimension").value_or(3);
+  const hdf5::Handle trajectory = hdf5::open(file, "particles/trajectory");
+  const hdf5::Shape masses = hdf5::shape_of(hdf5::open(trajectory, "mass"));
+  contents.particles = masses.empty() ? 0 : static_cast<std::int64_t>(masses.front());
+  if (frames > 0) contents.time = hdf5::read_number<double>(hdf5::open(trajectory, "box/edges/time"), frames - 1);
+  for (const char* field : {"position", "velocity", "image"}) {
+    if (hdf5::exists(trajectory, field)) contents.fields.emplace_back(field);
+  }
+  return contents;
+}
+
+ResultContents read_contents(const std::string& name) {
+  const hdf5::Handle file = hdf5::open_file(name);
+  const auto format_version = hdf5::exists(file, "parameters")
+                                  ? hdf5::integer_attribute(hdf5::open(file, "parameters"), "format_version")
+                                  : std::nullopt;
+  if (!format_version) {
+    throw InputError(fmt::format("{} is an HDF5 file, but Carom did not write it; name a result of carom run", name));
+  }
+
+  const bool is_trajectory = hdf5::exists(file, "h5md/creator");
+  ResultContents contents;
+  contents.creator_version =
+      hdf5::text_attribute(hdf5::open(file, is_trajectory ? "h5md/creator" : "/"), "version").value_or("unknown");
+  contents.format_version = *format_version;
+  if (contents.format_version > result_format_version) {
+    throw InputError(fmt::format("{} has format version {}, and this Carom reads up to {}; use Carom {} or later", name,
+                                 contents.format_version, result_format_version, contents.creator_version));
+  }
+
+  const hdf5::Handle parameters = hdf5::open(file, "parameters");
+  const auto count = [&](const char* dataset) {
+    return hdf5::read_number<std::int64_t>(hdf5::open(parameters, dataset));
+  };
+  contents.complete = count("complete") != 0;
+  contents.committed = count(is_trajectory ? "frames_committed" : "members_committed");
+  contents.planned = count(is_trajectory ? "frames_planned" : "members_planned");
+  contents.config = hdf5::text_attribute(parameters, "config").value_or("");
+  if (contents.complete) contents.summary = hdf5::read_text(hdf5::open(parameters, "summary"));
+  if (is_trajectory) {
+    contents.details = read_trajectory(file, contents.committed);
+  } else {
+    contents.details = EnsembleContents{hdf5::text_attribute(file, "model").value_or("unknown"), hdf5::entries(file)};
+  }
+  return contents;
+}
+
+}  // namespace
+
+ResultContents read_result_contents(const std::filesystem::path& path) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+    throw InputError(fmt::format("there is no file {}; name a result of carom run", path.string()));
+  }
+  try {
+    const hdf5::Lock lock;
+    return read_contents(path.string());
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged, or is not a result of carom run: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace carom

@@ -1,0 +1,90 @@
+#include "numerics/polynomial.hpp"
+
+#include <array>
+
+namespace carom {
+namespace {
+
+using Coefficients = std::span<const double>;
+using Storage = std::array<double, max_polynomial_degree + 1>;
+
+/// The one root between `low` and `high`: Newton's method, with bisection whenever that leaves the bracket.
+double bracketed_root(Coefficients polynomial, double low, double high, bool falling) {
+  double at = 0.5 * (low + high);
+  // Enough to halve any double down to zero.
+  for (int step = 0; step < 2200; ++step) {
+    double value = 0;
+    double slope = 0;
+    for (std::size_t power = polynomial.size(); power-- > 0;) {
+      slope = slope * at + value;
+      value = value * at + polynomial[power];
+    }
+    ((value > 0) == falling ? low : high) = at;
+    double next = at - value / slope;
+    if (std::abs(next - at) <= 0x1p-52 * at) break;
+    if (!(next > low && next < high)) next = 0.5 * (low + high);
+    if (next <= low || next >= high) break;
+    at = next;
+  }
+  return at;
+}
+
+Coefficients derivative_of(Coefficients polynomial, Storage& storage) {
+  for (std::size_t power = 1; power < polynomial.size(); ++power) {
+    storage[power - 1] = static_cast<double>(power) * polynomial[power];
+  }
+  return {storage.data(), polynomial.size() - 1};
+}
+
+/// The stretches of (0, limit) on which a polynomial keeps its sign, which alternates from one to the next.
+struct Stretches {
+  bool first_is_negative = false;
+  std::size_t count = 0;
+  Storage ends;
+};
+
+/// A polynomial is monotonic between the roots of its derivative, so it has one root there at most.
+Stretches sign_stretches(Coefficients polynomial, double limit) {
+  // A root at zero is divided out.
+  while (!polynomial.empty() && polynomial.front() == 0) polynomial = polynomial.subspan(1);
+  Stretches signs;
+  if (!polynomial.empty()) {
+    signs.first_is_negative = polynomial.front() < 0;
+    // The most that the terms of the other sign can add.
+    double opposition = 0;
+    for (std::size_t power = polynomial.size(); power-- > 1;) {
+      const bool opposes = (polynomial[power] < 0) != signs.first_is_negative;
+      opposition = (opposition + (opposes ? std::abs(polynomial[power]) : 0)) * limit;
+    }
+    if (opposition > std::abs(polynomial.front())) {
+      Storage storage;
+      const Stretches slopes = sign_stretches(derivative_of(polynomial, storage), limit);
+      bool negative = signs.first_is_negative;
+      for (std::size_t stretch = 0; stretch < slopes.count; ++stretch) {
+        const double value = polynomial_at(polynomial, slopes.ends[stretch]);
+        if (value == 0 || (value < 0) == negative) continue;
+        const double begin = stretch == 0 ? 0 : slopes.ends[stretch - 1];
+        signs.ends[signs.count++] = bracketed_root(polynomial, begin, slopes.ends[stretch], !negative);
+        negative = !negative;
+      }
+    }
+  }
+  signs.ends[signs.count++] = limit;
+  return signs;
+}
+
+}  // namespace
+
+double first_fall(std::span<const double> coefficients, double limit) {
+  Storage storage;
+  const Stretches slopes = sign_stretches(derivative_of(coefficients, storage), limit);
+  for (std::size_t stretch = slopes.first_is_negative ? 0 : 1; stretch < slopes.count; stretch += 2) {
+    const double begin = stretch == 0 ? 0 : slopes.ends[stretch - 1];
+    const double end = slopes.ends[stretch];
+    if (polynomial_at(coefficients, begin) <= 0) return begin;
+    if (polynomial_at(coefficients, end) < 0) return bracketed_root(coefficients, begin, end, true);
+  }
+  return std::numeric_limits<double>::infinity();
+}
+
+}  // namespace carom

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "carom/run/run.hpp"
+#include "scenario/document.hpp"
+
+// run() and check() for each kind of result.
+namespace carom {
+
+/// One system of particles, into an H5MD file.
+Report run_particles(const Scenario::Document& document, const RunOptions& options);
+Report check_particles(const Scenario::Document& document, const RunOptions& options);
+
+/// A hybrid model or an ensemble, into a file of named arrays.
+Report run_members(const Scenario::Document& document, const RunOptions& options);
+Report check_members(const Scenario::Document& document, const RunOptions& options);
+
+}  // namespace carom

@@ -1,0 +1,49 @@
+#include "run/member_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "carom/core/error.hpp"
+
+namespace carom {
+namespace {
+
+std::vector<std::filesystem::path> member_files(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::string stem = entry.path().stem().string();
+    if (entry.path().extension() == ".h5md" && stem.size() >= 6 &&
+        stem.find_first_not_of("0123456789") == std::string::npos) {
+      files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+void check_member_folder(const std::filesystem::path& folder, bool force) {
+  if (std::error_code error; std::filesystem::exists(folder, error) && !std::filesystem::is_directory(folder, error)) {
+    throw InputError(
+        fmt::format("{} is in the way of the members' folder; choose another name with -o", folder.string()));
+  }
+  if (!force && !member_files(folder).empty()) {
+    throw InputError(fmt::format("{} holds another run's members; choose another name, or replace them with --force",
+                                 folder.string()));
+  }
+}
+
+void prepare_member_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directory(folder, error);
+  for (const std::filesystem::path& file : member_files(folder)) {
+    if (!error) std::filesystem::remove(file, error);
+  }
+  if (error) throw RunError(fmt::format("cannot write {}: {}", folder.string(), error.message()));
+}
+
+}  // namespace carom

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+// The folder beside an ensemble's result that holds its members' own files.
+namespace carom {
+
+/// Throws InputError if it holds members' files that may not be replaced, or is no folder.
+void check_member_folder(const std::filesystem::path& folder, bool force);
+
+/// Creates it, or removes the members' files of an earlier run. Other files stay. Throws RunError.
+void prepare_member_folder(const std::filesystem::path& folder);
+
+}  // namespace carom

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "carom/particles/simulation.hpp"
+#include "ensemble/layout.hpp"
+#include "scenario/ensemble_plan.hpp"
+
+namespace carom {
+
+/// How an ensemble is cut up, and what it needs.
+struct Workload {
+  std::size_t block_size = 1;
+  /// How many blocks run at a time, and how many may wait for their turn to be written.
+  int concurrency = 1;
+  std::size_t in_flight = 1;
+  double memory_bytes = 0;
+  /// Of the members' own files. Zero if there are none.
+  double member_file_bytes = 0;
+  std::vector<std::filesystem::path> inputs;
+};
+
+struct BlockRequest {
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  std::filesystem::path member_folder;
+  /// May be told of further progress, in members. What it throws ends the block.
+  std::function<void(double)> on_progress;
+};
+
+/// Runs the members of one kind of model.
+class MemberSource {
+ public:
+  MemberSource() = default;
+  MemberSource(const MemberSource&) = delete;
+  MemberSource& operator=(const MemberSource&) = delete;
+  virtual ~MemberSource() = default;
+
+  /// Called from many threads at once.
+  [[nodiscard]] virtual MemberBlock run(const BlockRequest& request) const = 0;
+
+  EnsembleLayout layout;
+  Workload workload;
+  /// For the summary of a single member: the columns that depend on its parameters alone, and its kinds of event.
+  std::vector<std::string> figures;
+  std::vector<std::string> event_kinds;
+  /// What the user may not expect.
+  std::vector<std::string> notes;
+};
+
+/// These throw InputError if a fault is common to all members. The plan must outlive the source.
+std::unique_ptr<MemberSource> hybrid_members(const EnsemblePlan& plan, int threads);
+std::unique_ptr<MemberSource> particle_members(const EnsemblePlan& plan, const std::filesystem::path& folder,
+                                               const Execution& execution);
+
+}  // namespace carom

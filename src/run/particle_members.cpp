@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <exception>
+#include <limits>
+#include <utility>
+
+#include "carom/core/error.hpp"
+#include "core/resources.hpp"
+#include "core/vector_math.hpp"
+#include "particles/validation.hpp"
+#include "run/member_source.hpp"
+#include "run/particle_course.hpp"
+
+namespace carom {
+namespace {
+
+/// A column, and where a run's summary has its value.
+struct Figure {
+  Quantity quantity;
+  Json::json_pointer place;
+};
+
+std::vector<Figure> summary_figures(int dimensions) {
+  std::vector<Figure> figures;
+  const auto add = [&](const std::string& name, const std::string& place, ValueKind kind = ValueKind::real) {
+    figures.push_back({{name, kind}, Json::json_pointer("/" + place)});
+  };
+  const auto add_estimate = [&](const std::string& name, const std::string& place, const std::string& entry = "") {
+    add(name, place + "/mean" + entry);
+    add(name + "_error", place + "/error" + entry);
+  };
+  for (const char* name : {"particles", "collisions", "wall_collisions"}) add(name, name, ValueKind::integer);
+  for (const char* name :
+       {"time", "packing_fraction", "temperature", "kinetic_energy", "potential_energy", "energy_drift"}) {
+    add(name, name);
+  }
+  for (const char* name : {"pressure", "compressibility", "wall_pressure"}) add_estimate(name, name);
+  for (int row = 0; row < dimensions; ++row) {
+    for (int column = row; column < dimensions; ++column) {
+      add_estimate(fmt::format("pressure_{}{}", axis_names[row], axis_names[column]), "pressure_tensor",
+                   fmt::format("/{}/{}", row, column));
+    }
+  }
+  return figures;
+}
+
+class ParticleMembers final : public MemberSource {
+ public:
+  ParticleMembers(const EnsemblePlan& plan, std::filesystem::path folder, const Execution& execution)
+      : plan_(plan), folder_(std::move(folder)), execution_(execution) {
+    Value tree = plan.tree();
+    const Setting root(tree, "");
+    has_files_ = root["ensemble"].resolve("member_files", false).flag();
+    if (const auto file = root["start"].find("file")) workload.inputs.push_back(file->resolve_file(folder_));
+    figures_ = summary_figures(survey());
+
+    layout = plan.layout();
+    layout.config = to_toml(tree);
+    for (const Figure& figure : figures_) layout.columns.push_back({figure.quantity});
+    layout.columns.push_back({{"member_seed", ValueKind::bits}});
+    layout.columns.push_back({{"state_hash", ValueKind::bits}});
+  }
+
+  [[nodiscard]] MemberBlock run(const BlockRequest& request) const override {
+    std::vector<double> numbers;
+    MemberBlock block = plan_.begin_block(request.first, 1, numbers);
+    Json summary;
+    const auto fail = [&](MemberStatus status, const std::exception& error) {
+      block.status = {status};
+      block.failures.push_back({request.first, error.what()});
+    };
+    try {
+      summary = run_member(request);
+      block.status = {MemberStatus::done};
+    } catch (const InputError& error) {
+      fail(MemberStatus::invalid_parameters, error);
+    } catch (const RunError& error) {
+      fail(MemberStatus::run_failed, error);
+    }
+    for (const Figure& figure : figures_) {
+      const bool is_known = summary.contains(figure.place) && summary[figure.place].is_number();
+      block.columns.push_back(
+          {is_known ? summary[figure.place].get<double>() : std::numeric_limits<double>::quiet_NaN()});
+    }
+    const std::uint64_t hash =
+        summary.is_null() ? 0 : std::stoull(summary["state_hash"].get<std::string>(), nullptr, 16);
+    for (const std::uint64_t bits : {plan_.seed_of(request.first), hash})
+      block.columns.push_back({std::bit_cast<double>(bits)});
+    return block;
+  }
+
+ private:
+  [[nodiscard]] ParticleScenario read(std::uint64_t member) const {
+    ParticleScenario scenario = read_particle_scenario(plan_.tree_of(member), folder_);
+    // Asking the system takes longer than a small member runs.
+    if (particle_memory(scenario) > 2 * surveyed_memory_)
+      require_particle_memory(scenario, plan_.tree().origin.place());
+    return scenario;
+  }
+
+  [[nodiscard]] Json run_member(const BlockRequest& request) const {
+    ParticleCourse course(read(request.first), execution_);
+    if (has_files_) course.record_to(request.member_folder / fmt::format("{:06}.h5md", request.first));
+    double reported = 0;
+    return course.run([&] {
+      const double t_end = course.scenario().t_end;
+      const double share = t_end > 0 ? course.simulation().time() / t_end : 1;
+      request.on_progress(share - std::exchange(reported, share));
+    });
+  }
+
+  /// Reads a sample of the members, and places one. Returns the most dimensions that any has.
+  int survey() {
+    std::exception_ptr first_error;
+    bool one_starts = false;
+    int dimensions = 2;
+    double particles = 0;
+    const std::vector<std::uint64_t> sample = plan_.sample();
+    for (const std::uint64_t member : sample) {
+      try {
+        ParticleScenario scenario = read(member);
+        if (!one_starts) {
+          notes = scenario.start.notes;
+          validate(make_start(scenario.start.recipe));
+          one_starts = true;
+        }
+        dimensions = std::max(dimensions, scenario.start.recipe.given.box.dimensions);
+        particles = std::max(particles, scenario.start.recipe.particle_count());
+        surveyed_memory_ = std::max(surveyed_memory_, particle_memory(scenario));
+        if (has_files_) workload.member_file_bytes += particle_output_size(scenario);
+      } catch (const InputError&) {
+        if (!first_error) first_error = std::current_exception();
+      }
+    }
+    if (!one_starts) std::rethrow_exception(first_error);
+    workload.member_file_bytes *= static_cast<double>(plan_.members()) / static_cast<double>(sample.size());
+    share_threads(particles);
+    const bool varies = std::ranges::count(plan_.swept(), "box.dimensions", &SweptKey::path) > 0;
+    return varies ? 3 : dimensions;
+  }
+
+  /// A thread for each member is the most efficient, unless members are so few that threads would idle, or so large
+  /// that they do not fit side by side.
+  void share_threads(double particles) {
+    constexpr double particles_a_thread = 20'000;
+    const double threads = execution_.threads;
+    const auto members = static_cast<double>(plan_.members());
+    const bool shares = execution_.engine == Engine::tiled && members < 4 * threads && std::fmod(members, threads) != 0;
+    const double usable = shares ? std::clamp(std::floor(particles / particles_a_thread), 1.0, threads) : 1;
+    const double fitting = std::max(std::floor(available_memory() / surveyed_memory_), 1.0);
+    workload.concurrency = static_cast<int>(std::min({std::floor(threads / usable), members, fitting}));
+    execution_.threads /= workload.concurrency;
+    // Results are small, so a slow member need not hold up the others.
+    workload.in_flight = 256 * static_cast<std::size_t>(workload.concurrency);
+    workload.memory_bytes = surveyed_memory_ * workload.concurrency;
+  }
+
+  const EnsemblePlan& plan_;
+  std::filesystem::path folder_;
+  /// Of each member.
+  Execution execution_;
+  bool has_files_ = false;
+  double surveyed_memory_ = 0;
+  std::vector<Figure> figures_;
+};
+
+}  // namespace
+
+std::unique_ptr<MemberSource> particle_members(const EnsemblePlan& plan, const std::filesystem::path& folder,
+                                               const Execution& execution) {
+  return std::make_unique<ParticleMembers>(plan, folder, execution);
+}
+
+}  // namespace carom

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenario/keys.hpp"
+
+namespace carom {
+
+inline constexpr std::string_view particle_model = "particles";
+
+/// The name of a scenario's model. Throws InputError if there is no such model.
+std::string model_of(const Value& root);
+
+/// Neither a hybrid model nor an ensemble.
+inline bool is_one_particle_system(const Value& root) {
+  return model_of(root) == particle_model && root.find("ensemble") == nullptr;
+}
+
+/// Every key that a scenario of this model may have.
+std::vector<Key> keys_of_model(std::string_view model);
+
+inline std::vector<Key> keys_of(const Value& root) { return keys_of_model(model_of(root)); }
+
+}  // namespace carom
