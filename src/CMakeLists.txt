@@ -103,6 +103,7 @@ add_library(carom_workflow OBJECT
   run/particle_members.cpp
   run/particle_run.cpp
   run/particle_summary.cpp
+  run/point_table.cpp
   run/run.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
                                      PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -13,9 +13,12 @@ endif()
 
 add_executable(carom_tests
   collide/rules_test.cpp
+  hybrid/engine_test.cpp
+  hybrid/properties_test.cpp
   io/chunk_plan_test.cpp
   io/start_file_test.cpp
   numerics/numerics_test.cpp
+  numerics/polynomial_test.cpp
   particles/awkward_starts_test.cpp
   particles/physics_test.cpp
   particles/same_bits_test.cpp
@@ -26,10 +29,12 @@ target_link_libraries(carom_tests PRIVATE carom_engine carom_hybrid carom_workfl
 carom_unify(carom_tests)
 
 # "others" takes every test case without one of these tags, so that none is left out.
-add_test(NAME others COMMAND carom_tests "~[physics]~[same-bits]")
+add_test(NAME others COMMAND carom_tests "~[physics]~[same-bits]~[properties]")
+add_test(NAME properties COMMAND carom_tests "[properties]")
 add_test(NAME same-bits COMMAND carom_tests "[same-bits]")
 if(CAROM_SANITIZE)
   set_tests_properties(same-bits PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.2)
+  set_tests_properties(properties PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.01)
 else()
   # Long averages, over the same code as the tests above.
   add_test(NAME physics COMMAND carom_tests "[physics]")

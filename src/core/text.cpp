@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 namespace carom {
@@ -69,6 +70,12 @@ std::string quote(std::string_view text) {
     quoted += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
   }
   return quoted + (shown < text.size() ? "...\"" : "\"");
+}
+
+std::string with_error(double mean, double error) {
+  const double decimals = 1 - std::floor(std::log10(error));
+  if (!(decimals >= 0 && decimals <= 9)) return fmt::format("{:.6g} ± {:.2g}", mean, error);
+  return fmt::format("{0:.{2}f} ± {1:.{2}f}", mean, error, static_cast<int>(decimals));
 }
 
 std::string format_bytes(double bytes) {

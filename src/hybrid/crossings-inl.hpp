@@ -17,24 +17,19 @@ struct GapShape {
   Pack c0, c1, c2, c3, bend;
 };
 
-HWY_INLINE Flags stays_clear(const GapShape& gap) {
-  const Pack second = all(3) * gap.c0 + gap.c1;
-  const Pack third = second + gap.c1 + gap.c2;
-  const Pack last = gap.c0 + gap.c1 + gap.c2 + gap.c3 - gap.bend * all(1.0 / 12);
-  return all(0) <= min(min(gap.c0, second), min(third, last));
-}
-
-HWY_INLINE Pack end_slope(const GapShape& gap) { return gap.c1 + all(2) * gap.c2 + all(3) * gap.c3; }
+HWY_INLINE Pack end_slope(const GapShape& gap) { return fused(all(3), gap.c3, fused(all(2), gap.c2, gap.c1)); }
 
 HWY_INLINE Flags keeps_rising(const GapShape& gap) {
   return all(0) < min(min(gap.c1, gap.c1 + gap.c2), end_slope(gap) - gap.bend * all(1.0 / 3));
 }
 
-/// It begins clear, and keeps falling or is concave.
-HWY_INLINE Flags has_one_root_at_most(const GapShape& gap) {
+/// It begins clear, and keeps falling or keeps its curvature. Then a root at which it falls is the first.
+HWY_INLINE Flags falls_once_at_most(const GapShape& gap) {
   const Flags falling = max(max(gap.c1, gap.c1 + gap.c2), end_slope(gap) + gap.bend * all(1.0 / 3)) < all(0);
-  const Flags concave = max(gap.c2, gap.c2 + all(3) * gap.c3 + gap.bend * all(0.5)) < all(0);
-  return (falling | concave) & (all(0) <= gap.c0) & (all(0) < max(gap.c0, gap.c1));
+  const Pack end_curve = fused(all(3), gap.c3, gap.c2);
+  const Flags concave = max(gap.c2, fused(gap.bend, all(0.5), end_curve)) < all(0);
+  const Flags convex = all(0) < min(gap.c2, fused(gap.bend, all(-0.5), end_curve));
+  return (falling | concave | convex) & (all(0) <= gap.c0) & (all(0) < max(gap.c0, gap.c1));
 }
 
 /// The root of the quadratic part, improved by one of Newton's steps on the cubic.
@@ -43,8 +38,8 @@ HWY_INLINE Pack guess_root(const GapShape& gap) {
   const Flags sinks = gap.c1 < all(0);
   const Pack s = confine(
       select(sinks, all(2) * gap.c0, gap.c1 + spread) / select(sinks, spread - gap.c1, all(-2) * gap.c2), all(1));
-  const Pack value = gap.c0 + s * (gap.c1 + s * (gap.c2 + s * gap.c3));
-  const Pack slope = gap.c1 + s * (all(2) * gap.c2 + s * all(3) * gap.c3);
+  const Pack value = fused(fused(fused(gap.c3, s, gap.c2), s, gap.c1), s, gap.c0);
+  const Pack slope = fused(fused(all(3) * gap.c3, s, gap.c2 + gap.c2), s, gap.c1);
   return confine(s - value / slope, all(1));
 }
 
@@ -56,11 +51,18 @@ struct GapSeries {
   std::size_t first;
 };
 
+inline constexpr auto bend_weights = [] {
+  std::array<double, Step::rows_a_series> weights{};
+  for (std::size_t power = 1; power < weights.size(); ++power)
+    weights[power] = static_cast<double>(power * (power - 1));
+  return weights;
+}();
+
 /// The sum of `k (k - 1) |coefficient k| limit^(k - 4)` from k = 4 up.
 HWY_INLINE Pack bend_of_rest(const GapSeries& series, const Pack& limit) {
   Pack sum = all(0);
   for (int power = series.degree; power >= 4; --power) {
-    sum = sum * limit + abs(load(series.rows[power], series.first)) * all(power * (power - 1));
+    sum = fused(sum, limit, abs(load(series.rows[power], series.first)) * all(bend_weights[power]));
   }
   return sum;
 }
@@ -78,8 +80,8 @@ HWY_INLINE LaneSet refine_roots(const GapSeries& series, const GapShape& gap, co
     Pack value = load(series.rows[series.degree], series.first);
     Pack slope = all(0);
     for (int power = series.degree - 1; power >= 1; --power) {
-      slope = slope * at + value;
-      value = value * at + load(series.rows[power], series.first);
+      slope = fused(slope, at, value);
+      value = fused(value, at, load(series.rows[power], series.first));
     }
     slope = (slope * at + value) * factor;
     const Pack next = confine(at - (gap.c0 + value * at * factor) / slope, limit);
@@ -91,15 +93,21 @@ HWY_INLINE LaneSet refine_roots(const GapSeries& series, const GapShape& gap, co
   return wanted & lanes_of(settled, series.first);
 }
 
-/// Cuts the steps of the `open` lanes short where they cross the guard.
+/// Cuts the steps of the `open` lanes short where they cross the guard. `start` is the gap now.
 HWY_NOINLINE void locate_crossings(const Batch& batch, Step& step, std::size_t guard, const GapSeries& series,
-                                   const GapShape& gap, LaneSet open) {
+                                   const Pack& start, const Pack& bend, LaneSet open) {
   const std::size_t first = series.first;
   const Pack limit = load(step.length, first);
+  const Pack once = load(*series.factor, first) * limit;
+  const Pack twice = once * limit;
+  const Pack thrice = twice * limit;
+  const GapShape gap{start, load(series.rows[1], first) * once, load(series.rows[2], first) * twice,
+                     load(series.rows[3], first) * thrice, bend * limit * abs(thrice)};
   open &= lanes_of((all(0) < limit) & !keeps_rising(gap), first);
-  const LaneSet leaving = batch.tangential & lanes_of(equal(load(batch.on_guard, first), all(guard)), first);
+  const LaneSet leaving =
+      batch.tangential & lanes_of(equal(load(batch.on_guard, first), all(static_cast<double>(guard))), first);
   const LaneSet at_once = ~leaving & lanes_of((gap.c0 <= all(0)) & (gap.c1 < all(0)), first);
-  LaneSet simple = open & ~leaving & lanes_of(has_one_root_at_most(gap), first);
+  LaneSet simple = open & ~leaving & lanes_of(falls_once_at_most(gap), first);
   Row roots;
   if (simple != 0) simple = refine_roots(series, gap, limit, step.tolerance, simple, roots);
 
@@ -118,27 +126,39 @@ HWY_NOINLINE void locate_crossings(const Batch& batch, Step& step, std::size_t g
   }
 }
 
+/// Bounds on how far a series moves down and up within a step, from its cubic's Bernstein coefficients.
+struct Reach {
+  Pack bend, down, up;
+};
+
+HWY_INLINE Reach reach_of(const GapSeries& series, const Pack& limit) {
+  const Pack bend = bend_of_rest(series, limit);
+  const Pack square = limit * limit;
+  const Pack c1 = load(series.rows[1], series.first) * limit;
+  const Pack c2 = load(series.rows[2], series.first) * square;
+  const Pack second = c1 * all(1.0 / 3);
+  const Pack third = fused(c2, all(1.0 / 3), second + second);
+  const Pack last = fused(load(series.rows[3], series.first), square * limit, c1 + c2);
+  const Pack rest = bend * square * square * all(1.0 / 12);
+  return {bend, min(min(second, third), min(last - rest, all(0))), max(max(second, third), max(last + rest, all(0)))};
+}
+
 HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first) {
   const std::vector<GuardInstruction>& guards = batch.program->guards;
-  Pack bend = all(0);
+  Reach reach{};
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const GuardInstruction& guard = guards[index];
     const GapSeries series{step.series(guard.series), degree_of(guard.series, batch, step),
                            &batch.constants[guard.factor], first};
-    const Pack limit = load(step.length, first);
-    // A bound for a longer step still holds.
-    if (index == 0 || guard.series != guards[index - 1].series) bend = bend_of_rest(series, limit);
+    // Bounds for a longer step still hold.
+    if (index == 0 || guard.series != guards[index - 1].series) reach = reach_of(series, load(step.length, first));
 
     const Pack factor = load(*series.factor, first);
-    const Pack start = load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first);
-    const Pack once = factor * limit;
-    const Pack twice = once * limit;
-    const Pack thrice = twice * limit;
-    const GapShape gap{select(equal(load(batch.on_guard, first), all(index)), all(0), start),
-                       load(series.rows[1], first) * once, load(series.rows[2], first) * twice,
-                       load(series.rows[3], first) * thrice, bend * limit * abs(thrice)};
-    const LaneSet open = batch.occupied & lanes_of(!stays_clear(gap), first);
-    if (open != 0) locate_crossings(batch, step, index, series, gap, open);
+    const Pack start = select(equal(load(batch.on_guard, first), all(static_cast<double>(index))), all(0),
+                              load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first));
+    const Flags stays_clear = all(0) <= start + min(factor * reach.down, factor * reach.up);
+    const LaneSet open = batch.occupied & lanes_of(!stays_clear, first);
+    if (open != 0) locate_crossings(batch, step, index, series, start, reach.bend, open);
   }
 }
 

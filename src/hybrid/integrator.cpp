@@ -15,7 +15,7 @@ namespace {
 
 /// A higher order costs more for each step and allows longer ones. This is the measured optimum for the pendulum.
 int series_order(double tolerance) {
-  return std::clamp(4 - std::ilogb(tolerance) / 3, 8, static_cast<int>(max_polynomial_degree));
+  return std::clamp(3 - 2 * std::ilogb(tolerance) / 5, 8, static_cast<int>(max_polynomial_degree));
 }
 
 /// One mode's lanes, and the members that wait for one.
@@ -23,8 +23,10 @@ struct Station {
   Batch batch;
   std::array<std::size_t, lane_count> members{};
   std::vector<std::size_t> waiting;
-
-  [[nodiscard]] std::size_t load() const { return std::popcount(batch.occupied) + waiting.size(); }
+  /// How many are in the lanes or wait.
+  std::size_t load = 0;
+  /// Whether all stayed in the last step.
+  bool is_quiet = false;
 };
 
 /// Keeps the lanes full. A member leaves its lane at each reset and waits at its new mode. A mode steps when it can
@@ -49,17 +51,17 @@ class Integrator {
       for (const Literal& literal : program.literals) batch.constants[literal.constant].fill(literal.number);
       most_series = std::max<std::size_t>(most_series, program.series_count);
     }
-    step_.coefficients.resize(most_series * (max_polynomial_degree + 1));
+    step_.coefficients.resize(most_series * Step::rows_a_series);
   }
 
   Results run() {
     for (std::size_t started = 0;;) {
       Station& fullest = *std::ranges::max_element(stations_, {}, &Station::load);
-      if (fullest.load() < lane_count && started < roster_.size()) {
+      if (fullest.load < lane_count && started < roster_.size()) {
         if (roster_.start(started)) enter_mode(started);
         ++started;
-      } else if (fullest.load() > 0) {
-        step(fullest);
+      } else if (fullest.load > 0) {
+        fill_and_step(fullest);
       } else {
         return roster_.take_results();
       }
@@ -71,7 +73,9 @@ class Integrator {
     const Member& member = roster_[index];
     const Program& program = model_.programs[member.mode.index];
     if (program.method != Method::linear) {
-      stations_[member.mode.index].waiting.push_back(index);
+      Station& station = stations_[member.mode.index];
+      station.waiting.push_back(index);
+      ++station.load;
       return;
     }
     const auto move = [&](std::span<double> values, double time) {
@@ -82,11 +86,21 @@ class Integrator {
     roster_.finish(index);
   }
 
-  void step(Station& station) {
+  void fill_and_step(Station& station) {
     Batch& batch = station.batch;
     for (; !station.waiting.empty() && ~batch.occupied != 0; station.waiting.pop_back()) {
       seat(station, std::countr_one(batch.occupied), station.waiting.back());
     }
+    const LaneSet seated = batch.occupied;
+    step(station);
+    // Neighbours in a sweep meet their guards in the same step, so most steps have no roots to find. If a batch looks
+    // like that and some are a step late, they finish before others come in, and the group stays together.
+    const bool was_quiet = std::exchange(station.is_quiet, batch.occupied == seated);
+    for (int late = 0; late < 2 && was_quiet && !station.is_quiet && batch.occupied != 0; ++late) step(station);
+  }
+
+  void step(Station& station) {
+    Batch& batch = station.batch;
     const Program& program = *batch.program;
     // A gap's series has a degree of one less than the order.
     step_.order = program.method == Method::polynomial ? std::max(program.degree, 3) : order_;
@@ -162,6 +176,7 @@ class Integrator {
       if (roster_.cross(index, *guard.guard)) enter_mode(index);
     }
     batch.occupied &= ~(LaneSet{1} << lane);
+    --station.load;
   }
 
   const CompiledModel& model_;

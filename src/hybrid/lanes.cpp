@@ -36,7 +36,7 @@ HWY_INLINE Pack accurate_length(const Batch& batch, Step& step, std::size_t firs
     const Pack log_allowed = rough_log(max(abs(load(series[0], first)), motion) * all(step.tolerance));
     for (int power = degree - 1; power <= degree; ++power) {
       const Pack last = load(series[power], first);
-      log_length = min(log_length, (log_allowed - rough_log(abs(last))) * all(1.0 / power));
+      log_length = min(log_length, (log_allowed - rough_log(abs(last))) * all(inverses[power]));
       fault = fault + last * all(0);
     }
   }
@@ -74,7 +74,7 @@ LaneSet advance(Batch& batch, Step& step) {
     for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
       const Row* const series = step.series(variable);
       Pack value = load(series[step.order], first);
-      for (int power = step.order - 1; power >= 0; --power) value = value * length + load(series[power], first);
+      for (int power = step.order - 1; power >= 0; --power) value = fused(value, length, load(series[power], first));
       store(value, batch.moving[variable], first);
       fault = fault + value * all(0);
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hybrid/program.hpp"
+#include "numerics/polynomial.hpp"
 
 // Members that are in the same mode step together, one in each lane, each with its own time and step. No lane's result
 // depends on another's, or on the width of the vectors.
@@ -49,9 +50,8 @@ struct Step {
   Row crossed{};
   LaneSet at_end = 0;
 
-  [[nodiscard]] Row* series(SeriesIndex index) {
-    return coefficients.data() + index * static_cast<std::size_t>(order + 1);
-  }
+  static constexpr std::size_t rows_a_series = max_polynomial_degree + 1;
+  [[nodiscard]] Row* series(SeriesIndex index) { return coefficients.data() + index * rows_a_series; }
 };
 
 struct LaneKernels {

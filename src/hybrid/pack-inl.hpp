@@ -1,6 +1,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <cmath>
 
 #include "hybrid/lanes.hpp"
 
@@ -65,6 +66,26 @@ CAROM_LANEWISE(Pack, max, Pack, hn::Max)
 HWY_INLINE Flags operator!(const Flags& x) { return {hn::Not(x.a), hn::Not(x.b), hn::Not(x.c), hn::Not(x.d)}; }
 HWY_INLINE Pack abs(const Pack& x) { return {hn::Abs(x.a), hn::Abs(x.b), hn::Abs(x.c), hn::Abs(x.d)}; }
 HWY_INLINE Pack sqrt(const Pack& x) { return {hn::Sqrt(x.a), hn::Sqrt(x.b), hn::Sqrt(x.c), hn::Sqrt(x.d)}; }
+
+/// `x y + z`, rounded once on every processor. Those without the instruction, which are from before 2013, are slow
+/// here.
+HWY_INLINE hn::Vec<Tag> fused(hn::Vec<Tag> x, hn::Vec<Tag> y, hn::Vec<Tag> z) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(x, y, z);
+#else
+  std::array<std::array<double, vector_lanes>, 3> lanes{};
+  hn::StoreU(x, Tag(), lanes[0].data());
+  hn::StoreU(y, Tag(), lanes[1].data());
+  hn::StoreU(z, Tag(), lanes[2].data());
+  for (std::size_t lane = 0; lane < vector_lanes; ++lane)
+    lanes[2][lane] = std::fma(lanes[0][lane], lanes[1][lane], lanes[2][lane]);
+  return hn::LoadU(Tag(), lanes[2].data());
+#endif
+}
+
+HWY_INLINE Pack fused(const Pack& x, const Pack& y, const Pack& z) {
+  return {fused(x.a, y.a, z.a), fused(x.b, y.b, z.b), fused(x.c, y.c, z.c), fused(x.d, y.d, z.d)};
+}
 
 HWY_INLINE Pack select(const Flags& when, const Pack& yes, const Pack& no) {
   return {hn::IfThenElse(when.a, yes.a, no.a), hn::IfThenElse(when.b, yes.b, no.b), hn::IfThenElse(when.c, yes.c, no.c),

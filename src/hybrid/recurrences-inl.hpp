@@ -35,17 +35,36 @@ HWY_INLINE void apply_to_row(Function function, const Row& a, const Row& b, Row&
 /// The sum of `a[j] b[power - j]` for j from `from` to `to`.
 HWY_INLINE Pack convolution(const Row* a, const Row* b, int from, int to, int power, std::size_t first) {
   Pack sum = all(0);
-  for (int j = from; j <= to; ++j) sum = sum + load(a[j], first) * load(b[power - j], first);
+  for (int j = from; j <= to; ++j) sum = fused(load(a[j], first), load(b[power - j], first), sum);
   return sum;
 }
 
-HWY_INLINE Pack combine(const Combination& combination, const Batch& batch, Step& step, int power, std::size_t first) {
-  Pack sum = power == 0 ? load(batch.constants[combination.offset], first) : all(0);
-  for (const Term& term : combination.terms) {
-    const Pack value = load(step.series(term.series)[power], first);
-    sum = sum + (term.is_unit ? value : value * load(batch.constants[term.factor], first));
+/// One power of a combination, times `scale`. Most have one or two terms, which need no inner loop.
+HWY_INLINE void combine(const Combination& combination, const Row* constants, const Row* powers, int power,
+                        double scale, Row& result, std::size_t lanes) {
+  const std::span<const Term> terms = combination.terms;
+  const auto value_of = [&](const Term& term) -> const Row& {
+    return powers[term.series * Step::rows_a_series + power];
+  };
+  if (power > 0 && terms.size() == 1 && terms[0].is_unit) {
+    const Row& a = value_of(terms[0]);
+    for (std::size_t first = 0; first < lanes; first += pack_lanes) store(load(a, first) * all(scale), result, first);
+  } else if (power > 0 && terms.size() == 2) {
+    const Row& a = value_of(terms[0]);
+    const Row& b = value_of(terms[1]);
+    const Row& a_factor = constants[terms[0].factor];
+    const Row& b_factor = constants[terms[1].factor];
+    for (std::size_t first = 0; first < lanes; first += pack_lanes) {
+      store(fused(load(b, first), load(b_factor, first), load(a, first) * load(a_factor, first)) * all(scale), result,
+            first);
+    }
+  } else {
+    for (std::size_t first = 0; first < lanes; first += pack_lanes) {
+      Pack sum = power == 0 ? load(constants[combination.offset], first) : all(0);
+      for (const Term& term : terms) sum = fused(load(value_of(term), first), load(constants[term.factor], first), sum);
+      store(sum * all(scale), result, first);
+    }
   }
-  return sum;
 }
 
 HWY_NOINLINE void start_sine_and_cosine(const double* HWY_RESTRICT angles, double* HWY_RESTRICT sines,
@@ -57,18 +76,26 @@ HWY_NOINLINE void start_sine_and_cosine(const double* HWY_RESTRICT angles, doubl
   }
 }
 
-/// From sin' = a' cos and cos' = -a' sin. `slopes[j]` is j times the angle's coefficient.
-HWY_INLINE void continue_sine_and_cosine(Row* sine, Row* cosine, const Row* slopes, int power, double inverse,
-                                         std::size_t first) {
-  Pack sine_sum = all(0);
-  Pack cosine_sum = all(0);
-  for (int j = 1; j <= power; ++j) {
-    const Pack slope = load(slopes[j], first);
-    sine_sum = sine_sum + slope * load(cosine[power - j], first);
-    cosine_sum = cosine_sum - slope * load(sine[power - j], first);
+/// From sin' = a' cos and cos' = -a' sin. The sine's series is followed by the cosine's, and that by one in which power
+/// j holds j times the angle's coefficient.
+HWY_INLINE void continue_sine_and_cosine(const Row* angle, Row* sine, int power, double inverse, std::size_t lanes) {
+  Row* const cosine = sine + Step::rows_a_series;
+  Row* const slopes = cosine + Step::rows_a_series;
+  for (std::size_t first = 0; first < lanes; first += pack_lanes) {
+    const Pack newest = load(angle[power], first) * all(power);
+    store(newest, slopes[power], first);
+    Pack sine_sum = newest * load(cosine[0], first);
+    Pack cosine_sum = newest * load(sine[0], first);
+    // The oldest coefficients first, so that the latest are ready when their turn comes.
+#pragma GCC unroll 2
+    for (int j = 1; j < power; ++j) {
+      const Pack slope = load(slopes[power - j], first);
+      sine_sum = fused(slope, load(cosine[j], first), sine_sum);
+      cosine_sum = fused(slope, load(sine[j], first), cosine_sum);
+    }
+    store(sine_sum * all(inverse), sine[power], first);
+    store(cosine_sum * all(-inverse), cosine[power], first);
   }
-  store(sine_sum * all(inverse), sine[power], first);
-  store(cosine_sum * all(inverse), cosine[power], first);
 }
 
 /// The coefficient of power zero, where that needs more than the recurrence. Returns whether it did.
@@ -110,21 +137,12 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
   Row* const second = step.series(instruction.result + 1);
   Pack value = all(0);
   switch (instruction.recurrence) {
-    case Recurrence::combination:
-      value = combine(instruction.combination, batch, step, power, first);
-      break;
     case Recurrence::product:
       value = convolution(a, b, 0, power, power, first);
       break;
     case Recurrence::quotient:
       value = (load(a[power], first) - convolution(b, result, 1, power, power, first)) / load(b[0], first);
       break;
-    case Recurrence::sine_and_cosine: {
-      Row* const slopes = step.series(instruction.result + 2);
-      store(load(a[power], first) * all(power), slopes[power], first);
-      continue_sine_and_cosine(result, second, slopes, power, inverse, first);
-      return;
-    }
     case Recurrence::exp:
       store(load(a[power], first) * all(power), second[power], first);
       value = convolution(second, result, 1, power, power, first) * all(inverse);
@@ -142,9 +160,17 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
     case Recurrence::abs:
       value = load(a[power], first) * load(batch.constants[instruction.sign], first);
       break;
+    default:
+      break;
   }
   store(value, result[power], first);
 }
+
+inline constexpr auto inverses = [] {
+  std::array<double, Step::rows_a_series> table{};
+  for (std::size_t power = 1; power < table.size(); ++power) table[power] = 1 / static_cast<double>(power);
+  return table;
+}();
 
 HWY_NOINLINE void expand(Batch& batch, Step& step) {
   const Program& program = *batch.program;
@@ -160,20 +186,30 @@ HWY_NOINLINE void expand(Batch& batch, Step& step) {
     }
   }
 
-  double inverse = 0;
-  for (int power = 0; power < step.order; ++power) {
-    for (const SeriesInstruction& instruction : program.series_instructions) {
+  // The compiler must assume that a vector's store changes anything, so what the loops need is read once.
+  const std::span<const SeriesInstruction> instructions = program.series_instructions;
+  const Combination* const rates = program.rates.data();
+  const Row* const constants = batch.constants.data();
+  Row* const powers = step.coefficients.data();
+  const int order = step.order;
+  constexpr std::size_t stride = Step::rows_a_series;
+  for (int power = 0; power < order; ++power) {
+    for (const SeriesInstruction& instruction : instructions) {
       if (power == 0 && start_series(instruction, batch, step, lanes)) continue;
-      for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-        continue_series(instruction, batch, step, power, inverse, first);
+      Row* const result = powers + instruction.result * stride;
+      if (instruction.recurrence == Recurrence::sine_and_cosine) {
+        continue_sine_and_cosine(powers + instruction.a * stride, result, power, inverses[power], lanes);
+      } else if (instruction.recurrence == Recurrence::combination) {
+        combine(instruction.combination, constants, powers, power, 1, result[power], lanes);
+      } else {
+        for (std::size_t first = 0; first < lanes; first += pack_lanes) {
+          continue_series(instruction, batch, step, power, inverses[power], first);
+        }
       }
     }
-    inverse = 1.0 / (power + 1);
     for (SeriesIndex variable = 0; variable < moving; ++variable) {
-      for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-        store(combine(program.rates[variable], batch, step, power, first) * all(inverse),
-              step.series(variable)[power + 1], first);
-      }
+      combine(rates[variable], constants, powers, power, inverses[power + 1], powers[variable * stride + power + 1],
+              lanes);
     }
   }
 }

@@ -36,19 +36,20 @@ Model pendulum() {
   const Mode wrapped_back = model.mode("short");
   for (const Mode mode : {long_mode, short_mode, wrapped_back}) swing(mode);
 
-  const auto switch_at = [&](const Expr& bound, Mode from, const Expr& gap, Mode to, EventKind event) {
-    model.on(model.guard(from, gap), [=, before = length_in(from), after = length_in(to)](State& now) {
-      now[alpha] = now(bound);
-      now[omega] *= now(before) / now(after);
+  const auto switch_at = [&](double turn, Mode from, const Expr& gap, Mode to, EventKind event) {
+    model.on(model.guard(from, gap), [=](State& now) {
+      const double ratio = (now[pin_distance] + now[short_length]) / now[short_length];
+      now[alpha] = now[alpha_pin] + turn;
+      now[omega] = to == long_mode ? now[omega] / ratio : now[omega] * ratio;
       return Jump{to, event};
     });
   };
   const Expr hi = alpha_pin;
   const Expr lo = alpha_pin - 2 * pi;
-  switch_at(hi, long_mode, hi - alpha, short_mode, caught);
-  switch_at(lo, long_mode, alpha - lo, wrapped_back, caught);
-  switch_at(hi, short_mode, alpha - hi, long_mode, released);
-  switch_at(lo, wrapped_back, lo - alpha, long_mode, released);
+  switch_at(0, long_mode, hi - alpha, short_mode, caught);
+  switch_at(-2 * pi, long_mode, alpha - lo, wrapped_back, caught);
+  switch_at(0, short_mode, alpha - hi, long_mode, released);
+  switch_at(-2 * pi, wrapped_back, lo - alpha, long_mode, released);
 
   model.start([=](State& now) {
     now[alpha] = now[alpha0];

@@ -17,6 +17,7 @@
 #include "run/kinds_of_run.hpp"
 #include "run/member_folder.hpp"
 #include "run/output_file.hpp"
+#include "run/point_table.hpp"
 #include "scenario/model_keys.hpp"
 
 namespace carom {
@@ -63,7 +64,8 @@ struct EnsembleJob {
 /// Takes the blocks, and news of those under way, from any thread.
 class Recorder {
  public:
-  Recorder(const EnsembleJob& job, const RunOptions& options) : options_(options), summary_(*job.source) {
+  Recorder(const EnsembleJob& job, const RunOptions& options)
+      : options_(options), summary_(*job.source), table_(*job.source) {
     progress_.members = static_cast<std::int64_t>(job.plan.members());
     const hdf5::Lock lock;
     writer_.emplace(job.output.temporary_path(), job.source->layout).commit();
@@ -77,6 +79,7 @@ class Recorder {
   }
 
   [[nodiscard]] const EnsembleSummary& summary() const { return summary_; }
+  [[nodiscard]] const PointTable& table() const { return table_; }
   [[nodiscard]] double seconds() const { return running_.seconds(); }
 
   /// Members that are under way stop at their next news.
@@ -97,6 +100,7 @@ class Recorder {
   void write(const MemberBlock& block, std::uint64_t hash) {
     if (given_up_) return;
     summary_.add(block, hash);
+    table_.add(block);
     const hdf5::Lock lock;
     writer_->write(block);
     writer_->commit_if_due();
@@ -117,6 +121,7 @@ class Recorder {
 
   const RunOptions& options_;
   EnsembleSummary summary_;
+  PointTable table_;
   std::optional<EnsembleWriter> writer_;
   Stopwatch running_;
   Progress progress_;
@@ -181,7 +186,7 @@ Report run_members(const Scenario::Document& document, const RunOptions& options
     const std::string speed =
         job.plan.members() == 1 ? "" : speed_line(rate, "members", job.threads, setup_seconds, run_seconds);
     return {to_text(json),
-            report_line("model", job.plan.model()) + ensemble_summary_text(summary) + speed +
+            recorder.table().text() + report_line("model", job.plan.model()) + ensemble_summary_text(summary) + speed +
                 report_line("output", job.output.path().string()),
             recorder.summary().failed()};
   } catch (const hdf5::Error& error) {

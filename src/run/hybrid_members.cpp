@@ -158,6 +158,9 @@ class HybridMembers final : public MemberSource {
     std::vector<Column>& columns = layout.columns;
     first_result_column_ = columns.size();
     for (const hybrid::OutputDefinition& output : definition.outputs) columns.push_back({quantity(output)});
+    for (const hybrid::OutputDefinition& output : definition.outputs) {
+      if (!output.is_integer && headlines.size() < 4) headlines.push_back(output.name);
+    }
     columns.push_back({{hybrid::event_count_name, ValueKind::integer}});
     for (const std::string& kind : event_kinds) columns.push_back({{hybrid::count_name(kind), ValueKind::integer}});
     for (const std::string& kind : event_kinds) columns.push_back({{hybrid::first_time_name(kind)}});

@@ -49,6 +49,8 @@ class MemberSource {
   /// For the summary of a single member: the columns that depend on its parameters alone, and its kinds of event.
   std::vector<std::string> figures;
   std::vector<std::string> event_kinds;
+  /// The columns that the summary of a small grid shows.
+  std::vector<std::string> headlines;
   /// What the user may not expect.
   std::vector<std::string> notes;
 };

@@ -57,6 +57,7 @@ class ParticleMembers final : public MemberSource {
     if (const auto file = root["start"].find("file")) workload.inputs.push_back(file->resolve_file(folder_));
     figures_ = summary_figures(survey());
 
+    headlines = {"temperature", "pressure", "compressibility"};
     layout = plan.layout();
     layout.config = to_toml(tree);
     for (const Figure& figure : figures_) layout.columns.push_back({figure.quantity});

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "core/text.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -38,14 +38,10 @@ Json walls_json(const Averages& averages) {
   return walls;
 }
 
-/// The error to two digits, and the mean to the same place.
 std::string estimate_text(const Json& estimate) {
   const auto mean = estimate.at("mean").get<double>();
   if (estimate.at("error").is_null()) return fmt::format("{:.6g} (too short a run for an error bar)", mean);
-  const auto error = estimate.at("error").get<double>();
-  const double decimals = 1 - std::floor(std::log10(error));
-  if (!(decimals >= 0 && decimals <= 9)) return fmt::format("{:.6g} ± {:.2g}", mean, error);
-  return fmt::format("{0:.{2}f} ± {1:.{2}f}", mean, error, static_cast<int>(decimals));
+  return with_error(mean, estimate.at("error").get<double>());
 }
 
 }  // namespace

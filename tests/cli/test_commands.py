@@ -58,9 +58,10 @@ def test_every_built_in_scenario_is_listed_printed_and_valid(carom):
     assert names == sorted(path.stem for path in (ROOT / "data" / "scenarios").glob("*.toml"))
     for name in names:
         text = carom("new", name).stdout
-        assert tomllib.loads(text)["model"] == "particles"
+        has_particles = tomllib.loads(text)["model"] == "particles"
         (carom.folder / "mine.toml").write_text(text)
-        settings = {"species.0.count": 10}
+        settings = {"species.0.count": 10} if name == "spheres" else {}
+        assert ("particles" in carom.json("check", name, settings=settings)) == has_particles
         assert carom.json("check", "mine.toml", settings=settings) == carom.json("check", name, settings=settings)
 
 
@@ -90,7 +91,9 @@ def test_help_version_and_quiet(carom):
 
 
 def test_the_manual_has_the_current_key_reference(carom):
-    assert carom("keys").stdout in (ROOT / "docs" / "scenarios.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    for model in ("particles", "pendulum", "bouncing_ball", "stairs", "price"):
+        assert [row for row in carom("keys", model).stdout.splitlines() if row not in manual] == []
 
 
 def test_the_scenarios_in_the_manual_are_valid(carom):
@@ -99,8 +102,9 @@ def test_the_scenarios_in_the_manual_are_valid(carom):
     assert scenarios
     for text in scenarios:
         (carom.folder / "shown.toml").write_text(text)
-        assert carom.json("check", "shown.toml")["particles"] > 0
+        assert carom.json("check", "shown.toml")["output_bytes"] > 0
 
 
-def test_the_manual_shows_the_example_program():
-    assert (ROOT / "examples" / "pressure" / "pressure.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()
+@pytest.mark.parametrize(("example", "page"), [("pressure", "library"), ("thermostat", "own-models")])
+def test_the_manual_shows_the_example_programs(example, page):
+    assert (ROOT / "examples" / example / f"{example}.cpp").read_text() in (ROOT / "docs" / f"{page}.md").read_text()

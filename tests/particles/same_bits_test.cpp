@@ -1,20 +1,14 @@
 #include <array>
-#include <cstdlib>
 
 #include "collide/kernels.hpp"
 #include "particles/motion.hpp"
 #include "support/all_pairs.hpp"
 #include "support/catch.hpp"
+#include "support/effort.hpp"
 #include "support/random_cases.hpp"
 
 namespace carom::test {
 namespace {
-
-/// CAROM_TEST_EFFORT scales the number of random cases: less under a sanitizer, more for a long soak.
-std::uint64_t case_count(double usual) {
-  const char* effort = std::getenv("CAROM_TEST_EFFORT");
-  return static_cast<std::uint64_t>(usual * (effort == nullptr ? 1 : std::strtod(effort, nullptr)));
-}
 
 Outcome run_frames(Motion& motion, double t_end, int frames) {
   for (int frame = 1; frame < frames; ++frame) {
@@ -76,20 +70,20 @@ Diagnostics check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int
 }  // namespace
 
 TEST_CASE("an all-pairs loop and both schedulers give the same bits", "[same-bits]") {
-  const Diagnostics total = check_small_cases(0, case_count(200), 150, 12);
+  const Diagnostics total = check_small_cases(0, with_effort(200), 150, 12);
   CHECK(total.undone_events > 100);
   CHECK(total.serial_events > 100);
   CHECK(total.growths > 100);
 }
 
 TEST_CASE("they agree in tiny boxes, and across epochs", "[same-bits]") {
-  const Diagnostics total = check_small_cases(1'000'000, case_count(60), 6, 2000);
+  const Diagnostics total = check_small_cases(1'000'000, with_effort(60), 6, 2000);
   CHECK(total.windows > 1000);
 }
 
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
   Diagnostics total;
-  for (std::uint64_t seed = 2'000'000; seed < 2'000'000 + case_count(50); ++seed) {
+  for (std::uint64_t seed = 2'000'000; seed < 2'000'000U + with_effort(50); ++seed) {
     const RandomCase drawn = random_case(seed, 3000, 5);
     CAPTURE(seed, drawn.description);
     check_tiled(drawn, seed, reference_outcome(drawn, 1), total);

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "carom/particles/simulation.hpp"
+#include "scenario/document.hpp"
 #include "scenario/particle_scenario.hpp"
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
@@ -21,8 +22,12 @@ std::string refusal(const Scenario& scenario) {
   return message_of([&] { Simulation{scenario.particle_system()}; });
 }
 
+ParticleScenario read(const Scenario& scenario) {
+  return read_particle_scenario(scenario.document().root, scenario.document().folder());
+}
+
 std::vector<double> frame_times(const Scenario& scenario) {
-  const FramePlan plan = read_particle_scenario(scenario).frames;
+  const FramePlan plan = read(scenario).frames;
   std::vector<double> times(plan.count());
   for (std::size_t frame = 0; frame < times.size(); ++frame) times[frame] = plan.time_of(frame);
   return times;
@@ -123,12 +128,12 @@ TEST_CASE("a scenario that is too deep or too long is refused before it is parse
 TEST_CASE("the resolved scenario has the defaults, and gives the same start", "[scenario]") {
   const Scenario scenario =
       Scenario::parse(plain).with("box.packing_fraction", "0.1").with("species.0.name", "a \"b\"\\");
-  const std::string resolved = read_particle_scenario(scenario).resolved;
+  const std::string resolved = read(scenario).resolved;
   CHECK_THAT(resolved, says("seed = 1") && says("dimensions = 2") && says("radius = 0.5") &&
                            says("temperature = 1.0") && says("frame_interval = 0.1"));
   const Scenario again = Scenario::parse(resolved);
   CHECK(Simulation(again.particle_system()).state_hash() == Simulation(scenario.particle_system()).state_hash());
-  CHECK(read_particle_scenario(again).resolved == resolved);
+  CHECK(read(again).resolved == resolved);
 }
 
 TEST_CASE("frames run from the start to the end, each once", "[scenario]") {
