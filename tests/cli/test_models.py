@@ -20,7 +20,9 @@ def test_reference_case(carom, case):
     near = {"rel": case["tolerance"], "abs": case["tolerance"]}
     assert [event["kind"] for event in result["events"]] == [event["kind"] for event in case["events"]]
     assert [event["t"] for event in result["events"]] == pytest.approx([e["t"] for e in case["events"]], **near)
-    assert result["final"] == pytest.approx(case["final"], **near)
+    assert result["final"] == {
+        name: value if isinstance(value, str) else pytest.approx(value, **near) for name, value in case["final"].items()
+    }
 
 
 @pytest.mark.parametrize(("name", "largest_error"), [("sweep", 1e-8), ("graze", math.inf)])
