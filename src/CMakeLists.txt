@@ -1,5 +1,10 @@
 # The modules that move particles. They neither parse nor print.
 add_library(carom_engine OBJECT
+  analysis/analysis.cpp
+  analysis/msd.cpp
+  analysis/profile.cpp
+  analysis/rdf.cpp
+  analysis/speeds.cpp
   core/random.cpp
   core/version.cpp
   core/workers.cpp
@@ -7,20 +12,33 @@ add_library(carom_engine OBJECT
   numerics/exact_sum.cpp
   numerics/polynomial.cpp
   numerics/portable_math.cpp
+  collide/contact_table.cpp
   collide/flight.cpp
+  collide/heat_bath.cpp
   collide/kernels.cpp
+  collide/obstacle_field.cpp
+  collide/surface.cpp
+  collide/wall.cpp
+  particles/epochs.cpp
+  particles/event_log.cpp
   particles/geometry.cpp
+  particles/growth.cpp
   particles/motion.cpp
   particles/overlap_grid.cpp
   particles/pressure_gauge.cpp
+  particles/scales.cpp
+  particles/setting_faults.cpp
   particles/simulation.cpp
+  particles/solo_events.cpp
   particles/state.cpp
   particles/sums.cpp
   particles/validation.cpp
   particles/reference/cell_hash.cpp
   particles/reference/reference_scheduler.cpp
+  particles/start/grown.cpp
   particles/start/lattice.cpp
   particles/start/placement.cpp
+  particles/start/placer.cpp
   particles/start/recipe.cpp
   particles/start/site_domain.cpp
   particles/start/velocities.cpp
@@ -63,7 +81,9 @@ add_library(carom_workflow OBJECT
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_scenarios.cpp
   core/resources.cpp
   core/text.cpp
+  io/analysis_writer.cpp
   io/ensemble_writer.cpp
+  io/event_writer.cpp
   io/h5md_writer.cpp
   io/hdf5.cpp
   io/named_arrays.cpp
@@ -75,8 +95,12 @@ add_library(carom_workflow OBJECT
   io/start_file.cpp
   io/text_file.cpp
   io/text_table.cpp
+  io/track_writer.cpp
   io/typed_number.cpp
+  scenario/analysis_reader.cpp
   scenario/box_reader.cpp
+  scenario/conditions_reader.cpp
+  scenario/distribution_reader.cpp
   scenario/ensemble_plan.cpp
   scenario/file_species.cpp
   scenario/frame_plan.cpp
@@ -84,15 +108,19 @@ add_library(carom_workflow OBJECT
   scenario/keys.cpp
   scenario/member_table.cpp
   scenario/model_keys.cpp
+  scenario/obstacle_reader.cpp
   scenario/overrides.cpp
   scenario/particle_keys.cpp
   scenario/particle_scenario.cpp
   scenario/scenario.cpp
   scenario/setting.cpp
+  scenario/size_reader.cpp
+  scenario/stage_reader.cpp
   scenario/start_reader.cpp
   scenario/swept_key.cpp
   scenario/toml_reader.cpp
   scenario/value.cpp
+  run/analysis_columns.cpp
   run/ensemble_run.cpp
   run/ensemble_summary.cpp
   run/hybrid_members.cpp
@@ -100,6 +128,7 @@ add_library(carom_workflow OBJECT
   run/member_folder.cpp
   run/output_file.cpp
   run/particle_course.cpp
+  run/particle_footprint.cpp
   run/particle_members.cpp
   run/particle_run.cpp
   run/particle_summary.cpp

@@ -20,6 +20,8 @@ add_executable(carom_tests
   numerics/numerics_test.cpp
   numerics/polynomial_test.cpp
   particles/awkward_starts_test.cpp
+  particles/driven_test.cpp
+  particles/one_ball_test.cpp
   particles/physics_test.cpp
   particles/same_bits_test.cpp
   particles/simulation_test.cpp

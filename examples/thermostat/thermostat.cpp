@@ -4,8 +4,10 @@
 
 using namespace carom::hybrid;
 
+namespace {
+
 /// A room that loses heat to the outside, and a heater that keeps it near 20 degrees.
-static Model thermostat() {
+Model thermostat() {
   Model model("thermostat");
   const Parameter band = model.parameter("band", 1, positive, "The heater switches this far from 20 degrees (K).");
   const Parameter outside = model.parameter("outside", 5, any_number, "The temperature outside (degrees).");
@@ -28,6 +30,8 @@ static Model thermostat() {
   model.output("room", room);
   return model;
 }
+
+}  // namespace
 
 int main() {
   register_model(thermostat());

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "collide/contact_table.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -15,10 +18,20 @@ struct alignas(64) Flight {
   Vec3 velocity;
   /// Since the epoch began, so never negative.
   double time;
+  /// At the epoch's start.
   double radius;
 };
 
-/// What the collision rules need to know of the box.
+class ObstacleField;
+
+inline constexpr int wall_count = 6;
+
+struct WallState : Wall {
+  /// At the epoch's start, in turns.
+  double phase = 0;
+};
+
+/// What the collision rules need to know of the box and the conditions. It is constant during an epoch.
 struct Space {
   int dimensions = 2;
   Vec3 size{};
@@ -29,14 +42,39 @@ struct Space {
   Vec3 inverse_period{};
 
   Vec3 gravity{};
+  double gravity_size = 0;
   bool has_gravity = false;
 
-  /// For each axis, the speed given to a ball that lies on the wall which supports it against gravity.
-  Vec3 hop_speed{};
+  /// Radii are multiplied by scale().
+  double growth = 0;
+  /// No particle touches anything further from its centre than its flight's radius times this.
+  double reach = 1;
+  ContactTable contacts;
+
+  double restitution = 1;
+  double wall_restitution = 1;
+  double collapse_time = 0;
+  /// How long one hop of a resting ball lasts.
+  double hop_time = 0;
+
+  std::array<WallState, wall_count> walls{};
+  /// Null if there are none.
+  std::shared_ptr<const ObstacleField> obstacles;
+
+  /// Of Andersen's thermostat.
+  double kick_rate = 0;
+  double kick_temperature = 0;
+  std::uint64_t seed = 0;
+  /// The epoch's number and length.
+  std::uint64_t epoch = 0;
+  double horizon = never;
 
   /// Offsets from the nearest periodic image to those that can touch a particle at the same instant, in lexicographic
   /// order. Only the zero offset, unless a side is two diameters or less.
   std::vector<Vec3> touching_images{Vec3{}};
+
+  [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
+  [[nodiscard]] bool is_inelastic() const { return restitution < 1 || wall_restitution < 1; }
 };
 
 inline Vec3 position_at(const Flight& flight, double time, const Space& space) {
@@ -55,6 +93,12 @@ inline void move_to(Flight& flight, double time, const Space& space) {
   flight.position = position_at(flight, time, space);
   flight.velocity = velocity_at(flight, time, space);
   flight.time = time;
+}
+
+/// The collapse guard of Luding and McNamara (1998). Only an epoch's first flights start at zero, and not with an
+/// event.
+inline bool follows_closely(const Flight& flight, double time, const Space& space) {
+  return flight.time > 0 && time - flight.time < space.collapse_time;
 }
 
 inline constexpr double next_instant_factor = 1 + 0x1p-52;

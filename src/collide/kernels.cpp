@@ -116,9 +116,29 @@ HWY_INLINE Doubles squared_cross(const Vectors<Dimensions>& a, const Vectors<Dim
   }
 }
 
-/// RelativeMotion::contact_time for one neighbour in each lane, operation for operation.
-template <int Dimensions, bool Gravity>
-HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* other) {
+/// delay_to_swelling_contact, operation for operation.
+template <int Dimensions>
+HWY_INLINE Doubles swelling_delays(const Vectors<Dimensions>& separation, const Vectors<Dimensions>& velocity,
+                                   Doubles contact, Doubles swelling) {
+  const DoubleTag tag;
+  const Doubles zero = hn::Zero(tag);
+  Vectors<Dimensions> mixed;
+  for (int axis = 0; axis < Dimensions; ++axis) mixed[axis] = velocity[axis] * contact - separation[axis] * swelling;
+  const Doubles radial = dot<Dimensions>(separation, velocity) - contact * swelling;
+  const Doubles discriminant = dot<Dimensions>(mixed, mixed) - squared_cross<Dimensions>(separation, velocity);
+  const Doubles curvature = dot<Dimensions>(velocity, velocity) - swelling * swelling;
+  const Doubles root = hn::Sqrt(hn::Max(discriminant, zero));
+  const auto closes = hn::Lt(radial, zero);
+  const Doubles delay =
+      hn::IfThenElse(closes, dot<Dimensions>(separation, separation) - contact * contact, radial + root) /
+      hn::IfThenElse(closes, root - radial, hn::Neg(curvature));
+  return hn::IfThenElse(hn::Or(hn::Lt(curvature, zero), hn::And(closes, hn::Gt(discriminant, zero))), delay,
+                        hn::Set(tag, never));
+}
+
+/// RelativeMotion::contact_time for the neighbours from `first` on, one in each lane, operation for operation.
+template <int Dimensions, bool Gravity, bool Growth>
+HWY_INLINE Doubles contact_times(const ScanRequest& request, std::size_t first, const Doubles* other) {
   const DoubleTag tag;
   const Flight& own = *request.own;
   const Space& space = *request.space;
@@ -154,19 +174,29 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, const Doubles* othe
     separation[axis] = unshifted - shift * hn::Set(tag, space.period[axis]);
   }
 
-  const Doubles contact_distance = hn::Set(tag, own.radius) + other[radius_field];
+  Doubles contact_distance = hn::Set(tag, own.radius) + other[radius_field];
+  if (request.contact_factors != nullptr)
+    contact_distance = contact_distance * hn::LoadU(tag, request.contact_factors + first);
+  const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
+  if constexpr (Growth) {
+    const Doubles growth = hn::Set(tag, space.growth);
+    const Doubles scale = hn::Set(tag, 1) + growth * start;
+    const Doubles delay =
+        swelling_delays<Dimensions>(separation, velocity, contact_distance * scale, contact_distance * growth);
+    // The padding is the particle itself, which a swelling one would meet.
+    return hn::IfThenElse(hn::FirstN(tag, request.count - first), hn::Max(start + delay, soonest), hn::Set(tag, never));
+  }
   const Doubles contact_squared = contact_distance * contact_distance;
   const Doubles radial = dot<Dimensions>(separation, velocity);
   const Doubles discriminant =
       contact_squared * dot<Dimensions>(velocity, velocity) - squared_cross<Dimensions>(separation, velocity);
   const Doubles delay =
       (dot<Dimensions>(separation, separation) - contact_squared) / (hn::Sqrt(hn::Abs(discriminant)) - radial);
-  const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
   return hn::IfThenElse(hn::And(hn::Lt(radial, zero), hn::Gt(discriminant, zero)), hn::Max(start + delay, soonest),
                         hn::Set(tag, never));
 }
 
-template <int Dimensions, bool Gravity>
+template <int Dimensions, bool Gravity, bool Growth>
 ScanResult scan(const ScanRequest& request) {
   const DoubleTag tag;
   HWY_ALIGN std::array<double, scan_limit> times;
@@ -175,7 +205,7 @@ ScanResult scan(const ScanRequest& request) {
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
     std::array<Doubles, field_count> other;
     load_flights<Dimensions>(request.flights, request.neighbours + k, other.data());
-    const Doubles time = contact_times<Dimensions, Gravity>(request, other.data());
+    const Doubles time = contact_times<Dimensions, Gravity, Growth>(request, k, other.data());
     hn::Store(time, tag, times.data() + k);
     first = hn::Min(first, time);
     result.ahead |= bits_of(tag, other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
@@ -220,13 +250,15 @@ std::size_t find_overlaps(const ShellColumns& columns, std::span<const ShellBloc
 }
 
 template <int Dimensions>
-Kernels kernels_in(bool gravity) {
+Kernels kernels_in(const Space& space) {
+  constexpr std::array scans{scan<Dimensions, false, false>, scan<Dimensions, true, false>,
+                             scan<Dimensions, false, true>, scan<Dimensions, true, true>};
   return {hwy::TargetName(HWY_TARGET), static_cast<std::uint32_t>(hn::MaxLanes(FloatTag())),
-          gravity ? scan<Dimensions, true> : scan<Dimensions, false>, find_overlaps<Dimensions>};
+          scans[(space.has_gravity ? 1 : 0) + (space.growth != 0 ? 2 : 0)], find_overlaps<Dimensions>};
 }
 
 void choose_kernels(const Space& space, Kernels& kernels) {
-  kernels = space.dimensions == 2 ? kernels_in<2>(space.has_gravity) : kernels_in<3>(space.has_gravity);
+  kernels = space.dimensions == 2 ? kernels_in<2>(space) : kernels_in<3>(space);
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ struct ScanRequest {
   /// Neighbours whose flight starts at this time or later are reported as ahead.
   double ahead_from;
   const Vec3* image_offset;
+  /// One for each neighbour and for the padding; null if sizes are additive.
+  const double* contact_factors;
   const Space* space;
 };
 

@@ -10,16 +10,30 @@
 // with the partners exchanged.
 namespace carom {
 
+/// How long until two balls touch whose contact distance is `contact` + `swelling` t. It may be negative for an overlap
+/// by rounding. Surfaces that swell faster than the centres move meet even if those part.
+inline double delay_to_swelling_contact(const Vec3& separation, const Vec3& velocity, double contact, double swelling) {
+  const double radial = dot(separation, velocity) - contact * swelling;
+  const double discriminant =
+      squared_norm(velocity * contact - separation * swelling) - squared_norm(cross(separation, velocity));
+  const double curvature = squared_norm(velocity) - swelling * swelling;
+  const double root = std::sqrt(std::max(discriminant, 0.0));
+  if (radial >= 0) return curvature < 0 ? (radial + root) / -curvature : never;
+  if (!(discriminant > 0 || curvature < 0)) return never;
+  return (squared_norm(separation) - contact * contact) / (root - radial);
+}
+
 /// The motion of one particle as seen from another, from the later of their flights' starts. Both fall alike, so it
 /// is a straight line under gravity too.
 class RelativeMotion {
  public:
-  RelativeMotion(const Flight& a, const Flight& b, const Space& space)
+  /// `contact_factor`, here and below, is the ContactTable's.
+  RelativeMotion(const Flight& a, const Flight& b, double contact_factor, const Space& space)
       : space_(&space),
         start_(std::max(a.time, b.time)),
         separation_(position_at(a, start_, space) - position_at(b, start_, space)),
         velocity_(velocity_at(a, start_, space) - velocity_at(b, start_, space)),
-        contact_distance_(a.radius + b.radius) {}
+        contact_distance_((a.radius + b.radius) * contact_factor) {}
 
   /// The periodic shift of b's image that is nearest to a at `time`, or at the start if that is later.
   [[nodiscard]] Vec3 nearest_shift(double time) const {
@@ -31,6 +45,11 @@ class RelativeMotion {
   /// A pair that overlaps by rounding collides at once if it approaches, and not at all if it recedes.
   [[nodiscard]] double contact_time(const Vec3& shift) const {
     const Vec3 separation = separation_ - per_axis_product(shift, space_->period);
+    if (space_->growth != 0) {
+      const double delay = delay_to_swelling_contact(separation, velocity_, contact_distance_ * space_->scale(start_),
+                                                     contact_distance_ * space_->growth);
+      return std::max(start_ + delay, next_instant(start_));
+    }
     const double radial = dot(separation, velocity_);
     const double contact_squared = contact_distance_ * contact_distance_;
     // Unlike the textbook discriminant, this one stays accurate when the pair starts far apart.
@@ -52,9 +71,9 @@ class RelativeMotion {
 
 /// The shift of the image of b that a hits at exactly `time`; nothing if a prediction of that hit no longer holds.
 /// Of several images, the lowest shift as seen from the partner with the lower id goes first.
-inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double time, bool a_has_lower_id,
-                                        const Space& space) {
-  const RelativeMotion motion(a, b, space);
+inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double contact_factor, double time,
+                                        bool a_has_lower_id, const Space& space) {
+  const RelativeMotion motion(a, b, contact_factor, space);
   const Vec3 nearest = motion.nearest_shift(time);
   if (space.touching_images.size() == 1) {
     return motion.contact_time(nearest) == time ? std::optional(nearest) : std::nullopt;
@@ -71,42 +90,49 @@ struct PairImpulse {
   /// From b's centre to a's.
   Vec3 separation;
   double strength;
+  /// Whether the collapse guard made it elastic.
+  bool guarded;
 };
 
 /// A graze can round to no impulse at all, and would then repeat for ever. Pushes the velocities apart, by one unit
 /// in the last place and then doubling, until the pair is seen to part.
-inline void nudge_apart(Flight& a, Flight& b, const Vec3& separation) {
+inline void nudge_apart(Flight& a, Flight& b, const Vec3& separation, double parting) {
   const double speed = std::sqrt(squared_norm(a.velocity)) + std::sqrt(squared_norm(b.velocity));
   double nudge = std::max(0x1p-53 * speed / (a.radius + b.radius), first_instant);
-  while (dot(separation, a.velocity - b.velocity) < 0) {
+  while (dot(separation, a.velocity - b.velocity) < parting) {
     a.velocity = a.velocity + separation * nudge;
     b.velocity = b.velocity - separation * nudge;
     nudge *= 2;
   }
 }
 
-/// Starts both particles' next flights with an elastic collision at `time`.
-inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double time, const Vec3& shift,
-                           const Space& space) {
+/// Starts both particles' next flights with a collision at `time`.
+inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double contact_factor, double time,
+                           const Vec3& shift, const Space& space) {
+  const bool guarded = space.restitution < 1 && (follows_closely(a, time, space) || follows_closely(b, time, space));
   move_to(a, time, space);
   move_to(b, time, space);
   // The actual separation, not the contact distance: the difference would show as a drift in energy.
   const Vec3 separation = (a.position - b.position) - per_axis_product(shift, space.period);
   const double squared_distance = squared_norm(separation);
-  const double closing = std::max(-dot(separation, a.velocity - b.velocity), 0.0);
+  // The surfaces part only if the centres do so faster than the radii grow.
+  const double contact = (a.radius + b.radius) * contact_factor;
+  const double parting = (contact * space.scale(time)) * (contact * space.growth);
+  const double closing = std::max(parting - dot(separation, a.velocity - b.velocity), 0.0);
 
   // Equal masses cancel exactly. Unequal ones are summed only after they meet a factor that varies: the rounding of
   // mass_a + mass_b would be the same in every collision, and add up.
   const double weight_a = mass_a == mass_b ? 1 : mass_a;
   const double weight_b = mass_a == mass_b ? 1 : mass_b;
-  const double kick = 2 * closing / (squared_distance * weight_a + squared_distance * weight_b);
+  const double kick =
+      (guarded ? 2 : 1 + space.restitution) * closing / (squared_distance * weight_a + squared_distance * weight_b);
   a.velocity = a.velocity + separation * (kick * weight_b);
   b.velocity = b.velocity - separation * (kick * weight_a);
 
-  if (dot(separation, a.velocity - b.velocity) < 0) [[unlikely]] {
-    nudge_apart(a, b, separation);
+  if (dot(separation, a.velocity - b.velocity) < parting) [[unlikely]] {
+    nudge_apart(a, b, separation, parting);
   }
-  return {separation, kick * (weight_b * mass_a)};
+  return {separation, kick * (weight_b * mass_a), guarded};
 }
 
 }  // namespace carom

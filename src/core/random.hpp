@@ -8,7 +8,16 @@ namespace carom {
 
 /// What random numbers are drawn for. Streams of different purposes are independent. The values are part of every
 /// seeded result: add new ones at the end.
-enum class Purpose : std::uint8_t { position, lattice_site, velocity, member_seed, member_draw };
+enum class Purpose : std::uint8_t {
+  position,
+  lattice_site,
+  velocity,
+  member_seed,
+  member_draw,
+  kick_time,
+  bath_velocity,
+  radius
+};
 
 /// Counter-based random numbers (Philox4x64-10). A stream depends on its key alone, never on what was drawn elsewhere.
 class RandomStream {

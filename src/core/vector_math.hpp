@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <string_view>
 
@@ -21,6 +23,14 @@ inline Vec3 per_axis_product(const Vec3& a, const Vec3& b) { return {a[0] * b[0]
 inline double dot(const Vec3& a, const Vec3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 inline double squared_norm(const Vec3& a) { return dot(a, a); }
 
+inline Vec3 per_axis_min(const Vec3& a, const Vec3& b) {
+  return {std::min(a[0], b[0]), std::min(a[1], b[1]), std::min(a[2], b[2])};
+}
+
+inline Vec3 per_axis_max(const Vec3& a, const Vec3& b) {
+  return {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])};
+}
+
 inline Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
@@ -36,6 +46,12 @@ Real nearest_whole(Real value) {
 }
 
 inline Vec3 nearest_whole(const Vec3& a) { return {nearest_whole(a[0]), nearest_whole(a[1]), nearest_whole(a[2])}; }
+
+/// std::floor is a library call on baseline x86-64.
+inline std::int64_t floor_to_integer(double value) {
+  const auto truncated = static_cast<std::int64_t>(value);
+  return truncated - static_cast<std::int64_t>(value < static_cast<double>(truncated));
+}
 
 /// The remainder in [0, divisor), also for negative values.
 template <class Integer>

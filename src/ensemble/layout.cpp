@@ -14,7 +14,7 @@ std::uint64_t hash_of(const MemberBlock& block, const EnsembleLayout& layout) {
   }
   for (std::size_t index = 0; index < layout.columns.size(); ++index) {
     const Column& column = layout.columns[index];
-    if (!column.group.empty() || column.inner) continue;
+    if (!column.group.empty() || !column.inner.empty()) continue;
     for (std::size_t member = 0; member < hashers.size(); ++member) {
       const double value = block.columns[index][member];
       if (column.kind == ValueKind::bits) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,13 +33,19 @@ struct Axis : Quantity {
   std::function<double(std::uint64_t)> coordinate;
 };
 
+inline std::uint64_t size_of(const std::vector<Axis>& axes) {
+  std::uint64_t product = 1;
+  for (const Axis& axis : axes) product *= axis.size;
+  return product;
+}
+
 struct Column : Quantity {
   /// Empty for the root of the file.
   std::string group;
   /// For several values a member, such as the frames of a trajectory.
-  std::optional<Axis> inner;
+  std::vector<Axis> inner;
 
-  [[nodiscard]] std::uint64_t width() const { return inner ? inner->size : 1; }
+  [[nodiscard]] std::uint64_t width() const { return size_of(inner); }
 };
 
 struct EnsembleLayout {
@@ -54,11 +59,7 @@ struct EnsembleLayout {
   /// Events are stored if there are any kinds.
   std::vector<std::string> event_kinds;
 
-  [[nodiscard]] std::uint64_t members() const {
-    std::uint64_t product = 1;
-    for (const Axis& axis : axes) product *= axis.size;
-    return product;
-  }
+  [[nodiscard]] std::uint64_t members() const { return size_of(axes); }
 };
 
 struct Failure {

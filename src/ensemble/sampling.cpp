@@ -31,12 +31,6 @@ double Spacing::at(std::uint64_t index) const {
   return without_rounding_error(from * portable_exp(span * static_cast<double>(index) / steps));
 }
 
-double Distribution::draw(RandomStream& random) const {
-  if (kind == Kind::uniform) return a + (b - a) * random.uniform();
-  const double normal = a + b * draw_normal(random);
-  return kind == Kind::normal ? normal : portable_exp(normal);
-}
-
 std::uint64_t member_seed(std::uint64_t scenario_seed, std::uint64_t point, std::uint64_t replica) {
   return RandomStream(scenario_seed, Purpose::member_seed, point, replica).bits() >> 11U;
 }

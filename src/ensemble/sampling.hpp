@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/random.hpp"
+#include "numerics/distribution.hpp"
 
 namespace carom {
 
@@ -15,17 +16,6 @@ struct Spacing {
   bool is_logarithmic = false;
 
   [[nodiscard]] double at(std::uint64_t index) const;
-};
-
-struct Distribution {
-  enum class Kind : std::uint8_t { uniform, normal, lognormal };
-
-  Kind kind = Kind::uniform;
-  /// The ends, or the mean and the standard deviation: for `lognormal`, those of the logarithm.
-  double a = 0;
-  double b = 0;
-
-  [[nodiscard]] double draw(RandomStream& random) const;
 };
 
 /// Under 2^53, so that it survives as a real number. It does not depend on how many replicas there are.

@@ -94,6 +94,7 @@ HWY_INLINE LaneSet refine_roots(const GapSeries& series, const GapShape& gap, co
 }
 
 /// Cuts the steps of the `open` lanes short where they cross the guard. `start` is the gap now.
+// NOLINTNEXTLINE(misc-definitions-in-headers): each instruction set has its own namespace.
 HWY_NOINLINE void locate_crossings(const Batch& batch, Step& step, std::size_t guard, const GapSeries& series,
                                    const Pack& start, const Pack& bend, LaneSet open) {
   const std::size_t first = series.first;

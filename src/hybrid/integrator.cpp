@@ -87,7 +87,7 @@ class Integrator {
   }
 
   void fill_and_step(Station& station) {
-    Batch& batch = station.batch;
+    const Batch& batch = station.batch;
     for (; !station.waiting.empty() && ~batch.occupied != 0; station.waiting.pop_back()) {
       seat(station, std::countr_one(batch.occupied), station.waiting.back());
     }

@@ -67,6 +67,7 @@ HWY_INLINE void combine(const Combination& combination, const Row* constants, co
   }
 }
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): each instruction set has its own namespace.
 HWY_NOINLINE void start_sine_and_cosine(const double* HWY_RESTRICT angles, double* HWY_RESTRICT sines,
                                         double* HWY_RESTRICT cosines) {
   for (std::size_t lane = 0; lane < pack_lanes; ++lane) {
@@ -172,6 +173,7 @@ inline constexpr auto inverses = [] {
   return table;
 }();
 
+// NOLINTNEXTLINE(misc-definitions-in-headers)
 HWY_NOINLINE void expand(Batch& batch, Step& step) {
   const Program& program = *batch.program;
   const std::size_t lanes = used_lanes(batch);

@@ -29,7 +29,7 @@ EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const Ensemble
   for (const Column& column : layout.columns) {
     if (!groups.contains(column.group)) groups.emplace(column.group, hdf5::create_group(root, column.group));
     std::vector<Axis> axes = layout.axes;
-    if (column.inner) axes.push_back(*column.inner);
+    axes.insert(axes.end(), column.inner.begin(), column.inner.end());
     columns_.push_back(groups.at(column.group).add(column, axes));
   }
 
@@ -52,7 +52,8 @@ double EnsembleWriter::size_of(const EnsembleLayout& layout) {
   for (const Column& column : layout.columns) {
     bytes += (column.kind == ValueKind::label ? 4 : 8) * members * static_cast<double>(column.width());
     if (layout.last_axis_is_replica && ReplicaStatistics::covers(column)) {
-      bytes += ReplicaStatistics::bytes_each * members / static_cast<double>(layout.axes.back().size);
+      bytes += ReplicaStatistics::bytes_each * static_cast<double>(column.width()) * members /
+               static_cast<double>(layout.axes.back().size);
     }
   }
   return bytes;

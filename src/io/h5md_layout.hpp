@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "carom/particles/obstacle.hpp"
 
 namespace carom {
 
@@ -12,27 +16,40 @@ struct FrameFields {
   bool velocity = true;
   bool image = true;
   bool single_precision = false;
+  /// Whether radii change.
+  bool radius = false;
 
   [[nodiscard]] double frame_bytes(double particles) const {
     constexpr double box_and_observables = 200;
     const int real_bytes = single_precision ? 4 : 8;
-    return box_and_observables +
+    return box_and_observables + (radius ? 8 * particles : 0) +
            3 * particles * ((position ? real_bytes : 0) + (velocity ? real_bytes : 0) + (image ? 4 : 0));
   }
 };
 
-/// Roughly, in bytes: the frames, the constant properties and the final state.
-inline double h5md_size(const FrameFields& fields, double particles, double frames) {
-  return 1e5 + frames * fields.frame_bytes(particles) + 80 * particles;
-}
-
 struct H5mdLayout {
   FrameFields fields;
-  /// The file cannot take more.
+  /// Chunks are sized for this. A stage that ends by `until` may take more or fewer.
   std::uint64_t planned_frames = 1;
+  std::size_t stages = 1;
   std::vector<std::string> species_names;
+  std::vector<Obstacle> obstacles;
+  std::set<std::int32_t> tracked_species;
+  std::uint64_t planned_track_samples = 0;
+  /// Empty if events are not stored.
+  std::optional<double> expected_events;
   /// The resolved scenario.
   std::string config;
 };
+
+/// Roughly, in bytes.
+inline double h5md_size(const H5mdLayout& layout, double particles, double tracked_particles) {
+  constexpr double constant_bytes = 88;
+  constexpr double event_bytes = 124;
+  return 1e5 + static_cast<double>(layout.planned_frames) * layout.fields.frame_bytes(particles) +
+         constant_bytes * particles +
+         static_cast<double>(layout.planned_track_samples) * (16 + 24 * tracked_particles) +
+         event_bytes * layout.expected_events.value_or(0);
+}
 
 }  // namespace carom

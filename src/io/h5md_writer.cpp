@@ -4,8 +4,11 @@
 #include <array>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "carom/core/version.hpp"
+#include "io/analysis_writer.hpp"
+#include "io/named_arrays.hpp"
 #include "particles/geometry.hpp"
 
 namespace carom {
@@ -64,13 +67,45 @@ void create_header(const Handle& file) {
   hdf5::set_attribute(creator, "version", std::string(version()), Text::fixed_length);
 }
 
-hsize_t most_chunks(hsize_t particles, hsize_t frames) {
-  hsize_t most = 0;
-  for (const Shape& row_shape : {Shape{particles, 3}, Shape{3, 3}, Shape{}}) {
-    for (const std::size_t element_bytes : {4, 8})
-      most = std::max(most, ChunkPlan(row_shape, element_bytes, frames).chunk_count);
+/// Each has a shape, two vectors and a radius, so that one table holds all.
+void create_obstacles(const Handle& parameters, std::span<const Obstacle> obstacles) {
+  if (obstacles.empty()) return;
+  std::vector<std::int32_t> shapes;
+  std::array<std::vector<Vec3>, 2> vectors;
+  std::vector<double> radii;
+  const auto add = [&](const Vec3& first, const Vec3& second, double radius) {
+    vectors[0].push_back(first);
+    vectors[1].push_back(second);
+    radii.push_back(radius);
+  };
+  for (const Obstacle& obstacle : obstacles) {
+    shapes.push_back(static_cast<std::int32_t>(obstacle.index()));
+    if (const auto* ball = std::get_if<FixedBall>(&obstacle)) add(ball->center, {}, ball->radius);
+    if (const auto* segment = std::get_if<Segment>(&obstacle)) add(segment->from, segment->to, 0);
+    if (const auto* plane = std::get_if<Plane>(&obstacle)) add(plane->point, plane->normal, 0);
   }
-  return most;
+  const Handle group = hdf5::create_group(parameters, "obstacles");
+  const Handle shape = hdf5::create_dataset(group, "shape", H5T_STD_I32LE, {obstacles.size()});
+  hdf5::write(shape, H5T_NATIVE_INT32, shapes.data());
+  set_labels(shape, std::array<std::string, 3>{"ball", "segment", "plane"});
+  hdf5::write(hdf5::create_dataset(group, "first", H5T_IEEE_F64LE, {obstacles.size(), 3}), H5T_NATIVE_DOUBLE,
+              vectors[0].data());
+  hdf5::write(hdf5::create_dataset(group, "second", H5T_IEEE_F64LE, {obstacles.size(), 3}), H5T_NATIVE_DOUBLE,
+              vectors[1].data());
+  hdf5::write(hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {obstacles.size()}), H5T_NATIVE_DOUBLE,
+              radii.data());
+}
+
+hsize_t most_chunks(hsize_t particles, const H5mdLayout& layout) {
+  hsize_t most = layout.expected_events ? EventWriter::most_chunks : 0;
+  for (const hsize_t rows : {layout.planned_frames, std::max<std::uint64_t>(layout.planned_track_samples, 1)}) {
+    for (const Shape& row_shape : {Shape{particles, 3}, Shape{particles}, Shape{3, 3}, Shape{}}) {
+      for (const std::size_t element_bytes : {4, 8})
+        most = std::max(most, ChunkPlan(row_shape, element_bytes, rows).chunk_count);
+    }
+  }
+  // Where radii change, the number of frames may be a guess. So may a track's row, which is between those above.
+  return layout.fields.radius || !layout.tracked_species.empty() ? std::max<hsize_t>(2 * most, 256) : most;
 }
 
 }  // namespace
@@ -84,17 +119,21 @@ void H5mdWriter::for_pieces(const Use& use) {
   }
 }
 
-H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout)
+H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout,
+                       std::span<const AnalysisResult> analyses)
     : simulation_(simulation),
       planned_frames_(layout.planned_frames),
-      file_(path, most_chunks(simulation.size(), layout.planned_frames), "frames", layout.planned_frames,
-            layout.config),
+      file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
+            1024 * layout.stages),
       piece_(std::min<std::size_t>(simulation.size(), 16384)) {
   create_header(file_.root());
   create_trajectory(layout);
-  create_observables();
+  create_observables(layout);
   create_parameters(layout);
   create_final_state();
+  create_track(layout);
+  create_analyses(file_.root(), analyses);
+  if (layout.expected_events) events_.emplace(file_, *layout.expected_events);
 }
 
 void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
@@ -130,21 +169,36 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   if (fields.velocity) add_element(trajectory, "velocity", real, {count, 3}, speed_unit);
   if (fields.image) add_element(trajectory, "image", H5T_STD_I32LE, {count, 3});
 
-  const Handle radius = hdf5::create_dataset(trajectory, "radius", H5T_IEEE_F64LE, {count});
+  if (fields.radius) add_element(trajectory, "radius", H5T_IEEE_F64LE, {count}, length_unit);
+
+  const Handle radius = fields.radius ? Handle() : hdf5::create_dataset(trajectory, "radius", H5T_IEEE_F64LE, {count});
   const Handle mass = hdf5::create_dataset(trajectory, "mass", H5T_IEEE_F64LE, {count});
   const Handle species = hdf5::create_dataset(trajectory, "species", H5T_STD_I32LE, {count});
   for_pieces([&](std::size_t first, std::span<const Particle> particles) {
-    write_rows(radius, first, column_of<double>(particles, &Particle::radius));
+    if (!fields.radius) write_rows(radius, first, column_of<double>(particles, &Particle::radius));
     write_rows(mass, first, column_of<double>(particles, &Particle::mass));
     write_rows(species, first, column_of<std::int32_t>(particles, &Particle::species));
   });
 }
 
-void H5mdWriter::create_observables() {
+void H5mdWriter::create_track(const H5mdLayout& layout) {
+  if (layout.tracked_species.empty()) return;
+  std::vector<std::int32_t> ids;
+  for_pieces([&](std::size_t first, std::span<const Particle> particles) {
+    for (std::size_t k = 0; k < particles.size(); ++k) {
+      if (layout.tracked_species.contains(particles[k].species)) ids.push_back(static_cast<std::int32_t>(first + k));
+    }
+  });
+  if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), layout.planned_track_samples);
+}
+
+void H5mdWriter::create_observables(const H5mdLayout& layout) {
   const Handle observables = hdf5::create_group(file_.root(), "observables");
   for (const auto& [name, value] : real_observables(simulation_, {}))
     add_element(observables, name, H5T_IEEE_F64LE, {});
-  for (const char* name : {"collisions", "wall_collisions"}) add_element(observables, name, H5T_STD_I64LE, {});
+  for (const char* name : {"collisions", "wall_collisions", "guarded_collisions", "stage"})
+    add_element(observables, name, H5T_STD_I64LE, {});
+  if (layout.fields.radius) add_element(observables, "packing_fraction", H5T_IEEE_F64LE, {});
 }
 
 void H5mdWriter::create_parameters(const H5mdLayout& layout) {
@@ -154,6 +208,7 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
                       "those of the scenario, with Boltzmann's constant 1; unit labels are nominal",
                       Text::variable_length);
   hdf5::set_attribute(parameters, "species_names", layout.species_names);
+  create_obstacles(parameters, layout.obstacles);
 }
 
 void H5mdWriter::create_final_state() {
@@ -163,9 +218,15 @@ void H5mdWriter::create_final_state() {
   hdf5::create_dataset(group, "position", H5T_IEEE_F64LE, shape);
   hdf5::create_dataset(group, "velocity", H5T_IEEE_F64LE, shape);
   hdf5::create_dataset(group, "image", H5T_STD_I32LE, shape);
+  hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {simulation_.size()});
 }
 
-void H5mdWriter::write_frame() {
+void H5mdWriter::write_track() {
+  if (track_ && std::exchange(track_time_, simulation_.time()) != simulation_.time()) track_->write_sample();
+}
+
+void H5mdWriter::write_frame(std::size_t stage) {
+  if (std::exchange(frame_time_, simulation_.time()) == simulation_.time()) return;
   series_.at("step").append_one(frames_);
   series_.at("time").append_one(simulation_.time());
 
@@ -178,13 +239,18 @@ void H5mdWriter::write_frame() {
   for (const auto& [name, value] : real_observables(simulation_, now)) series_.at(name).append_one(value);
   series_.at("collisions").append_one(now.collisions);
   series_.at("wall_collisions").append_one(now.wall_collisions);
+  series_.at("guarded_collisions").append_one(now.guarded_collisions);
+  series_.at("stage").append_one(static_cast<std::int64_t>(stage));
 
+  const bool has_radius = series_.contains("radius");
+  if (has_radius) series_.at("packing_fraction").append_one(simulation_.packing_fraction());
   const bool has_position = series_.contains("position");
   const bool has_velocity = series_.contains("velocity");
-  if (has_position || has_velocity) {
+  if (has_position || has_velocity || has_radius) {
     for_pieces([&](std::size_t /*first*/, std::span<const Particle> particles) {
       if (has_position) series_.at("position").append<double>(column_of<double>(particles, &Particle::position));
       if (has_velocity) series_.at("velocity").append<double>(column_of<double>(particles, &Particle::velocity));
+      if (has_radius) series_.at("radius").append<double>(column_of<double>(particles, &Particle::radius));
       if (const auto image = series_.find("image"); image != series_.end()) {
         image->second.append<std::int32_t>(column_of<std::int32_t>(particles, &Particle::image));
       }
@@ -199,17 +265,25 @@ void H5mdWriter::commit_if_due() {
 
 void H5mdWriter::commit() {
   for (auto& [name, series] : series_) series.flush();
+  if (track_) track_->flush();
+  if (events_) events_->flush();
   file_.commit(frames_);
+  if (track_) track_->mark_committed();
+  if (events_) events_->mark_committed();
 }
 
-void H5mdWriter::finish(const std::string& summary) {
+void H5mdWriter::finish(const std::string& summary, std::span<const AnalysisResult> analyses) {
   commit();
+  file_.set_count("frames_planned", frames_);
+  write_analyses(file_.root(), analyses);
+  const Handle radius = hdf5::open(file_.root(), "final_state/radius");
   const Handle position = hdf5::open(file_.root(), "final_state/position");
   const Handle velocity = hdf5::open(file_.root(), "final_state/velocity");
   const Handle image = hdf5::open(file_.root(), "final_state/image");
   for_pieces([&](std::size_t first, std::span<const Particle> particles) {
     write_rows(position, first, column_of<double>(particles, &Particle::position));
     write_rows(velocity, first, column_of<double>(particles, &Particle::velocity));
+    write_rows(radius, first, column_of<double>(particles, &Particle::radius));
     write_rows(image, first, column_of<std::int32_t>(particles, &Particle::image));
   });
   const double time = simulation_.time();

@@ -3,14 +3,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/analysis.hpp"
 #include "carom/particles/simulation.hpp"
+#include "io/event_writer.hpp"
 #include "io/h5md_layout.hpp"
 #include "io/hdf5.hpp"
 #include "io/result_file.hpp"
 #include "io/row_series.hpp"
+#include "io/track_writer.hpp"
 
 namespace carom {
 
@@ -19,20 +23,27 @@ namespace carom {
 class H5mdWriter {
  public:
   /// The file must not exist.
-  H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout);
+  H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout,
+             std::span<const AnalysisResult> analyses);
 
-  void write_frame();
+  /// Times must increase, so these two do nothing if the clock has not moved since their last call.
+  void write_frame(std::size_t stage);
+  void write_track();
+  void write_events(std::span<const Event> events) { events_->add(events); }
+
+  [[nodiscard]] std::int64_t frames() const { return frames_; }
 
   /// Commits the frames so far, unless that was done less than a second ago.
   void commit_if_due();
   void commit();
 
-  /// Stores the final state and the summary, and marks the file complete.
-  void finish(const std::string& summary);
+  /// Stores the final state, the analyses and the summary, and marks the file complete.
+  void finish(const std::string& summary, std::span<const AnalysisResult> analyses);
 
  private:
   void create_trajectory(const H5mdLayout& layout);
-  void create_observables();
+  void create_observables(const H5mdLayout& layout);
+  void create_track(const H5mdLayout& layout);
   void create_parameters(const H5mdLayout& layout);
   void create_final_state();
 
@@ -50,6 +61,10 @@ class H5mdWriter {
   std::map<std::string, RowSeries> series_;
   std::vector<Particle> piece_;
   std::int64_t frames_ = 0;
+  double frame_time_ = -1;
+  double track_time_ = -1;
+  std::optional<TrackWriter> track_;
+  std::optional<EventWriter> events_;
 };
 
 }  // namespace carom

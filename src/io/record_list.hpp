@@ -18,6 +18,9 @@ class RecordList {
   /// Before the first record.
   const hdf5::Handle& add_field(const std::string& name, hid_t type);
 
+  /// Of three doubles a record, along the axis `axis`.
+  void add_vector_field(const std::string& name);
+
   /// `fields` points to `count` values of each field's type, in the order in which they were added.
   void append(hsize_t count, const std::vector<const void*>& fields);
 
@@ -25,6 +28,7 @@ class RecordList {
   hdf5::Handle group_;
   hsize_t chunk_;
   hdf5::Handle scale_;
+  hdf5::Handle axis_scale_;
   std::vector<hdf5::Handle> fields_;
   hsize_t size_ = 0;
 };

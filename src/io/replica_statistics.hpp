@@ -21,17 +21,18 @@ class ReplicaStatistics {
   /// Whether a column gets statistics.
   static bool covers(const Column& column);
 
-  /// For each grid point and column.
+  /// For each grid point and value.
   static constexpr double bytes_each = 88;
 
  private:
   struct Arrays {
     std::size_t column;
+    std::uint64_t width;
     NamedArray samples, mean, deviation, standard_error, quantiles;
   };
 
   void compute_points(const Arrays& arrays, const NamedArray& column, const std::vector<bool>& done,
-                      std::uint64_t first, std::vector<double>& values) const;
+                      std::uint64_t first) const;
 
   std::uint64_t replicas_;
   std::uint64_t points_;

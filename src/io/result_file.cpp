@@ -10,18 +10,17 @@
 namespace carom {
 namespace {
 
-constexpr std::size_t summary_bytes = 16384;
-
 void write_summary(const hdf5::Handle& dataset, std::string summary) {
-  if (summary.size() > summary_bytes) throw hdf5::Error("the summary is too long for its place in the file");
-  summary.resize(summary_bytes);
-  hdf5::write(dataset, hdf5::fixed_string_type(summary_bytes).id(), summary.data());
+  const hdf5::Handle type(H5Dget_type(dataset.id()));
+  if (summary.size() > H5Tget_size(type.id())) throw hdf5::Error("the summary is too long for its place in the file");
+  summary.resize(H5Tget_size(type.id()));
+  hdf5::write(dataset, type.id(), summary.data());
 }
 
 }  // namespace
 
 ResultFile::ResultFile(const std::filesystem::path& path, hsize_t most_chunks, std::string units, std::uint64_t planned,
-                       const std::string& config)
+                       const std::string& config, std::size_t more_summary_bytes)
     : file_(hdf5::create_file(path.string(), most_chunks)),
       parameters_(hdf5::create_group(file_, "parameters")),
       units_(std::move(units)) {
@@ -34,7 +33,8 @@ ResultFile::ResultFile(const std::filesystem::path& path, hsize_t most_chunks, s
   set_count(units_ + "_planned", static_cast<std::int64_t>(planned));
   set_count(units_ + "_committed", 0);
   set_count("complete", 0);
-  write_summary(hdf5::create_dataset(parameters_, "summary", hdf5::fixed_string_type(summary_bytes).id(), {}), "");
+  write_summary(
+      hdf5::create_dataset(parameters_, "summary", hdf5::fixed_string_type(16384 + more_summary_bytes).id(), {}), "");
 }
 
 ResultFile::~ResultFile() {

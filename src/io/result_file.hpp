@@ -18,7 +18,7 @@ class ResultFile {
  public:
   /// The file must not exist. `units` names what is counted: "frames" or "members". `config` is the resolved scenario.
   ResultFile(const std::filesystem::path& path, hsize_t most_chunks, std::string units, std::uint64_t planned,
-             const std::string& config);
+             const std::string& config, std::size_t more_summary_bytes = 0);
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
 

@@ -44,7 +44,7 @@ Model pendulum() {
       return Jump{to, event};
     });
   };
-  const Expr hi = alpha_pin;
+  const Expr& hi = alpha_pin;
   const Expr lo = alpha_pin - 2 * pi;
   switch_at(0, long_mode, hi - alpha, short_mode, caught);
   switch_at(-2 * pi, long_mode, alpha - lo, wrapped_back, caught);

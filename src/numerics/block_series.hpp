@@ -23,6 +23,8 @@ class BlockSeries {
   /// When the open block is to be closed.
   [[nodiscard]] double next_boundary() const { return start_ + static_cast<double>(blocks_.size() + 1) * length_; }
 
+  [[nodiscard]] double length() const { return length_; }
+
   void close_block(Integrals integrals);
 
   [[nodiscard]] std::size_t size() const { return blocks_.size(); }

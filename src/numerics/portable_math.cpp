@@ -27,6 +27,7 @@ double portable_exp(double value) {
   value = std::clamp(value, -800.0, 800.0);
   const double doublings = std::floor(value * std::numbers::log2e + 0.5);
   // log 2 in two parts, of which the first has 32 bits and multiplies exactly.
+  // NOLINTNEXTLINE(modernize-use-std-numbers)
   const double rest = value - doublings * 0x1.62e42feep-1 - doublings * 0x1.a39ef35793c76p-33;
   // With |rest| < 0.347, terms past the 13th are below the last place.
   double series = 1;

@@ -14,6 +14,8 @@ using Index = std::uint32_t;
 using Partner = std::uint32_t;
 
 inline constexpr Partner first_wall_code = 1U << 31U;
+inline constexpr Partner kick_code = first_wall_code + wall_count;
+inline constexpr Partner first_surface_code = kick_code + 1;
 
 /// A scheduler's own book-keeping, which leaves the flight as it is: the particle comes to the edge of its cell or
 /// shell, or merely has to predict again.
@@ -24,6 +26,8 @@ inline bool is_particle(Partner partner) { return partner < first_wall_code; }
 inline bool is_bookkeeping(Partner partner) { return partner >= reach_edge; }
 inline Partner wall_code(int wall) { return first_wall_code + static_cast<Partner>(wall); }
 inline int wall_of(Partner code) { return static_cast<int>(code - first_wall_code); }
+inline Partner surface_code(std::uint32_t surface) { return first_surface_code + surface; }
+inline std::uint32_t surface_of(Partner code) { return code - first_surface_code; }
 
 /// Of events at one instant, the lowest rank goes first. Both arguments are ids or codes, never slots.
 /// Book-keeping precedes the physical events, since it may uncover one at the same instant.
@@ -36,6 +40,19 @@ inline std::uint64_t rank_of(Index id, Partner partner) {
 struct Prediction {
   double time;
   Partner partner;
+};
+
+/// What an event did to one particle, for the log. The partner is an id or a code.
+struct Turn {
+  Index id;
+  Partner partner;
+  double time;
+  Vec3 position;
+  Vec3 velocity;
+
+  static Turn into(const Flight& flight, Index id, Partner partner) {
+    return {id, partner, flight.time, flight.position, flight.velocity};
+  }
 };
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "collide/obstacle_field.hpp"
 #include "numerics/portable_math.hpp"
 
 namespace carom {
@@ -16,9 +17,52 @@ Space space_of(const Box& box) {
     space.period[axis] = box.size[axis];
     space.inverse_period[axis] = 1 / box.size[axis];
   }
-  space.gravity = box.gravity;
-  space.has_gravity = box.gravity != Vec3{};
+  set_gravity(space, box.gravity);
   return space;
+}
+
+Space space_of(const ParticleSystem& system) {
+  Space space = space_of(system.box);
+  space.contacts = ContactTable(system);
+  if (!system.obstacles.empty()) space.obstacles = std::make_shared<ObstacleField>(system.obstacles, space.dimensions);
+  space.seed = system.seed;
+  return space;
+}
+
+void set_gravity(Space& space, const Vec3& gravity) {
+  space.gravity = gravity;
+  space.gravity_size = std::sqrt(squared_norm(gravity));
+  space.has_gravity = gravity != Vec3{};
+}
+
+Obstacle moved_by(Obstacle obstacle, const Vec3& offset) {
+  if (auto* ball = std::get_if<FixedBall>(&obstacle)) ball->center = ball->center + offset;
+  if (auto* segment = std::get_if<Segment>(&obstacle)) *segment = {segment->from + offset, segment->to + offset};
+  if (auto* plane = std::get_if<Plane>(&obstacle)) plane->point = plane->point + offset;
+  return obstacle;
+}
+
+bool has_scatterers(std::span<const Obstacle> obstacles) {
+  return !std::ranges::all_of(obstacles,
+                              [](const Obstacle& obstacle) { return std::holds_alternative<Plane>(obstacle); });
+}
+
+std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers) {
+  const bool has_bath = conditions.thermostat.kind == Thermostat::Kind::andersen ||
+                        std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; });
+  std::array<bool, 3> conserved{};
+  for (int axis = 0; axis < 3; ++axis) conserved[axis] = is_periodic(box, axis) && !has_bath && !has_scatterers;
+  return conserved;
+}
+
+double narrowest_gap(const Box& box, const Conditions& conditions) {
+  double gap = never;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    const double strokes =
+        std::abs(conditions.walls[2 * axis].amplitude) + std::abs(conditions.walls[2 * axis + 1].amplitude);
+    gap = std::min(gap, box.size[axis] - strokes);
+  }
+  return gap;
 }
 
 double cube_side(double volume, const Vec3& size, int dimensions) {

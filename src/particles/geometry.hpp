@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numbers>
+#include <span>
 
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
@@ -39,8 +40,30 @@ inline int periodic_axis_count(const Box& box) {
   return static_cast<int>(std::count(box.boundary.begin(), box.boundary.begin() + box.dimensions, Boundary::periodic));
 }
 
-/// The box as the collision rules see it, less what depends on the particles' sizes.
+/// The box as the collision rules see it, less the conditions and what depends on the particles' sizes.
 Space space_of(const Box& box);
+
+/// With the obstacles, the contact distances and the seed too.
+Space space_of(const ParticleSystem& system);
+
+void set_gravity(Space& space, const Vec3& gravity);
+
+inline Vec3 unwrapped_position(const Particle& particle, const Box& box) {
+  Vec3 position = particle.position;
+  for (int axis = 0; axis < box.dimensions; ++axis) position[axis] += particle.image[axis] * box.size[axis];
+  return position;
+}
+
+Obstacle moved_by(Obstacle obstacle, const Vec3& offset);
+
+/// Whether an obstacle can change the momentum along a periodic axis, as a plane cannot.
+bool has_scatterers(std::span<const Obstacle> obstacles);
+
+/// The axes along which the total momentum is conserved.
+std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers);
+
+/// The shortest side, less the strokes of its walls.
+double narrowest_gap(const Box& box, const Conditions& conditions);
 
 /// The side of a cube that holds `volume` of the box. Where a side of the box is shorter, the cube is flattened to fit.
 double cube_side(double volume, const Vec3& size, int dimensions);

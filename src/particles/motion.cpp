@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "carom/core/error.hpp"
+#include "particles/epochs.hpp"
+#include "particles/event_log.hpp"
 #include "particles/reference/reference_scheduler.hpp"
 #include "particles/tiled/tiled_scheduler.hpp"
 
@@ -9,6 +12,7 @@ namespace carom {
 
 Motion::Motion(State state, Engine engine, std::unique_ptr<Workers> workers, const Tuning& tuning)
     : state_(std::move(state)), workers_(std::move(workers)) {
+  state_.logs_events = false;
   if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles) {
     scheduler_ = std::make_unique<TiledScheduler>(state_, *workers_, tuning, diagnostics_);
   } else {
@@ -18,26 +22,56 @@ Motion::Motion(State state, Engine engine, std::unique_ptr<Workers> workers, con
 
 bool Motion::step(double time) {
   if (time <= state_.time) return true;
-  if (state_.now >= state_.epoch_length) {
-    scheduler_->publish();
-    end_epoch(state_);
-    begin_epoch(state_);
-    scheduler_->reset();
+  if (turn_is_due()) {
+    turn();
+    return false;
   }
-  const double wanted = time - state_.epoch_start;
-  if (state_.now < wanted) scheduler_->step(std::min(wanted, state_.epoch_length));
-  const bool arrived = state_.now >= wanted;
-  state_.time = arrived ? time : std::min(state_.epoch_start + state_.now, std::nextafter(time, 0.0));
-  return arrived;
+  // Each is exact where `time` is the epoch's end.
+  const double wanted =
+      time >= state_.epoch_end ? state_.space.horizon : std::min(time - state_.epoch_start, state_.space.horizon);
+  if (state_.now < wanted) scheduler_->step(wanted);
+  if (state_.now >= wanted) {
+    state_.time = std::min(time, state_.epoch_end);
+  } else {
+    const double short_of_it = std::nextafter(std::min(time, state_.epoch_end), 0.0);
+    state_.time = std::max(std::min(state_.epoch_start + state_.now, short_of_it), state_.time);
+  }
+  if (!state_.turns.empty()) listener_(take_events(state_));
+  return state_.time == time;
+}
+
+void Motion::between_epochs(const std::function<void()>& act) {
+  scheduler_->publish();
+  std::vector<Vec3> before;
+  if (state_.logs_events) {
+    for (const Flight& flight : state_.flights) before.push_back(velocity_at(flight, state_.now, state_.space));
+  }
+  act();
+  scheduler_->reset();
+  if (!state_.logs_events) return;
+  if (const std::vector<Event> events = imposed_events(state_, before); !events.empty()) listener_(events);
+}
+
+void Motion::turn() {
+  std::optional<std::string> fault;
+  between_epochs([&] { fault = turn_epoch(state_, *workers_); });
+  if (fault) throw RunError(*fault + "; end it earlier, or by a compressibility, or try a lower rate");
 }
 
 void Motion::change(const std::function<void(State&)>& edit) {
-  scheduler_->publish();
-  end_epoch(state_);
-  edit(state_);
-  begin_epoch(state_);
-  lift_resting_balls(state_);
-  scheduler_->reset();
+  between_epochs([&] {
+    const double length = state_.now;
+    end_epoch(state_);
+    if (state_.growth) state_.growth->rate /= 1 + state_.growth->rate * length;
+    edit(state_);
+    begin_epoch(state_);
+    lift_resting_balls(state_);
+  });
+}
+
+void Motion::on_events(Listener listener) {
+  listener_ = std::move(listener);
+  state_.logs_events = static_cast<bool>(listener_);
 }
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "carom/particles/simulation.hpp"
 #include "core/workers.hpp"
@@ -14,6 +15,8 @@ namespace carom {
 /// A state and the scheduler that moves it, from epoch to epoch.
 class Motion {
  public:
+  using Listener = std::function<void(std::span<const Event>)>;
+
   Motion(State state, Engine engine, std::unique_ptr<Workers> workers, const Tuning& tuning = {});
   Motion(const Motion&) = delete;
   Motion& operator=(const Motion&) = delete;
@@ -26,6 +29,13 @@ class Motion {
     while (!step(time)) {
     }
   }
+
+  /// step() turns from one epoch to the next by itself, but only when it must go further. turn() throws RunError if
+  /// growth jams.
+  [[nodiscard]] bool turn_is_due() const { return state_.now >= state_.space.horizon; }
+  void turn();
+
+  void on_events(Listener listener);
 
   /// Begins an epoch now, after `edit` has changed the box or the flights, which then all start at zero.
   void change(const std::function<void(State&)>& edit);
@@ -45,10 +55,13 @@ class Motion {
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
 
  private:
+  void between_epochs(const std::function<void()>& act);
+
   State state_;
   std::unique_ptr<Workers> workers_;
   Diagnostics diagnostics_;
   std::unique_ptr<Scheduler> scheduler_;
+  Listener listener_;
 };
 
 }  // namespace carom

@@ -24,13 +24,13 @@ std::size_t OverlapGrid::bucket_of(const Level& level, Cell cell) const {
   return (static_cast<std::uint64_t>(cell[0]) + ((row * 0x9e3779b97f4a7c15U) >> 32U)) & (heads_.size() - 1);
 }
 
-void OverlapGrid::add(const Vec3& position, double radius, std::uint32_t id) {
+void OverlapGrid::add(const Vec3& position, double radius, std::int32_t species, std::uint32_t id) {
   const int halvings = std::ilogb(largest_radius_ / radius);
   if (static_cast<std::size_t>(halvings) >= levels_.size()) levels_.resize(static_cast<std::size_t>(halvings) + 1);
   Level& level = levels_[halvings];
   if (level.balls.empty()) {
     // Cells two diameters wide, so that a search looks at two along each axis.
-    const double width = 4 * std::ldexp(largest_radius_, -halvings);
+    const double width = 4 * space_.contacts.largest_factor() * std::ldexp(largest_radius_, -halvings);
     for (int axis = 0; axis < space_.dimensions; ++axis) {
       const double count = std::max(std::floor(space_.size[axis] / width), 1.0);
       level.counts[axis] = static_cast<std::int64_t>(count);
@@ -44,18 +44,20 @@ void OverlapGrid::add(const Vec3& position, double radius, std::uint32_t id) {
     cell[axis] = static_cast<std::int64_t>(std::floor(position[axis] * level.cells_per_length[axis]));
   }
   std::uint32_t& head = heads_[bucket_of(level, cell)];
-  balls_.push_back({position, radius, id, head});
+  balls_.push_back({position, radius, species, id, head});
   head = static_cast<std::uint32_t>(balls_.size() - 1);
   level.balls.push_back(head);
 }
 
-bool OverlapGrid::overlaps(const Ball& ball, const Vec3& position, double radius) const {
-  const double contact = (radius + ball.radius) * (1 - overlap_tolerance);
-  return squared_norm(nearest_image(position - ball.position, space_)) < contact * contact;
+bool OverlapGrid::overlaps(const Ball& ball, const Ball& probe) const {
+  const double contact =
+      (probe.radius + ball.radius) * space_.contacts.factor(probe.species, ball.species) * (1 - overlap_tolerance);
+  return squared_norm(nearest_image(probe.position - ball.position, space_)) < contact * contact;
 }
 
-std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const Vec3& position, double radius) const {
-  const double reach = radius + level.largest_radius;
+std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const Ball& probe) const {
+  const Vec3& position = probe.position;
+  const double reach = (probe.radius + level.largest_radius) * space_.contacts.largest_factor();
   Cell low{};
   Cell high{};
   double cells = 1;
@@ -67,15 +69,14 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
   }
 
   if (cells > static_cast<double>(level.balls.size())) {
-    const auto found =
-        std::ranges::find_if(level.balls, [&](std::uint32_t at) { return overlaps(balls_[at], position, radius); });
+    const auto found = std::ranges::find_if(level.balls, [&](std::uint32_t at) { return overlaps(balls_[at], probe); });
     return found == level.balls.end() ? std::nullopt : std::optional(balls_[*found].id);
   }
   for (std::int64_t z = low[2]; z <= high[2]; ++z) {
     for (std::int64_t y = low[1]; y <= high[1]; ++y) {
       for (std::int64_t x = low[0]; x <= high[0]; ++x) {
         for (std::uint32_t at = heads_[bucket_of(level, {x, y, z})]; at != none; at = balls_[at].next) {
-          if (overlaps(balls_[at], position, radius)) return balls_[at].id;
+          if (overlaps(balls_[at], probe)) return balls_[at].id;
         }
       }
     }
@@ -83,10 +84,11 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
   return std::nullopt;
 }
 
-std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius) const {
+std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius,
+                                                       std::int32_t species) const {
   for (const Level& level : levels_) {
     if (level.balls.empty()) continue;
-    if (const auto id = search_level(level, position, radius)) return id;
+    if (const auto id = search_level(level, {position, radius, species, none, none})) return id;
   }
   return std::nullopt;
 }

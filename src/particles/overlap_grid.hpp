@@ -14,13 +14,14 @@ namespace carom {
 /// doubling of the radius. A search is quick if no ball that is already there is much smaller, so add the large first.
 class OverlapGrid {
  public:
-  /// For about `expected` balls, none larger than `largest_radius`.
+  /// For about `expected` balls, none larger than `largest_radius`. Contact distances are those of the space.
   OverlapGrid(Space space, std::size_t expected, double largest_radius);
 
-  void add(const Vec3& position, double radius, std::uint32_t id);
+  void add(const Vec3& position, double radius, std::int32_t species, std::uint32_t id);
 
   /// A ball that this one would overlap by more than rounding.
-  [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius) const;
+  [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius,
+                                                          std::int32_t species) const;
 
  private:
   using Cell = std::array<std::int64_t, 3>;
@@ -29,6 +30,7 @@ class OverlapGrid {
   struct Ball {
     Vec3 position;
     double radius;
+    std::int32_t species;
     std::uint32_t id;
     std::uint32_t next;
   };
@@ -41,9 +43,8 @@ class OverlapGrid {
   };
 
   [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
-  [[nodiscard]] bool overlaps(const Ball& ball, const Vec3& position, double radius) const;
-  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Vec3& position,
-                                                          double radius) const;
+  [[nodiscard]] bool overlaps(const Ball& ball, const Ball& probe) const;
+  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Ball& probe) const;
 
   Space space_;
   double largest_radius_;

@@ -1,6 +1,8 @@
 #include "particles/pressure_gauge.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
@@ -13,7 +15,8 @@ using Integrals = BlockSeries::Integrals;
 /// Where each integral over time lies in a block.
 constexpr std::size_t duration_at = 0;
 constexpr std::size_t temperature_at = 1;
-constexpr std::size_t stress_at = 2;
+constexpr std::size_t hits_at = 2;
+constexpr std::size_t stress_at = 3;
 constexpr std::size_t wall_impulse_at = stress_at + tensor_components.size();
 constexpr std::size_t integral_count = wall_impulse_at + wall_count;
 
@@ -51,36 +54,53 @@ double first_block_length(const State& state) {
 
 }  // namespace
 
-PressureGauge::Reading::Reading(const State& state, const Sums& sums) : time(state.time), sums(sums) {
+PressureGauge::Reading::Reading(const State& state, const Sums& sums)
+    : time(state.time), sums(sums), hits(2 * state.tally.collisions + state.tally.wall_collisions) {
   for (std::size_t k = 0; k < virial.size(); ++k) virial[k] = state.tally.virial[k].value();
   for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] = state.tally.wall_impulse[k].value();
 }
 
 PressureGauge::PressureGauge(const State& state, const Sums& sums)
-    : block_start_(state, sums), blocks_(state.time, first_block_length(state)) {}
+    : last_(state, sums),
+      first_length_(first_block_length(state)),
+      blocks_(state.time, first_length_),
+      open_(integral_count) {}
+
+double PressureGauge::samples_each_block() const {
+  return blocks_.length() > first_length_ ? std::min(blocks_.length() / first_length_, 16.0) : 1;
+}
+
+double PressureGauge::next_sample() const {
+  const double left = samples_each_block() - samples_ - 1;
+  return left > 0 ? blocks_.next_boundary() - left * blocks_.length() / samples_each_block() : blocks_.next_boundary();
+}
 
 Integrals PressureGauge::integrals_until(const Reading& reading) const {
-  const Reading& start = block_start_;
+  const Reading& start = last_;
   const double duration = reading.time - start.time;
   const auto trapezoid = [&](double first, double last) { return (first + last) / 2 * duration; };
 
-  Integrals integrals(integral_count);
-  integrals[duration_at] = duration;
-  integrals[temperature_at] = trapezoid(start.sums.temperature.value_or(0), reading.sums.temperature.value_or(0));
+  Integrals integrals = open_;
+  integrals[duration_at] += duration;
+  integrals[hits_at] += static_cast<double>(reading.hits - start.hits);
+  integrals[temperature_at] += trapezoid(start.sums.temperature.value_or(0), reading.sums.temperature.value_or(0));
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-    integrals[stress_at + k] =
+    integrals[stress_at + k] +=
         trapezoid(start.sums.kinetic_stress[k], reading.sums.kinetic_stress[k]) + (reading.virial[k] - start.virial[k]);
   }
   for (std::size_t wall = 0; wall < wall_count; ++wall) {
-    integrals[wall_impulse_at + wall] = reading.wall_impulse[wall] - start.wall_impulse[wall];
+    integrals[wall_impulse_at + wall] += reading.wall_impulse[wall] - start.wall_impulse[wall];
   }
   return integrals;
 }
 
-void PressureGauge::close_block(const State& state, const Sums& sums) {
+void PressureGauge::sample(const State& state, const Sums& sums) {
   const Reading reading(state, sums);
-  blocks_.close_block(integrals_until(reading));
-  block_start_ = reading;
+  open_ = integrals_until(reading);
+  last_ = reading;
+  if (state.time < next_sample() || ++samples_ < samples_each_block()) return;
+  blocks_.close_block(std::exchange(open_, Integrals(integral_count)));
+  samples_ = 0;
 }
 
 Averages PressureGauge::averages(const State& state, const Sums& sums) const {
@@ -101,7 +121,15 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
     });
     averages.wall_pressure = estimate([&](const Integrals& part) { return mean_wall_pressure(box, part); });
   }
+  if (total[hits_at] > 0) {
+    // A block may have no hit, so the error comes from the rate.
+    const auto count = static_cast<double>(state.size());
+    const Estimate rate = estimate([&](const Integrals& part) { return part[hits_at] / (count * part[duration_at]); });
+    averages.mean_free_time = Estimate{1 / rate.mean};
+    if (rate.error) averages.mean_free_time->error = *rate.error / (rate.mean * rate.mean);
+  }
   if (!sums.temperature) return averages;
+  averages.temperature = estimate([](const Integrals& part) { return part[temperature_at] / part[duration_at]; });
 
   auto& tensor = averages.pressure_tensor.emplace();
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
@@ -109,7 +137,7 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
     tensor[row][column] = tensor[column][row] =
         estimate([&](const Integrals& part) { return mean_stress(box, part, k); });
   }
-  if (state.space.has_gravity) return averages;
+  if (state.space.has_gravity || state.space.obstacles) return averages;
 
   averages.pressure = estimate([&](const Integrals& part) { return mean_pressure(box, part); });
   if (total[temperature_at] > 0) {

@@ -9,15 +9,15 @@
 
 namespace carom {
 
-/// Averages pressures over time. Impulses come from the state's exact tally; kinetic terms are sampled at the bounds
-/// of the blocks, where the simulation must pause and call close_block().
+/// Averages pressures over time. Impulses come from the state's exact tally; kinetic terms are sampled up to 16
+/// times a block. The simulation must pause at next_sample() and call sample(), and also on both sides of a rescaling.
 class PressureGauge {
  public:
   /// Starts now. `sums` are the state's, here and below.
   PressureGauge(const State& state, const Sums& sums);
 
-  [[nodiscard]] double next_boundary() const { return blocks_.next_boundary(); }
-  void close_block(const State& state, const Sums& sums);
+  [[nodiscard]] double next_sample() const;
+  void sample(const State& state, const Sums& sums);
 
   [[nodiscard]] Averages averages(const State& state, const Sums& sums) const;
 
@@ -27,14 +27,23 @@ class PressureGauge {
 
     double time;
     Sums sums;
+    /// Counted for each particle that takes part.
+    std::int64_t hits;
     std::array<double, tensor_components.size()> virial{};
     std::array<double, wall_count> wall_impulse{};
   };
 
+  [[nodiscard]] double samples_each_block() const;
+
+  /// From the open block's start.
   [[nodiscard]] BlockSeries::Integrals integrals_until(const Reading& reading) const;
 
-  Reading block_start_;
+  Reading last_;
+  double first_length_;
   BlockSeries blocks_;
+  /// Of the open block, up to the last reading.
+  BlockSeries::Integrals open_;
+  int samples_ = 0;
 };
 
 }  // namespace carom

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "particles/epochs.hpp"
 #include "particles/motion.hpp"
 #include "particles/pressure_gauge.hpp"
+#include "particles/setting_faults.hpp"
 #include "particles/sums.hpp"
 #include "particles/validation.hpp"
 
@@ -16,7 +18,7 @@ namespace carom {
 struct Simulation::Snapshot::Contents {
   State state;
   PressureGauge gauge;
-  double conserved_energy;
+  std::optional<double> conserved_energy;
 };
 
 struct Simulation::Parts {
@@ -24,20 +26,33 @@ struct Simulation::Parts {
       : motion(std::move(state), execution.engine,
                make_workers(execution.engine == Engine::tiled ? execution.threads : 1)),
         gauge(motion.state(), sums()),
-        conserved_energy(sums().total_energy()) {}
+        conserved_energy(energy_to_conserve()) {}
 
   [[nodiscard]] Sums sums() const { return sum_particles(motion.state(), motion.workers()); }
 
+  [[nodiscard]] std::optional<double> energy_to_conserve() const {
+    return conserves_energy(motion.state_without_flights()) ? std::optional(sums().total_energy()) : std::nullopt;
+  }
+
   void change(const std::function<void(State&)>& edit) {
     motion.change(edit);
-    const Sums now = sums();
-    gauge = PressureGauge(motion.state(), now);
-    conserved_energy = now.total_energy();
+    gauge = PressureGauge(motion.state(), sums());
+    conserved_energy = energy_to_conserve();
+  }
+
+  void sample() { gauge.sample(motion.state(), sums()); }
+
+  void turn_if_due() {
+    if (!motion.turn_is_due()) return;
+    const bool jumps = rescales(motion.state());
+    if (jumps) sample();
+    motion.turn();
+    if (jumps) sample();
   }
 
   Motion motion;
   PressureGauge gauge;
-  double conserved_energy;
+  std::optional<double> conserved_energy;
 };
 
 Simulation::Simulation(ParticleSystem system, const Execution& execution) {
@@ -71,9 +86,10 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
     throw InputError(fmt::format("cannot advance to t = {}; use a finite time from {} on", time, motion.time()));
   }
   while (motion.time() < time) {
-    const double boundary = parts_->gauge.next_boundary();
-    motion.step(std::min(time, boundary));
-    if (motion.time() >= boundary) parts_->gauge.close_block(motion.state(), parts_->sums());
+    // An epoch is turned as soon as it ends, so that what is read at a rescaling's time has been rescaled.
+    if (!motion.turn_is_due()) motion.step(std::min(time, parts_->gauge.next_sample()));
+    if (motion.time() >= parts_->gauge.next_sample()) parts_->sample();
+    parts_->turn_if_due();
     if (proceed && !proceed()) break;
   }
   return motion.time() == time;
@@ -81,6 +97,12 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
 
 double Simulation::time() const { return parts_->motion.time(); }
 const Box& Simulation::box() const { return parts_->motion.state_without_flights().box; }
+const Conditions& Simulation::conditions() const { return parts_->motion.state_without_flights().conditions; }
+double Simulation::collapse_time() const { return parts_->motion.state_without_flights().space.collapse_time; }
+bool Simulation::is_growing() const { return parts_->motion.state_without_flights().growth.has_value(); }
+void Simulation::on_events(std::function<void(std::span<const Event>)> listener) {
+  parts_->motion.on_events(std::move(listener));
+}
 std::size_t Simulation::size() const { return parts_->motion.state_without_flights().size(); }
 int Simulation::threads() const { return parts_->motion.workers().count(); }
 double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state()); }
@@ -89,7 +111,12 @@ Averages Simulation::averages() const { return parts_->gauge.averages(parts_->mo
 std::uint64_t Simulation::state_hash() const {
   return hash_particles(parts_->motion.state(), parts_->motion.workers());
 }
-void Simulation::restart_averages() { parts_->gauge = PressureGauge(parts_->motion.state(), parts_->sums()); }
+
+void Simulation::restart_averages() {
+  parts_->gauge = PressureGauge(parts_->motion.state(), parts_->sums());
+  // A growth or a vibration may have ended by itself.
+  if (!parts_->conserved_energy) parts_->conserved_energy = parts_->energy_to_conserve();
+}
 
 std::vector<Particle> Simulation::particles() const {
   std::vector<Particle> all(size());
@@ -109,20 +136,45 @@ void Simulation::read(std::size_t first, std::span<Particle> into) const {
 Observables Simulation::observables() const {
   const Sums sums = parts_->sums();
   const Tally& tally = parts_->motion.state().tally;
-  const double conserved = parts_->conserved_energy;
+  std::optional<double> drift;
+  if (const auto conserved = parts_->conserved_energy)
+    drift = *conserved > 0 ? (sums.total_energy() - *conserved) / *conserved : 0;
   return {.time = time(),
           .kinetic_energy = sums.kinetic_energy,
           .potential_energy = sums.potential_energy,
           .momentum = sums.momentum,
           .temperature = sums.temperature,
-          .energy_drift = conserved > 0 ? (sums.total_energy() - conserved) / conserved : 0,
+          .energy_drift = drift,
           .collisions = tally.collisions,
-          .wall_collisions = tally.wall_collisions};
+          .wall_collisions = tally.wall_collisions,
+          .guarded_collisions = tally.guarded_collisions};
 }
 
 void Simulation::set_gravity(const Vec3& gravity) {
   if (const auto fault = gravity_fault(gravity, box())) throw InputError("gravity " + *fault);
   parts_->change([&](State& state) { state.box.gravity = gravity; });
+}
+
+void Simulation::set_conditions(const Conditions& conditions) {
+  const State& now = parts_->motion.state_without_flights();
+  validate_conditions(conditions, box(), now.scales.largest_radius * now.space.scale(now.now));
+  parts_->change([&](State& state) {
+    if (conditions.thermostat != state.conditions.thermostat) {
+      state.thermostat_start = state.time;
+      state.rescalings = 0;
+    }
+    state.conditions = conditions;
+  });
+}
+
+void Simulation::grow(const Growth& growth) {
+  const auto fault = growth.rate == 0 ? std::nullopt : growth_fault(growth, packing_fraction(), box().dimensions);
+  if (fault) throw InputError("the growth " + *fault);
+  const double temperature = parts_->sums().temperature.value_or(0);
+  parts_->change([&](State& state) {
+    state.growth.reset();
+    if (growth.rate != 0) state.growth.emplace(growth, state, temperature);
+  });
 }
 
 void Simulation::set_velocities(std::span<const Vec3> velocities) {

@@ -14,10 +14,9 @@ class StallWatch {
  public:
   StallWatch() = default;
 
-  /// In a tick, the fastest particle moves about 10^-4 of the smallest diameter. The limit admits Galperin's billiard
-  /// up to a mass ratio of 10^12, and dense packings up to a compressibility near 10^7.
-  StallWatch(double epoch_length, std::size_t particles)
-      : tick_(epoch_length * 0x1p-24), limit_(4'000'000 + 1000 * static_cast<std::int64_t>(particles)) {}
+  /// More than `spare` events and a thousand for each particle in one tick are a stall.
+  StallWatch(double tick, std::int64_t spare, std::size_t particles)
+      : tick_(tick), limit_(spare + 1000 * static_cast<std::int64_t>(particles)) {}
 
   [[nodiscard]] double tick() const { return tick_; }
   [[nodiscard]] std::int64_t limit() const { return limit_; }

@@ -1,6 +1,7 @@
 #include "particles/sums.hpp"
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <vector>
 
 #include "core/hash.hpp"
@@ -62,14 +63,15 @@ Sums sum_particles(const State& state, Workers& workers) {
   sums.potential_energy = moments.potential_energy;
   sums.momentum = {moments.momentum[0], moments.momentum[1], moments.momentum[2]};
 
+  const auto conserved = conserved_axes(state.box, state.conditions, state.has_scatterers);
   const double all_freedoms = static_cast<double>(state.size()) * state.box.dimensions;
-  const double freedoms = all_freedoms - periodic_axis_count(state.box);
+  const double freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true));
   if (freedoms == 0) return sums;
 
   // In the frame of the centre of mass, along the axes where its motion is conserved.
   Eigen::Vector3d drift = Eigen::Vector3d::Zero();
   for (int axis = 0; axis < 3; ++axis) {
-    if (is_periodic(state.box, axis)) drift[axis] = moments.momentum[axis] / moments.mass;
+    if (conserved[axis]) drift[axis] = sums.drift[axis] = moments.momentum[axis] / moments.mass;
   }
   Eigen::Matrix3d thermal = moments.flux;
   for (int axis = 0; axis < 3; ++axis) {
@@ -103,7 +105,8 @@ std::uint64_t hash_particles(const State& state, Workers& workers) {
 
 double packing_fraction_of(const State& state) {
   ExactSum filled;
-  for (const Flight& flight : state.flights) filled.add(ball_volume(flight.radius, state.box.dimensions));
+  const double scale = state.space.scale(state.now);
+  for (const Flight& flight : state.flights) filled.add(ball_volume(flight.radius * scale, state.box.dimensions));
   return filled.value() / volume_of(state.box.size, state.box.dimensions);
 }
 

@@ -14,6 +14,8 @@ struct Sums {
   double kinetic_energy = 0;
   double potential_energy = 0;
   Vec3 momentum{};
+  /// The centre of mass's velocity, along the axes where that is conserved.
+  Vec3 drift{};
   /// Empty if the conserved components of momentum leave no degree of freedom.
   std::optional<double> temperature;
   /// The kinetic part of the pressure tensor times the volume, by tensor_components. Its trace is d N T.

@@ -17,13 +17,18 @@ inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {
 /// event that is undone.
 struct Tally {
   std::int64_t collisions = 0;
+  /// Obstacles included.
   std::int64_t wall_collisions = 0;
+  std::int64_t guarded_collisions = 0;
+  std::int64_t kicks = 0;
   /// Separation times momentum transferred, by tensor_components.
   std::array<ExactSum, tensor_components.size()> virial;
   std::array<ExactSum, wall_count> wall_impulse;
+  ExactSum obstacle_impulse;
 
   void add(const PairImpulse& impulse, int dimensions, int sign) {
     collisions += sign;
+    guarded_collisions += impulse.guarded ? sign : 0;
     const Vec3& separation = impulse.separation;
     const Vec3 momentum = separation * (impulse.strength * sign);
     const auto add_components = [&](std::size_t first) {
@@ -35,22 +40,30 @@ struct Tally {
     if (dimensions == 3) add_components(3);
   }
 
-  void add_wall_hit(int wall, double impulse, int sign) {
+  /// `impulse` is the sum of the wall, or of the obstacles.
+  void add(const Rebound& rebound, ExactSum& impulse, int sign) {
     wall_collisions += sign;
-    wall_impulse[wall].add(impulse * sign);
+    guarded_collisions += rebound.guarded ? sign : 0;
+    impulse.add(rebound.impulse * sign);
   }
+
+  [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }
 
   Tally& operator+=(const Tally& other) {
     collisions += other.collisions;
     wall_collisions += other.wall_collisions;
+    guarded_collisions += other.guarded_collisions;
+    kicks += other.kicks;
     for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
     for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] += other.wall_impulse[k];
+    obstacle_impulse += other.obstacle_impulse;
     return *this;
   }
 
   void carry() {
     for (ExactSum& sum : virial) sum.carry();
     for (ExactSum& sum : wall_impulse) sum.carry();
+    obstacle_impulse.carry();
   }
 };
 

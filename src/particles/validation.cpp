@@ -7,25 +7,16 @@
 #include <numeric>
 
 #include "carom/core/error.hpp"
+#include "collide/obstacle_field.hpp"
 #include "particles/geometry.hpp"
 #include "particles/overlap_grid.hpp"
+#include "particles/setting_faults.hpp"
 
 namespace carom {
 namespace {
 
 std::string name_of(const ParticleSystem& system, std::size_t index) {
   return system.describe ? system.describe(index) : fmt::format("particle {}", index);
-}
-
-std::optional<std::string> vector_fault(const Vec3& vector, int dimensions) {
-  if (!std::ranges::all_of(vector, [](double component) { return std::abs(component) <= largest_magnitude; })) {
-    return fmt::format("is {}; use finite numbers of at most {:g} in size", format_vector(vector, dimensions),
-                       largest_magnitude);
-  }
-  if (dimensions == 2 && vector[2] != 0) {
-    return fmt::format("is {} in a box of two dimensions; use 0 for z, or three dimensions", format_vector(vector, 3));
-  }
-  return std::nullopt;
 }
 
 std::optional<std::string> fit_fault(const Particle& particle, const Box& box, int axis) {
@@ -70,18 +61,26 @@ std::optional<std::string> particle_fault(const Particle& particle, const Box& b
 
 void validate_no_overlaps(const ParticleSystem& system) {
   const std::vector<Particle>& particles = system.particles;
-  std::vector<std::uint32_t> largest_first(particles.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0U);
-  const auto radius_of = [&](std::uint32_t id) { return particles[id].radius; };
-  if (!std::ranges::is_sorted(largest_first, std::greater(), radius_of)) {
-    std::ranges::stable_sort(largest_first, std::greater(), radius_of);
+  const std::vector<std::uint32_t> order = largest_first(particles);
+  const double largest = particles[order.front()].radius;
+  const Space space = space_of(system);
+  validate_conditions(system.conditions, system.box, largest);
+  if (largest * space.contacts.largest_factor() > 8 * narrowest_gap(system.box, {})) {
+    throw InputError("a contact distance is many times the box's shortest side; use a shorter one, or a larger box");
   }
-
-  const Space space = space_of(system.box);
-  OverlapGrid grid(space, particles.size(), radius_of(largest_first.front()));
-  for (const std::uint32_t id : largest_first) {
+  OverlapGrid grid(space, particles.size(), largest);
+  for (const std::uint32_t id : order) {
     const Particle& particle = particles[id];
-    if (const auto other_id = grid.find_overlap(particle.position, particle.radius)) {
+    if (const auto obstacle = find_obstacle(particle.position, particle.radius, space)) {
+      throw InputError(fmt::format(
+          "{}: the ball at {} {} obstacle {}, counted from 0; move it, or {}", name_of(system, id),
+          format_vector(particle.position, space.dimensions),
+          std::holds_alternative<Plane>(system.obstacles[*obstacle]) ? "is not wholly in front of" : "overlaps",
+          *obstacle,
+          std::holds_alternative<Plane>(system.obstacles[*obstacle]) ? "turn the plane's normal round"
+                                                                     : "use a smaller radius"));
+    }
+    if (const auto other_id = grid.find_overlap(particle.position, particle.radius, particle.species)) {
       const Particle& other = particles[*other_id];
       const double distance = std::sqrt(squared_norm(nearest_image(particle.position - other.position, space)));
       throw InputError(fmt::format(
@@ -89,16 +88,46 @@ void validate_no_overlaps(const ParticleSystem& system) {
           "{:.12g}, or use smaller radii",
           name_of(system, id), format_vector(particle.position, space.dimensions),
           format_vector(other.position, space.dimensions), name_of(system, *other_id), distance,
-          particle.radius + other.radius));
+          (particle.radius + other.radius) * space.contacts.factor(particle.species, other.species)));
     }
-    grid.add(particle.position, particle.radius, id);
+    grid.add(particle.position, particle.radius, particle.species, id);
   }
 }
 
 }  // namespace
 
+std::vector<std::uint32_t> largest_first(std::span<const Particle> particles) {
+  std::vector<std::uint32_t> order(particles.size());
+  std::iota(order.begin(), order.end(), 0U);
+  const auto radius_of = [&](std::uint32_t id) { return particles[id].radius; };
+  if (!std::ranges::is_sorted(order, std::greater(), radius_of))
+    std::ranges::stable_sort(order, std::greater(), radius_of);
+  return order;
+}
+
 std::string format_vector(const Vec3& vector, int dimensions) {
   return fmt::format("({})", fmt::join(vector.begin(), vector.begin() + dimensions, ", "));
+}
+
+std::optional<std::string> vector_fault(const Vec3& vector, int dimensions) {
+  if (!std::ranges::all_of(vector, [](double component) { return std::abs(component) <= largest_magnitude; })) {
+    return fmt::format("is {}; use finite numbers of at most {:g} in size", format_vector(vector, dimensions),
+                       largest_magnitude);
+  }
+  if (dimensions == 2 && vector[2] != 0) {
+    return fmt::format("is {} in a box of two dimensions; use 0 for z, or three dimensions", format_vector(vector, 3));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint32_t> find_obstacle(const Vec3& position, double radius, const Space& space) {
+  std::optional<std::uint32_t> found;
+  if (!space.obstacles) return found;
+  space.obstacles->for_within(position, radius, space, [&](const Surface& surface, const Vec3& offset) {
+    const double contact = radius + (surface.kind == Surface::Kind::ball ? surface.extent : radius);
+    if (surface.distance(offset) < radius - overlap_tolerance * contact) found = surface.obstacle;
+  });
+  return found;
 }
 
 std::optional<std::string> velocity_fault(const Vec3& velocity, const Box& box) {
@@ -133,7 +162,19 @@ void validate_box(const Box& box) {
   if (const auto fault = gravity_fault(box.gravity, box)) throw InputError("box.gravity " + *fault);
 }
 
-void validate_each_particle(const ParticleSystem& system) {
+void validate_each_part(const ParticleSystem& system) {
+  validate_box(system.box);
+  if (system.obstacles.size() > max_obstacles) {
+    throw InputError(fmt::format("there are {} obstacles; use at most {}", system.obstacles.size(), max_obstacles));
+  }
+  for (std::size_t index = 0; index < system.obstacles.size(); ++index) {
+    if (const auto fault = obstacle_fault(system.obstacles[index], system.box))
+      throw InputError(fmt::format("obstacle {} {}", index, *fault));
+  }
+  for (std::size_t index = 0; index < system.contacts.size(); ++index) {
+    if (const auto fault = contact_fault(system.contacts[index]))
+      throw InputError(fmt::format("contact {} {}", index, *fault));
+  }
   for (std::size_t index = 0; index < system.particles.size(); ++index) {
     if (const auto fault = particle_fault(system.particles[index], system.box)) {
       throw InputError(fmt::format("{}: {}", name_of(system, index), *fault));
@@ -146,7 +187,7 @@ void validate(const ParticleSystem& system) {
   if (system.particles.empty() || system.particles.size() > max_particles) {
     throw InputError(fmt::format("the system has {} particles; use 1 to {}", system.particles.size(), max_particles));
   }
-  validate_each_particle(system);
+  validate_each_part(system);
   validate_no_overlaps(system);
 }
 

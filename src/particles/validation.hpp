@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "carom/particles/system.hpp"
+#include "collide/flight.hpp"
 
 namespace carom {
 
@@ -15,11 +18,18 @@ inline constexpr double largest_magnitude = 1e15;
 /// What is wrong with a gravity or a velocity for this box, to follow its name in a message; nothing if it is usable.
 std::optional<std::string> gravity_fault(const Vec3& gravity, const Box& box);
 std::optional<std::string> velocity_fault(const Vec3& velocity, const Box& box);
+std::optional<std::string> vector_fault(const Vec3& vector, int dimensions);
 
-/// Each throws InputError. validate() includes the other two, and looks for overlaps.
+/// An obstacle that a ball would overlap by more than rounding.
+std::optional<std::uint32_t> find_obstacle(const Vec3& position, double radius, const Space& space);
+
+/// Each throws InputError. Each includes the one before, and validate() looks for overlaps.
 void validate_box(const Box& box);
-void validate_each_particle(const ParticleSystem& system);
+void validate_each_part(const ParticleSystem& system);
 void validate(const ParticleSystem& system);
+
+/// Their ids. Equal ones keep their order.
+std::vector<std::uint32_t> largest_first(std::span<const Particle> particles);
 
 /// As "(1, 2)".
 std::string format_vector(const Vec3& vector, int dimensions);

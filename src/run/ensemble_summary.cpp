@@ -65,7 +65,8 @@ void EnsembleSummary::add_only_member(Json& json) const {
   Json values = Json::object();
   for (std::size_t index = 0; index < only_.columns.size(); ++index) {
     const Column& column = source_.layout.columns[index];
-    if (column.group.empty()) values[column.name] = value_json(column, only_.columns[index].front());
+    if (column.group.empty() && column.inner.empty())
+      values[column.name] = value_json(column, only_.columns[index].front());
   }
   const auto take = [&](const std::string& name) {
     Json value = values.at(name);

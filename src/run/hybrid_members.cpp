@@ -142,7 +142,7 @@ class HybridMembers final : public MemberSource {
     if (!(is_alone && !plan_.has_draws()) && !output.has("frame_interval") && !output.has("frame_times")) return;
 
     const double t_end = latest_end(output);
-    const FramePlan frames(output, t_end, t_end / 1000);
+    const FramePlan frames(output, {t_end, t_end}, t_end / 1000);
     require_memory(member_bytes(static_cast<double>(frames.count())),
                    fmt::format("{} asks for {} frames, which need", output.place(), frames.count()), "use fewer");
     for (std::uint64_t frame = 0; frame < frames.count(); ++frame) frame_times_.push_back(frames.time_of(frame));
@@ -169,7 +169,7 @@ class HybridMembers final : public MemberSource {
     if (frame_times_.empty()) return;
     const Axis time{{"time"}, frame_times_.size(), [this](std::uint64_t frame) { return frame_times_[frame]; }};
     for (const hybrid::OutputDefinition& output : definition.outputs)
-      columns.push_back({quantity(output), "trajectory", time});
+      columns.push_back({quantity(output), "trajectory", {time}});
   }
 
   [[nodiscard]] double member_bytes(double frames) const {

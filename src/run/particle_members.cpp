@@ -11,8 +11,10 @@
 #include "core/resources.hpp"
 #include "core/vector_math.hpp"
 #include "particles/validation.hpp"
+#include "run/analysis_columns.hpp"
 #include "run/member_source.hpp"
 #include "run/particle_course.hpp"
+#include "run/particle_footprint.hpp"
 
 namespace carom {
 namespace {
@@ -32,12 +34,14 @@ std::vector<Figure> summary_figures(int dimensions) {
     add(name, place + "/mean" + entry);
     add(name + "_error", place + "/error" + entry);
   };
-  for (const char* name : {"particles", "collisions", "wall_collisions"}) add(name, name, ValueKind::integer);
+  for (const char* name : {"particles", "collisions", "wall_collisions", "guarded_collisions"})
+    add(name, name, ValueKind::integer);
   for (const char* name :
        {"time", "packing_fraction", "temperature", "kinetic_energy", "potential_energy", "energy_drift"}) {
     add(name, name);
   }
-  for (const char* name : {"pressure", "compressibility", "wall_pressure"}) add_estimate(name, name);
+  for (const char* name : {"pressure", "compressibility", "wall_pressure", "mean_temperature", "mean_free_time"})
+    add_estimate(name, name);
   for (int row = 0; row < dimensions; ++row) {
     for (int column = row; column < dimensions; ++column) {
       add_estimate(fmt::format("pressure_{}{}", axis_names[row], axis_names[column]), "pressure_tensor",
@@ -63,18 +67,21 @@ class ParticleMembers final : public MemberSource {
     for (const Figure& figure : figures_) layout.columns.push_back({figure.quantity});
     layout.columns.push_back({{"member_seed", ValueKind::bits}});
     layout.columns.push_back({{"state_hash", ValueKind::bits}});
+    analyses_.add_to(layout);
+    share_threads();
   }
 
   [[nodiscard]] MemberBlock run(const BlockRequest& request) const override {
     std::vector<double> numbers;
     MemberBlock block = plan_.begin_block(request.first, 1, numbers);
     Json summary;
+    std::vector<AnalysisResult> analyses;
     const auto fail = [&](MemberStatus status, const std::exception& error) {
       block.status = {status};
       block.failures.push_back({request.first, error.what()});
     };
     try {
-      summary = run_member(request);
+      summary = run_member(request, analyses);
       block.status = {MemberStatus::done};
     } catch (const InputError& error) {
       fail(MemberStatus::invalid_parameters, error);
@@ -90,6 +97,7 @@ class ParticleMembers final : public MemberSource {
         summary.is_null() ? 0 : std::stoull(summary["state_hash"].get<std::string>(), nullptr, 16);
     for (const std::uint64_t bits : {plan_.seed_of(request.first), hash})
       block.columns.push_back({std::bit_cast<double>(bits)});
+    analyses_.add_to(block, analyses);
     return block;
   }
 
@@ -102,15 +110,18 @@ class ParticleMembers final : public MemberSource {
     return scenario;
   }
 
-  [[nodiscard]] Json run_member(const BlockRequest& request) const {
+  [[nodiscard]] Json run_member(const BlockRequest& request, std::vector<AnalysisResult>& analyses) const {
     ParticleCourse course(read(request.first), execution_);
+    analyses_.check_room(course.analyses());
     if (has_files_) course.record_to(request.member_folder / fmt::format("{:06}.h5md", request.first));
     double reported = 0;
-    return course.run([&] {
-      const double t_end = course.scenario().t_end;
+    Json summary = course.run([&] {
+      const double t_end = course.expected_end();
       const double share = t_end > 0 ? course.simulation().time() / t_end : 1;
       request.on_progress(share - std::exchange(reported, share));
     });
+    analyses = course.analyses();
+    return summary;
   }
 
   /// Reads a sample of the members, and places one. Returns the most dimensions that any has.
@@ -118,18 +129,25 @@ class ParticleMembers final : public MemberSource {
     std::exception_ptr first_error;
     bool one_starts = false;
     int dimensions = 2;
-    double particles = 0;
     const std::vector<std::uint64_t> sample = plan_.sample();
     for (const std::uint64_t member : sample) {
       try {
         ParticleScenario scenario = read(member);
         if (!one_starts) {
           notes = scenario.start.notes;
+          scenario.start.recipe.threads = execution_.threads;
           validate(make_start(scenario.start.recipe));
           one_starts = true;
         }
         dimensions = std::max(dimensions, scenario.start.recipe.given.box.dimensions);
-        particles = std::max(particles, scenario.start.recipe.particle_count());
+        particles_ = std::max(particles_, scenario.start.recipe.particle_count());
+        std::vector<AnalysisResult> shapes;
+        for (const AnalysisPlan& analysis : scenario.analyses) {
+          shapes.emplace_back(
+              make_analysis(analysis, scenario.start.recipe.whole_box(), scenario.start.recipe.species.size())
+                  ->result());
+        }
+        analyses_.make_room(shapes);
         surveyed_memory_ = std::max(surveyed_memory_, particle_memory(scenario));
         if (has_files_) workload.member_file_bytes += particle_output_size(scenario);
       } catch (const InputError&) {
@@ -138,24 +156,26 @@ class ParticleMembers final : public MemberSource {
     }
     if (!one_starts) std::rethrow_exception(first_error);
     workload.member_file_bytes *= static_cast<double>(plan_.members()) / static_cast<double>(sample.size());
-    share_threads(particles);
     const bool varies = std::ranges::count(plan_.swept(), "box.dimensions", &SweptKey::path) > 0;
     return varies ? 3 : dimensions;
   }
 
   /// A thread for each member is the most efficient, unless members are so few that threads would idle, or so large
   /// that they do not fit side by side.
-  void share_threads(double particles) {
+  void share_threads() {
     constexpr double particles_a_thread = 20'000;
     const double threads = execution_.threads;
     const auto members = static_cast<double>(plan_.members());
     const bool shares = execution_.engine == Engine::tiled && members < 4 * threads && std::fmod(members, threads) != 0;
-    const double usable = shares ? std::clamp(std::floor(particles / particles_a_thread), 1.0, threads) : 1;
+    const double usable = shares ? std::clamp(std::floor(particles_ / particles_a_thread), 1.0, threads) : 1;
     const double fitting = std::max(std::floor(available_memory() / surveyed_memory_), 1.0);
     workload.concurrency = static_cast<int>(std::min({std::floor(threads / usable), members, fitting}));
     execution_.threads /= workload.concurrency;
-    // Results are small, so a slow member need not hold up the others.
-    workload.in_flight = 256 * static_cast<std::size_t>(workload.concurrency);
+    // Where results are small, a slow member need not hold up the others.
+    double values = 0;
+    for (const Column& column : layout.columns) values += static_cast<double>(column.width());
+    workload.in_flight =
+        static_cast<std::size_t>(std::clamp(1e6 / values, 2.0, 256.0)) * static_cast<std::size_t>(workload.concurrency);
     workload.memory_bytes = surveyed_memory_ * workload.concurrency;
   }
 
@@ -165,7 +185,9 @@ class ParticleMembers final : public MemberSource {
   Execution execution_;
   bool has_files_ = false;
   double surveyed_memory_ = 0;
+  double particles_ = 0;
   std::vector<Figure> figures_;
+  AnalysisColumns analyses_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "run/kinds_of_run.hpp"
 #include "run/output_file.hpp"
 #include "run/particle_course.hpp"
+#include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"
 
 namespace carom {
@@ -54,7 +55,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
       summary = course.run([&] {
         if (!options.on_progress) return;
         options.on_progress(
-            {simulation.time(), course.scenario().t_end, simulation.collisions(), total.seconds() - setup_seconds});
+            {simulation.time(), course.expected_end(), simulation.collisions(), total.seconds() - setup_seconds});
       });
     } catch (const RunError& error) {
       throw RunError(fmt::format("{}. The frames so far are in {}", error.what(), job.output.path().string()));
@@ -63,7 +64,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
     throw RunError(fmt::format("cannot write {}: {}", job.output.path().string(), error.what()));
   }
   const double run_seconds = total.seconds() - setup_seconds;
-  const std::uint64_t frames = course.scenario().frames.count();
+  const auto frames = static_cast<std::uint64_t>(course.frames());
 
   Json json{{"model", "particles"}, {"output", job.output.path().string()}};
   json.update(summary);
@@ -83,6 +84,8 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
   ParticleJob job(document, options);
   const double memory_bytes = particle_memory(job.scenario);
   const double output_bytes = particle_output_size(job.scenario);
+  const std::uint64_t frames = layout_of(job.scenario).planned_frames;
+  job.scenario.start.recipe.threads = options.execution.threads;
   const ParticleSystem system = make_start(std::move(job.scenario.start.recipe));
   validate(system);
 
@@ -92,7 +95,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
                   {"particles", system.particles.size()},
                   {"dimensions", box.dimensions},
                   {"box_size", size},
-                  {"frames", job.scenario.frames.count()},
+                  {"frames", frames},
                   {"memory_bytes", static_cast<std::int64_t>(memory_bytes)},
                   {"output_bytes", static_cast<std::int64_t>(output_bytes)},
                   {"config", job.scenario.resolved}};
@@ -102,8 +105,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
                                                    particles_text(std::ssize(system.particles), box.dimensions),
                                                    fmt::join(size, " x "))) +
               report_line("memory", "about " + format_bytes(memory_bytes)) +
-              report_line("output", fmt::format("about {} in {} frames", format_bytes(output_bytes),
-                                                job.scenario.frames.count()))};
+              report_line("output", fmt::format("about {} in {} frames", format_bytes(output_bytes), frames))};
 }
 
 }  // namespace carom

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
-#include "core/vector_math.hpp"
+#include "particles/setting_faults.hpp"
 
 namespace carom {
 namespace {
@@ -32,8 +33,8 @@ Json tensor_json(const Averages& averages, int dimensions) {
 Json walls_json(const Averages& averages) {
   Json walls;
   for (std::size_t wall = 0; wall < averages.pressure_by_wall.size(); ++wall) {
-    const std::string side{axis_names[wall / 2], wall % 2 == 0 ? '-' : '+'};
-    if (averages.pressure_by_wall[wall]) walls[side] = to_json(averages.pressure_by_wall[wall]);
+    if (averages.pressure_by_wall[wall])
+      walls[wall_name(static_cast<int>(wall))] = to_json(averages.pressure_by_wall[wall]);
   }
   return walls;
 }
@@ -44,9 +45,33 @@ std::string estimate_text(const Json& estimate) {
   return with_error(mean, estimate.at("error").get<double>());
 }
 
+Json diffusion_json(std::span<const AnalysisResult> analyses) {
+  for (const AnalysisResult& result : analyses) {
+    for (const AnalysisResult::Array& array : result.arrays) {
+      if (array.name == "diffusion" && std::isfinite(array.values.front())) return array.values.front();
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-Json summarise(const Simulation& simulation) {
+Json summarise_stage(const Simulation& simulation) {
+  const Box& box = simulation.box();
+  const Observables now = simulation.observables();
+  const Averages averages = simulation.averages();
+  return {{"time", now.time},
+          {"gravity", std::vector(box.gravity.begin(), box.gravity.begin() + box.dimensions)},
+          {"packing_fraction", simulation.packing_fraction()},
+          {"collisions", now.collisions},
+          {"temperature", to_json(now.temperature)},
+          {"pressure", to_json(averages.pressure)},
+          {"compressibility", to_json(averages.compressibility)}};
+}
+
+Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses) {
+  const Collisions& rules = simulation.conditions().collisions;
+  const bool is_inelastic = rules.restitution < 1 || rules.wall_restitution < 1;
   const Box& box = simulation.box();
   const Observables now = simulation.observables();
   const Averages averages = simulation.averages();
@@ -60,16 +85,21 @@ Json summarise(const Simulation& simulation) {
           {"packing_fraction", simulation.packing_fraction()},
           {"collisions", now.collisions},
           {"wall_collisions", now.wall_collisions},
+          {"guarded_collisions", now.guarded_collisions},
+          {"collapse_time", is_inelastic ? Json(simulation.collapse_time()) : Json()},
           {"temperature", to_json(now.temperature)},
           {"kinetic_energy", now.kinetic_energy},
           {"potential_energy", now.potential_energy},
           {"momentum", per_axis(now.momentum)},
-          {"energy_drift", now.energy_drift},
+          {"energy_drift", to_json(now.energy_drift)},
           {"pressure", to_json(averages.pressure)},
           {"compressibility", to_json(averages.compressibility)},
           {"pressure_tensor", tensor_json(averages, box.dimensions)},
           {"wall_pressure", to_json(averages.wall_pressure)},
           {"pressure_by_wall", walls_json(averages)},
+          {"mean_temperature", to_json(averages.temperature)},
+          {"mean_free_time", to_json(averages.mean_free_time)},
+          {"diffusion", diffusion_json(analyses)},
           {"error_blocks", averages.blocks},
           {"state_hash", fmt::format("{:016x}", simulation.state_hash())}};
 }
@@ -88,15 +118,20 @@ std::string summary_text(const Json& summary) {
   text += report_line("time", fmt::format("{:.10g}", real("time")));
   text += report_line("collisions",
                       fmt::format("{} of pairs, {} with walls", integer("collisions"), integer("wall_collisions")));
+  if (!summary.at("collapse_time").is_null() || integer("guarded_collisions") > 0) {
+    text += report_line("collapse guard", fmt::format("made {} of them elastic", integer("guarded_collisions")));
+  }
   if (!summary.at("temperature").is_null())
     text += report_line("temperature", fmt::format("{:.6g}", real("temperature")));
   text += report_line("kinetic energy", fmt::format("{:.8g}", real("kinetic_energy")));
-  text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
-  for (const char* key : {"pressure", "compressibility", "wall_pressure"}) {
+  if (!summary.at("energy_drift").is_null())
+    text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
+  for (const char* key : {"pressure", "compressibility", "wall_pressure", "mean_free_time"}) {
     std::string label = key;
     std::ranges::replace(label, '_', ' ');
     if (!summary.at(key).is_null()) text += report_line(label, estimate_text(summary.at(key)));
   }
+  if (!summary.at("diffusion").is_null()) text += report_line("diffusion", fmt::format("{:.4g}", real("diffusion")));
   return text + report_line("state hash", summary.at("state_hash").get<std::string>());
 }
 

@@ -2,13 +2,17 @@
 
 #include <string>
 
+#include "analysis/analysis.hpp"
 #include "carom/particles/simulation.hpp"
 #include "run/report.hpp"
 
 namespace carom {
 
 /// The physical figures of a run that has ended. They do not depend on how it was computed.
-Json summarise(const Simulation& simulation);
+Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses);
+
+/// A few of them, at the end of each stage.
+Json summarise_stage(const Simulation& simulation);
 
 /// The same for people.
 std::string summary_text(const Json& summary);

@@ -16,13 +16,16 @@ std::optional<Setting> first_vector(const Setting& root) {
   std::vector<std::optional<Setting>> candidates{root["box"].find("size"), root["box"].find("gravity"),
                                                  root["box"].find("boundary"), root["start"].find("cells"),
                                                  root["start"].find("replicate")};
-  for (const Setting& species : root.has("species") ? root["species"].elements() : std::vector<Setting>()) {
+  for (const Setting& species : root.elements_of("species")) {
     candidates.insert(candidates.end(), {species.find("cells"), species.find("velocity")});
     if (const auto positions = species.find("positions"); positions && !positions->elements().empty()) {
       candidates.emplace_back(positions->elements().front());
     }
     if (const auto region = species.find("region"))
       candidates.insert(candidates.end(), {region->find("from"), region->find("center")});
+  }
+  for (const Setting& obstacle : root.elements_of("obstacle")) {
+    candidates.insert(candidates.end(), {obstacle.find("center"), obstacle.find("normal")});
   }
   for (const std::optional<Setting>& candidate : candidates) {
     if (candidate && candidate->is_list()) return candidate;
@@ -50,11 +53,16 @@ Box read_box(const Setting& root, std::optional<int> file_dimensions) {
   for (int axis = 0; axis < box.dimensions; ++axis) {
     box.boundary[axis] = boundaries[axis].text() == "walls" ? Boundary::walls : Boundary::periodic;
   }
-  if (const auto gravity = root["box"].find("gravity")) {
-    box.gravity = gravity->vector(box.dimensions);
-    if (const auto fault = gravity_fault(box.gravity, box)) gravity->complain(*fault);
-  }
+  box.gravity = read_gravity(root["box"], box);
   return box;
+}
+
+Vec3 read_gravity(const Setting& table, const Box& box) {
+  const auto setting = table.find("gravity");
+  if (!setting) return {};
+  const Vec3 gravity = setting->vector(box.dimensions);
+  if (const auto fault = gravity_fault(gravity, box)) setting->complain(*fault);
+  return gravity;
 }
 
 Vec3 read_box_size(const Setting& box, int dimensions, double filled, const std::optional<Vec3>& lattice_shape) {

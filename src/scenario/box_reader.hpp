@@ -10,6 +10,9 @@ namespace carom {
 /// All of the box but its size, which may depend on the particles. `file_dimensions` are those of a start file.
 Box read_box(const Setting& root, std::optional<int> file_dimensions);
 
+/// From the [box] table.
+Vec3 read_gravity(const Setting& table, const Box& box);
+
 /// `filled` is the particles' volume, and `lattice_shape` the proportions that a perfect lattice asks for.
 Vec3 read_box_size(const Setting& box, int dimensions, double filled, const std::optional<Vec3>& lattice_shape);
 

@@ -29,7 +29,8 @@ std::string range_of(const Key& key) {
 std::string expectation_of_one(const Key& key) {
   switch (key.type) {
     case Key::Type::real:
-      return (std::isfinite(key.lowest) || std::isfinite(key.highest) ? "a number" : "a finite number") + range_of(key);
+      return (std::isfinite(key.lowest) || std::isfinite(key.highest) ? "a number" : "a finite number") +
+             range_of(key) + (key.may_be_drawn ? ", or a distribution" : "");
     case Key::Type::integer:
       return "a whole number" + range_of(key);
     case Key::Type::flag:
@@ -37,6 +38,8 @@ std::string expectation_of_one(const Key& key) {
     case Key::Type::table:
     case Key::Type::sweep:
       return "a table";
+    case Key::Type::mixed:
+      return "text or a number";
     case Key::Type::text:
       break;
   }
@@ -79,7 +82,7 @@ void conform_table(Value& table, Keys keys, std::string_view path, const std::st
 
 void conform_one(Value& value, Keys keys, const Key& key, const std::string& shown) {
   bool valid = false;
-  switch (key.type) {
+  switch (key.may_be_drawn && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
     case Key::Type::real:
     case Key::Type::integer:
       valid = conform_number(value, key);
@@ -96,6 +99,9 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
       break;
     case Key::Type::sweep:
       valid = value.as<Value::Table>() != nullptr;
+      break;
+    case Key::Type::mixed:
+      valid = value.as<Value::Table>() == nullptr && value.as<Value::List>() == nullptr && value.as<bool>() == nullptr;
       break;
   }
   if (!valid) Setting(value, shown).refuse("use " + expectation_of_one(key));

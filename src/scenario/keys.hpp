@@ -13,8 +13,8 @@ namespace carom {
 
 /// One key of a scenario. A model's table of these drives checking, defaults, `--set`, `carom new` and the reference.
 struct Key {
-  /// The members of a `sweep` table are named after other keys, and the ensemble's reader checks them.
-  enum class Type : std::uint8_t { real, integer, flag, text, table, sweep };
+  /// The members of a `sweep` table are named after other keys. Its reader checks them, and a `mixed` value too.
+  enum class Type : std::uint8_t { real, integer, flag, text, table, sweep, mixed };
   enum class Form : std::uint8_t { one, list, one_or_list, list_of_lists };
 
   /// Dotted, without the indices of lists: "species.count".
@@ -27,6 +27,8 @@ struct Key {
   double highest = std::numeric_limits<double>::infinity();
   bool excludes_lowest = false;
   bool excludes_highest = false;
+  /// Whether a table of the keys below this one may take the number's place.
+  bool may_be_drawn = false;
   /// For text; empty admits any.
   std::vector<std::string> choices;
 

@@ -101,6 +101,10 @@ std::vector<Key> keys_of_model(std::string_view model) {
   if (const hybrid::CompiledModel* const compiled = hybrid::find_model(model)) {
     append(hybrid_keys(*compiled));
   } else {
+    Key& t_end = keys[1];
+    t_end.required = false;
+    t_end.otherwise = "required, unless there are stages";
+    t_end.excludes = "stage";
     append(particle_keys());
   }
   append(ensemble_keys());

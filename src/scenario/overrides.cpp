@@ -92,6 +92,8 @@ class Walk {
   [[nodiscard]] bool is_at_sweep() const { return is_at_sweep_ && at_->as<Value::Table>() != nullptr; }
 
   void step(std::string_view name) {
+    // A distribution takes the place of a number.
+    if (may_be_drawn_ && at_->find(name) == nullptr) *at_ = {Value::Table{}, origin_};
     if (at_->as<Value::List>() != nullptr) {
       enter_element(name);
     } else if (at_->as<Value::Table>() != nullptr) {
@@ -132,6 +134,7 @@ class Walk {
     at_ = member;
     key_path_ = key->path;
     is_at_sweep_ = key->type == Key::Type::sweep;
+    may_be_drawn_ = key->may_be_drawn;
   }
 
   Value* at_;
@@ -140,6 +143,7 @@ class Walk {
   std::string_view key_path_;
   std::string shown_;
   bool is_at_sweep_ = false;
+  bool may_be_drawn_ = false;
 };
 
 }  // namespace
@@ -154,10 +158,14 @@ std::string full_path(Keys keys, std::string_view typed) {
 Key key_at(Keys keys, std::string_view path, const Origin& origin) {
   Key found{.type = Key::Type::table};
   std::string shown;
-  for_steps(path, [&](std::string_view name, std::string_view /*rest*/) {
+  for_steps(path, [&](std::string_view name, std::string_view rest) {
+    if (found.path == "stage.set") {
+      found = key_at(keys, rest, origin);
+      return false;
+    }
     if (found.form != Key::Form::one && as_index(name)) {
       found.form = found.form == Key::Form::list_of_lists ? Key::Form::list : Key::Form::one;
-    } else if (found.form != Key::Form::one || found.type != Key::Type::table) {
+    } else if (found.form != Key::Form::one || (found.type != Key::Type::table && !found.may_be_drawn)) {
       throw InputError(fmt::format("{}: {} is {} and has no part {}; name it whole{}", origin.place(), shown,
                                    found.expectation(), quote(name),
                                    found.form == Key::Form::one ? "" : ", or by an index from 0"));

@@ -2,43 +2,33 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
+#include "carom/core/error.hpp"
+#include "scenario/analysis_reader.hpp"
+#include "scenario/conditions_reader.hpp"
 #include "scenario/model_keys.hpp"
+#include "scenario/obstacle_reader.hpp"
 
 namespace carom {
-namespace {
-
-FrameFields read_fields(const Setting& output) {
-  const std::vector<Setting> listed = output["fields"].elements();
-  const auto has = [&](std::string_view name) { return std::ranges::count(listed, name, &Setting::text) > 0; };
-  if (has("image") && !has("position")) output["fields"].refuse(R"(images mean nothing alone. Add "position")");
-  return {.position = has("position"),
-          .velocity = has("velocity"),
-          .image = has("image"),
-          .single_precision = output["precision"].text() == "single"};
-}
-
-double default_interval(double t_end, double frame_bytes) {
-  const double intervals = std::min(std::floor(1e9 / frame_bytes) - 1, 100.0);
-  return intervals > 1 ? t_end / intervals : 0;
-}
-
-}  // namespace
 
 ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder) {
-  conform(tree, keys_of_model(particle_model));
+  const std::vector<Key> keys = keys_of_model(particle_model);
+  conform(tree, keys);
   const Setting root(tree, "");
+  if (!root.has("t_end") && root.elements_of("stage").empty()) {
+    throw InputError(
+        fmt::format("{}: t_end is missing; give a number from 0 up, or [[stage]] tables", tree.origin.place()));
+  }
 
-  const double t_end = root["t_end"].real();
-  const double measure_from = root["measure_from"].real();
-  if (measure_from > t_end) root["measure_from"].refuse(fmt::format("use a time from 0 to t_end, which is {}", t_end));
-
-  Start start = read_start(root, folder);
-  const FrameFields fields = read_fields(root["output"]);
-  FramePlan frames(root["output"], t_end, default_interval(t_end, fields.frame_bytes(start.recipe.particle_count())));
-  return {t_end, measure_from, std::move(start), fields, std::move(frames), to_toml(tree)};
+  ParticleScenario scenario{read_start(root, folder)};
+  StartRecipe& recipe = scenario.start.recipe;
+  recipe.given.obstacles = read_obstacles(root, recipe.given.box, recipe.copy_count());
+  recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
+  scenario.stages = read_stages(root, keys, recipe);
+  recipe.given.box.gravity = scenario.stages.front().gravity;
+  recipe.given.conditions = scenario.stages.front().conditions;
+  scenario.analyses = read_analyses(root, recipe, scenario.stages.back());
+  scenario.resolved = to_toml(tree);
+  return scenario;
 }
 
 }  // namespace carom

@@ -2,20 +2,21 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
-#include "io/h5md_layout.hpp"
-#include "scenario/frame_plan.hpp"
+#include "analysis/analysis.hpp"
+#include "scenario/stage_reader.hpp"
 #include "scenario/start_reader.hpp"
 
 namespace carom {
 
 /// A particle scenario that has been checked, as far as that is possible without placing the particles.
 struct ParticleScenario {
-  double t_end;
-  double measure_from;
+  /// With the first stage's gravity and conditions.
   Start start;
-  FrameFields fields;
-  FramePlan frames;
+  /// At least one.
+  std::vector<Stage> stages;
+  std::vector<AnalysisPlan> analyses;
   /// As TOML, with the overrides and the defaults: running it gives the same result.
   std::string resolved;
 };

@@ -51,6 +51,13 @@ Vec3 Setting::vector(int dimensions) const {
   return vector;
 }
 
+std::array<std::int64_t, 3> Setting::counts(int dimensions) const {
+  std::array<std::int64_t, 3> counts{1, 1, 1};
+  const std::vector<Setting> entries = per_axis(dimensions);
+  for (int axis = 0; axis < dimensions; ++axis) counts[axis] = entries[axis].integer();
+  return counts;
+}
+
 std::string Setting::place() const { return fmt::format("{}: {}", value_->origin.place(), path_); }
 
 void Setting::refuse(std::string_view advice) const {

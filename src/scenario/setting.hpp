@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -29,6 +30,9 @@ class Setting {
   void replace(decltype(Value::data) data) const { value_->data = std::move(data); }
 
   [[nodiscard]] double real() const { return std::get<double>(value_->data); }
+  [[nodiscard]] double real_or(std::string_view key, double fallback) const {
+    return has(key) ? (*this)[key].real() : fallback;
+  }
   [[nodiscard]] std::int64_t integer() const { return std::get<std::int64_t>(value_->data); }
   [[nodiscard]] bool flag() const { return std::get<bool>(value_->data); }
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(value_->data); }
@@ -39,9 +43,16 @@ class Setting {
   [[nodiscard]] bool is_list() const { return value_->as<Value::List>() != nullptr; }
   [[nodiscard]] std::vector<Setting> elements() const;
 
+  /// Of a member that is a list; none if it is absent.
+  [[nodiscard]] std::vector<Setting> elements_of(std::string_view key) const {
+    return has(key) ? (*this)[key].elements() : std::vector<Setting>();
+  }
+
   /// A list's elements, which must be one for each axis.
   [[nodiscard]] std::vector<Setting> per_axis(int dimensions) const;
   [[nodiscard]] Vec3 vector(int dimensions) const;
+  /// With 1 for an axis that the box does not have.
+  [[nodiscard]] std::array<std::int64_t, 3> counts(int dimensions) const;
 
   [[nodiscard]] const Value& value() const { return *value_; }
   [[nodiscard]] const std::string& path() const { return path_; }

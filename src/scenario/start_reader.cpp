@@ -7,27 +7,21 @@
 #include <set>
 
 #include "carom/core/error.hpp"
+#include "core/resources.hpp"
 #include "io/start_file.hpp"
-#include "numerics/exact_sum.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/lattice.hpp"
 #include "scenario/box_reader.hpp"
 #include "scenario/file_species.hpp"
+#include "scenario/size_reader.hpp"
 
 namespace carom {
 namespace {
 
 using Counts = std::array<std::int64_t, 3>;
 
-Counts read_counts(const Setting& setting, int dimensions) {
-  Counts counts{1, 1, 1};
-  const std::vector<Setting> entries = setting.per_axis(dimensions);
-  for (int axis = 0; axis < dimensions; ++axis) counts[axis] = entries[axis].integer();
-  return counts;
-}
-
 std::vector<Setting> read_species_tables(const Setting& root) {
-  std::vector<Setting> tables = root.has("species") ? root["species"].elements() : std::vector<Setting>();
+  std::vector<Setting> tables = root.elements_of("species");
   std::set<std::string> names;
   for (const Setting& table : tables) {
     const Setting name = table.resolve("name", std::to_string(names.size()));
@@ -53,12 +47,9 @@ SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dime
   SpeciesRecipe kind{
       .name = table["name"].text(), .origin = table.place(), .agitation = agitation_in(table).value_or(usual)};
   if (const auto drift = table.find("velocity")) kind.drift = drift->vector(dimensions);
+  if (const auto density = table.find("density")) kind.density = density->real();
+  kind.mass = table.real_or("mass", 1);
   return kind;
-}
-
-double mass_of(const Setting& table, double radius, double otherwise, int dimensions) {
-  if (const auto density = table.find("density")) return density->real() * ball_volume(radius, dimensions);
-  return table.has("mass") ? table["mass"].real() : otherwise;
 }
 
 Region read_region(const Setting& region, int dimensions) {
@@ -74,12 +65,13 @@ Region read_region(const Setting& region, int dimensions) {
 
 Placement placement_named(const std::string& name) {
   if (name == "random") return Placement::random;
+  if (name == "grow") return Placement::grow;
   return name == "lattice" ? Placement::lattice : Placement::automatic;
 }
 
 /// Gives the sites of a perfect lattice to the species that share it. One of them may leave its count to the lattice.
 void share_lattice(const Setting& cells, const std::vector<Setting>& tables, int dimensions) {
-  const Counts counts = read_counts(cells, dimensions);
+  const Counts counts = cells.counts(dimensions);
   auto sites = static_cast<double>(sites_per_cell(dimensions));
   for (const std::int64_t count : counts) sites *= static_cast<double>(count);
   if (sites > max_particles)
@@ -112,14 +104,14 @@ class PlacedSpeciesReader {
       share_lattice(*cells, sharing, dimensions_);
     }
     for (const Setting& table : tables) {
-      SpeciesRecipe kind = read_motion(table, usual, dimensions_);
-      kind.radius = table.resolve("radius", 0.5).real();
+      table.resolve("radius", 0.5);
       if (!table.has("density")) table.resolve("mass", 1.0);
-      kind.mass = mass_of(table, kind.radius, 1, dimensions_);
+      SpeciesRecipe kind = read_motion(table, usual, dimensions_);
       if (table.has("positions")) {
         read_positions(table, kind);
       } else {
         read_placement(table, kind);
+        read_radii(table, kind);
       }
       recipe_.species.push_back(std::move(kind));
     }
@@ -129,15 +121,34 @@ class PlacedSpeciesReader {
  private:
   static bool takes_start_cells(const Setting& table) {
     return !table.has("positions") && !table.has("cells") &&
-           (!table.has("placement") || table["placement"].text() != "random");
+           (!table.has("placement") || table["placement"].text() == "auto" || table["placement"].text() == "lattice");
+  }
+
+  [[nodiscard]] SizeReader sizes_of(const Setting& table) const {
+    return {table["radius"], recipe_.given.seed, recipe_.species.size()};
+  }
+
+  void read_radii(const Setting& table, SpeciesRecipe& kind) const {
+    const SizeReader sizes = sizes_of(table);
+    kind.radius = sizes.radius_of(0);
+    if (!sizes.varies()) return;
+    // So many draws take a while, and would be in vain.
+    if (kind.count > 1'000'000) {
+      require_memory(bytes_a_particle * static_cast<double>(kind.count),
+                     fmt::format("{}: {} particles need", table.place(), kind.count), "use fewer");
+    }
+    for (std::size_t member = 0; member < kind.count; ++member)
+      kind.radius = std::max(kind.radius, kind.radii.emplace_back(sizes.radius_of(member)));
   }
 
   void read_positions(const Setting& table, const SpeciesRecipe& kind) {
     const std::vector<Setting> positions = table["positions"].elements();
-    for (const Setting& position : positions) {
+    const SizeReader sizes = sizes_of(table);
+    for (std::size_t member = 0; const Setting& position : positions) {
+      const double radius = sizes.radius_of(member++);
       recipe_.given.particles.push_back({.position = position.vector(dimensions_),
-                                         .radius = kind.radius,
-                                         .mass = kind.mass,
+                                         .radius = radius,
+                                         .mass = kind.mass_at(radius, dimensions_),
                                          .species = static_cast<std::int32_t>(recipe_.species.size())});
       places_.push_back(position.place());
     }
@@ -156,10 +167,10 @@ class PlacedSpeciesReader {
     kind.placement = placement_named(placement.text());
     const Setting& holder = table.has("cells") || !takes_start_cells(table) ? table : start_;
     if (const auto cells = holder.find("cells")) {
-      if (holder.has("placement") && kind.placement == Placement::random) {
+      if (holder.has("placement") && (kind.placement == Placement::random || kind.placement == Placement::grow)) {
         placement.refuse(fmt::format(R"({} asks for a lattice. Use "lattice", or leave out the cells)", cells->path()));
       }
-      kind.cells = read_counts(*cells, dimensions_);
+      kind.cells = cells->counts(dimensions_);
       kind.placement = Placement::lattice;
     }
   }
@@ -187,26 +198,20 @@ void read_file_species(const Setting& root, const std::vector<Setting>& tables, 
     if (!file.has_masses && !table.has("density")) table.resolve("mass", 1.0);
     recipe.species.push_back(read_motion(table, usual, dimensions));
   }
-  for (Particle& particle : file.particles) {
-    if (tables.empty()) break;
-    const Setting& table = tables[particle.species];
-    if (const auto radius = table.find("radius")) particle.radius = radius->real();
-    particle.mass = mass_of(table, particle.radius, particle.mass, dimensions);
+  std::vector<std::optional<SizeReader>> sizes(tables.size());
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe.given.seed, index);
+  }
+  for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
+    Particle& particle = file.particles[row];
+    const SpeciesRecipe& kind = recipe.species[particle.species];
+    if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
+    if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
   }
   recipe.given.particles = std::move(file.particles);
   recipe.given.describe = [file_name, lines = std::move(file.lines)](std::size_t row) {
     return fmt::format("{}:{}", file_name, lines[row]);
   };
-}
-
-double filled_volume(const StartRecipe& recipe) {
-  const int dimensions = recipe.given.box.dimensions;
-  ExactSum filled;
-  for (const Particle& particle : recipe.given.particles)
-    filled.add(ball_volume(std::abs(particle.radius), dimensions));
-  for (const SpeciesRecipe& kind : recipe.species)
-    filled.add(static_cast<double>(kind.count) * ball_volume(kind.radius, dimensions));
-  return filled.value();
 }
 
 std::optional<Vec3> lattice_shape(const StartRecipe& recipe) {
@@ -219,7 +224,7 @@ std::optional<Vec3> lattice_shape(const StartRecipe& recipe) {
 }
 
 Counts read_copies(const Setting& replicate, const Box& box) {
-  const Counts copies = read_counts(replicate, box.dimensions);
+  const Counts copies = replicate.counts(box.dimensions);
   for (int axis = 0; axis < box.dimensions; ++axis) {
     if (copies[axis] > 1 && is_walled(box, axis)) {
       replicate.refuse(fmt::format("the box has walls along {}. Use 1 for that axis", axis_names[axis]));
@@ -242,7 +247,7 @@ void wrap_given_positions(ParticleSystem& given) {
 Start read_start(const Setting& root, const std::filesystem::path& folder) {
   Start start;
   StartRecipe& recipe = start.recipe;
-  recipe.seed = static_cast<std::uint64_t>(root["seed"].integer());
+  recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
   if (const auto name = root["start"].find("file")) {
@@ -269,7 +274,7 @@ Start read_start(const Setting& root, const std::filesystem::path& folder) {
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));
   }
-  box.size = read_box_size(root["box"], box.dimensions, filled_volume(recipe), lattice_shape(recipe));
+  box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
   if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
   return start;
 }

@@ -10,6 +10,9 @@
 
 namespace carom {
 
+/// The peak of a run with an even fluid, rounded up; see docs/benchmarks.md.
+inline constexpr double bytes_a_particle = 450;
+
 struct Start {
   StartRecipe recipe;
   std::optional<std::filesystem::path> file;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "scenario/distribution_reader.hpp"
 #include "scenario/ensemble_plan.hpp"
 #include "scenario/overrides.hpp"
 #include "scenario/setting.hpp"
@@ -79,6 +80,9 @@ bool SweptKey::is_number() const {
 
 void SweptKey::add(Keys keys, Value value) {
   conform_member(value, keys, rule, name);
+  if (is_number() && value.as<Value::Table>() != nullptr) {
+    Setting(value, name).refuse(fmt::format("list numbers, or vary a part of it, as in {}.uniform.1", path));
+  }
   if (const auto* whole = value.as<std::int64_t>(); whole != nullptr && *whole > std::int64_t{1} << 53U) {
     Setting(value, name).refuse("in an ensemble, use a number up to 2^53");
   }
@@ -130,24 +134,13 @@ SweptKey read_random_entry(Keys keys, const Value::Member& entry) {
   SweptKey swept(SweptKey::Source::random, keys, entry.key, entry.value.origin);
   const std::string shown = "ensemble.random." + entry.key;
   Value value = entry.value;
-  const auto* table = value.as<Value::Table>();
-  if (table == nullptr || table->size() != 1) {
-    Setting(value, shown)
-        .refuse("give one of { uniform = [a, b] }, { normal = [mean, sd] } and { lognormal = [mu, sigma] }");
-  }
-  // In the order of Distribution::Kind.
   const std::vector<Key> kinds{{.path = "uniform", .form = Key::Form::list},
                                {.path = "normal", .form = Key::Form::list},
                                {.path = "lognormal", .form = Key::Form::list}};
-  const std::string kind = table->front().key;
-  const Setting pair = conformed_entry(value, shown, kinds)[kind];
-  if (!swept.is_number()) pair.refuse("only numbers can be drawn. List this key's values in [ensemble.grid]");
-  const std::vector<Setting> numbers = pair.elements();
-  if (numbers.size() != 2) pair.refuse("give two numbers");
-  swept.distribution = {static_cast<Distribution::Kind>(find_key(kinds, kind) - kinds.data()), numbers[0].real(),
-                        numbers[1].real()};
-  if (kind == "uniform" && swept.distribution.b < swept.distribution.a) pair.refuse("give the lower end first");
-  if (kind != "uniform" && swept.distribution.b < 0) pair.refuse("the second is a deviation. Use 0 or more");
+  const Setting table =
+      value.as<Value::Table>() != nullptr ? conformed_entry(value, shown, kinds) : Setting(value, shown);
+  swept.distribution = read_distribution(table);
+  if (!swept.is_number()) table.refuse("only numbers can be drawn. List this key's values in [ensemble.grid]");
   return swept;
 }
 

@@ -58,7 +58,7 @@ def test_every_built_in_scenario_is_listed_printed_and_valid(carom):
     assert names == sorted(path.stem for path in (ROOT / "data" / "scenarios").glob("*.toml"))
     for name in names:
         text = carom("new", name).stdout
-        has_particles = tomllib.loads(text)["model"] == "particles"
+        has_particles = tomllib.loads(text)["model"] == "particles" and "ensemble" not in tomllib.loads(text)
         (carom.folder / "mine.toml").write_text(text)
         settings = {"species.0.count": 10} if name == "spheres" else {}
         assert ("particles" in carom.json("check", name, settings=settings)) == has_particles

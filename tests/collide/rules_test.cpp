@@ -13,7 +13,7 @@
 namespace carom::test {
 namespace {
 
-Space open_space() { return space_of({.dimensions = 3, .size = {1e6, 1e6, 1e6}}); }
+Space open_space() { return space_of(Box{.dimensions = 3, .size = {1e6, 1e6, 1e6}}); }
 
 Flight draw_flight(RandomStream& random, int dimensions) {
   Flight flight{{}, {}, random.below(3) == 0 ? 0.5 : random.uniform(), 0.3 + random.uniform()};
@@ -31,9 +31,9 @@ TEST_CASE("an oblique collision of unequal masses follows the textbook", "[colli
   const Space space = open_space();
   Flight light{{0, 0, 0}, {1, 0, 0}, 0, 0.25};
   Flight heavy{{2, 0.6, 0}, {0, 0, 0}, 0.5, 0.75};
-  const double time = RelativeMotion(light, heavy, space).contact_time({});
+  const double time = RelativeMotion(light, heavy, 1, space).contact_time({});
   CHECK_THAT(time, WithinRel(1.2, 1e-15));
-  const PairImpulse impulse = collide(light, 1, heavy, 3, time, {}, space);
+  const PairImpulse impulse = collide(light, 1, heavy, 3, 1, time, {}, space);
   CHECK_THAT(impulse.strength, WithinRel(1.2, 1e-14));
   CHECK_THAT(light.velocity[0], WithinAbs(0.04, 1e-14));
   CHECK_THAT(light.velocity[1], WithinAbs(-0.72, 1e-14));
@@ -45,7 +45,7 @@ TEST_CASE("a pair from 10,000 diameters apart meets at the contact distance", "[
   const Space space = open_space();
   const Flight a{{0, 0, 0}, {0.6, 0.8, 0}, 0, 0.5};
   const Flight b{{6000.3, 7999.7, 0.2}, {0, 0, 0}, 0, 0.5};
-  const double time = RelativeMotion(a, b, space).contact_time({});
+  const double time = RelativeMotion(a, b, 1, space).contact_time({});
   CHECK_THAT(std::sqrt(squared_norm(position_at(a, time, space) - b.position)), WithinAbs(1, 1e-11));
 }
 
@@ -61,18 +61,18 @@ TEST_CASE("the rules are symmetric to the bit, and every graze ends with the pai
     b.position = a.position + direction * ((a.radius + b.radius) / std::sqrt(squared_norm(direction)));
     b.velocity = a.velocity + cross(direction, b.velocity) * 0.01;
     b.time = a.time;
-    const double time = RelativeMotion(a, b, space).contact_time({});
-    REQUIRE(time == RelativeMotion(b, a, space).contact_time({}));
+    const double time = RelativeMotion(a, b, 1, space).contact_time({});
+    REQUIRE(time == RelativeMotion(b, a, 1, space).contact_time({}));
     if (time == never) continue;
     ++grazes;
     REQUIRE(time > a.time);
 
     Flight mirrored_a = a;
     Flight mirrored_b = b;
-    collide(a, 0.3, b, 7, time, {}, space);
-    collide(mirrored_b, 7, mirrored_a, 0.3, time, {}, space);
+    collide(a, 0.3, b, 7, 1, time, {}, space);
+    collide(mirrored_b, 7, mirrored_a, 0.3, 1, time, {}, space);
     REQUIRE((a.velocity == mirrored_a.velocity && b.velocity == mirrored_b.velocity));
-    REQUIRE(RelativeMotion(a, b, space).contact_time({}) == never);
+    REQUIRE(RelativeMotion(a, b, 1, space).contact_time({}) == never);
   }
   CHECK(grazes > 1000);
 }
@@ -91,8 +91,9 @@ TEST_CASE("a gap closes at the root of its parabola", "[collide]") {
 TEST_CASE("every vector target finds the scalar rule's contact times", "[collide]") {
   const int dimensions = GENERATE(2, 3);
   const double gravity = GENERATE(0.0, -1.3);
-  const Space space =
-      space_of({dimensions, {5, 9, 4}, {Boundary::periodic, Boundary::walls, Boundary::periodic}, {0, gravity, 0}});
+  Space space =
+      space_of(Box{dimensions, {5, 9, 4}, {Boundary::periodic, Boundary::walls, Boundary::periodic}, {0, gravity, 0}});
+  space.growth = GENERATE(0.0, 0.7, -0.01);
   RandomStream random(2, Purpose::position, 0);
   std::vector<Flight> flights(scan_limit + 1);
   int hits = 0;
@@ -104,9 +105,13 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
     const double from = flights[0].time + random.uniform();
     const Vec3 image{trial % 3 - 1.0, 0, 0};
 
+    std::vector<double> factors(scan_limit, 1);
+    const bool is_additive = trial % 5 != 0;
+    if (!is_additive) std::ranges::generate(factors, [&] { return 2 * random.uniform(); });
+
     ScanResult expected{never, 0, 0};
     for (std::uint32_t k = 0; k < count; ++k) {
-      const RelativeMotion motion(flights[0], flights[k + 1], space);
+      const RelativeMotion motion(flights[0], flights[k + 1], factors[k], space);
       const double time = motion.contact_time(motion.nearest_shift(from) + image);
       if (time < expected.time) expected = {time, 0, expected.ahead};
       if (time == expected.time && time < never) expected.earliest |= std::uint64_t{1} << k;
@@ -115,8 +120,8 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
     hits += expected.time < never ? 1 : 0;
     for (const Kernels& kernels : available_kernels(space)) {
       CAPTURE(kernels.target, trial);
-      const ScanResult result =
-          kernels.scan({flights.data(), flights.data(), neighbours.data(), count, from, from, &image, &space});
+      const ScanResult result = kernels.scan({flights.data(), flights.data(), neighbours.data(), count, from, from,
+                                              &image, is_additive ? nullptr : factors.data(), &space});
       REQUIRE(result.time == expected.time);
       REQUIRE(result.ahead == expected.ahead);
       REQUIRE(result.earliest == expected.earliest);

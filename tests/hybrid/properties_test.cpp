@@ -129,8 +129,8 @@ struct Crowd {
 constexpr std::size_t frame_count = 33;
 
 std::vector<double> frame_times() {
-  std::vector<double> times;
-  for (std::size_t frame = 0; frame < frame_count; ++frame) times.push_back(static_cast<double>(frame) / 8);
+  std::vector<double> times(frame_count);
+  for (std::size_t frame = 0; frame < frame_count; ++frame) times[frame] = static_cast<double>(frame) / 8;
   return times;
 }
 
@@ -198,7 +198,7 @@ std::vector<double> trace_of(const Results& results, std::size_t member) {
 TEST_CASE("a member has the same bits for any vector width, place in the batch and frames", "[properties]") {
   const std::string name = GENERATE("pendulum", "bouncing_ball", "stairs");
   const Subject tested = subject(name);
-  const auto count = static_cast<std::size_t>(40 + test::with_effort(400));
+  const auto count = 40 + static_cast<std::size_t>(test::with_effort(400));
   const Crowd crowd(tested, 0, count, true);
   const Results together = integrate(tested.model, {.keep_events = true}, {crowd.t_ends, crowd.parameters});
 

@@ -76,7 +76,7 @@ TEST_CASE("balls at rest on a floor hop unseen, and the floor carries their weig
   simulation.advance_to(50);
   for (const Particle& particle : simulation.particles()) CHECK_THAT(particle.position[1], WithinAbs(0.5, 2e-7));
   CHECK_THAT(simulation.averages().pressure_by_wall[2].value().mean * 10, WithinRel(6, 1e-4));
-  CHECK(std::abs(simulation.observables().energy_drift) < 1e-10);
+  CHECK(std::abs(simulation.observables().energy_drift.value()) < 1e-10);
 }
 
 TEST_CASE("a stack at rest on a floor stays standing", "[awkward]") {

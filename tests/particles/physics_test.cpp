@@ -5,16 +5,14 @@
 #include <numbers>
 
 #include "carom/particles/simulation.hpp"
-#include "carom/scenario/scenario.hpp"
 #include "support/catch.hpp"
 #include "support/random_cases.hpp"
+#include "support/systems.hpp"
 
 namespace carom::test {
 namespace {
 
 using std::numbers::pi;
-
-ParticleSystem system_of(const std::string& toml) { return Scenario::parse("t_end = 0\n" + toml).particle_system(); }
 
 ParticleSystem fluid(int dimensions, int count, double packing_fraction, int seed = 1) {
   return system_of(
@@ -187,7 +185,7 @@ TEST_CASE("energy and momentum hold, and nothing overlaps, through ten million c
   }
   const Observables end = simulation.observables();
   CHECK(deepest < 1e-9);
-  CHECK(std::abs(end.energy_drift) < 1e-10);
+  CHECK(std::abs(end.energy_drift.value()) < 1e-10);
   if (end.wall_collisions == 0) CHECK(std::hypot(end.momentum[0], end.momentum[1]) < 1e-10);
 }
 

@@ -35,12 +35,12 @@ TEST_CASE("tile tasks on plain threads give the reference's bits", "[races]") {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const RandomCase drawn = random_case(seed, 5000, 3);
     CAPTURE(seed, drawn.description);
-    Motion reference(make_state(drawn.system), Engine::reference, make_workers(1));
+    Motion reference(drawn.start(), Engine::reference, make_workers(1));
     reference.advance_to(drawn.t_end);
 
     Tuning tuning = random_tuning(seed, drawn.system.particles.size());
-    tuning.particles_per_tile = seed % 2 == 0 ? 25 : 70;
-    Motion tiled(make_state(drawn.system), Engine::tiled, std::make_unique<PlainThreads>(), tuning);
+    tuning.particles_per_tile = seed % 4 < 2 ? 25 : 70;
+    Motion tiled(drawn.start(), Engine::tiled, std::make_unique<PlainThreads>(), tuning);
     tiled.advance_to(drawn.t_end);
     CHECK(Outcome(tiled.state()) == Outcome(reference.state()));
     undone += tiled.diagnostics().undone_events;

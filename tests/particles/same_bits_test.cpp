@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "collide/kernels.hpp"
@@ -19,20 +20,26 @@ Outcome run_frames(Motion& motion, double t_end, int frames) {
   return Outcome(motion.state());
 }
 
-Outcome reference_outcome(const RandomCase& drawn, int frames) {
-  Motion motion(make_state(drawn.system), Engine::reference, make_workers(1));
+void log_into(std::vector<Event>& log, Motion& motion) {
+  motion.on_events([&log](std::span<const Event> events) { log.insert(log.end(), events.begin(), events.end()); });
+}
+
+Outcome reference_outcome(const RandomCase& drawn, int frames, std::vector<Event>& log) {
+  Motion motion(drawn.start(), Engine::reference, make_workers(1));
+  log_into(log, motion);
   const Outcome outcome = run_frames(motion, drawn.t_end, frames);
   std::vector<Particle> particles;
   particles.reserve(drawn.system.particles.size());
   for (std::size_t id = 0; id < drawn.system.particles.size(); ++id)
     particles.push_back(particle_now(motion.state(), id));
-  CHECK(deepest_overlap(particles, drawn.system.box) < 1e-9);
+  CHECK(deepest_overlap(particles, drawn.system) < 1e-9);
   return outcome;
 }
 
 /// Runs the tiled scheduler on every vector target, and with 1, 2 and 8 threads, each time with other odd settings.
-void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& expected, Diagnostics& total) {
-  const State start = make_state(drawn.system);
+void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& expected,
+                 const std::vector<Event>& expected_log, Diagnostics& total) {
+  const State start = drawn.start();
   const std::vector<Kernels> kernels = available_kernels(start.space);
   for (std::size_t variant = 0; variant < std::max<std::size_t>(kernels.size(), 3); ++variant) {
     Tuning tuning = random_tuning(100 * seed + variant, start.size());
@@ -41,7 +48,10 @@ void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& exp
     const int frames = variant == seed % 16 ? 1000 : 1;
     CAPTURE(variant, kernels[tuning.kernel].target, threads, frames);
     Motion motion(start, Engine::tiled, make_workers(threads), tuning);
+    std::vector<Event> log;
+    if (variant == 0) log_into(log, motion);
     REQUIRE(run_frames(motion, drawn.t_end, frames) == expected);
+    REQUIRE((variant > 0 || log == expected_log));
 
     const Diagnostics& done = motion.diagnostics();
     total.windows += done.windows;
@@ -58,11 +68,13 @@ Diagnostics check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int
   for (std::uint64_t seed = first_seed; seed < first_seed + cases; ++seed) {
     const RandomCase drawn = random_case(seed, 1 + static_cast<int>(seed * 37 % most_particles), events_each);
     CAPTURE(seed, drawn.description);
-    State state = make_state(drawn.system);
+    State state = drawn.start();
     advance_all_pairs(state, drawn.t_end);
     const Outcome expected(state);
-    REQUIRE(reference_outcome(drawn, seed % 2 == 0 ? 1 : 1000) == expected);
-    check_tiled(drawn, seed, expected, total);
+    std::vector<Event> log;
+    REQUIRE(reference_outcome(drawn, seed % 4 < 2 ? 1 : 1000, log) == expected);
+    CHECK(std::ranges::is_sorted(log, {}, &Event::time));
+    check_tiled(drawn, seed, expected, log, total);
   }
   return total;
 }
@@ -86,7 +98,9 @@ TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
   for (std::uint64_t seed = 2'000'000; seed < 2'000'000U + with_effort(50); ++seed) {
     const RandomCase drawn = random_case(seed, 3000, 5);
     CAPTURE(seed, drawn.description);
-    check_tiled(drawn, seed, reference_outcome(drawn, 1), total);
+    std::vector<Event> log;
+    const Outcome expected = reference_outcome(drawn, 1, log);
+    check_tiled(drawn, seed, expected, log, total);
   }
   CHECK(total.undone_events > 1000);
   CHECK(total.serial_events > 1000);
@@ -99,7 +113,8 @@ TEST_CASE("a burst that no window can hold is left to strict order, with the sam
   RandomCase row{.system = {.box = {.size = {4 * count, 5}}}, .t_end = 0.5};
   for (int k = 0; k < count; ++k)
     row.system.particles.push_back({.position = {k + 1.0, 2}, .velocity = {1 - k / 256.0, 0}});
-  const Outcome expected = reference_outcome(row, 1);
+  std::vector<Event> log;
+  const Outcome expected = reference_outcome(row, 1, log);
   CHECK(expected.collisions == count * (count - 1) / 2);
 
   Motion motion(make_state(row.system), Engine::tiled, make_workers(2), {.particles_per_tile = 20});

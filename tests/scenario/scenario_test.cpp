@@ -27,7 +27,7 @@ ParticleScenario read(const Scenario& scenario) {
 }
 
 std::vector<double> frame_times(const Scenario& scenario) {
-  const FramePlan plan = read(scenario).frames;
+  const FramePlan plan = read(scenario).stages.front().frames;
   std::vector<double> times(plan.count());
   for (std::size_t frame = 0; frame < times.size(); ++frame) times[frame] = plan.time_of(frame);
   return times;
@@ -127,7 +127,7 @@ TEST_CASE("a scenario that is too deep or too long is refused before it is parse
 
 TEST_CASE("the resolved scenario has the defaults, and gives the same start", "[scenario]") {
   const Scenario scenario =
-      Scenario::parse(plain).with("box.packing_fraction", "0.1").with("species.0.name", "a \"b\"\\");
+      Scenario::parse(plain).with("box.packing_fraction", "0.1").with("species.0.name", R"(a "b"\)");
   const std::string resolved = read(scenario).resolved;
   CHECK_THAT(resolved, says("seed = 1") && says("dimensions = 2") && says("radius = 0.5") &&
                            says("temperature = 1.0") && says("frame_interval = 0.1"));

@@ -4,17 +4,21 @@
 #include <compare>
 #include <vector>
 
+#include "carom/core/error.hpp"
+#include "collide/heat_bath.hpp"
+#include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
 #include "collide/wall.hpp"
+#include "particles/epochs.hpp"
 
 namespace carom::test {
 namespace {
 
-/// The members' order is the order of events. A wall hit has `second` = the particle count plus the wall's number.
+/// The members' order is the order of events. `second` is an id, or the code of a wall, a kick or a surface.
 struct Event {
   double time = never;
-  std::size_t first = 0;
-  std::size_t second = 0;
+  Index first = 0;
+  Partner second = 0;
   Vec3 shift{};
   auto operator<=>(const Event&) const = default;
 };
@@ -24,8 +28,8 @@ class Table {
  public:
   Table(State& state, double end) : state_(state), end_(end), rows_(state.size()) {
     for (std::size_t id = 0; id < state.size(); ++id) rows_[id].resize(id + 1);
-    for (std::size_t id = 0; id < state.size(); ++id) {
-      for (std::size_t other = 0; other <= id; ++other) fill(other, id);
+    for (Index id = 0; id < state.size(); ++id) {
+      for (Index other = 0; other <= id; ++other) fill(other, id);
     }
   }
 
@@ -34,15 +38,22 @@ class Table {
       state_.now = event.time;
       Flight& flight = state_.flights[event.first];
       const double mass = state_.masses[event.first];
-      if (event.second >= state_.size()) {
-        const auto wall = static_cast<int>(event.second - state_.size());
-        state_.tally.add_wall_hit(wall, bounce(flight, mass, wall, event.time, state_.space), 1);
-      } else {
-        Flight& other = state_.flights[event.second];
-        state_.tally.add(
-            collide(flight, mass, other, state_.masses[event.second], event.time, event.shift, state_.space),
-            state_.space.dimensions, 1);
+      const Space& space = state_.space;
+      Tally& tally = state_.tally;
+      if (is_particle(event.second)) {
+        tally.add(collide(flight, mass, state_.flights[event.second], state_.masses[event.second],
+                          state_.contact_factor(event.first, event.second), event.time, event.shift, space),
+                  space.dimensions, 1);
         refill(event.second);
+      } else if (event.second < kick_code) {
+        const int wall = wall_of(event.second);
+        tally.add(bounce(flight, mass, event.first, wall, event.time, space), tally.wall_impulse[wall], 1);
+      } else if (event.second == kick_code) {
+        kick(flight, mass, event.first, event.time, space);
+        ++tally.kicks;
+      } else {
+        const Surface& surface = space.obstacles->surfaces()[surface_of(event.second)];
+        tally.add(surface.bounce(flight, mass, event.time, event.shift, space), tally.obstacle_impulse, 1);
       }
       refill(event.first);
     }
@@ -60,36 +71,60 @@ class Table {
     return first;
   }
 
-  void refill(std::size_t id) {
-    for (std::size_t other = 0; other < state_.size(); ++other) fill(std::min(id, other), std::max(id, other));
+  void refill(Index id) {
+    for (Index other = 0; other < state_.size(); ++other) fill(std::min(id, other), std::max(id, other));
   }
 
-  void fill(std::size_t low, std::size_t high) {
-    Event& entry = rows_[high][low];
-    if (low == high) {
-      const WallHit hit = first_wall_hit(state_.flights[low], state_.space);
-      entry = {hit.time, low, state_.size() + static_cast<std::size_t>(hit.wall)};
-      return;
-    }
-    entry = {};
-    const RelativeMotion motion(state_.flights[low], state_.flights[high], state_.space);
-    const Vec3 from = motion.nearest_shift(state_.now);
-    const Vec3 to = motion.nearest_shift(end_);
+  /// Visits every whole shift between two, and `beyond` more along periodic axes.
+  template <class Visit>
+  void for_shifts(const Vec3& from, const Vec3& to, int beyond, const Visit& visit) const {
     std::array<int, 3> least{};
     std::array<int, 3> most{};
     for (int axis = 0; axis < 3; ++axis) {
-      const int beyond = state_.space.period[axis] > 0 ? 1 : 0;
+      if (state_.space.period[axis] == 0) continue;
       least[axis] = static_cast<int>(std::min(from[axis], to[axis])) - beyond;
       most[axis] = static_cast<int>(std::max(from[axis], to[axis])) + beyond;
     }
     for (int x = least[0]; x <= most[0]; ++x) {
       for (int y = least[1]; y <= most[1]; ++y) {
-        for (int z = least[2]; z <= most[2]; ++z) {
-          const Vec3 shift{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
-          if (const double time = motion.contact_time(shift); time < entry.time) entry = {time, low, high, shift};
-        }
+        for (int z = least[2]; z <= most[2]; ++z)
+          visit({static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)});
       }
     }
+  }
+
+  [[nodiscard]] Event first_alone(Index id) const {
+    const Space& space = state_.space;
+    const Flight& flight = state_.flights[id];
+    const WallHit hit = first_wall_hit(flight, space);
+    Event first{hit.time, id, wall_code(hit.wall)};
+    if (space.kick_rate > 0) first = std::min(first, {kick_time(flight, id, space), id, kick_code});
+    for (std::uint32_t index = 0; space.obstacles && index < space.obstacles->surfaces().size(); ++index) {
+      const Surface& surface = space.obstacles->surfaces()[index];
+      const auto nearest = [&](double time) {
+        return nearest_whole(per_axis_product(position_at(flight, time, space) - surface.origin, space.inverse_period));
+      };
+      const auto offer = [&](const Vec3& shift) {
+        first = std::min(first, {surface.contact_time(flight, shift, space), id, surface_code(index), shift});
+      };
+      if (surface.kind == Surface::Kind::plane) {
+        offer({});
+      } else {
+        for_shifts(nearest(state_.now), nearest(end_), 2, offer);
+      }
+    }
+    return first;
+  }
+
+  void fill(Index low, Index high) {
+    Event& entry = rows_[high][low];
+    entry = low == high ? first_alone(low) : Event{};
+    if (low == high) return;
+    const RelativeMotion motion(state_.flights[low], state_.flights[high], state_.contact_factor(low, high),
+                                state_.space);
+    for_shifts(motion.nearest_shift(state_.now), motion.nearest_shift(end_), 1, [&](const Vec3& shift) {
+      if (const double time = motion.contact_time(shift); time < entry.time) entry = {time, low, high, shift};
+    });
   }
 
   State& state_;
@@ -100,14 +135,15 @@ class Table {
 }  // namespace
 
 void advance_all_pairs(State& state, double time) {
-  while (state.now < time - state.epoch_start) {
-    if (state.now == state.epoch_length) {
-      end_epoch(state);
-      begin_epoch(state);
-    }
+  const auto workers = make_workers(1);
+  for (;;) {
+    const bool is_last = time <= state.epoch_end;
+    const double end = time >= state.epoch_end ? state.space.horizon : time - state.epoch_start;
     // Short stretches keep the images few.
     const double stretch = 4 * state.scales.mean_radius / state.scales.rms_speed;
-    Table(state, std::min({state.now + stretch, time - state.epoch_start, state.epoch_length})).run();
+    while (state.now < end) Table(state, std::min(state.now + stretch, end)).run();
+    if (is_last) break;
+    if (const auto fault = turn_epoch(state, *workers)) throw RunError(*fault);
   }
   state.time = time;
 }

@@ -7,6 +7,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/random.hpp"
+#include "particles/epochs.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/recipe.hpp"
 #include "particles/sums.hpp"
@@ -59,8 +60,74 @@ ParticleSystem draw_ties(Dice& dice, int particles) {
   return system;
 }
 
+void draw_obstacles(Dice& dice, ParticleSystem& system, double unit, int particles) {
+  const Box& box = system.box;
+  const auto point = [&] {
+    Vec3 drawn{};
+    for (int axis = 0; axis < box.dimensions; ++axis) drawn[axis] = dice.between(0, box.size[axis]);
+    return drawn;
+  };
+  const double longest = narrowest_gap(box, {});
+  for (auto left = static_cast<int>(dice.log_between(1, 3 + particles / 8.0)); left > 0; --left) {
+    const Vec3 place = point();
+    if (box.dimensions == 3 || dice.chance(0.5)) {
+      system.obstacles.emplace_back(FixedBall{place, std::min(unit * dice.one_of({0, 0.2, 0.5, 1.5}), 0.4 * longest)});
+    } else {
+      const double length = std::min(unit * dice.log_between(0.5, 10), longest);
+      system.obstacles.emplace_back(
+          Segment{place, place + Vec3{dice.one_of({0, 1, 0.7, -0.3}), dice.one_of({0.2, -0.6, 1}), 0} * length});
+    }
+  }
+  Plane slope;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    slope.point[axis] = 0.1 * box.size[axis];
+    slope.normal[axis] = is_walled(box, axis) ? dice.between(0.2, 1) : 0;
+  }
+  if (slope.normal != Vec3{} && dice.chance(0.5)) system.obstacles.emplace_back(slope);
+}
+
+Conditions draw_conditions(Dice& dice, const Box& box, double unit) {
+  Conditions conditions;
+  if (dice.chance(0.5)) {
+    conditions.collisions = {dice.one_of({0, 0.3, 0.9, 1}), dice.one_of({0, 0.5, 1})};
+    // The default makes a resting ball hop too often for a short test.
+    conditions.collisions.collapse_time = unit * dice.one_of({0.01, 0.1});
+  }
+  if (dice.chance(0.3)) {
+    conditions.thermostat = {dice.chance(0.6) ? Thermostat::Kind::andersen : Thermostat::Kind::rescale,
+                             dice.one_of({0.5, 2}), dice.log_between(0.1, 3) / unit};
+  }
+  for (int wall = 0; wall < 2 * box.dimensions; ++wall) {
+    if (!is_walled(box, wall / 2)) continue;
+    if (dice.chance(0.2)) {
+      conditions.walls[wall].temperature = dice.one_of({0.1, 3});
+    } else if (dice.chance(0.25)) {
+      const double amplitude = std::min(0.01 * box.size[wall / 2], 0.3 * unit);
+      conditions.walls[wall] = {.amplitude = dice.one_of({-1, 1}) * amplitude,
+                                .frequency = dice.log_between(0.2, 3) / unit};
+    }
+  }
+  return conditions;
+}
+
+void draw_extras(Dice& dice, StartRecipe& recipe, double unit) {
+  SpeciesRecipe& kind = recipe.species.front();
+  if (dice.chance(0.3)) {
+    for (std::size_t member = 0; member < kind.count; ++member)
+      kind.radii.push_back(kind.radius * dice.between(0.5, 1));
+  }
+  if (dice.chance(0.3)) {
+    const auto last = static_cast<std::int32_t>(recipe.species.size() - 1);
+    recipe.given.contacts.push_back(
+        {0, last, (kind.radius + recipe.species.back().radius) * dice.one_of({0, 0.6, 1.2})});
+  }
+  if (dice.chance(0.5)) draw_obstacles(dice, recipe.given, unit, static_cast<int>(kind.count));
+  recipe.given.conditions = draw_conditions(dice, recipe.given.box, unit);
+  for (SpeciesRecipe& each : recipe.species) each.placement = Placement::random;
+}
+
 ParticleSystem draw_fluid(Dice& dice, int particles, std::uint64_t seed) {
-  StartRecipe recipe{.given = {.box = draw_boundaries(dice)}, .seed = seed};
+  StartRecipe recipe{.given = {.box = draw_boundaries(dice), .seed = seed}};
   Box& box = recipe.given.box;
   const int dimensions = box.dimensions;
   const double unit = dice.one_of({1, 1, 1, 1e-3, 37.3});
@@ -85,7 +152,8 @@ ParticleSystem draw_fluid(Dice& dice, int particles, std::uint64_t seed) {
     filled += static_cast<double>(kind.count) * ball_volume(kind.radius, dimensions);
     largest = std::max(largest, kind.radius);
   }
-  const double fraction = dice.one_of({0.02, 0.1, 0.25, 0.35, 0.45}) * (dimensions == 2 ? 1.5 : 1);
+  const double fraction =
+      dice.one_of({0.02, 0.1, 0.25, 0.35, 0.45}) * (dimensions == 2 ? 1.5 : 1) * (seed % 2 == 1 ? 0.6 : 1);
   for (int axis = 0; axis < dimensions; ++axis) box.size[axis] = dice.log_between(0.6, 1.6);
   box.size = box.size * std::pow(filled / fraction / volume_of(box.size, dimensions), 1.0 / dimensions);
   if (dice.chance(0.2)) {
@@ -97,7 +165,23 @@ ParticleSystem draw_fluid(Dice& dice, int particles, std::uint64_t seed) {
     for (SpeciesRecipe& kind : recipe.species) kind.region = Cuboid{{}, box.size};
     box.size = box.size * dice.one_of({2, 5, 100});
   }
+  if (seed % 2 == 1) draw_extras(dice, recipe, unit);
+  recipe.threads = 1;
   return make_start(recipe);
+}
+
+/// From the nearest image, and negative inside.
+double distance_to(const Obstacle& obstacle, const Vec3& position, const Box& box) {
+  const Space space = space_of(box);
+  const auto length = [](const Vec3& vector) { return std::sqrt(squared_norm(vector)); };
+  if (const auto* plane = std::get_if<Plane>(&obstacle))
+    return dot(position - plane->point, plane->normal) / length(plane->normal);
+  if (const auto* ball = std::get_if<FixedBall>(&obstacle))
+    return length(nearest_image(position - ball->center, space)) - ball->radius;
+  const auto& [from, to] = std::get<Segment>(obstacle);
+  const Vec3 half = (to - from) * 0.5;
+  const Vec3 offset = nearest_image(position - (from + half), space);
+  return length(offset - half * std::clamp(dot(offset, half) / squared_norm(half), -1.0, 1.0));
 }
 
 }  // namespace
@@ -109,11 +193,12 @@ RandomCase random_case(std::uint64_t seed, int particles, double events_each) {
   while (system.particles.empty()) {
     try {
       system = ties ? draw_ties(dice, particles) : draw_fluid(dice, particles, seed);
+      if (ties && seed % 2 == 1) system.conditions = draw_conditions(dice, system.box, 1);
+      validate(system);
     } catch (const InputError&) {
       system = {};  // These balls do not fit in this box: draw others.
     }
   }
-  validate(system);
 
   // In a nearly empty box the mean free time says nothing of a dense drop.
   const Scales scales = make_state(system).scales;
@@ -124,7 +209,19 @@ RandomCase random_case(std::uint64_t seed, int particles, double events_each) {
       fmt::format("{} particles{} in {} with {} periodic axes, gravity {}, radii {} to {}", system.particles.size(),
                   ties ? " with ties" : "", format_vector(box.size, box.dimensions), periodic_axis_count(box),
                   format_vector(box.gravity, box.dimensions), scales.smallest_radius, scales.largest_radius);
-  return {std::move(system), events_each * free_time, description};
+  const double t_end = events_each * free_time;
+  const bool has_room = narrowest_gap(box, system.conditions) > 2.5 * scales.largest_radius;
+  const double growth = seed % 2 == 1 && has_room && dice.chance(0.35) ? dice.one_of({-0.2, ties ? -0.01 : 0.1}) : 0;
+  return {std::move(system), t_end, {growth / t_end, dice.one_of({0.6, 2}) * t_end}, description};
+}
+
+State RandomCase::start() const {
+  State state = make_state(system);
+  if (growth.rate != 0) {
+    state.growth.emplace(growth, state, sum_particles(state, *make_workers(1)).temperature.value_or(0));
+    begin_epoch(state);
+  }
+  return state;
 }
 
 Tuning random_tuning(std::uint64_t seed, std::size_t particles) {
@@ -141,7 +238,10 @@ Tuning random_tuning(std::uint64_t seed, std::size_t particles) {
 Outcome::Outcome(const State& state)
     : state_hash(hash_particles(state, *make_workers(1))),
       collisions(state.tally.collisions),
-      wall_collisions(state.tally.wall_collisions) {
+      wall_collisions(state.tally.wall_collisions),
+      guarded_collisions(state.tally.guarded_collisions),
+      kicks(state.tally.kicks),
+      impulses{state.tally.obstacle_impulse.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());
 }
@@ -151,13 +251,21 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
                                outcome.collisions, outcome.wall_collisions, fmt::join(outcome.impulses, " "));
 }
 
-double deepest_overlap(const std::vector<Particle>& particles, const Box& box) {
+double deepest_overlap(const std::vector<Particle>& particles, const ParticleSystem& system) {
+  const Box& box = system.box;
+  const ContactTable contacts(system);
   double deepest = -never;
   for (std::size_t id = 0; id < particles.size(); ++id) {
     const Particle& particle = particles[id];
     for (int axis = 0; axis < box.dimensions; ++axis) {
-      const double to_wall = std::min(particle.position[axis], box.size[axis] - particle.position[axis]);
+      const auto stroke = [&](int side) { return std::abs(system.conditions.walls[2 * axis + side].amplitude); };
+      const double to_wall =
+          std::min(particle.position[axis] + stroke(0), box.size[axis] + stroke(1) - particle.position[axis]);
       if (is_walled(box, axis)) deepest = std::max(deepest, (particle.radius - to_wall) / (2 * particle.radius));
+    }
+    for (const Obstacle& obstacle : system.obstacles) {
+      deepest =
+          std::max(deepest, (particle.radius - distance_to(obstacle, particle.position, box)) / (2 * particle.radius));
     }
     for (std::size_t other = 0; other < id; ++other) {
       double squared = 0;
@@ -166,7 +274,9 @@ double deepest_overlap(const std::vector<Particle>& particles, const Box& box) {
         if (is_periodic(box, axis)) distance = std::min(distance, box.size[axis] - distance);
         squared += distance * distance;
       }
-      deepest = std::max(deepest, 1 - std::sqrt(squared) / (particle.radius + particles[other].radius));
+      const double contact =
+          (particle.radius + particles[other].radius) * contacts.factor(particle.species, particles[other].species);
+      deepest = std::max(deepest, 1 - std::sqrt(squared) / contact);
     }
   }
   return deepest;

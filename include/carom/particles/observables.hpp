@@ -16,13 +16,17 @@ struct Observables {
   /// Of the centres, above the walls that gravity pulls towards.
   double potential_energy = 0;
   Vec3 momentum{};
-  /// Leaves out the centre of mass's motion along periodic axes, and its degrees of freedom.
+  /// Leaves out the centre of mass's motion along the axes where that is conserved, and its degrees of freedom.
   std::optional<double> temperature;
-  /// The change in total energy since the start or the last imposed change, as a share of that energy.
-  double energy_drift = 0;
+  /// The change in total energy since the start or the last imposed change, as a share of that energy. Empty where
+  /// energy is not conserved.
+  std::optional<double> energy_drift;
   /// Since the start.
   std::int64_t collisions = 0;
+  /// Obstacles included.
   std::int64_t wall_collisions = 0;
+  /// Those of both kinds that the collapse guard made elastic.
+  std::int64_t guarded_collisions = 0;
 };
 
 /// A time average. Its standard error needs at least four blocks.
@@ -36,12 +40,16 @@ struct Averages {
   double duration = 0;
   /// How many whole blocks of time the errors come from.
   int blocks = 0;
-  /// From the collisions' virial in a periodic box, and from the walls if there are any. Empty under gravity.
+  /// From the collisions' virial in a periodic box, and from the walls if there are any. Empty under gravity and
+  /// with obstacles.
   std::optional<Estimate> pressure;
   /// Z = P V / (N T).
   std::optional<Estimate> compressibility;
   /// Averaged over the box. In two dimensions, the third row and column are zero.
   std::optional<std::array<std::array<Estimate, 3>, 3>> pressure_tensor;
+  std::optional<Estimate> temperature;
+  /// Between one particle's collisions, those with walls and obstacles included.
+  std::optional<Estimate> mean_free_time;
   /// The force on all walls over their area.
   std::optional<Estimate> wall_pressure;
   /// For each wall, in the order x-, x+, y-, y+, z-, z+.

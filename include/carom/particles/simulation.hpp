@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "carom/core/export.hpp"
+#include "carom/particles/event.hpp"
 #include "carom/particles/observables.hpp"
 #include "carom/particles/system.hpp"
 
@@ -27,7 +28,7 @@ struct Execution {
   int threads = 0;
 };
 
-/// Hard disks or spheres in elastic collision. Its state at a given time depends on the start and on imposed changes
+/// Hard disks or spheres in collision. Its state at a given time depends on the start and on imposed changes
 /// alone: not on the Execution, on where it paused, or on whether it was saved and restored.
 /// Use an object from one thread at a time, const members included.
 class CAROM_API Simulation {
@@ -49,16 +50,20 @@ class CAROM_API Simulation {
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
 
-  /// Carries out every event before `time`. Throws RunError if the clock stalls.
+  /// Carries out every event before `time`. Throws RunError if the clock stalls, or if growth jams.
   /// `proceed` is called again and again on the way, and may call const members. If it returns false, so does this,
   /// at an earlier time.
   bool advance_to(double time, const std::function<bool()>& proceed = {});
 
   [[nodiscard]] double time() const;
   [[nodiscard]] const Box& box() const;
+  [[nodiscard]] const Conditions& conditions() const;
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] int threads() const;
   [[nodiscard]] double packing_fraction() const;
+
+  /// The collapse guard's time, as given or chosen.
+  [[nodiscard]] double collapse_time() const;
 
   /// Of pairs, since the start. Unlike observables(), it costs nothing.
   [[nodiscard]] std::int64_t collisions() const;
@@ -81,6 +86,16 @@ class CAROM_API Simulation {
   /// Changes take effect now, and restart the averages. One that throws InputError has changed nothing.
   void set_gravity(const Vec3& gravity);
   void set_velocities(std::span<const Vec3> velocities);
+  /// A wall that is vibrating goes on until it next passes its place, and begins its new motion from there.
+  void set_conditions(const Conditions& conditions);
+  /// Replaces any growth that is under way. A rate of zero just stops that.
+  void grow(const Growth& growth);
+
+  /// False from the very time at which the growth ends, so that `proceed` can stop there.
+  [[nodiscard]] bool is_growing() const;
+
+  /// From now on, `listener` gets all events in time order, some at a time. An empty one turns that off.
+  void on_events(std::function<void(std::span<const Event>)> listener);
 
   [[nodiscard]] Snapshot save() const;
 

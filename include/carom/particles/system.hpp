@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "carom/core/vec3.hpp"
+#include "carom/particles/conditions.hpp"
+#include "carom/particles/obstacle.hpp"
 
 namespace carom {
 
@@ -35,10 +37,23 @@ struct Particle {
   std::array<std::int32_t, 3> image{};
 };
 
+/// The distance at which two species touch, where that is not the sum of their radii. It holds for their mean radii,
+/// and scales with the sum. Zero lets them pass through each other.
+struct Contact {
+  std::int32_t first = 0;
+  std::int32_t second = 0;
+  double distance = 0;
+};
+
 /// All that a simulation starts from. Particles keep their order, and a particle's index is its id.
 struct ParticleSystem {
   Box box;
   std::vector<Particle> particles;
+  std::vector<Obstacle> obstacles;
+  std::vector<Contact> contacts;
+  Conditions conditions;
+  /// Of thermal walls and Andersen's thermostat.
+  std::uint64_t seed = 1;
   /// Optional: names a particle in an error message, for example by the line that it was read from.
   std::function<std::string(std::size_t index)> describe;
 };

@@ -11,7 +11,8 @@ namespace carom {
 CellHash::CellHash(const State& state)
     : space_(state.space), members_(state.size()), heads_(std::bit_ceil(2 * state.size())) {
   // The excess lets a centre stray a little from its cell.
-  const double range = 2.002 * state.scales.largest_radius + 1e-10 * longest_side(space_.size, space_.dimensions);
+  const double range =
+      2.002 * state.scales.largest_radius * space_.reach + 1e-10 * longest_side(space_.size, space_.dimensions);
 
   // Cells as wide as the mean spacing are crowded if the particles fill only a part of the box.
   constexpr double crowded = 4;

@@ -8,9 +8,26 @@
 
 #include "carom/core/error.hpp"
 #include "collide/pair.hpp"
-#include "collide/wall.hpp"
+#include "particles/solo_events.hpp"
+#include "particles/sums.hpp"
 
 namespace carom {
+namespace {
+
+std::string cause_of_stall(const State& state) {
+  if (state.growth) {
+    return fmt::format("Growth has jammed them, at a packing fraction of {:.6g}; end it earlier, or use a lower rate",
+                       packing_fraction_of(state));
+  }
+  if (state.space.is_inelastic() && state.space.collapse_time == 0) {
+    return "This is inelastic collapse; leave out collisions.collapse_time, or set it above 0, to guard against it";
+  }
+  return fmt::format(
+      "They have no room to move, as in a closed ring or a row from wall to wall; use smaller radii or a larger box{}",
+      state.space.is_inelastic() ? ", or a longer collisions.collapse_time if this is inelastic collapse" : "");
+}
+
+}  // namespace
 
 void ReferenceScheduler::step(double until) {
   if (!cells_) {
@@ -42,11 +59,13 @@ void ReferenceScheduler::predict(Index id, double now) {
       first = {time, partner};
     }
   };
-  const WallHit hit = first_wall_hit(flight, state_.space);
-  offer(hit.time, wall_code(hit.wall));
+  const Space& space = state_.space;
   cells_->for_neighbours(id, [&](Index other, const Vec3& shift) {
-    offer(RelativeMotion(flight, state_.flights[other], state_.space).contact_time(shift), other);
+    offer(RelativeMotion(flight, state_.flights[other], state_.contact_factor(id, other), space).contact_time(shift),
+          other);
   });
+  const Prediction solo = first_solo_event(flight, id, now, first.time, space);
+  offer(solo.time, solo.partner);
   partners_[id] = first.partner;
   heap_.update(id, first);
 }
@@ -58,22 +77,32 @@ bool ReferenceScheduler::handle_first() {
   const Space& space = state_.space;
   Flight& flight = state_.flights[id];
 
-  bool physical = false;
+  const auto conclude = [&](Index changed, Partner by) {
+    if (state_.logs_events) state_.turns.push_back(Turn::into(state_.flights[changed], changed, by));
+    predict(changed, time);
+  };
+
   if (partner == reach_edge) {
     cells_->cross(id);
-  } else if (!is_particle(partner)) {
-    const int wall = wall_of(partner);
-    state_.tally.add_wall_hit(wall, bounce(flight, state_.masses[id], wall, time, space), 1);
-    physical = true;
-  } else if (Flight& other = state_.flights[partner];
-             const auto shift = shift_of_hit(flight, other, time, id < partner, space)) {
-    state_.tally.add(collide(flight, state_.masses[id], other, state_.masses[partner], time, *shift, space),
-                     space.dimensions, 1);
-    predict(partner, time);
-    physical = true;
+    predict(id, time);
+    return false;
   }
-  predict(id, time);
-  return physical;
+  if (is_particle(partner)) {
+    Flight& other = state_.flights[partner];
+    const double factor = state_.contact_factor(id, partner);
+    const auto shift = shift_of_hit(flight, other, factor, time, id < partner, space);
+    if (!shift) {
+      predict(id, time);
+      return false;
+    }
+    state_.tally.add(collide(flight, state_.masses[id], other, state_.masses[partner], factor, time, *shift, space),
+                     space.dimensions, 1);
+    conclude(partner, id);
+  } else {
+    apply_solo_event(flight, state_.masses[id], id, {time, partner}, space, state_.tally, 1);
+  }
+  conclude(id, partner);
+  return true;
 }
 
 void ReferenceScheduler::report_stall(double time) {
@@ -99,10 +128,9 @@ void ReferenceScheduler::report_stall(double time) {
   const std::size_t unnamed = involved.size() - named.size();
   throw RunError(fmt::format(
       "the clock has stalled at t = {:.6g}, with over {} collisions in {:.3g} units of time. The particles involved, "
-      "counted from 0, are {}{}. They have no room to move, as in a closed ring or a row from wall to wall; use "
-      "smaller radii or a larger box",
+      "counted from 0, are {}{}. {}",
       state_.epoch_start + time, watch.limit(), watch.tick(), fmt::join(named, ", "),
-      unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
+      unnamed > 0 ? fmt::format(" and {} more", unnamed) : "", cause_of_stall(state_)));
 }
 
 }  // namespace carom

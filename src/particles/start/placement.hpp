@@ -1,15 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "particles/start/recipe.hpp"
 
 namespace carom {
 
-/// Positions for each species that overlap neither each other nor the given particles.
+/// Positions for each species that overlap neither each other, the given particles nor the obstacles.
 /// Throws InputError, naming the species, if they do not fit.
-std::vector<std::vector<Vec3>> place_species(const ParticleSystem& given, const std::vector<SpeciesRecipe>& species,
-                                             std::uint64_t seed);
+std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe);
 
 }  // namespace carom

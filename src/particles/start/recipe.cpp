@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "numerics/exact_sum.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/placement.hpp"
 #include "particles/start/velocities.hpp"
@@ -14,9 +16,11 @@ namespace carom {
 namespace {
 
 /// Appends the placed particles. Those that were given come in the order of their species, and keep their names.
-void add_placed_particles(ParticleSystem& system, const std::vector<SpeciesRecipe>& species, std::uint64_t seed) {
+void add_placed_particles(StartRecipe& recipe) {
+  ParticleSystem& system = recipe.given;
+  const std::vector<SpeciesRecipe>& species = recipe.species;
   if (std::ranges::all_of(species, [](const SpeciesRecipe& kind) { return kind.count == 0; })) return;
-  const std::vector<std::vector<Vec3>> positions = place_species(system, species, seed);
+  const std::vector<std::vector<Vec3>> positions = place_species(recipe);
 
   const std::vector<Particle> given = std::move(system.particles);
   system.particles = {};
@@ -37,8 +41,12 @@ void add_placed_particles(ParticleSystem& system, const std::vector<SpeciesRecip
     for (; next_given < given.size() && given[next_given].species == index; ++next_given) {
       system.particles.push_back(given[next_given]);
     }
-    for (const Vec3& position : positions[index]) {
-      system.particles.push_back({.position = position, .radius = kind.radius, .mass = kind.mass, .species = index});
+    for (std::size_t member = 0; member < kind.count; ++member) {
+      const double radius = kind.radius_of(member);
+      system.particles.push_back({.position = positions[index][member],
+                                  .radius = radius,
+                                  .mass = kind.mass_at(radius, system.box.dimensions),
+                                  .species = index});
     }
   }
   system.describe = [runs, describe_given = std::move(system.describe)](std::size_t index) {
@@ -52,13 +60,18 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
   const std::int64_t total = copies[0] * copies[1] * copies[2];
   if (total == 1) return;
   system.particles.reserve(count * static_cast<std::size_t>(total));
+  const std::vector<Obstacle> obstacles = system.obstacles;
   for (std::int64_t copy = 1; copy < total; ++copy) {
     const std::array place{copy % copies[0], copy / copies[0] % copies[1], copy / copies[0] / copies[1]};
+    Vec3 offset{};
+    for (int axis = 0; axis < 3; ++axis) offset[axis] = static_cast<double>(place[axis]) * system.box.size[axis];
     for (std::size_t index = 0; index < count; ++index) {
       Particle particle = system.particles[index];
-      for (int axis = 0; axis < 3; ++axis)
-        particle.position[axis] += static_cast<double>(place[axis]) * system.box.size[axis];
+      particle.position = particle.position + offset;
       system.particles.push_back(particle);
+    }
+    for (const Obstacle& obstacle : obstacles) {
+      if (!std::holds_alternative<Plane>(obstacle)) system.obstacles.push_back(moved_by(obstacle, offset));
     }
   }
   for (int axis = 0; axis < 3; ++axis) system.box.size[axis] *= static_cast<double>(copies[axis]);
@@ -71,20 +84,47 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
 
 }  // namespace
 
+double SpeciesRecipe::mass_at(double own_radius, int dimensions) const {
+  return density ? *density * ball_volume(own_radius, dimensions) : mass;
+}
+
+double SpeciesRecipe::volume(int dimensions) const {
+  if (radii.empty()) return static_cast<double>(count) * ball_volume(radius, dimensions);
+  ExactSum sum;
+  for (const double each : radii) sum.add(ball_volume(each, dimensions));
+  return sum.value();
+}
+
 double StartRecipe::particle_count() const {
   auto count = static_cast<double>(given.particles.size());
   for (const SpeciesRecipe& kind : species) count += static_cast<double>(kind.count);
-  for (const std::int64_t along_axis : copies) count *= static_cast<double>(along_axis);
-  return count;
+  return count * copy_count();
+}
+
+double StartRecipe::copy_count() const {
+  return static_cast<double>(copies[0]) * static_cast<double>(copies[1]) * static_cast<double>(copies[2]);
+}
+
+Box StartRecipe::whole_box() const {
+  Box box = given.box;
+  for (int axis = 0; axis < 3; ++axis) box.size[axis] *= static_cast<double>(copies[axis]);
+  return box;
+}
+
+double StartRecipe::filled_volume() const {
+  ExactSum filled;
+  for (const Particle& particle : given.particles)
+    filled.add(ball_volume(std::abs(particle.radius), given.box.dimensions));
+  for (const SpeciesRecipe& kind : species) filled.add(kind.volume(given.box.dimensions));
+  return filled.value();
 }
 
 ParticleSystem make_start(StartRecipe recipe) {
+  validate_each_part(recipe.given);
+  add_placed_particles(recipe);
   ParticleSystem system = std::move(recipe.given);
-  validate_box(system.box);
-  validate_each_particle(system);
-  add_placed_particles(system, recipe.species, recipe.seed);
   replicate(system, recipe.copies);
-  draw_velocities(system, recipe.species, recipe.seed);
+  draw_velocities(system, recipe.species, system.seed);
   return system;
 }
 

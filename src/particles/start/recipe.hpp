@@ -27,7 +27,7 @@ struct Ball {
 /// Where particles are placed, whole. Nothing means the box.
 using Region = std::variant<std::monostate, Cuboid, Ball>;
 
-enum class Placement : std::uint8_t { automatic, random, lattice };
+enum class Placement : std::uint8_t { automatic, random, lattice, grow };
 
 /// How velocities are drawn.
 struct Agitation {
@@ -52,6 +52,10 @@ struct SpeciesRecipe {
   std::size_t count = 0;
   double radius = 0.5;
   double mass = 1;
+  /// If they differ, one for each; `radius` is then the largest.
+  std::vector<double> radii;
+  /// Takes the place of `mass`.
+  std::optional<double> density;
   Region region;
   Placement placement = Placement::automatic;
   /// For a perfect lattice: the unit cells along each axis. Species with the same cells and region share the sites.
@@ -59,18 +63,30 @@ struct SpeciesRecipe {
 
   Agitation agitation;
   Vec3 drift{};
+
+  [[nodiscard]] double radius_of(std::size_t member) const { return radii.empty() ? radius : radii[member]; }
+  [[nodiscard]] double mass_at(double own_radius, int dimensions) const;
+  /// Of those that are still to be placed.
+  [[nodiscard]] double volume(int dimensions) const;
 };
 
 /// How to make a start.
 struct StartRecipe {
-  /// The box, and the particles whose positions are given.
+  /// All but the particles that are still to be placed: it has those whose positions are given.
   ParticleSystem given;
   std::vector<SpeciesRecipe> species;
   /// Copies of the box along each axis.
   std::array<std::int64_t, 3> copies{1, 1, 1};
-  std::uint64_t seed = 1;
+  /// For placement by growth. Zero takes every core.
+  int threads = 0;
 
+  /// With the copies.
+  [[nodiscard]] double copy_count() const;
   [[nodiscard]] double particle_count() const;
+  [[nodiscard]] Box whole_box() const;
+
+  /// Without the copies.
+  [[nodiscard]] double filled_volume() const;
 };
 
 /// Places the particles, replicates them and draws their velocities. Throws InputError if they do not fit.

@@ -34,6 +34,12 @@ SiteDomain::SiteDomain(const Box& box, const Region& region, double radius) : di
   if (ball) volume = std::min(volume, ball_volume(ball->radius + radius, dimensions));
 }
 
+Vec3 SiteDomain::draw(RandomStream& random) const {
+  Vec3 point{};
+  for (int axis = 0; axis < dimensions; ++axis) point[axis] = low[axis] + random.uniform() * (high[axis] - low[axis]);
+  return point;
+}
+
 bool SiteDomain::contains(const Vec3& point) const {
   if (!ball) return true;
   // The excess admits the middle of a region that is no larger than the ball, whatever the rounding.

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "core/random.hpp"
 #include "particles/start/recipe.hpp"
 
 namespace carom {
@@ -22,6 +23,9 @@ struct SiteDomain {
   /// That the balls may fill, counting the part of a round region that is outside the box.
   double volume = 0;
   bool is_empty = false;
+
+  /// Uniform in the cuboid.
+  [[nodiscard]] Vec3 draw(RandomStream& random) const;
 
   /// For a point in the cuboid.
   [[nodiscard]] bool contains(const Vec3& point) const;

@@ -1,5 +1,6 @@
 #include "particles/start/velocities.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -25,6 +26,9 @@ void fix_temperature(ParticleSystem& system, const std::vector<std::uint32_t>& g
   const auto members = static_cast<double>(group.size());
   const auto everyone = static_cast<double>(system.particles.size());
 
+  const auto conserved = conserved_axes(box, system.conditions, has_scatterers(system.obstacles));
+  const auto conserved_count = static_cast<int>(std::ranges::count(conserved, true));
+
   Vec3 drift{};
   double freedoms = members * box.dimensions;
   if (group.size() > 1) {
@@ -34,14 +38,14 @@ void fix_temperature(ParticleSystem& system, const std::vector<std::uint32_t>& g
       mass += system.particles[id].mass;
       momentum = momentum + system.particles[id].velocity * system.particles[id].mass;
     }
-    for (int axis = 0; axis < 3; ++axis) drift[axis] = is_periodic(box, axis) ? momentum[axis] / mass : 0;
-    freedoms -= periodic_axis_count(box) * members / everyone;
-  } else if (everyone == 1 && periodic_axis_count(box) < box.dimensions) {
-    // Only its motion between the walls counts towards the temperature.
+    for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / mass : 0;
+    freedoms -= conserved_count * members / everyone;
+  } else if (everyone == 1 && conserved_count < box.dimensions) {
+    // Only the motion that is not conserved counts towards the temperature.
     Particle& particle = system.particles.front();
     Vec3 counted{};
-    for (int axis = 0; axis < 3; ++axis) counted[axis] = is_walled(box, axis) ? particle.velocity[axis] : 0;
-    freedoms -= periodic_axis_count(box);
+    for (int axis = 0; axis < 3; ++axis) counted[axis] = conserved[axis] ? 0 : particle.velocity[axis];
+    freedoms -= conserved_count;
     particle.velocity = particle.velocity * std::sqrt(freedoms * temperature / (particle.mass * squared_norm(counted)));
     return;
   }

@@ -6,6 +6,7 @@
 
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
+#include "particles/solo_events.hpp"
 #include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
@@ -18,7 +19,8 @@ Neighbourhood::Neighbourhood(State& state, Workers& workers)
       scratch_(static_cast<std::size_t>(workers.count())),
       pool_(state.size()),
       ids_(state.size()),
-      unsorted_shells_(state.size()) {
+      unsorted_shells_(state.size()),
+      species_(state.space.contacts.is_additive() ? 0 : state.size()) {
   std::iota(ids_.begin(), ids_.end(), Index{0});
 }
 
@@ -26,30 +28,30 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
   const int dimensions = space().dimensions;
   const double volume_each = volume_of(space().size, dimensions) / static_cast<double>(state_.size());
   const double cube_volume = volume_each * mean_neighbours / ball_volume(0.5, dimensions);
-  double margin = cube_side(cube_volume, space().size, dimensions) / 4 - state_.scales.mean_radius;
+  double margin = cube_side(cube_volume, space().size, dimensions) / 4 - mean_reach();
   for (const double period : space().period) {
     if (period == 0) continue;
     // Every further image multiplies the cost of a prediction, so a much smaller margin is worth it if it spares them.
-    const double for_one_image = (0.498 * period - 2 * state_.scales.largest_radius) / (4 + 2 * first_allowance);
+    const double for_one_image =
+        (0.498 * period - 2 * state_.scales.largest_radius * space().reach) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
   }
   return margin;
 }
 
 void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& kernels) {
-  const Scales& scales = state_.scales;
   const int dimensions = space().dimensions;
   slack_ = static_cast<float>(0x1p-20 * longest_side(space().size, dimensions));
 
   // Lists that come out much too long show that the box is not evenly filled.
-  const double least_margin = std::max(0.1 * scales.mean_radius, 8.0 * slack_);
+  const double least_margin = std::max(0.1 * mean_reach(), 8.0 * slack_);
   margin_ = std::max(std::min(even_margin(mean_neighbours), 1.1 * margin_), least_margin);
   for (;;) {
     sort_shells(lead, kernels);
     const double excess = sample_list_length() / mean_neighbours;
     if (excess < 1.5 || margin_ <= least_margin) break;
-    const double radius = (scales.mean_radius + margin_) / portable_root(excess, dimensions);
-    margin_ = std::max(radius - scales.mean_radius, least_margin);
+    const double radius = (mean_reach() + margin_) / portable_root(excess, dimensions);
+    margin_ = std::max(radius - mean_reach(), least_margin);
   }
   growth_step_ = static_cast<float>(margin_ / 2);
   growth_allowance_ = first_allowance;
@@ -64,6 +66,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
       flights[slot] = state_.flights[id];
       slots[slot].id = id;
       slots[slot].mass = state_.masses[id];
+      if (!species_.empty()) species_[slot] = state_.species[id];
     }
     for (std::size_t slot = begin; slot < end; ++slot) make_slot(static_cast<Index>(slot), scratch_[worker]);
   });
@@ -81,9 +84,9 @@ void Neighbourhood::sort_shells(double lead, const Kernels& kernels) {
         nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
     Shell& shell = unsorted_shells_[index];
     for (int axis = 0; axis < 3; ++axis) shell.centre[axis] = static_cast<float>(centre[axis]);
-    shell.radius = static_cast<float>(flight.radius + margin_ + slack_);
+    shell.radius = static_cast<float>(flight.radius * space().reach + margin_ + slack_);
   });
-  const auto typical_radius = static_cast<float>(state_.scales.mean_radius + margin_ + slack_);
+  const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
   grid_.build(unsorted_shells_, typical_radius, slack_, space(), kernels, workers_);
   for (Scratch& scratch : scratch_) scratch.search.covered.clear();
 }
@@ -103,7 +106,7 @@ void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
   own.past = 0;
   own.shell = grid_.shell(slot);
   own.growths = 0;
-  own.near_wall = touches_wall(own.shell);
+  own.has_solo_events = has_solo_events(own.shell);
   own.blocked = false;
   constexpr std::size_t spare_entries = 2;
   const std::span<const Index> neighbours = grid_.overlapping(own.shell, slot, scratch.search);
@@ -151,7 +154,7 @@ bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
 
   own.shell = grown;
   ++own.growths;
-  own.near_wall = touches_wall(grown);
+  own.has_solo_events = has_solo_events(grown);
   for (const Index other : scratch.joining) {
     append(slot, other, scratch);
     append(other, slot, scratch);  // NOLINT(readability-suspicious-call-argument): each joins the other's list.
@@ -167,14 +170,15 @@ void Neighbourhood::raise_growth_allowance() {
 void Neighbourhood::choose_images() {
   // Two particles that can touch before either leaves its shell are at most this far apart meanwhile.
   const double widest_margin = margin_ + slack_ + growth_allowance_ * double{growth_step_};
-  images_ = images_within(2 * state_.scales.largest_radius + 4 * widest_margin, space());
+  images_ = images_within(2 * state_.scales.largest_radius * space().reach + 4 * widest_margin, space());
 }
 
-bool Neighbourhood::touches_wall(const Shell& shell) const {
-  bool touches = false;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double centre = shell.centre[axis];
-    touches = touches || (space().walled[axis] && std::min(centre, space().size[axis] - centre) <= shell.radius);
+bool Neighbourhood::has_solo_events(const Shell& shell) const {
+  bool touches = has_solo_events_inside(space());
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const int axis = axis_of(wall);
+    const double distance = wall % 2 == 0 ? shell.centre[axis] : space().size[axis] - shell.centre[axis];
+    touches = touches || (space().walled[axis] && distance <= shell.radius + std::abs(space().walls[wall].amplitude));
   }
   return touches;
 }

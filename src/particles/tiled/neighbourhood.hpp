@@ -54,8 +54,14 @@ class Neighbourhood {
   /// How far a particle can move from the centre of a new shell.
   [[nodiscard]] double margin() const { return margin_; }
   [[nodiscard]] float slack() const { return slack_; }
+  /// How far from its centre a typical particle touches others, at most.
+  [[nodiscard]] double mean_reach() const { return state_.scales.mean_radius * space().reach; }
   [[nodiscard]] const ShellGrid& grid() const { return grid_; }
   [[nodiscard]] const Space& space() const { return state_.space; }
+
+  [[nodiscard]] double contact_factor(Index slot, Index other) const {
+    return species_.empty() ? 1 : space().contacts.factor(species_[slot], species_[other]);
+  }
 
   BigVector<Flight> flights;
   BigVector<Slot> slots;
@@ -70,7 +76,7 @@ class Neighbourhood {
   void append(Index slot, Index neighbour, Scratch& scratch);
   void give_list(Index slot, std::span<const Index> neighbours, std::size_t room, Scratch& scratch);
   void choose_images();
-  [[nodiscard]] bool touches_wall(const Shell& shell) const;
+  [[nodiscard]] bool has_solo_events(const Shell& shell) const;
 
   State& state_;
   Workers& workers_;
@@ -80,6 +86,8 @@ class Neighbourhood {
   /// The ids in the order of the last build. It is nearly the next order too, which keeps sorting in the cache.
   BigVector<Index> ids_;
   BigVector<Shell> unsorted_shells_;
+  /// By slot. Empty if sizes are additive.
+  BigVector<std::int32_t> species_;
   double margin_ = never;
   float slack_ = 0;
   float growth_step_ = 0;

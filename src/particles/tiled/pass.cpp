@@ -1,7 +1,7 @@
 #include "particles/tiled/pass.hpp"
 
 #include "collide/pair.hpp"
-#include "collide/wall.hpp"
+#include "particles/solo_events.hpp"
 #include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
@@ -93,7 +93,7 @@ Index Pass::attempt(Index slot) {
   } else if (partner == look_again) {
     replan(slot, time);
   } else {
-    hit_wall(slot, partner, time);
+    attempt_solo(slot, partner, time);
   }
   return nobody;
 }
@@ -118,10 +118,10 @@ void Pass::attempt_growth(Index slot, double time) {
   replan(slot, time);
 }
 
-void Pass::hit_wall(Index slot, Partner code, double time) {
+void Pass::attempt_solo(Index slot, Partner code, double time) {
   if (!reserve_log()) return;
   log_.close(flights_[slot], slots_[slot], code, sheet_.log_cursor);
-  apply_wall_hit(slot, flights_[slot], code, time, 1);
+  apply_solo(slot, flights_[slot], code, time, 1);
   replan(slot, time);
 }
 
@@ -135,7 +135,8 @@ Index Pass::attempt_collision(Index slot, Index other, double time) {
   const bool partner_is_ahead = flights_[other].time >= time;
   const std::optional<Vec3> shift =
       partner_is_ahead ? shift_of_past_hit(slot, other, time)
-                       : shift_of_hit(flights_[slot], flights_[other], time, own.id < partner.id, space_);
+                       : shift_of_hit(flights_[slot], flights_[other], neighbourhood_.contact_factor(slot, other), time,
+                                      own.id < partner.id, space_);
   if (!shift) {
     replan(slot, time);
     return nobody;
@@ -167,8 +168,8 @@ std::optional<Vec3> Pass::shift_of_past_hit(Index slot, Index other, double time
     closed = &log_[closed->past];
   }
   if (!predictor_.precedes(other, {time, slot}, {end, closed->partner})) return std::nullopt;
-  return shift_of_hit(flights_[slot], closed->with_radius(flights_[other].radius), time,
-                      slots_[slot].id < slots_[other].id, space_);
+  return shift_of_hit(flights_[slot], closed->with_radius(flights_[other].radius),
+                      neighbourhood_.contact_factor(slot, other), time, slots_[slot].id < slots_[other].id, space_);
 }
 
 bool Pass::undo_from(Index slot, double time) {
@@ -203,24 +204,25 @@ void Pass::undo_last_event(Index slot, Partner partner) {
   Flight flight = reopen(slot);
   if (is_particle(partner)) {
     Flight other = reopen(partner);
-    const auto shift = shift_of_hit(flight, other, time, slots_[slot].id < slots_[partner].id, space_);
+    const auto shift = shift_of_hit(flight, other, neighbourhood_.contact_factor(slot, partner), time,
+                                    slots_[slot].id < slots_[partner].id, space_);
     apply_collision(slot, flight, partner, other, time, shift.value(), -1);
   } else {
-    apply_wall_hit(slot, flight, partner, time, -1);
+    apply_solo(slot, flight, partner, time, -1);
   }
   ++sheet_.undone;
 }
 
 void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time,
                            const Vec3& shift, int sign) {
-  const PairImpulse impulse = collide(flight, slots_[slot].mass, other_flight, slots_[other].mass, time, shift, space_);
+  const PairImpulse impulse = collide(flight, slots_[slot].mass, other_flight, slots_[other].mass,
+                                      neighbourhood_.contact_factor(slot, other), time, shift, space_);
   sheet_.tally.add(impulse, space_.dimensions, sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 
-void Pass::apply_wall_hit(Index slot, Flight& flight, Partner code, double time, int sign) {
-  const int wall = wall_of(code);
-  sheet_.tally.add_wall_hit(wall, bounce(flight, slots_[slot].mass, wall, time, space_), sign);
+void Pass::apply_solo(Index slot, Flight& flight, Partner code, double time, int sign) {
+  apply_solo_event(flight, slots_[slot].mass, slots_[slot].id, {time, code}, space_, sheet_.tally, sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 

@@ -39,8 +39,6 @@ struct alignas(64) Worksheet {
   BucketQueue queue;
   std::vector<Index> undo_stack;
 
-  [[nodiscard]] std::int64_t events() const { return tally.collisions + tally.wall_collisions; }
-
   void clear() {
     tally = {};
     events_in_last_tick = undone = growths = 0;
@@ -65,7 +63,7 @@ class Pass {
   Index attempt(Index slot);
   Index attempt_collision(Index slot, Index other, double time);
   void attempt_growth(Index slot, double time);
-  void hit_wall(Index slot, Partner code, double time);
+  void attempt_solo(Index slot, Partner code, double time);
 
   /// The shift of a predicted hit on a flight of `other` that is closed already, if the prediction holds.
   [[nodiscard]] std::optional<Vec3> shift_of_past_hit(Index slot, Index other, double time) const;
@@ -78,7 +76,7 @@ class Pass {
   /// Carries out a physical event on the given flights and counts it with `sign`.
   void apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, const Vec3& shift,
                        int sign);
-  void apply_wall_hit(Index slot, Flight& flight, Partner code, double time, int sign);
+  void apply_solo(Index slot, Flight& flight, Partner code, double time, int sign);
 
   bool reserve_log();
   void plan(Index slot, const Prediction& prediction);

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "collide/pair.hpp"
-#include "collide/wall.hpp"
+#include "particles/solo_events.hpp"
 #include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
@@ -20,13 +20,22 @@ double ahead_from(const Flight& flight, double from) {
 ScanResult Predictor::scan(Index slot, double from, std::size_t image, std::uint32_t first) const {
   const Slot& own = neighbourhood_.slots[slot];
   const Flight& flight = neighbourhood_.flights[slot];
+  const std::uint32_t count = std::min(own.neighbour_count - first, scan_limit);
+  const bool is_additive = neighbourhood_.space().contacts.is_additive();
+  std::array<double, scan_limit> factors;
+  if (!is_additive) {
+    for (std::uint32_t k = 0; k < (count + list_padding - 1) / list_padding * list_padding; ++k) {
+      factors[k] = neighbourhood_.contact_factor(slot, own.neighbours[first + k]);
+    }
+  }
   return scan_({.own = &flight,
                 .flights = neighbourhood_.flights.data(),
                 .neighbours = own.neighbours + first,
-                .count = std::min(own.neighbour_count - first, scan_limit),
+                .count = count,
                 .from = from,
                 .ahead_from = ahead_from(flight, from),
                 .image_offset = &neighbourhood_.images()[image],
+                .contact_factors = is_additive ? nullptr : factors.data(),
                 .space = &neighbourhood_.space()});
 }
 
@@ -48,9 +57,9 @@ Prediction Predictor::conclude(Index slot, double from, const ScanResult& first_
       neighbourhood_.images().size() > 1) {
     first = first_collision(slot, from, first_scan);
   }
-  if (own.near_wall) {
-    const WallHit hit = first_wall_hit(flight, space);
-    if (const Prediction bounce{hit.time, wall_code(hit.wall)}; precedes(slot, bounce, first)) first = bounce;
+  if (own.has_solo_events) {
+    const Prediction solo = first_solo_event(flight, own.id, from, std::min(exit, first.time), space);
+    if (precedes(slot, solo, first)) first = solo;
   }
   const std::array partners{first.partner, reach_edge};
   return {std::min(exit, first.time), partners[exit <= first.time ? 1 : 0]};
@@ -82,7 +91,8 @@ void Predictor::offer_closed_flights(Index slot, Index other, double from, const
   std::uint32_t entry = neighbourhood_.slots[other].past;
   for (double end = current.time; end >= earliest_end;) {
     const ClosedFlight& closed = log_[entry];
-    const RelativeMotion motion(flight, closed.with_radius(current.radius), neighbourhood_.space());
+    const RelativeMotion motion(flight, closed.with_radius(current.radius), neighbourhood_.contact_factor(slot, other),
+                                neighbourhood_.space());
     const double time = motion.contact_time(motion.nearest_shift(from) + image);
     if (precedes(other, {time, slot}, {end, closed.partner}) && precedes(slot, {time, other}, first)) {
       first = {time, other};

@@ -16,7 +16,7 @@ class PlaceInShell {
       : time_(time),
         offset_(nearest_image(position_at(flight, time, space) - centre_of(shell), space)),
         velocity_(velocity_at(flight, time, space)),
-        room_(double{shell.radius} - slack - flight.radius) {}
+        room_(double{shell.radius} - slack - flight.radius * space.reach) {}
 
   /// Whether the shell should grow. Under gravity, exit_time() can be far too early.
   [[nodiscard]] bool is_at_edge() const { return squared_norm(offset_) > 0.64 * room_ * room_; }

@@ -7,12 +7,6 @@
 namespace carom {
 namespace {
 
-/// std::floor is a library call on baseline x86-64.
-std::int64_t floor_to_integer(double value) {
-  const auto truncated = static_cast<std::int64_t>(value);
-  return truncated - static_cast<std::int64_t>(value < static_cast<double>(truncated));
-}
-
 std::int64_t fold(std::int64_t cell, std::int64_t count) {
   return cell >= 0 && cell < count ? cell : floor_mod(cell, count);
 }

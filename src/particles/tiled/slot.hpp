@@ -27,7 +27,8 @@ struct alignas(64) Slot {
   Index id;
   /// How often the shell has grown.
   std::uint8_t growths;
-  bool near_wall;
+  /// Whether anything but another particle can end a flight inside the shell.
+  bool has_solo_events;
   /// Set while a pass has given up on the particle.
   bool blocked;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <utility>
 
 #include "particles/geometry.hpp"
 
@@ -24,8 +25,9 @@ void TiledScheduler::reset() {
   strict_.reset();
   needs_rebuild_ = true;
   published_ = true;
-  window_length_ = 0;
-  free_time_ = state_.scales.free_time;
+  // Estimates are far too long in a bed or near jamming, so what the last epoch has shown is kept if it is shorter.
+  needs_estimate_ = true;
+  free_time_ = std::min(2 * free_time_, state_.scales.free_time);
 }
 
 void TiledScheduler::publish() {
@@ -71,9 +73,9 @@ void TiledScheduler::rebuild() {
     neighbourhood_.slots[slot].partner = first.partner;
   });
 
-  if (window_length_ == 0) {
+  if (std::exchange(needs_estimate_, false)) {
     const double shell_time = state_.scales.top_speed > 0 ? neighbourhood_.margin() / state_.scales.top_speed : never;
-    window_length_ = std::min(tuning_.window_events * free_time_, 2 * shell_time);
+    window_length_ = std::min({tuning_.window_events * free_time_, 2 * shell_time, 1.25 * window_length_});
   }
   needs_rebuild_ = false;
   growths_since_rebuild_ = 0;
@@ -94,7 +96,7 @@ double TiledScheduler::tile_side() const {
   if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
   const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
   // In a narrower zone, too many shells would reach over the edge.
-  const double narrowest = 8 * (state_.scales.mean_radius + neighbourhood_.margin());
+  const double narrowest = 8 * (neighbourhood_.mean_reach() + neighbourhood_.margin());
   return std::max(side_for(std::min(fits_cache, count / tiles_wanted)), narrowest);
 }
 
@@ -130,6 +132,7 @@ void TiledScheduler::keep_window(const Window& window) {
   state_.stall_watch.count(window.end, total(&Worksheet::events_in_last_tick));
   state_.now = window.end;
   failed_windows_ = 0;
+  if (state_.logs_events) log_turns(window);
 
   const std::int64_t growths = total(&Worksheet::growths);
   const std::int64_t undone = total(&Worksheet::undone);
@@ -148,6 +151,20 @@ void TiledScheduler::keep_window(const Window& window) {
   const double by_undoing = undone > 0 ? std::sqrt(tuning_.undone_share * kept / static_cast<double>(undone)) : never;
   window_length_ = std::min(by_events, window_length_ * std::clamp(by_undoing, 0.25, 1.25));
   if (kept >= 8) free_time_ = length * count / (2 * kept);
+}
+
+void TiledScheduler::log_turns(const Window& window) {
+  const auto& slots = neighbourhood_.slots;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    Flight flight = neighbourhood_.flights[slot];
+    for (std::uint32_t entry = slots[slot].past; flight.time >= window.start && flight.time > 0;) {
+      const ClosedFlight& closed = log_[entry];
+      const Partner partner = is_particle(closed.partner) ? slots[closed.partner].id : closed.partner;
+      state_.turns.push_back(Turn::into(flight, slots[slot].id, partner));
+      flight = closed.with_radius(flight.radius);
+      entry = closed.past;
+    }
+  }
 }
 
 void TiledScheduler::discard_window(const Window& window, bool may_stall) {
@@ -178,7 +195,7 @@ std::int64_t TiledScheduler::total(std::int64_t Worksheet::* counter) const {
 
 std::int64_t TiledScheduler::kept_events() const {
   std::int64_t sum = 0;
-  for (const Worksheet& sheet : sheets_) sum += sheet.events();
+  for (const Worksheet& sheet : sheets_) sum += sheet.tally.events();
   return sum;
 }
 

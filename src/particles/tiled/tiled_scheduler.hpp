@@ -30,6 +30,7 @@ class TiledScheduler final : public Scheduler {
   [[nodiscard]] double tile_side() const;
   void run_window(Window& window);
   void keep_window(const Window& window);
+  void log_turns(const Window& window);
   void discard_window(const Window& window, bool may_stall);
   [[nodiscard]] std::int64_t total(std::int64_t Worksheet::* counter) const;
   [[nodiscard]] std::int64_t kept_events() const;
@@ -47,8 +48,8 @@ class TiledScheduler final : public Scheduler {
   bool needs_rebuild_ = true;
   bool published_ = true;
   std::int64_t growths_since_rebuild_ = 0;
-  /// Zero until it has been estimated.
-  double window_length_ = 0;
+  bool needs_estimate_ = true;
+  double window_length_ = never;
   double free_time_ = never;
   int failed_windows_ = 0;
 

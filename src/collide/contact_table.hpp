@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "carom/particles/system.hpp"
+
+namespace carom {
+
+/// Non-additive sizes: two particles touch at the sum of their radii times a factor that depends on their species.
+/// So contact distances follow growth and size distributions.
+class ContactTable {
+ public:
+  /// Species beyond this cannot have a Contact.
+  static constexpr std::int32_t most_species = 1024;
+
+  ContactTable() = default;
+
+  /// `mean_radii` go by species, and are zero for one without particles.
+  ContactTable(std::span<const Contact> contacts, std::span<const double> mean_radii);
+  explicit ContactTable(const ParticleSystem& system);
+
+  [[nodiscard]] bool is_additive() const { return factors_.empty(); }
+
+  [[nodiscard]] double factor(std::int32_t a, std::int32_t b) const {
+    return a < species_ && b < species_ ? factors_[static_cast<std::size_t>(a * species_ + b)] : 1;
+  }
+
+  /// At least 1.
+  [[nodiscard]] double largest_factor() const { return largest_factor_; }
+
+ private:
+  std::int32_t species_ = 0;
+  std::vector<double> factors_;
+  double largest_factor_ = 1;
+};
+
+}  // namespace carom

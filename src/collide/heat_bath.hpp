@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collide/flight.hpp"
+
+// The random events. Draws are keyed by the particle, the epoch and the time of an event, which no two of its events
+// share. So they are pure functions of a flight, and undoing one needs no counter.
+namespace carom {
+
+/// When Andersen's thermostat ends this flight, if nothing else does. Waiting has no memory, so a new draw for each
+/// flight makes a Poisson process.
+double kick_time(const Flight& flight, std::uint32_t id, const Space& space);
+
+void kick(Flight& flight, double mass, std::uint32_t id, double time, const Space& space);
+
+/// The velocity of a particle that crosses a plane in a gas at equilibrium, in the positive direction of `axis`.
+/// `variance` is the temperature over the mass.
+Vec3 draw_emission(std::uint32_t id, double time, double variance, int axis, const Space& space);
+
+}  // namespace carom

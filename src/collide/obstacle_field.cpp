@@ -1,0 +1,191 @@
+#include "collide/obstacle_field.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace carom {
+namespace {
+
+bool cuboids_meet(const Vec3& low, const Vec3& high, const Surface& surface) {
+  bool meet = true;
+  for (int axis = 0; axis < 3; ++axis)
+    meet = meet && low[axis] <= surface.high[axis] && surface.low[axis] <= high[axis];
+  return meet;
+}
+
+}  // namespace
+
+ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, int dimensions) : dimensions_(dimensions) {
+  for (std::uint32_t index = 0; index < obstacles.size(); ++index) add_surfaces(obstacles[index], index, surfaces_);
+  for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
+    const Surface& surface = surfaces_[index];
+    if (surface.kind == Surface::Kind::plane) {
+      planes_.push_back(index);
+    } else {
+      low_ = per_axis_min(low_, surface.low);
+      high_ = per_axis_max(high_, surface.high);
+    }
+  }
+  if (planes_.size() == surfaces_.size()) return;
+
+  // Cells are halved until few surfaces share one, as far as memory allows: obstacles may come in clusters.
+  const auto count = static_cast<double>(surfaces_.size());
+  const auto cells_at = [&](double width) {
+    double cells = 1;
+    for (int axis = 0; axis < dimensions; ++axis) cells *= std::floor((high_[axis] - low_[axis]) / width) + 1;
+    return cells;
+  };
+  const auto crowding = [&] {
+    double pairs = 0;
+    for (std::size_t cell = 0; cell + 1 < starts_.size(); ++cell) {
+      const auto sharing = static_cast<double>(starts_[cell + 1] - starts_[cell]);
+      pairs += sharing * sharing;
+    }
+    return pairs / static_cast<double>(members_.size());
+  };
+  width_ = std::max(std::ranges::max(high_ - low_), 1e-30);
+  while (cells_at(width_ / 1.25) <= count && width_ > 1e-30) width_ /= 1.25;
+  fill_grid();
+  while (crowding() > 6 && cells_at(width_ / 2) < 16 * count + 1e5 && width_ > 1e-30 &&
+         static_cast<double>(members_.size()) < 16 * count) {
+    width_ /= 2;
+    fill_grid();
+  }
+}
+
+ObstacleField::Cell ObstacleField::cell_of(const Vec3& point) const {
+  Cell cell{};
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    cell[axis] = static_cast<int>(std::clamp((point[axis] - low_[axis]) / width_, 0.0, counts_[axis] - 1.0));
+  }
+  return cell;
+}
+
+template <class Visit>
+void ObstacleField::for_cells(const Vec3& low, const Vec3& high, const Visit& visit) const {
+  const Cell first = cell_of(low);
+  const Cell last = cell_of(high);
+  for (int z = first[2]; z <= last[2]; ++z) {
+    for (int y = first[1]; y <= last[1]; ++y) {
+      const std::size_t row = (static_cast<std::size_t>(z) * counts_[1] + y) * counts_[0];
+      for (int x = first[0]; x <= last[0]; ++x) visit(row + x, Cell{x, y, z});
+    }
+  }
+}
+
+void ObstacleField::fill_grid() {
+  std::size_t cells = 1;
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    counts_[axis] = static_cast<int>((high_[axis] - low_[axis]) / width_) + 1;
+    cells *= static_cast<std::size_t>(counts_[axis]);
+  }
+  std::vector<std::pair<std::size_t, std::uint32_t>> entries;
+  for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
+    const Surface& surface = surfaces_[index];
+    if (surface.kind == Surface::Kind::plane) continue;
+    for_cells(surface.low, surface.high, [&](std::size_t place, const Cell& cell) {
+      Vec3 middle{};
+      for (int axis = 0; axis < dimensions_; ++axis) middle[axis] = low_[axis] + (cell[axis] + 0.5) * width_;
+      // A long, slanted strip is in few of the cells of its cuboid.
+      if (surface.kind == Surface::Kind::ball || surface.distance(middle - surface.origin) <= 0.75 * width_) {
+        entries.emplace_back(place, index);
+      }
+    });
+  }
+  std::ranges::sort(entries);
+  starts_.assign(cells + 1, 0);
+  members_.clear();
+  for (const auto& [place, index] : entries) {
+    ++starts_[place + 1];
+    members_.push_back(index);
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+}
+
+template <class Visit>
+void ObstacleField::for_candidates(const Vec3& low, const Vec3& high, const Space& space, const Visit& visit) const {
+  if (starts_.empty()) return;
+  std::array<std::int64_t, 3> least{};
+  std::array<std::int64_t, 3> most{};
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    if (space.walled[axis] && (high[axis] < low_[axis] || low[axis] > high_[axis])) return;
+    least[axis] = -floor_to_integer((high_[axis] - low[axis]) * space.inverse_period[axis]);
+    most[axis] = floor_to_integer((high[axis] - low_[axis]) * space.inverse_period[axis]);
+  }
+  const auto search_image = [&](const Vec3& shift) {
+    const Vec3 from = low - per_axis_product(shift, space.period);
+    const Vec3 to = high - per_axis_product(shift, space.period);
+    for_cells(from, to, [&](std::size_t place, const Cell& /*cell*/) {
+      for (std::size_t at = starts_[place]; at < starts_[place + 1]; ++at) {
+        if (cuboids_meet(from, to, surfaces_[members_[at]])) visit(members_[at], shift);
+      }
+    });
+  };
+  for (std::int64_t x = least[0]; x <= most[0]; ++x) {
+    for (std::int64_t y = least[1]; y <= most[1]; ++y) {
+      for (std::int64_t z = least[2]; z <= most[2]; ++z) {
+        search_image({static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)});
+      }
+    }
+  }
+}
+
+double ObstacleField::clearance(const Vec3& position, const Space& space) const {
+  const Vec3 offset = nearest_image(position - (low_ + high_) * 0.5, space);
+  double most = 0;
+  for (int axis = 0; axis < dimensions_; ++axis)
+    most = std::max(most, std::abs(offset[axis]) - (high_[axis] - low_[axis]) / 2);
+  return most;
+}
+
+SurfaceHit ObstacleField::first_hit(const Flight& flight, double from, double until, const Space& space) const {
+  SurfaceHit first;
+  // A particle that hops on one obstacle would find it in several cells.
+  SurfaceHit tried{.surface = UINT32_MAX};
+  const auto offer = [&](std::uint32_t surface, const Vec3& shift) {
+    if (surface == tried.surface && shift == tried.shift) return;
+    tried = {surfaces_[surface].contact_time(flight, shift, space), surface, shift};
+    if (tried.time <= first.time && tried < first) first = tried;
+  };
+  for (const std::uint32_t plane : planes_) offer(plane, {});
+  if (starts_.empty()) return first;
+
+  const double radius = flight.radius * space.reach;
+  until = std::min(until, space.horizon);
+  for (double time = from;;) {
+    const Vec3 begin = position_at(flight, time, space);
+    const double speed = std::sqrt(squared_norm(velocity_at(flight, time, space)));
+    const double stride = std::max({width_, radius, clearance(begin, space)});
+    const double duration = 2 * stride / (speed + std::sqrt(speed * speed + 2 * space.gravity_size * stride));
+    const double limit = std::max(std::min(until, first.time), time);
+    const double later = std::min(std::max(time + duration, next_instant(time)), limit);
+    const double elapsed = duration < never ? later - time : 0;
+    const Vec3 end = position_at(flight, time + elapsed, space);
+
+    // The cuboid holds the arc's sag, and what rounding could add.
+    Vec3 margin{};
+    for (int axis = 0; axis < 3; ++axis) {
+      margin[axis] = 1.001 * radius + std::abs(space.gravity[axis]) * elapsed * elapsed / 8 +
+                     1e-12 * (std::abs(begin[axis]) + stride);
+    }
+    for_candidates(per_axis_min(begin, end) - margin, per_axis_max(begin, end) + margin, space, offer);
+    if (later >= std::min(until, first.time)) return first;
+    time = later;
+  }
+}
+
+void ObstacleField::for_within(const Vec3& position, double distance, const Space& space,
+                               const std::function<void(const Surface&, const Vec3&)>& visit) const {
+  const auto offer = [&](std::uint32_t index, const Vec3& shift) {
+    const Surface& surface = surfaces_[index];
+    const Vec3 offset = surface.offset_of(position, shift, space);
+    if (surface.distance(offset) < distance) visit(surface, offset);
+  };
+  for (const std::uint32_t plane : planes_) offer(plane, {});
+  const Vec3 corner{distance, distance, distance};
+  for_candidates(position - corner, position + corner, space, offer);
+}
+
+}  // namespace carom

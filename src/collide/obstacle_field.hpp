@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "carom/particles/obstacle.hpp"
+#include "collide/flight.hpp"
+#include "collide/surface.hpp"
+
+namespace carom {
+
+struct SurfaceHit {
+  double time = never;
+  std::uint32_t surface = 0;
+  Vec3 shift{};
+  /// Hits at one instant go in this order too.
+  auto operator<=>(const SurfaceHit&) const = default;
+};
+
+/// All obstacles, in a grid over the cuboid that holds them. A search follows a flight through it, so its cost depends
+/// on how far the particle flies and not on how many obstacles there are. Planes are tried at every search.
+class ObstacleField {
+ public:
+  ObstacleField(std::span<const Obstacle> obstacles, int dimensions);
+
+  [[nodiscard]] std::span<const Surface> surfaces() const { return surfaces_; }
+
+  /// The flight's first hit, given that it has none before `from`. One after `until` may be missed.
+  [[nodiscard]] SurfaceHit first_hit(const Flight& flight, double from, double until, const Space& space) const;
+
+  /// Calls `visit(surface, offset)` for each image of a surface that is nearer to `position` than `distance`.
+  void for_within(const Vec3& position, double distance, const Space& space,
+                  const std::function<void(const Surface&, const Vec3&)>& visit) const;
+
+ private:
+  using Cell = std::array<int, 3>;
+
+  void fill_grid();
+  [[nodiscard]] Cell cell_of(const Vec3& point) const;
+  [[nodiscard]] double clearance(const Vec3& position, const Space& space) const;
+
+  /// Call `visit(cell's index, cell)` or `visit(surface's index, shift)` for all that may reach into a cuboid. The
+  /// latter leaves out planes, and may repeat itself.
+  template <class Visit>
+  void for_cells(const Vec3& low, const Vec3& high, const Visit& visit) const;
+  template <class Visit>
+  void for_candidates(const Vec3& low, const Vec3& high, const Space& space, const Visit& visit) const;
+
+  int dimensions_;
+  std::vector<Surface> surfaces_;
+  std::vector<std::uint32_t> planes_;
+  Vec3 low_{never, never, never};
+  Vec3 high_{-never, -never, -never};
+  double width_ = 0;
+  Cell counts_{1, 1, 1};
+  /// Where each cell's surfaces begin in `members_`, and then their end. Empty if there are only planes.
+  std::vector<std::size_t> starts_;
+  std::vector<std::uint32_t> members_;
+};
+
+}  // namespace carom

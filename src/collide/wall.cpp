@@ -1,0 +1,84 @@
+#include "collide/wall.hpp"
+
+#include <numbers>
+
+#include "collide/heat_bath.hpp"
+#include "numerics/sine.hpp"
+
+namespace carom {
+namespace {
+
+double angular_frequency(const WallState& wall) { return 2 * std::numbers::pi * wall.frequency; }
+
+/// Like time_to_close, with the wall's displacement taken from the gap. Each step goes to the root of a parabola that
+/// lies below the gap, so none passes a hit, and they converge as Newton's would.
+double time_to_meet(double start, double gap, double rate, double acceleration, int wall, const Space& space) {
+  const double stroke = std::abs(space.walls[wall].amplitude);
+  const double omega = angular_frequency(space.walls[wall]);
+  const double least_curvature = acceleration - stroke * omega * omega;
+  for (double delay = 0; start + delay <= space.horizon;) {
+    const double rest_gap = gap + (rate + acceleration / 2 * delay) * delay;
+    const double rest_rate = rate + acceleration * delay;
+    const WallMotion motion = wall_motion(wall, start + delay, space);
+    const double true_rate = rest_rate - motion.velocity;
+    double step = time_to_close(rest_gap - motion.offset, true_rate, least_curvature);
+    if (rest_gap > stroke) step = std::max(step, time_to_close(rest_gap - stroke, rest_rate, acceleration));
+    // Over so short a step, the parabola is within rounding of the gap.
+    const double shortest = 1e-8 / omega;
+    if (true_rate < 0 && step <= shortest) return delay + step;
+    delay += std::max(step, shortest);
+  }
+  return never;
+}
+
+}  // namespace
+
+WallMotion wall_motion(int wall, double time, const Space& space) {
+  const WallState& state = space.walls[wall];
+  if (state.amplitude == 0) return {};
+  const double omega = angular_frequency(state);
+  const double amplitude = inward_sign(wall) * state.amplitude;
+  const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * state.phase + omega * time);
+  return {amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
+}
+
+WallHit first_wall_hit(const Flight& flight, const Space& space) {
+  WallHit first;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!space.walled[axis_of(wall)]) continue;
+    const double gap = gap_to_wall(flight, wall, space);
+    const double rate = inward_sign(wall) * flight.velocity[axis_of(wall)] - flight.radius * space.growth;
+    const double delay = space.walls[wall].amplitude == 0
+                             ? time_to_close(gap, rate, -weight_on(wall, space))
+                             : time_to_meet(flight.time, gap, rate, -weight_on(wall, space), wall, space);
+    const double time = std::max(flight.time + delay, next_instant(flight.time));
+    if (time < first.time) first = {time, wall};
+  }
+  return first;
+}
+
+Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double time, const Space& space) {
+  const double temperature = space.walls[wall].temperature;
+  const bool guarded = temperature == 0 && guards_rebound(flight, time, space);
+  move_to(flight, time, space);
+
+  const int axis = axis_of(wall);
+  const double sign = inward_sign(wall);
+  const WallMotion motion = wall_motion(wall, time, space);
+  const double swelling = flight.radius * space.growth;
+  const double before = sign * flight.velocity[axis];
+  double leaving = std::abs(before - swelling - motion.velocity) * (guarded ? 1 : space.wall_restitution);
+  if (temperature > 0) {
+    flight.velocity = draw_emission(id, time, temperature / mass, axis, space);
+    leaving = flight.velocity[axis];
+  }
+  double after = with_hop(leaving, weight_on(wall, space) + motion.acceleration, space) + motion.velocity + swelling;
+  // The prediction must see the ball leave.
+  for (double nudge = std::max(0x1p-53 * std::abs(after), first_instant); after - swelling < motion.velocity;
+       nudge *= 2)
+    after += nudge;
+  flight.velocity[axis] = sign * after;
+  return {mass * (after - before), guarded};
+}
+
+}  // namespace carom

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/vector_math.hpp"
+
+namespace carom {
+
+struct State;
+
+/// Typical magnitudes at the start of an epoch.
+struct Scales {
+  double smallest_radius = 0;
+  double mean_radius = 0;
+  double largest_radius = 0;
+  /// The side of the cube that each particle would have in an evenly filled box.
+  double spacing = 0;
+  /// Speeds include what falling, walls, thermostats and growth would add.
+  double rms_speed = 0;
+  double top_speed = 0;
+  /// A rough time between one particle's events.
+  double free_time = never;
+};
+
+/// Of flights that all start at zero.
+Scales measure_scales(const State& state);
+
+}  // namespace carom

@@ -1,0 +1,117 @@
+#include "particles/start/grown.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "carom/core/error.hpp"
+#include "numerics/portable_math.hpp"
+#include "numerics/sine.hpp"
+#include "particles/geometry.hpp"
+#include "particles/motion.hpp"
+#include "particles/overlap_grid.hpp"
+#include "particles/start/site_domain.hpp"
+#include "particles/start/velocities.hpp"
+#include "particles/validation.hpp"
+
+namespace carom {
+namespace {
+
+/// A polygon or polyhedron just inside the ball. The sphere's directions are Fibonacci's spiral.
+void fence_in(const Ball& ball, ParticleSystem& system) {
+  const bool is_flat = system.box.dimensions == 2;
+  const int count = is_flat ? 64 : 128;
+  const double widest_angle = is_flat ? std::numbers::pi / count : 2.9 / std::sqrt(count);
+  for (int k = 0; k < count; ++k) {
+    const double z = is_flat ? 0 : 1 - (2 * k + 1.0) / count;
+    const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * k / (is_flat ? count : std::numbers::phi));
+    const Vec3 inward{std::sqrt(1 - z * z) * cosine, std::sqrt(1 - z * z) * sine, z};
+    system.obstacles.emplace_back(
+        Plane{ball.centre - inward * (ball.radius * sine_and_cosine(widest_angle).cosine), inward});
+  }
+}
+
+/// Planes work along a periodic axis here, since they keep the balls from ever crossing its ends.
+void fence_in(const Region& region, ParticleSystem& system) {
+  const SiteDomain outline(system.box, region, 0);
+  for (int axis = 0; axis < system.box.dimensions; ++axis) {
+    const bool is_whole_side = outline.low[axis] == 0 && outline.high[axis] == system.box.size[axis];
+    if (outline.wraps[axis] || (is_walled(system.box, axis) && is_whole_side)) continue;
+    Vec3 normal{};
+    normal[axis] = 1;
+    system.obstacles.insert(system.obstacles.end(), {Plane{outline.low, normal}, Plane{outline.high, normal * -1}});
+  }
+  if (const auto* ball = std::get_if<Ball>(&region)) fence_in(*ball, system);
+}
+
+/// At random, where the full balls would clear the obstacles and the shrunken ones each other.
+bool scatter(ParticleSystem& system, const Region& region, double scale) {
+  const Space space = space_of(system);
+  const std::vector<std::uint32_t> order = largest_first(system.particles);
+  OverlapGrid grid(space, order.size(), scale * system.particles[order.front()].radius);
+  for (const std::uint32_t id : order) {
+    Particle& particle = system.particles[id];
+    const SiteDomain domain(system.box, region, particle.radius);
+    RandomStream random(system.seed, Purpose::position, id, UINT64_MAX);
+    int tries = 20'000;
+    do {
+      if (tries-- == 0) return false;
+      particle.position = domain.draw(random);
+    } while (find_obstacle(particle.position, particle.radius, space) ||
+             grid.find_overlap(particle.position, scale * particle.radius, particle.species));
+    grid.add(particle.position, scale * particle.radius, particle.species, id);
+  }
+  return true;
+}
+
+/// `speed` is that of a typical pair's surfaces, over the thermal speed.
+Grown grow_back(const ParticleSystem& shrunken, double scale, double speed, int threads) {
+  Motion motion(make_state(shrunken), Engine::tiled, make_workers(threads));
+  const State& state = motion.state_without_flights();
+  const Scales first = state.scales;
+  const double rate = speed / (2 * std::sqrt(first.mean_radius * first.largest_radius));
+  const double duration = (1 / scale - 1) / rate;
+  motion.change([&](State& edited) { edited.growth.emplace(Growth{rate, duration}, edited, 1); });
+  try {
+    motion.advance_to(duration);
+  } catch (const RunError&) {
+    const double reached = scale * state.scales.largest_radius * state.space.scale(state.now) / first.largest_radius;
+    return {.share = ball_volume(reached, state.box.dimensions) / ball_volume(1, state.box.dimensions)};
+  }
+  Grown grown{.share = 1};
+  for (std::size_t id = 0; id < state.size(); ++id)
+    grown.positions.push_back(particle_now(motion.state(), id).position);
+  return grown;
+}
+
+}  // namespace
+
+Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, int threads) {
+  fence_in(region, system);
+  constexpr double easy_fraction = 0.2;
+  double scale = std::min(portable_root(easy_fraction / fraction, system.box.dimensions), 0.95);
+  for (int halvings = 0; !scatter(system, region, scale); ++halvings, scale /= 2) {
+    if (halvings == 5) return {};
+  }
+  std::int32_t species = 0;
+  for (Particle& particle : system.particles) {
+    particle.radius *= scale;
+    particle.mass = 1;
+    species = std::max(species, particle.species + 1);
+  }
+  for (Contact& contact : system.contacts) contact.distance *= scale;
+  system.conditions = {};
+  draw_velocities(system, std::vector<SpeciesRecipe>(static_cast<std::size_t>(species)), system.seed);
+
+  // Slower growth jams later, by at most about these shares.
+  constexpr std::array<std::pair<double, double>, 3> speeds_and_gains{{{0.1, 0.1}, {0.01, 0.03}, {0.001, 0}}};
+  Grown grown;
+  for (const auto& [speed, gain] : speeds_and_gains) {
+    grown = grow_back(system, scale, speed, threads);
+    if (!grown.positions.empty() || grown.share < 1 - gain) break;
+  }
+  return grown;
+}
+
+}  // namespace carom

@@ -1,0 +1,177 @@
+#include "particles/start/placer.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "particles/geometry.hpp"
+#include "particles/start/grown.hpp"
+#include "particles/start/lattice.hpp"
+#include "particles/validation.hpp"
+
+namespace carom {
+
+double packing_fraction(const Group& group, const StartRecipe& recipe) {
+  const Box& box = recipe.given.box;
+  double filled = 0;
+  for (const std::size_t index : group) filled += recipe.species[index].volume(box.dimensions);
+  const SpeciesRecipe& largest = recipe.species[group.front()];
+  return filled / SiteDomain(box, largest.region, largest.radius).volume;
+}
+
+Placer::Placer(const StartRecipe& recipe, const Space& space, int attempt)
+    : recipe_(recipe),
+      box_(recipe.given.box),
+      species_(recipe.species),
+      space_(space),
+      attempt_(attempt),
+      positions_(species_.size()) {
+  const std::vector<Particle>& given = recipe.given.particles;
+  std::size_t total = given.size();
+  double largest = 0;
+  for (const Particle& particle : given) largest = std::max(largest, particle.radius);
+  for (const SpeciesRecipe& kind : species_) {
+    total += kind.count;
+    if (kind.count > 0) largest = std::max(largest, kind.radius);
+  }
+  grid_.emplace(space, total, largest);
+  for (const Particle& particle : given) grid_->add(particle.position, particle.radius, particle.species, 0);
+}
+
+std::optional<std::size_t> Placer::place(const Group& group, Placement placement) {
+  if (placement == Placement::grow) return grow(group) ? std::nullopt : std::optional(group.front());
+  if (placement == Placement::lattice) {
+    if (place_on_lattice(group)) return std::nullopt;
+    if (species_[group.front()].cells || group.size() == 1) return group.front();
+  }
+  // Balls that are too unequal for one lattice get one each.
+  for (const std::size_t index : group) {
+    if (!(placement == Placement::lattice ? place_on_lattice({index}) : place_at_random(index))) return index;
+  }
+  return std::nullopt;
+}
+
+void Placer::put(std::size_t index, std::size_t member, const Vec3& position) {
+  positions_[index].resize(species_[index].count);
+  positions_[index][member] = position;
+  grid_->add(position, species_[index].radius_of(member), static_cast<std::int32_t>(index), 0);
+}
+
+bool Placer::is_free(const SiteDomain& domain, const Vec3& position, double radius, std::size_t index) const {
+  return domain.contains(position) && !grid_->find_overlap(position, radius, static_cast<std::int32_t>(index)) &&
+         !find_obstacle(position, radius, space_);
+}
+
+/// Random sequential addition. The budget runs out a little below the density where that saturates.
+bool Placer::place_at_random(std::size_t index) {
+  const SpeciesRecipe& kind = species_[index];
+  std::vector<std::uint32_t> order(kind.count);
+  std::iota(order.begin(), order.end(), 0U);
+  if (!kind.radii.empty())
+    std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t member) { return kind.radii[member]; });
+
+  constexpr std::size_t tries_for_one = 200'000;
+  std::size_t budget = tries_for_one;
+  progress_ = 0;
+  for (const std::uint32_t member : order) {
+    const double radius = kind.radius_of(member);
+    const SiteDomain domain(box_, kind.region, radius);
+    RandomStream random(recipe_.given.seed, Purpose::position, member,
+                        index << 8U | static_cast<std::size_t>(attempt_));
+    budget = std::min(budget + (kind.count > 100'000 ? 200 : 2000), 10 * tries_for_one);
+    Vec3 position{};
+    do {
+      if (budget-- == 0) return false;
+      position = domain.draw(random);
+    } while (!is_free(domain, position, radius, index));
+    put(index, member, position);
+    ++progress_;
+  }
+  return true;
+}
+
+/// At least `count` sites that are free for any of the group, or none. Where a round region or other particles rule
+/// sites out, the lattice is made finer.
+std::vector<Vec3> Placer::free_sites(const Group& group, std::size_t count) const {
+  const SpeciesRecipe& kind = species_[group.front()];
+  const SiteDomain domain(box_, kind.region, kind.radius);
+  double diameter = space_.contacts.is_additive() ? 2 * kind.radius : 1e-3 * kind.radius;
+  for (std::size_t a = 0; a < group.size() && !space_.contacts.is_additive(); ++a) {
+    for (const std::size_t other : group) {
+      const double factor =
+          space_.contacts.factor(static_cast<std::int32_t>(group[a]), static_cast<std::int32_t>(other));
+      diameter = std::max(diameter, (species_[group[a]].radius + species_[other].radius) * factor);
+    }
+  }
+  const auto is_taken = [&](const Vec3& site) {
+    const auto suits = [&](std::size_t index) { return is_free(domain, site, species_[index].radius, index); };
+    return !(space_.contacts.is_additive() ? suits(group.front()) : std::ranges::all_of(group, suits));
+  };
+
+  const double least_spacing = diameter * (1 - overlap_tolerance / 2);
+  for (auto wanted = static_cast<std::int64_t>(count); wanted < 64 * static_cast<std::int64_t>(count) + 4096;) {
+    Lattice lattice =
+        kind.cells ? Lattice::perfect(domain, *kind.cells) : Lattice::fitted(domain, wanted, least_spacing);
+    if (lattice.spacing() < least_spacing) break;
+    lattice.relax(diameter);
+    std::vector<Vec3> sites = lattice.sites();
+    std::erase_if(sites, is_taken);
+    if (sites.size() >= count) return sites;
+    if (kind.cells) break;
+    wanted = lattice.site_count() + static_cast<std::int64_t>(count - sites.size() + 1) / 2;
+  }
+  return {};
+}
+
+/// Species and vacancies are spread over the sites at random; each species keeps the sites' order.
+bool Placer::place_on_lattice(const Group& group) {
+  std::vector<std::size_t> left;
+  for (const std::size_t index : group) left.push_back(species_[index].count);
+  const std::vector<Vec3> sites = free_sites(group, std::reduce(left.begin(), left.end()));
+  RandomStream random(recipe_.given.seed, Purpose::lattice_site, group.front());
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    std::size_t draw = random.below(sites.size() - site);
+    std::size_t at = 0;
+    for (; at < group.size() && draw >= left[at]; ++at) draw -= left[at];
+    if (at < group.size()) put(group[at], species_[group[at]].count - left[at]--, sites[site]);
+  }
+  return !sites.empty();
+}
+
+bool Placer::grow(const Group& group) {
+  const ParticleSystem& given = recipe_.given;
+  ParticleSystem system{
+      .box = box_, .obstacles = given.obstacles, .contacts = given.contacts, .seed = given.seed + group.front()};
+  system.box.gravity = {};
+
+  // The balls that have their places stand in the way.
+  const double largest = species_[group.front()].radius;
+  const auto add_fixed = [&](const Particle& fixed) {
+    const double excess = (space_.contacts.largest_factor() - 1) * (fixed.radius + largest);
+    system.obstacles.emplace_back(FixedBall{fixed.position, fixed.radius + excess});
+  };
+  std::ranges::for_each(given.particles, add_fixed);
+  for (std::size_t index = 0; index < species_.size(); ++index) {
+    for (std::size_t member = 0; member < positions_[index].size(); ++member) {
+      add_fixed({.position = positions_[index][member], .radius = species_[index].radius_of(member)});
+    }
+  }
+  for (const std::size_t index : group) {
+    for (std::size_t member = 0; member < species_[index].count; ++member) {
+      system.particles.push_back(
+          {.radius = species_[index].radius_of(member), .species = static_cast<std::int32_t>(index)});
+    }
+  }
+
+  const Grown grown = place_by_growth(std::move(system), species_[group.front()].region,
+                                      packing_fraction(group, recipe_), recipe_.threads);
+  progress_ = grown.share;
+  if (grown.positions.empty()) return false;
+  auto position = grown.positions.begin();
+  for (const std::size_t index : group) {
+    for (std::size_t member = 0; member < species_[index].count; ++member) put(index, member, *position++);
+  }
+  return true;
+}
+
+}  // namespace carom

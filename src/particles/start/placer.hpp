@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "particles/overlap_grid.hpp"
+#include "particles/start/recipe.hpp"
+#include "particles/start/site_domain.hpp"
+
+namespace carom {
+
+/// The species that are placed together, because they share a region and a method. The largest comes first.
+using Group = std::vector<std::size_t>;
+
+/// In their region.
+double packing_fraction(const Group& group, const StartRecipe& recipe);
+
+/// One attempt at placing every species.
+class Placer {
+ public:
+  Placer(const StartRecipe& recipe, const Space& space, int attempt);
+
+  /// Returns the species that found no room, if any.
+  std::optional<std::size_t> place(const Group& group, Placement placement);
+
+  /// After a failure: how many found room at random, or the share of their volume at which growth jammed.
+  [[nodiscard]] double progress() const { return progress_; }
+
+  std::vector<std::vector<Vec3>> take_positions() { return std::move(positions_); }
+
+ private:
+  void put(std::size_t index, std::size_t member, const Vec3& position);
+  [[nodiscard]] bool is_free(const SiteDomain& domain, const Vec3& position, double radius, std::size_t index) const;
+  [[nodiscard]] std::vector<Vec3> free_sites(const Group& group, std::size_t count) const;
+  bool place_at_random(std::size_t index);
+  bool place_on_lattice(const Group& group);
+  bool grow(const Group& group);
+
+  const StartRecipe& recipe_;
+  const Box& box_;
+  const std::vector<SpeciesRecipe>& species_;
+  const Space& space_;
+  int attempt_;
+  std::optional<OverlapGrid> grid_;
+  /// Empty for a species that has not been placed.
+  std::vector<std::vector<Vec3>> positions_;
+  double progress_ = 0;
+};
+
+}  // namespace carom

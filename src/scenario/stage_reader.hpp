@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "io/h5md_layout.hpp"
+#include "scenario/frame_plan.hpp"
+#include "scenario/keys.hpp"
+#include "scenario/start_reader.hpp"
+
+namespace carom {
+
+/// A part of a particle run. Its times count from its own start.
+struct Stage {
+  /// `never` if only the growth's end ends it.
+  double duration = 0;
+  /// The duration, or else a guess at it.
+  double expected_duration = 0;
+  /// With a rate of zero if there is none.
+  Growth growth;
+  Vec3 gravity{};
+  Conditions conditions;
+  double measure_from = 0;
+
+  FramePlan frames;
+  FrameFields fields;
+  bool logs_events = false;
+  /// Empty if nothing is tracked.
+  std::vector<std::int32_t> tracked_species;
+  FramePlan track_times;
+};
+
+/// Reads [[stage]], or makes one stage of `t_end`. Throws InputError.
+std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe& recipe);
+
+}  // namespace carom
