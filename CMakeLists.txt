@@ -3,6 +3,7 @@ project(carom VERSION 0.1.0 DESCRIPTION "Parallel event-driven particle simulato
 
 option(CAROM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_USE_MPI "Let the command share ensembles over MPI ranks, if MPI is found" ON)
 option(CAROM_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -28,6 +29,10 @@ find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+if(CAROM_USE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
 
 # What every target of ours is compiled with.
 add_library(carom_options INTERFACE)
@@ -39,10 +44,11 @@ target_compile_options(carom_options INTERFACE -Wall -Wextra -Wpedantic -Wno-mis
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(carom_options INTERFACE -Wno-restrict) # False alarms in std::string: GCC bug 105329.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  target_compile_options(carom_options INTERFACE -Wno-deprecated-declarations) # Inside GCC 12's std::stable_sort.
+endif()
 if(CAROM_SANITIZE)
   target_compile_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all)
-  # Instrumented code draws false alarms from GCC, in std::regex for one. The release build keeps the warning.
-  target_compile_options(carom_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(carom_options INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE})
 endif()

@@ -5,6 +5,7 @@ add_library(carom_engine OBJECT
   analysis/profile.cpp
   analysis/rdf.cpp
   analysis/speeds.cpp
+  core/archive.cpp
   core/random.cpp
   core/version.cpp
   core/workers.cpp
@@ -31,6 +32,7 @@ add_library(carom_engine OBJECT
   particles/simulation.cpp
   particles/solo_events.cpp
   particles/state.cpp
+  particles/state_archive.cpp
   particles/sums.cpp
   particles/validation.cpp
   particles/reference/cell_hash.cpp
@@ -82,27 +84,39 @@ add_library(carom_workflow OBJECT
   core/resources.cpp
   core/text.cpp
   io/analysis_writer.cpp
+  io/checkpoint.cpp
+  io/ensemble_reader.cpp
   io/ensemble_writer.cpp
   io/event_writer.cpp
   io/h5md_writer.cpp
   io/hdf5.cpp
   io/named_arrays.cpp
+  io/obstacle_writer.cpp
   io/record_list.cpp
   io/replica_statistics.cpp
   io/result_contents.cpp
   io/result_file.cpp
   io/row_series.cpp
+  io/run_parts.cpp
+  io/segment_merge.cpp
+  io/start_csv.cpp
   io/start_file.cpp
+  io/start_gsd.cpp
+  io/start_h5md.cpp
+  io/start_lammps.cpp
+  io/start_xyz.cpp
   io/text_file.cpp
   io/text_table.cpp
   io/track_writer.cpp
   io/typed_number.cpp
+  io/word_lines.cpp
   scenario/analysis_reader.cpp
   scenario/box_reader.cpp
   scenario/conditions_reader.cpp
   scenario/distribution_reader.cpp
   scenario/ensemble_plan.cpp
   scenario/file_species.cpp
+  scenario/file_start.cpp
   scenario/frame_plan.cpp
   scenario/key_reference.cpp
   scenario/keys.cpp
@@ -112,30 +126,45 @@ add_library(carom_workflow OBJECT
   scenario/overrides.cpp
   scenario/particle_keys.cpp
   scenario/particle_scenario.cpp
+  scenario/resumption.cpp
   scenario/scenario.cpp
   scenario/setting.cpp
   scenario/size_reader.cpp
+  scenario/species_reader.cpp
   scenario/stage_reader.cpp
   scenario/start_reader.cpp
   scenario/swept_key.cpp
   scenario/toml_reader.cpp
   scenario/value.cpp
   run/analysis_columns.cpp
+  run/ensemble_job.cpp
+  run/ensemble_recorder.cpp
   run/ensemble_run.cpp
   run/ensemble_summary.cpp
+  run/helpers.cpp
   run/hybrid_members.cpp
   run/info.cpp
   run/member_folder.cpp
+  run/member_stock.cpp
+  run/member_work.cpp
+  run/merge.cpp
   run/output_file.cpp
   run/particle_course.cpp
   run/particle_footprint.cpp
   run/particle_members.cpp
+  run/particle_record.cpp
   run/particle_run.cpp
   run/particle_summary.cpp
   run/point_table.cpp
+  run/resuming.cpp
   run/run.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
                                      PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+if(CAROM_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Guides the fuzzer. The engines go without, since it slows them.
+  target_compile_options(carom_workflow PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 
 foreach(library carom_engine carom_hybrid carom_workflow)
   carom_unify(${library})
@@ -152,7 +181,11 @@ target_compile_features(carom PUBLIC cxx_std_20)
 set_target_properties(carom PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_executable(carom_cli cli/main.cpp cli/progress_meter.cpp)
+add_executable(carom_cli cli/main.cpp cli/progress_meter.cpp cli/ranks.cpp cli/stop_signals.cpp)
 target_link_libraries(carom_cli PRIVATE carom_engine carom_hybrid carom_workflow CLI11::CLI11)
+if(MPI_FOUND)
+  target_link_libraries(carom_cli PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(carom_cli PRIVATE CAROM_HAS_MPI)
+endif()
 carom_unify(carom_cli)
 set_target_properties(carom_cli PROPERTIES OUTPUT_NAME carom RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

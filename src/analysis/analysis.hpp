@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "carom/particles/system.hpp"
+#include "core/archive.hpp"
 #include "core/workers.hpp"
 
 // Averages over snapshots of the particles. docs/analyses.md defines them. Threads cannot change their bits.
@@ -73,6 +74,9 @@ class Analysis {
 
   virtual void sample(std::span<const Particle> particles, Workers& workers) = 0;
   [[nodiscard]] virtual AnalysisResult result() const = 0;
+
+  /// What has been gathered. It does not depend on when the run is to end.
+  virtual void transfer(Archive& archive) = 0;
 };
 
 struct AnalysisSubject {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -12,22 +13,23 @@ namespace {
 /// its longest lag: so memory grows with the logarithm of the run's length.
 class Msd final : public Analysis {
  public:
-  Msd(const MsdOptions& options, const AnalysisSubject& subject) : subject_(subject), counts_(subject.species) {
-    for (std::size_t level = 0; lags_.empty() || lags_.back().intervals < options.longest_lag; ++level) {
+  Msd(const MsdOptions& options, const AnalysisSubject& subject)
+      : subject_(subject), counts_(subject.species), origins_(1) {
+    for (std::size_t level = 0; level < 58; ++level) {
       for (std::uint64_t units = level == 0 ? 1 : 5; units <= units_an_origin; ++units)
         lags_.push_back({units << level, level});
     }
-    while (lags_.size() > 1 && lags_.back().intervals > options.longest_lag) lags_.pop_back();
-    origins_.resize(lags_.back().level + 1);
-    squares_.resize(lags_.size() * counts_.size());
+    shown_ = static_cast<std::size_t>(std::max<std::ptrdiff_t>(last_within(options.longest_lag) + 1, 1));
   }
 
   void sample(std::span<const Particle> particles, Workers& workers) override {
     const std::vector<Vec3> places = centred_places(particles, workers);
-    for (std::size_t index = 0; index < lags_.size() && samples_ > 0; ++index) {
-      Lag& lag = lags_[index];
+    for (std::size_t index = 0; lags_[index].intervals <= samples_; ++index) {
+      const Lag& lag = lags_[index];
       if ((samples_ - 1) % (units_an_origin << lag.level) + 1 != lag.intervals) continue;
-      ++lag.origins;
+      origin_counts_.resize(std::max(origin_counts_.size(), index + 1));
+      squares_.resize(origin_counts_.size() * counts_.size());
+      ++origin_counts_[index];
       const std::vector<Vec3>& origin = origins_[lag.level];
       sum_in_parts(places.size(), std::span(squares_).subspan(index * counts_.size(), counts_.size()), workers,
                    [&](std::size_t begin, std::size_t end, std::span<double> sums) {
@@ -35,6 +37,8 @@ class Msd final : public Analysis {
                        sums[particles[id].species] += squared_norm(places[id] - origin[id]);
                    });
     }
+    // The next power takes over the first origin before that is renewed.
+    if (samples_ == units_an_origin << (origins_.size() - 1)) origins_.push_back(origins_.back());
     for (std::size_t level = 0; level < origins_.size(); ++level) {
       if (samples_ % (units_an_origin << level) == 0) origins_[level] = places;
     }
@@ -44,22 +48,24 @@ class Msd final : public Analysis {
 
   [[nodiscard]] AnalysisResult result() const override {
     std::vector<double> times;
-    std::vector<double> origins;
+    std::vector<double> origins = origin_counts_;
+    std::vector<double> squares = squares_;
+    origins.resize(shown_);
+    squares.resize(shown_ * counts_.size());
     std::vector<double> all;
-    std::vector<double> by_species(squares_.size());
-    for (std::size_t index = 0; index < lags_.size(); ++index) {
+    std::vector<double> by_species(squares.size());
+    for (std::size_t index = 0; index < shown_; ++index) {
       times.push_back(static_cast<double>(lags_[index].intervals) * subject_.interval);
-      origins.push_back(lags_[index].origins);
-      const std::span sums = std::span(squares_).subspan(index * counts_.size(), counts_.size());
+      const std::span sums = std::span(squares).subspan(index * counts_.size(), counts_.size());
       all.push_back(std::accumulate(sums.begin(), sums.end(), 0.0) /
-                    (origins.back() * std::reduce(counts_.begin(), counts_.end())));
+                    (origins[index] * std::reduce(counts_.begin(), counts_.end())));
       for (std::size_t kind = 0; kind < counts_.size(); ++kind) {
-        by_species[kind * lags_.size() + index] = sums[kind] / (origins.back() * counts_[kind]);
+        by_species[kind * shown_ + index] = sums[kind] / (origins[index] * counts_[kind]);
       }
     }
     std::vector<double> diffusions(counts_.size());
     for (std::size_t kind = 0; kind < counts_.size(); ++kind)
-      diffusions[kind] = diffusion(std::span(by_species).subspan(kind * lags_.size()));
+      diffusions[kind] = diffusion(std::span(by_species).subspan(kind * shown_));
     return {"msd",
             "time",
             times,
@@ -72,13 +78,19 @@ class Msd final : public Analysis {
              {"samples", 0, false, {static_cast<double>(samples_)}}}};
   }
 
+  void transfer(Archive& archive) override {
+    archive(counts_, origin_counts_, squares_, samples_);
+    archive.seal();
+    origins_.resize(std::bit_width((std::max<std::uint64_t>(samples_, 1) - 1) / units_an_origin) + 1);
+    for (std::vector<Vec3>& origin : origins_) archive.in_bulk(origin);
+  }
+
  private:
   static constexpr std::uint64_t units_an_origin = 8;
 
   struct Lag {
     std::uint64_t intervals;
     std::size_t level;
-    double origins = 0;
   };
 
   /// Unwrapped, and from the centre of mass unless a particle is alone.
@@ -97,13 +109,15 @@ class Msd final : public Analysis {
     return places;
   }
 
+  [[nodiscard]] std::ptrdiff_t last_within(std::uint64_t intervals) const {
+    return std::ranges::upper_bound(lags_, intervals, {}, &Lag::intervals) - lags_.begin() - 1;
+  }
+
   /// From the slope between about a sixteenth and a quarter of the measured time.
   [[nodiscard]] double diffusion(std::span<const double> msd) const {
-    const auto last_within = [&](std::uint64_t intervals) {
-      return std::ranges::upper_bound(lags_, intervals, {}, &Lag::intervals) - lags_.begin() - 1;
-    };
-    const auto early = last_within(samples_ / 16);
-    const auto late = last_within(samples_ / 4);
+    const std::uint64_t measured = std::min(samples_, 4 * lags_[shown_ - 1].intervals);
+    const auto early = last_within(measured / 16);
+    const auto late = last_within(measured / 4);
     if (early < 0 || early == late) return std::numeric_limits<double>::quiet_NaN();
     const double elapsed = static_cast<double>(lags_[late].intervals - lags_[early].intervals) * subject_.interval;
     return (msd[late] - msd[early]) / (2 * subject_.box.dimensions * elapsed);
@@ -112,6 +126,9 @@ class Msd final : public Analysis {
   AnalysisSubject subject_;
   std::vector<double> counts_;
   std::vector<Lag> lags_;
+  /// How many of them the result has.
+  std::size_t shown_ = 0;
+  std::vector<double> origin_counts_;
   std::vector<std::vector<Vec3>> origins_;
   /// By lag, then species.
   std::vector<double> squares_;

@@ -42,6 +42,8 @@ class Profile final : public Analysis {
     return result;
   }
 
+  void transfer(Archive& archive) override { archive(sums_, samples_); }
+
  private:
   /// What each bin holds. A radial profile has only the first component of momentum, the outward one.
   enum Sum : std::uint8_t { count, volume, mass, twice_energy, momentum, sum_count = momentum + 3 };

@@ -149,6 +149,8 @@ class Rdf final : public Analysis {
             {{"value", 0, true, all}, {"by_species", 2, true, by_species}, {"samples", 0, false, {samples_}}}};
   }
 
+  void transfer(Archive& archive) override { archive(counts_, pairs_, samples_); }
+
  private:
   /// Over the bin's shell, of which more lies outside the middle than inside.
   [[nodiscard]] double mean_distance(std::size_t bin) const {

@@ -59,6 +59,8 @@ class Speeds final : public Analysis {
              {"samples", 0, false, {samples_}}}};
   }
 
+  void transfer(Archive& archive) override { archive(range_, sums_, samples_); }
+
  private:
   /// For each species: the bins, the count, and twice the kinetic energy.
   [[nodiscard]] std::size_t row() const { return options_.bins + 2; }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <new>
@@ -13,8 +14,12 @@
 #include "carom/run/run.hpp"
 #include "carom/scenario/scenario.hpp"
 #include "cli/progress_meter.hpp"
+#include "cli/ranks.hpp"
+#include "cli/stop_signals.hpp"
 #include "core/text.hpp"
 #include "core/workers.hpp"
+#include "run/kinds_of_run.hpp"
+#include "scenario/model_keys.hpp"
 
 namespace carom {
 namespace {
@@ -27,11 +32,18 @@ struct Arguments {
   std::string subject;
   std::vector<std::string> overrides;
   std::string output;
+  std::vector<std::string> files;
   bool force = false;
+  bool resume = false;
+  double max_seconds = RunOptions().max_seconds;
+  std::string shard;
   int threads = 0;
   std::string engine = "tiled";
   bool json = false;
   bool quiet = false;
+
+  /// What the command has come to, unless it throws.
+  int status = 0;
 };
 
 void tell(const std::string& message) { std::fputs(("carom: " + message + "\n").c_str(), stderr); }
@@ -57,20 +69,79 @@ Scenario load_scenario(const Arguments& arguments) {
   return scenario;
 }
 
+Shard parse_shard(std::string_view text) {
+  Shard shard;
+  if (text.empty()) return shard;
+  const char* const end = text.data() + text.size();
+  const auto [slash, error] = std::from_chars(text.data(), end, shard.index);
+  if (error == std::errc() && slash != end && *slash == '/') {
+    const auto rest = std::from_chars(slash + 1, end, shard.count);
+    if (rest.ec == std::errc() && rest.ptr == end && shard.index < shard.count && shard.count <= 1'000'000'000)
+      return shard;
+  }
+  throw InputError(fmt::format("--shard is {}; write I/N with I from 0 to N - 1, as in --shard 0/4", quote(text)));
+}
+
 RunOptions run_options(const Arguments& arguments) {
   RunOptions options{.output = arguments.output,
                      .force = arguments.force,
-                     .execution = {arguments.engine == "tiled" ? Engine::tiled : Engine::reference, arguments.threads}};
+                     .execution = {arguments.engine == "tiled" ? Engine::tiled : Engine::reference, arguments.threads},
+                     .resume = arguments.resume,
+                     .shard = parse_shard(arguments.shard),
+                     .max_seconds = arguments.max_seconds,
+                     .should_stop = stop_is_asked};
   if (!arguments.quiet) options.on_note = tell;
   return options;
 }
 
-Report run_with_progress(const Arguments& arguments) {
+Report run_with_progress(const Arguments& arguments, Peers* peers) {
+  Helpers helpers(peers);
   RunOptions options = run_options(arguments);
   std::optional<ProgressMeter> meter;
-  if (!arguments.quiet)
-    options.on_progress = [&shown = meter.emplace()](const Progress& progress) { shown.show(progress); };
-  return run(load_scenario(arguments), options);
+  if (!arguments.quiet) meter.emplace();
+  options.on_progress = [&](const Progress& progress) {
+    mark_set_up_done();
+    if (meter) meter->show(progress);
+  };
+  const Scenario scenario = load_scenario(arguments);
+  if (!is_one_particle_system(scenario.document().root)) return run_members(scenario.document(), options, helpers);
+  if (peers != nullptr && options.on_note)
+    options.on_note("MPI shares out ensembles; this one system runs on rank 0 alone");
+  helpers.dismiss();
+  return run(scenario, options);
+}
+
+void conclude(const Report& report, Arguments& arguments) {
+  print(report, arguments);
+  if (report.stopped) arguments.status = exit_stopped;
+  if (report.failed_members == 0) return;
+  throw RunError(fmt::format("{} member{} failed; the summary and the result's group \"failures\" say why",
+                             report.failed_members, report.failed_members == 1 ? "" : "s"));
+}
+
+void run_command(Arguments& arguments) {
+  catch_stop_signals();
+  // Shards are independent, however they were launched.
+  const std::unique_ptr<Peers> peers = arguments.shard.empty() ? join_ranks() : nullptr;
+  if (peers && peers->rank() > 0) {
+    mark_set_up_done();
+    help(*peers, run_options(arguments));
+  } else {
+    conclude(run_with_progress(arguments, peers.get()), arguments);
+  }
+}
+
+void add_merge_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* command = app.add_subcommand("merge", "Join an ensemble's shards, or a run's segments, into one file");
+  command->add_option("FILES", arguments.files, "Every shard, or one result")->required();
+  command->add_option("-o,--output", arguments.output, "The joined result")->type_name("FILE");
+  command->add_flag("--force", arguments.force, "Replace an existing result");
+  command->add_flag("--json", arguments.json, "Print one JSON object");
+  command->add_flag("-q,--quiet", arguments.quiet, "Show no notes");
+  command->callback([&] {
+    const std::vector<std::filesystem::path> files(arguments.files.begin(), arguments.files.end());
+    conclude(merge(files, run_options(arguments)), arguments);
+  });
 }
 
 void list_scenarios() {
@@ -88,6 +159,11 @@ CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std
   command->add_option("-o,--output", arguments.output, "The result (default: a free name, after the scenario)")
       ->type_name("FILE");
   command->add_flag("--force", arguments.force, "Replace an existing result");
+  command->add_flag("--resume", arguments.resume, "Go on with the result, or extend it; start if there is none");
+  command->add_option("--max-seconds", arguments.max_seconds, "Stop after so long, resumably, with status 75")
+      ->type_name("S")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command->add_option("--shard", arguments.shard, "Run only the members whose number is I modulo N")->type_name("I/N");
   command->add_option("--threads", arguments.threads, "How many threads (default: the cores this process may use)")
       ->check(CLI::Range(1, max_threads));
   command->add_option("--engine", arguments.engine, "The scheduler; both give the same bits (default: tiled)")
@@ -99,12 +175,7 @@ CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std
 
 void add_commands(CLI::App& app, Arguments& arguments) {
   add_scenario_command(app, "run", "Run a scenario and write its result", arguments)->callback([&] {
-    const Report report = run_with_progress(arguments);
-    print(report, arguments);
-    if (report.failed_members > 0) {
-      throw RunError(fmt::format("{} member{} failed; the summary and the result's group \"failures\" say why",
-                                 report.failed_members, report.failed_members == 1 ? "" : "s"));
-    }
+    run_command(arguments);
   });
   add_scenario_command(app, "check", "Validate a scenario, and estimate memory and output size", arguments)
       ->callback([&] { print(check(load_scenario(arguments), run_options(arguments)), arguments); });
@@ -122,12 +193,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   describe->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
   describe->add_flag("--json", arguments.json, "Print one JSON object");
   describe->callback([&] { print(info(arguments.subject), arguments); });
+  add_merge_command(app, arguments);
 }
 
 int execute(int argc, char** argv) {
   CLI::App app("Carom: exact, parallel event-driven simulation of hard disks, spheres and hybrid systems", "carom");
   app.set_version_flag("--version", fmt::format("carom {}", version()));
-  app.footer("Start with: carom run billiards\nExit status: 0 done, 1 the run failed, 2 bad input");
+  app.footer(
+      "Start with: carom run billiards\nExit status: 0 done, 1 the run failed, 2 bad input, 75 stopped and resumable");
   app.require_subcommand(0, 1);
   Arguments arguments;
   add_commands(app, arguments);
@@ -138,7 +211,7 @@ int execute(int argc, char** argv) {
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
     throw InputError(fmt::format("{}; see carom {}--help", error.what(), command));
   }
-  if (!app.get_subcommands().empty()) return 0;
+  if (!app.get_subcommands().empty()) return arguments.status;
   std::fputs(app.help().c_str(), stderr);
   return exit_bad_input;
 }

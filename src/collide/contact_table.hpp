@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "carom/particles/system.hpp"
+#include "core/archive.hpp"
 
 namespace carom {
 
@@ -30,6 +31,8 @@ class ContactTable {
 
   /// At least 1.
   [[nodiscard]] double largest_factor() const { return largest_factor_; }
+
+  void transfer(Archive& archive) { archive(species_, factors_, largest_factor_); }
 
  private:
   std::int32_t species_ = 0;

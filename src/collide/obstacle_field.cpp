@@ -17,7 +17,8 @@ bool cuboids_meet(const Vec3& low, const Vec3& high, const Surface& surface) {
 
 }  // namespace
 
-ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, int dimensions) : dimensions_(dimensions) {
+ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, int dimensions)
+    : dimensions_(dimensions), obstacles_(obstacles.begin(), obstacles.end()) {
   for (std::uint32_t index = 0; index < obstacles.size(); ++index) add_surfaces(obstacles[index], index, surfaces_);
   for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
     const Surface& surface = surfaces_[index];

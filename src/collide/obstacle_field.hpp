@@ -27,6 +27,7 @@ class ObstacleField {
  public:
   ObstacleField(std::span<const Obstacle> obstacles, int dimensions);
 
+  [[nodiscard]] std::span<const Obstacle> obstacles() const { return obstacles_; }
   [[nodiscard]] std::span<const Surface> surfaces() const { return surfaces_; }
 
   /// The flight's first hit, given that it has none before `from`. One after `until` may be missed.
@@ -51,6 +52,7 @@ class ObstacleField {
   void for_candidates(const Vec3& low, const Vec3& high, const Space& space, const Visit& visit) const;
 
   int dimensions_;
+  std::vector<Obstacle> obstacles_;
   std::vector<Surface> surfaces_;
   std::vector<std::uint32_t> planes_;
   Vec3 low_{never, never, never};

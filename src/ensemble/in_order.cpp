@@ -7,11 +7,14 @@
 namespace carom {
 
 void compute_in_order(std::uint64_t count, int threads, std::size_t in_flight,
-                      const std::function<Delivery(std::uint64_t)>& compute) {
+                      const std::function<Delivery(std::uint64_t)>& compute, const std::function<bool()>& should_stop) {
   std::uint64_t next = 0;
   const auto issue = [&](tbb::flow_control& control) {
-    if (next == count) control.stop();
-    return next == count ? next : next++;
+    if (next == count || should_stop()) {
+      control.stop();
+      return next;
+    }
+    return next++;
   };
   const auto deliver = [](const Delivery& delivery) { delivery(); };
   Arena(threads).execute([&] {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "carom/run/run.hpp"
+#include "core/archive.hpp"
 #include "core/member_status.hpp"
 
 // An ensemble's results, whatever the model: a table with a row for each member.
@@ -55,6 +57,11 @@ struct EnsembleLayout {
   /// The members' axes, the slowest first. A single run has none.
   std::vector<Axis> axes;
   bool last_axis_is_replica = false;
+  /// A shard has the one axis `member`. The replicas are those of the whole ensemble.
+  Shard shard;
+  std::uint64_t replicas = 1;
+  /// Of what the table of members and the start file gave.
+  std::uint64_t input_hash = 0;
   std::vector<Column> columns;
   /// Events are stored if there are any kinds.
   std::vector<std::string> event_kinds;
@@ -63,16 +70,29 @@ struct EnsembleLayout {
 };
 
 struct Failure {
-  std::uint64_t member;
+  std::uint64_t member = 0;
   std::string reason;
+
+  void transfer(Archive& archive) { archive(member, reason); }
 };
 
 /// Only so many reasons are kept; every member has its status.
 inline constexpr std::size_t most_reasons = 10'000;
+inline constexpr std::size_t reason_bytes = 512;
 
-/// The results of consecutive members.
+/// Evenly spaced members.
+struct MemberRange {
+  std::uint64_t first = 0;
+  std::uint64_t stride = 1;
+  std::uint64_t count = 0;
+
+  [[nodiscard]] std::uint64_t member(std::uint64_t index) const { return first + index * stride; }
+};
+
+/// The results of evenly spaced members.
 struct MemberBlock {
   std::uint64_t first = 0;
+  std::uint64_t stride = 1;
   std::vector<MemberStatus> status;
   /// [column][member * width + index].
   std::vector<std::vector<double>> columns;
@@ -82,6 +102,11 @@ struct MemberBlock {
   std::vector<std::int64_t> event_members;
   std::vector<double> event_times;
   std::vector<std::int32_t> event_kinds;
+
+  [[nodiscard]] std::uint64_t member(std::uint64_t index) const { return first + index * stride; }
+  void transfer(Archive& archive) {
+    archive(first, stride, status, columns, failures, event_members, event_times, event_kinds);
+  }
 };
 
 /// The sum of a hash of each member's number, status and values at the root. So an ensemble's hash is the sum of its

@@ -54,14 +54,15 @@ class Integrator {
     step_.coefficients.resize(most_series * Step::rows_a_series);
   }
 
-  Results run() {
-    for (std::size_t started = 0;;) {
+  Results run(const std::function<void()>& on_pause) {
+    for (std::size_t started = 0, rounds = 0;;) {
       Station& fullest = *std::ranges::max_element(stations_, {}, &Station::load);
       if (fullest.load < lane_count && started < roster_.size()) {
         if (roster_.start(started)) enter_mode(started);
         ++started;
       } else if (fullest.load > 0) {
         fill_and_step(fullest);
+        if (++rounds % 1024 == 0 && on_pause) on_pause();
       } else {
         return roster_.take_results();
       }
@@ -192,7 +193,7 @@ class Integrator {
 }  // namespace
 
 Results integrate(const CompiledModel& model, const Integration& integration, const Members& members) {
-  return Integrator(model, integration, members).run();
+  return Integrator(model, integration, members).run(integration.on_pause);
 }
 
 }  // namespace carom::hybrid

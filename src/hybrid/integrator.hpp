@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Integration {
   bool keep_events = false;
   /// Among lane_kernels(). It cannot change a result.
   std::size_t target = 0;
+  /// Called now and then. It may throw.
+  std::function<void()> on_pause;
 };
 
 struct Members {

@@ -10,7 +10,6 @@ namespace {
 
 /// Up to so many chunks of events, the index does not split.
 constexpr hsize_t most_event_chunks = 1024;
-constexpr std::size_t reason_bytes = 512;
 
 }  // namespace
 
@@ -22,6 +21,13 @@ EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const Ensemble
   hdf5::set_attribute(root, "model", layout.model, hdf5::Text::variable_length);
   hdf5::set_attribute(root, "creator", "carom", hdf5::Text::variable_length);
   hdf5::set_attribute(root, "version", std::string(version()), hdf5::Text::variable_length);
+  file_.set_constant("replicas", layout.replicas);
+  file_.set_constant("input_hash", layout.input_hash);
+  file_.set_count("failures_committed", 0);
+  if (layout.shard.count > 1) {
+    file_.set_constant("shard", layout.shard.index);
+    file_.set_constant("shards", layout.shard.count);
+  }
 
   std::map<std::string, NamedArrays> groups;
   const Quantity status{"status", ValueKind::label, {member_status_names.begin(), member_status_names.end()}};
@@ -60,8 +66,9 @@ double EnsembleWriter::size_of(const EnsembleLayout& layout) {
 }
 
 void EnsembleWriter::write(const MemberBlock& block) {
+  const auto row = static_cast<std::uint64_t>(members_);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    columns_[index].write(block.first * layout_.columns[index].width(), block.columns[index]);
+    columns_[index].write(row * layout_.columns[index].width(), block.columns[index]);
   }
   if (events_) {
     events_->append(block.event_times.size(),
@@ -71,7 +78,7 @@ void EnsembleWriter::write(const MemberBlock& block) {
   // Last, so that no member is marked done before its results are there.
   std::vector<double> status(block.status.size());
   std::ranges::transform(block.status, status.begin(), [](MemberStatus one) { return static_cast<int>(one); });
-  status_->write(block.first, status);
+  status_->write(row, status);
   members_ += std::ssize(status);
 }
 
@@ -87,13 +94,10 @@ void EnsembleWriter::write_failures(const MemberBlock& block) {
   failures_.append(members.size(), {members.data(), reasons.data()});
 }
 
-void EnsembleWriter::commit_if_due() {
-  if (file_.commit_is_due(members_)) commit();
-}
-
 void EnsembleWriter::commit() {
-  file_.commit(members_);
-  if (events_) file_.set_count("events_committed", static_cast<std::int64_t>(events_->size()));
+  std::map<std::string, std::int64_t> others{{"failures_committed", static_cast<std::int64_t>(failures_.size())}};
+  if (events_) others["events_committed"] = static_cast<std::int64_t>(events_->size());
+  file_.commit(members_, others);
 }
 
 void EnsembleWriter::finish(const std::string& summary) {

@@ -23,8 +23,7 @@ class EnsembleWriter {
 
   void write(const MemberBlock& block);
 
-  /// Commits the members so far, unless that was done less than a second ago.
-  void commit_if_due();
+  [[nodiscard]] bool commit_is_due() const { return file_.commit_is_due(members_); }
   void commit();
 
   /// Adds the statistics and the summary, and marks the file complete.

@@ -7,17 +7,16 @@
 
 namespace carom {
 
-EventWriter::EventWriter(const ResultFile& file, double expected_events)
-    : file_(file),
-      records_(file.root(), "events", "event",
-               static_cast<hsize_t>(std::clamp(4 * expected_events / most_chunks, 4096.0, 0x1p20))) {
+EventWriter::EventWriter(const ResultFile& file, double expected_events, std::int64_t first)
+    : records_(file.root(), "events", "event",
+               static_cast<hsize_t>(std::clamp(4 * expected_events / most_chunks, 4096.0, 0x1p20)), first) {
   const std::array<std::string, 5> kinds{"pair", "wall", "obstacle", "kick", "imposed"};
   records_.add_field("time", H5T_NATIVE_DOUBLE);
   set_labels(records_.add_field("kind", H5T_NATIVE_INT32), kinds);
   for (const char* name : {"particle", "partner"}) records_.add_field(name, H5T_NATIVE_INT32);
   for (const char* name : {"position", "velocity", "partner_position", "partner_velocity"})
     records_.add_vector_field(name);
-  mark_committed();
+  file.set_count("events_committed", 0);
 }
 
 void EventWriter::add(std::span<const Event> events) {
@@ -42,10 +41,6 @@ void EventWriter::flush() {
   records_.append(times.size(), {times.data(), numbers[0].data(), numbers[1].data(), numbers[2].data(),
                                  vectors[0].data(), vectors[1].data(), vectors[2].data(), vectors[3].data()});
   gathered_.clear();
-}
-
-void EventWriter::mark_committed() const {
-  file_.set_count("events_committed", static_cast<std::int64_t>(records_.size()));
 }
 
 }  // namespace carom

@@ -15,16 +15,18 @@ class EventWriter {
   /// Up to so many chunks, the index does not split. A chunk is sized for four times the events that are expected.
   static constexpr hsize_t most_chunks = 1024;
 
-  EventWriter(const ResultFile& file, double expected_events);
+  EventWriter(const ResultFile& file, double expected_events, std::int64_t first);
+
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(records_.size() + gathered_.size()); }
+  [[nodiscard]] bool has_room_for(std::size_t more) const {
+    return records_.size() + gathered_.size() + more <= most_chunks * records_.chunk();
+  }
 
   void add(std::span<const Event> events);
 
-  /// Before the file's commit, and after it.
   void flush();
-  void mark_committed() const;
 
  private:
-  const ResultFile& file_;
   RecordList records_;
   std::vector<Event> gathered_;
 };

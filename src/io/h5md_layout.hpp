@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "carom/particles/obstacle.hpp"
+#include "io/result_contents.hpp"
 
 namespace carom {
 
@@ -29,24 +29,29 @@ struct FrameFields {
 
 struct H5mdLayout {
   FrameFields fields;
-  /// Chunks are sized for this. A stage that ends by `until` may take more or fewer.
+  /// A stage that ends by `until` may take more or fewer.
   std::uint64_t planned_frames = 1;
   std::size_t stages = 1;
   std::vector<std::string> species_names;
-  std::vector<Obstacle> obstacles;
   std::set<std::int32_t> tracked_species;
   std::uint64_t planned_track_samples = 0;
   /// Empty if events are not stored.
   std::optional<double> expected_events;
   /// The resolved scenario.
   std::string config;
+  std::uint64_t input_hash = 0;
+  /// Of the checkpoint that the finished file keeps. Zero if it keeps none.
+  double checkpoint_bytes = 0;
+  /// Those that earlier segments hold. The planned numbers include them.
+  RowCounts first_rows;
 };
 
 /// Roughly, in bytes.
 inline double h5md_size(const H5mdLayout& layout, double particles, double tracked_particles) {
   constexpr double constant_bytes = 88;
   constexpr double event_bytes = 124;
-  return 1e5 + static_cast<double>(layout.planned_frames) * layout.fields.frame_bytes(particles) +
+  return 2e5 + layout.checkpoint_bytes +
+         static_cast<double>(layout.planned_frames) * layout.fields.frame_bytes(particles) +
          constant_bytes * particles +
          static_cast<double>(layout.planned_track_samples) * (16 + 24 * tracked_particles) +
          event_bytes * layout.expected_events.value_or(0);

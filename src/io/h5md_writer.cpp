@@ -8,8 +8,9 @@
 
 #include "carom/core/version.hpp"
 #include "io/analysis_writer.hpp"
-#include "io/named_arrays.hpp"
+#include "io/obstacle_writer.hpp"
 #include "particles/geometry.hpp"
+#include "particles/state_archive.hpp"
 
 namespace carom {
 namespace {
@@ -67,45 +68,28 @@ void create_header(const Handle& file) {
   hdf5::set_attribute(creator, "version", std::string(version()), Text::fixed_length);
 }
 
-/// Each has a shape, two vectors and a radius, so that one table holds all.
-void create_obstacles(const Handle& parameters, std::span<const Obstacle> obstacles) {
-  if (obstacles.empty()) return;
-  std::vector<std::int32_t> shapes;
-  std::array<std::vector<Vec3>, 2> vectors;
-  std::vector<double> radii;
-  const auto add = [&](const Vec3& first, const Vec3& second, double radius) {
-    vectors[0].push_back(first);
-    vectors[1].push_back(second);
-    radii.push_back(radius);
-  };
-  for (const Obstacle& obstacle : obstacles) {
-    shapes.push_back(static_cast<std::int32_t>(obstacle.index()));
-    if (const auto* ball = std::get_if<FixedBall>(&obstacle)) add(ball->center, {}, ball->radius);
-    if (const auto* segment = std::get_if<Segment>(&obstacle)) add(segment->from, segment->to, 0);
-    if (const auto* plane = std::get_if<Plane>(&obstacle)) add(plane->point, plane->normal, 0);
-  }
-  const Handle group = hdf5::create_group(parameters, "obstacles");
-  const Handle shape = hdf5::create_dataset(group, "shape", H5T_STD_I32LE, {obstacles.size()});
-  hdf5::write(shape, H5T_NATIVE_INT32, shapes.data());
-  set_labels(shape, std::array<std::string, 3>{"ball", "segment", "plane"});
-  hdf5::write(hdf5::create_dataset(group, "first", H5T_IEEE_F64LE, {obstacles.size(), 3}), H5T_NATIVE_DOUBLE,
-              vectors[0].data());
-  hdf5::write(hdf5::create_dataset(group, "second", H5T_IEEE_F64LE, {obstacles.size(), 3}), H5T_NATIVE_DOUBLE,
-              vectors[1].data());
-  hdf5::write(hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {obstacles.size()}), H5T_NATIVE_DOUBLE,
-              radii.data());
+/// What is left of the plan. A run that has outlasted its plan gets room for four times as much again.
+hsize_t rows_to_plan(std::uint64_t planned, std::int64_t done) {
+  const auto before = static_cast<hsize_t>(done);
+  return planned > before ? planned - before : 4 * before + 1;
 }
 
+constexpr hsize_t checkpoint_chunks = 32;
+
 hsize_t most_chunks(hsize_t particles, const H5mdLayout& layout) {
-  hsize_t most = layout.expected_events ? EventWriter::most_chunks : 0;
-  for (const hsize_t rows : {layout.planned_frames, std::max<std::uint64_t>(layout.planned_track_samples, 1)}) {
+  hsize_t most = layout.expected_events ? EventWriter::most_chunks : 2 * checkpoint_chunks;
+  for (const hsize_t rows : {rows_to_plan(layout.planned_frames, layout.first_rows.frames),
+                             rows_to_plan(layout.planned_track_samples, layout.first_rows.track)}) {
     for (const Shape& row_shape : {Shape{particles, 3}, Shape{particles}, Shape{3, 3}, Shape{}}) {
       for (const std::size_t element_bytes : {4, 8})
         most = std::max(most, ChunkPlan(row_shape, element_bytes, rows).chunk_count);
     }
   }
-  // Where radii change, the number of frames may be a guess. So may a track's row, which is between those above.
-  return layout.fields.radius || !layout.tracked_species.empty() ? std::max<hsize_t>(2 * most, 256) : most;
+  // A track's row is between those above, and may be cut less evenly.
+  return layout.tracked_species.empty()
+             ? most
+             : std::max(most,
+                        std::min<hsize_t>(rows_to_plan(layout.planned_track_samples, layout.first_rows.track), 1024));
 }
 
 }  // namespace
@@ -122,7 +106,9 @@ void H5mdWriter::for_pieces(const Use& use) {
 H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout,
                        std::span<const AnalysisResult> analyses)
     : simulation_(simulation),
-      planned_frames_(layout.planned_frames),
+      first_(layout.first_rows),
+      planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
+      planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
       file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
             1024 * layout.stages),
       piece_(std::min<std::size_t>(simulation.size(), 16384)) {
@@ -133,7 +119,10 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
   create_final_state();
   create_track(layout);
   create_analyses(file_.root(), analyses);
-  if (layout.expected_events) events_.emplace(file_, *layout.expected_events);
+  if (layout.expected_events)
+    events_.emplace(file_,
+                    std::max(*layout.expected_events, 4.0 * static_cast<double>(first_.events + std::ssize(piece_))),
+                    first_.events);
 }
 
 void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
@@ -189,7 +178,7 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
       if (layout.tracked_species.contains(particles[k].species)) ids.push_back(static_cast<std::int32_t>(first + k));
     }
   });
-  if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), layout.planned_track_samples);
+  if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), planned_track_, first_.track);
 }
 
 void H5mdWriter::create_observables(const H5mdLayout& layout) {
@@ -208,7 +197,17 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
                       "those of the scenario, with Boltzmann's constant 1; unit labels are nominal",
                       Text::variable_length);
   hdf5::set_attribute(parameters, "species_names", layout.species_names);
-  create_obstacles(parameters, layout.obstacles);
+  file_.set_constant("input_hash", layout.input_hash);
+  if (first_.frames > 0) {
+    file_.set_constant("first_frame", first_.frames);
+    file_.set_constant("first_track", first_.track);
+    file_.set_constant("first_event", first_.events);
+  }
+  if (layout.checkpoint_bytes > 0) {
+    const double chunk = std::clamp(layout.checkpoint_bytes / checkpoint_chunks, 4096.0, 0x1p31);
+    hdf5::create_growing_dataset(parameters, "checkpoint", H5T_STD_U8LE, {}, {static_cast<hsize_t>(chunk)});
+  }
+  create_obstacles(parameters, SimulationArchive::obstacles_of(simulation_));
 }
 
 void H5mdWriter::create_final_state() {
@@ -221,13 +220,27 @@ void H5mdWriter::create_final_state() {
   hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {simulation_.size()});
 }
 
+RowCounts H5mdWriter::rows() const {
+  return {first_.frames + frames_, first_.track + (track_ ? track_->size() : 0),
+          first_.events + (events_ ? events_->size() : 0)};
+}
+
+bool H5mdWriter::has_room_for(const RowCounts& more) const {
+  return std::cmp_less_equal(frames_ + more.frames, planned_frames_) &&
+         (!track_ || std::cmp_less_equal(track_->size() + more.track, planned_track_)) &&
+         (!events_ || events_->has_room_for(static_cast<std::size_t>(more.events)));
+}
+
+void H5mdWriter::write_checkpoint(const CheckpointBody& body) const {
+  embed_checkpoint(hdf5::open(file_.parameters(), "checkpoint"), body);
+}
+
 void H5mdWriter::write_track() {
-  if (track_ && std::exchange(track_time_, simulation_.time()) != simulation_.time()) track_->write_sample();
+  if (track_) track_->write_sample();
 }
 
 void H5mdWriter::write_frame(std::size_t stage) {
-  if (std::exchange(frame_time_, simulation_.time()) == simulation_.time()) return;
-  series_.at("step").append_one(frames_);
+  series_.at("step").append_one(first_.frames + frames_);
   series_.at("time").append_one(simulation_.time());
 
   // A zero edge would make readers drop the box.
@@ -265,16 +278,21 @@ void H5mdWriter::commit_if_due() {
 
 void H5mdWriter::commit() {
   for (auto& [name, series] : series_) series.flush();
-  if (track_) track_->flush();
-  if (events_) events_->flush();
-  file_.commit(frames_);
-  if (track_) track_->mark_committed();
-  if (events_) events_->mark_committed();
+  std::map<std::string, std::int64_t> others;
+  if (track_) {
+    track_->flush();
+    others["track_committed"] = track_->size();
+  }
+  if (events_) {
+    events_->flush();
+    others["events_committed"] = events_->size();
+  }
+  file_.commit(frames_, others);
 }
 
 void H5mdWriter::finish(const std::string& summary, std::span<const AnalysisResult> analyses) {
   commit();
-  file_.set_count("frames_planned", frames_);
+  file_.set_count("frames_planned", rows().frames);
   write_analyses(file_.root(), analyses);
   const Handle radius = hdf5::open(file_.root(), "final_state/radius");
   const Handle position = hdf5::open(file_.root(), "final_state/position");

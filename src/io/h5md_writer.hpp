@@ -9,6 +9,7 @@
 
 #include "analysis/analysis.hpp"
 #include "carom/particles/simulation.hpp"
+#include "io/checkpoint.hpp"
 #include "io/event_writer.hpp"
 #include "io/h5md_layout.hpp"
 #include "io/hdf5.hpp"
@@ -26,16 +27,21 @@ class H5mdWriter {
   H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout,
              std::span<const AnalysisResult> analyses);
 
-  /// Times must increase, so these two do nothing if the clock has not moved since their last call.
   void write_frame(std::size_t stage);
   void write_track();
   void write_events(std::span<const Event> events) { events_->add(events); }
+  void write_checkpoint(const CheckpointBody& body) const;
 
-  [[nodiscard]] std::int64_t frames() const { return frames_; }
+  /// With those of earlier segments.
+  [[nodiscard]] RowCounts rows() const;
+
+  /// Whether so many more would leave every chunk index whole.
+  [[nodiscard]] bool has_room_for(const RowCounts& more) const;
 
   /// Commits the frames so far, unless that was done less than a second ago.
   void commit_if_due();
   void commit();
+  void sync() const { file_.sync(); }
 
   /// Stores the final state, the analyses and the summary, and marks the file complete.
   void finish(const std::string& summary, std::span<const AnalysisResult> analyses);
@@ -56,13 +62,14 @@ class H5mdWriter {
   void for_pieces(const Use& use);
 
   const Simulation& simulation_;
+  RowCounts first_;
+  /// For this file alone.
   hsize_t planned_frames_;
+  hsize_t planned_track_;
   ResultFile file_;
   std::map<std::string, RowSeries> series_;
   std::vector<Particle> piece_;
   std::int64_t frames_ = 0;
-  double frame_time_ = -1;
-  double track_time_ = -1;
   std::optional<TrackWriter> track_;
   std::optional<EventWriter> events_;
 };

@@ -234,21 +234,33 @@ Shape shape_of(const Handle& dataset) {
   return shape;
 }
 
-std::optional<std::string> text_attribute(const Handle& object, const std::string& name) {
-  const auto attribute = open_scalar_attribute(object, name);
-  if (!attribute) return std::nullopt;
-  const Handle type(H5Aget_type(attribute->id()));
-  if (H5Tget_class(type.id()) != H5T_STRING) return std::nullopt;
+std::vector<std::string> texts_attribute(const Handle& object, const std::string& name) {
+  if (check(H5Aexists(object.id(), name.c_str())) == 0) return {};
+  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  const Handle type(H5Aget_type(attribute.id()));
+  if (H5Tget_class(type.id()) != H5T_STRING) return {};
+  std::vector<std::string> texts(
+      static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()))));
+  if (texts.empty()) return texts;
   if (check(H5Tis_variable_str(type.id())) == 0) {
-    std::string text(H5Tget_size(type.id()), '\0');
-    check(H5Aread(attribute->id(), type.id(), text.data()));
-    return without_padding(text);
+    const std::size_t length = H5Tget_size(type.id());
+    std::string all(length * texts.size(), '\0');
+    check(H5Aread(attribute.id(), type.id(), all.data()));
+    for (std::size_t at = 0; at < texts.size(); ++at) texts[at] = without_padding(all.substr(at * length, length));
+    return texts;
   }
-  char* letters = nullptr;
-  check(H5Aread(attribute->id(), type.id(), static_cast<void*>(&letters)));
-  std::string text = letters == nullptr ? "" : letters;
-  check(H5free_memory(letters));
-  return text;
+  std::vector<char*> letters(texts.size());
+  check(H5Aread(attribute.id(), type.id(), static_cast<void*>(letters.data())));
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    if (letters[at] != nullptr) texts[at] = letters[at];
+    check(H5free_memory(letters[at]));
+  }
+  return texts;
+}
+
+std::optional<std::string> text_attribute(const Handle& object, const std::string& name) {
+  const std::vector<std::string> texts = texts_attribute(object, name);
+  return texts.size() == 1 ? std::optional(texts.front()) : std::nullopt;
 }
 
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name) {

@@ -116,6 +116,7 @@ Shape shape_of(const Handle& dataset);
 
 /// Each is empty if there is no such attribute.
 std::optional<std::string> text_attribute(const Handle& object, const std::string& name);
+std::vector<std::string> texts_attribute(const Handle& object, const std::string& name);
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name);
 
 /// A scalar dataset of a fixed-length string.

@@ -5,9 +5,11 @@
 
 namespace carom {
 
-RecordList::RecordList(const hdf5::Handle& parent, const std::string& name, const std::string& axis, hsize_t chunk)
+RecordList::RecordList(const hdf5::Handle& parent, const std::string& name, const std::string& axis, hsize_t chunk,
+                       std::int64_t first_number)
     : group_(hdf5::create_group(parent, name)),
       chunk_(chunk),
+      first_number_(first_number),
       scale_(hdf5::create_growing_dataset(group_, axis, H5T_NATIVE_INT64, {}, {chunk})) {
   hdf5::make_scale(scale_, axis);
 }
@@ -44,7 +46,7 @@ void RecordList::append(hsize_t count, const std::vector<const void*>& fields) {
     hdf5::write(dataset, hdf5::Handle(H5Dget_type(dataset.id())).id(), values, start, shape);
   };
   std::vector<std::int64_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), static_cast<std::int64_t>(size_));
+  std::iota(numbers.begin(), numbers.end(), first_number_ + static_cast<std::int64_t>(size_));
   extend(scale_, numbers.data());
   for (std::size_t field = 0; field < fields_.size(); ++field) extend(fields_[field], fields[field]);
   size_ = grown;

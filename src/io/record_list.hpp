@@ -11,9 +11,11 @@ namespace carom {
 /// A group of datasets that grow together along one named axis: records whose number is not known beforehand.
 class RecordList {
  public:
-  RecordList(const hdf5::Handle& parent, const std::string& name, const std::string& axis, hsize_t chunk);
+  RecordList(const hdf5::Handle& parent, const std::string& name, const std::string& axis, hsize_t chunk,
+             std::int64_t first_number = 0);
 
   [[nodiscard]] hsize_t size() const { return size_; }
+  [[nodiscard]] hsize_t chunk() const { return chunk_; }
 
   /// Before the first record.
   const hdf5::Handle& add_field(const std::string& name, hid_t type);
@@ -27,6 +29,7 @@ class RecordList {
  private:
   hdf5::Handle group_;
   hsize_t chunk_;
+  std::int64_t first_number_;
   hdf5::Handle scale_;
   hdf5::Handle axis_scale_;
   std::vector<hdf5::Handle> fields_;

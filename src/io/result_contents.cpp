@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "carom/core/error.hpp"
@@ -47,20 +48,45 @@ ResultContents read_contents(const std::string& name) {
   const auto count = [&](const char* dataset) {
     return hdf5::read_number<std::int64_t>(hdf5::open(parameters, dataset));
   };
+  const auto attribute = [&](const char* key, std::int64_t otherwise) {
+    return hdf5::integer_attribute(parameters, key).value_or(otherwise);
+  };
+  contents.input_hash = static_cast<std::uint64_t>(attribute("input_hash", 0));
   contents.complete = count("complete") != 0;
   contents.committed = count(is_trajectory ? "frames_committed" : "members_committed");
   contents.planned = count(is_trajectory ? "frames_planned" : "members_planned");
   contents.config = hdf5::text_attribute(parameters, "config").value_or("");
+  if (contents.committed < 0) throw hdf5::Error("its count of rows is negative");
   if (contents.complete) contents.summary = hdf5::read_text(hdf5::open(parameters, "summary"));
   if (is_trajectory) {
     contents.details = read_trajectory(file, contents.committed);
+    const auto count_if_there = [&](const char* dataset) {
+      return hdf5::exists(parameters, dataset) ? count(dataset) : 0;
+    };
+    contents.rows = {contents.committed, count_if_there("track_committed"), count_if_there("events_committed")};
+    contents.first_rows = {attribute("first_frame", 0), attribute("first_track", 0), attribute("first_event", 0)};
   } else {
-    contents.details = EnsembleContents{hdf5::text_attribute(file, "model").value_or("unknown"), hdf5::entries(file)};
+    contents.details =
+        EnsembleContents{hdf5::text_attribute(file, "model").value_or("unknown"),
+                         hdf5::entries(file),
+                         {static_cast<std::uint64_t>(attribute("shard", 0)),
+                          static_cast<std::uint64_t>(std::max<std::int64_t>(attribute("shards", 1), 1))},
+                         static_cast<std::uint64_t>(std::max<std::int64_t>(attribute("replicas", 1), 1))};
   }
   return contents;
 }
 
 }  // namespace
+
+double read_frame_time(const std::filesystem::path& path, std::int64_t frame) {
+  try {
+    const hdf5::Lock lock;
+    return hdf5::read_number<double>(hdf5::open(hdf5::open_file(path.string()), "particles/trajectory/box/edges/time"),
+                                     frame);
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged: {}", path.string(), error.what()));
+  }
+}
 
 ResultContents read_result_contents(const std::filesystem::path& path) {
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {

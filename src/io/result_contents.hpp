@@ -7,7 +7,16 @@
 #include <variant>
 #include <vector>
 
+#include "carom/run/run.hpp"
+
 namespace carom {
+
+/// Of the series that a particle run writes.
+struct RowCounts {
+  std::int64_t frames = 0;
+  std::int64_t track = 0;
+  std::int64_t events = 0;
+};
 
 struct TrajectoryContents {
   std::int64_t particles = 0;
@@ -21,6 +30,9 @@ struct EnsembleContents {
   std::string model;
   /// The names of the datasets and groups at the root.
   std::vector<std::string> entries;
+  Shard shard;
+  /// Of the whole ensemble.
+  std::uint64_t replicas = 1;
 };
 
 /// What a result file holds.
@@ -31,7 +43,12 @@ struct ResultContents {
   /// Frames, or members.
   std::int64_t committed = 0;
   std::int64_t planned = 0;
+  /// Of a particle run: those that earlier segments hold, and those committed here.
+  RowCounts first_rows;
+  RowCounts rows;
   std::string config;
+  /// Of what the start file or the table of members gave.
+  std::uint64_t input_hash = 0;
   /// JSON, if the file is complete.
   std::string summary;
   std::variant<TrajectoryContents, EnsembleContents> details;
@@ -39,5 +56,6 @@ struct ResultContents {
 
 /// Works on a run that is in progress or was killed, too. Throws InputError if the file is not one that it can read.
 ResultContents read_result_contents(const std::filesystem::path& path);
+double read_frame_time(const std::filesystem::path& path, std::int64_t frame);
 
 }  // namespace carom

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -46,6 +47,14 @@ ResultFile::~ResultFile() {
   }
 }
 
+void ResultFile::sync() const {
+  if (fsync(descriptor_) != 0) throw hdf5::Error(std::generic_category().message(errno));
+}
+
+void ResultFile::set_constant(const std::string& name, std::uint64_t value) const {
+  hdf5::set_attribute(parameters_, name, H5T_NATIVE_INT64, &value, {});
+}
+
 void ResultFile::set_count(const std::string& name, std::int64_t value) const {
   hdf5::write(hdf5::exists(parameters_, name) ? hdf5::open(parameters_, name)
                                               : hdf5::create_dataset(parameters_, name, H5T_STD_I64LE, {}),
@@ -69,8 +78,9 @@ bool ResultFile::commit_is_due(std::int64_t done) const {
   return done > committed_ && std::chrono::steady_clock::now() - last_commit_ >= std::chrono::seconds(1);
 }
 
-void ResultFile::commit(std::int64_t done) {
+void ResultFile::commit(std::int64_t done, const std::map<std::string, std::int64_t>& others) {
   flush();
+  for (const auto& [name, count] : others) set_count(name, count);
   set_count(units_ + "_committed", done);
   flush();
   committed_ = done;

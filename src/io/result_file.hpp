@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "io/hdf5.hpp"
@@ -30,12 +31,17 @@ class ResultFile {
 
   /// Whether `done` units are more than have been committed, and that was at least a second ago.
   [[nodiscard]] bool commit_is_due(std::int64_t done) const;
-  void commit(std::int64_t done);
+  /// The `others` are set first, so that they are never behind it.
+  void commit(std::int64_t done, const std::map<std::string, std::int64_t>& others = {});
+
+  /// Waits until all that is committed is on the disk.
+  void sync() const;
 
   /// Stores the summary, and marks the file complete.
   void finish(std::string summary);
 
-  /// A scalar in `parameters`.
+  /// An attribute of `parameters`, and a scalar in it.
+  void set_constant(const std::string& name, std::uint64_t value) const;
   void set_count(const std::string& name, std::int64_t value) const;
 
  private:

@@ -2,144 +2,102 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <map>
-#include <optional>
-#include <string_view>
+#include <cmath>
+#include <fstream>
+#include <system_error>
 
 #include "carom/core/error.hpp"
+#include "core/resources.hpp"
 #include "core/text.hpp"
-#include "io/text_table.hpp"
+#include "io/text_file.hpp"
+#include "particles/geometry.hpp"
 
 namespace carom {
 namespace {
 
-using Columns = std::map<std::string, std::size_t, std::less<>>;
+std::optional<StartFile> read_if_recognised(const std::filesystem::path& path, std::int64_t frame) {
+  const std::string name = path.string();
+  std::ifstream stream(path, std::ios::binary);
+  std::string head(8, '\0');
+  stream.read(head.data(), std::ssize(head));
+  if (head == "\x89HDF\r\n\x1a\n") return read_start_h5md(path, frame);
+  if (head == "\xdf\x65\xdf\x65\xdf\x65\xdf\x65") return read_start_gsd(stream, name, frame);
+  if (head.starts_with("\x1f\x8b")) throw InputError(fmt::format("{} is compressed; unpack it with gunzip", name));
 
-constexpr std::array<std::string_view, 3> position_names{"x", "y", "z"};
-constexpr std::array<std::string_view, 3> velocity_names{"vx", "vy", "vz"};
-constexpr std::array<std::string_view, 4> property_names{"radius", "diameter", "mass", "species"};
-
-/// Lower case, without a unit in brackets, spaces or punctuation: "V_x (m/s)" is "vx".
-std::string plain_name(std::string_view heading) {
-  std::string name = to_lower(heading.substr(0, heading.find_first_of("([")));
-  std::erase_if(
-      name, [](char letter) { return std::string_view(" _-.*:\n\xc2\xa0").find(letter) != std::string_view::npos; });
-  for (const std::string_view prefix : {"position", "pos"}) {
-    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.erase(0, prefix.size());
+  const std::string suffix = to_lower(path.extension().string());
+  if (suffix == ".gsd" || suffix == ".h5md" || suffix == ".h5") {
+    throw InputError(fmt::format("{} does not begin as a {} file does; it may be damaged", name, suffix));
   }
-  for (const std::string_view prefix : {"velocity", "vel"}) {
-    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.replace(0, prefix.size(), "v");
+  if (suffix == ".csv" || suffix == ".tsv") return std::nullopt;
+  const std::string text = read_text_file(path, static_cast<std::uintmax_t>(available_memory() / 2));
+  const std::string_view top = trim(std::string_view(text).substr(0, 65536));
+  const std::string_view first_line = trim(top.substr(0, top.find('\n')));
+  if (top.starts_with("ITEM:")) return read_lammps_dump(text, name, frame);
+  if (suffix.ends_with("xyz") ||
+      (!first_line.empty() && first_line.find_first_not_of("0123456789") == std::string_view::npos &&
+       top.find("Properties=") != std::string_view::npos)) {
+    return read_start_xyz(text, name, frame);
   }
-  return name;
-}
-
-bool is_known(std::string_view name) {
-  const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
-  return among(position_names) || among(velocity_names) || among(property_names);
-}
-
-/// A column that is ignored should not be one that was meant to be read.
-void refuse_likely_slip(const TextTable& table, const std::string& heading, const Columns& columns) {
-  const bool has_size = columns.contains("radius") || columns.contains("diameter");
-  std::vector<std::string> absent;
-  for (const std::string_view name : property_names) {
-    if (!columns.contains(name) && !(has_size && (name == "radius" || name == "diameter"))) absent.emplace_back(name);
-  }
-  const std::string name = plain_name(heading);
-  std::optional<std::string> meant = nearest_word(name, absent);
-  for (const std::string& candidate : absent) {
-    if (!name.empty() && candidate.starts_with(name)) meant = candidate;
-  }
-  if (!meant) return;
-  throw InputError(
-      fmt::format(R"({}: the column {} is unknown; name it "{}" to have it read, or something else to have it ignored)",
-                  table.header_place(), quote(heading), *meant));
-}
-
-Columns find_columns(const TextTable& table, std::vector<std::string>& ignored) {
-  Columns columns;
-  for (std::size_t column = 0; column < table.header().size(); ++column) {
-    const std::string& heading = table.header()[column];
-    const std::string name = plain_name(heading);
-    if (!is_known(name)) {
-      if (!heading.empty()) ignored.push_back(heading);
-    } else if (!columns.emplace(name, column).second) {
-      throw InputError(fmt::format("{}: two columns give {}; keep one", table.header_place(), name));
-    }
-  }
-  for (const std::string& heading : ignored) refuse_likely_slip(table, heading, columns);
-
-  const bool any_velocity = columns.contains("vx") || columns.contains("vy") || columns.contains("vz");
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (any_velocity && columns.contains(position_names[axis]) && !columns.contains(velocity_names[axis])) {
-      throw InputError(fmt::format("{}: the column {} is missing; give a velocity along every axis, or along none",
-                                   table.header_place(), velocity_names[axis]));
-    }
-  }
-  return columns;
-}
-
-double read_radius(const TextTable& table, std::size_t row, const Columns& columns) {
-  const auto radius = columns.find("radius");
-  const auto diameter = columns.find("diameter");
-  if (diameter == columns.end()) return table.number(row, radius->second);
-  const double half = table.number(row, diameter->second) / 2;
-  if (radius != columns.end() && table.number(row, radius->second) != half) {
-    throw InputError(fmt::format("{}: the radius {} is not half the diameter {}; keep one of the two columns",
-                                 table.place(row), table.number(row, radius->second), 2 * half));
-  }
-  return half;
-}
-
-void read_species(const TextTable& table, std::size_t column, StartFile& file) {
-  std::map<std::string_view, std::int32_t> indices;
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    const std::string_view label = table.text(row, column);
-    const auto [entry, is_new] = indices.emplace(label, static_cast<std::int32_t>(indices.size()));
-    if (is_new) file.species_labels.emplace_back(label);
-    file.particles[row].species = entry->second;
-  }
+  if (top.find("xlo") == std::string_view::npos && suffix != ".data" && suffix != ".lmp") return std::nullopt;
+  choose_frame(frame, 1, name);
+  return read_lammps_data(text, name);
 }
 
 }  // namespace
 
-StartFile read_start_csv(const std::filesystem::path& path) {
-  const auto names_x_and_y = [](std::span<const std::string> cells) {
-    return std::ranges::count(cells, "x", plain_name) > 0 && std::ranges::count(cells, "y", plain_name) > 0;
-  };
-  TextTable table(path, names_x_and_y, "the columns x and y, and perhaps z, vx, vy, vz, radius, mass and species");
+std::string StartFile::place(const std::string& name, std::size_t row) const {
+  return lines.empty() ? fmt::format("{}, particle {}", name, row) : fmt::format("{}:{}", name, lines[row]);
+}
 
-  StartFile file;
-  const Columns columns = find_columns(table, file.ignored_columns);
-  file.has_z = columns.contains("z");
-  file.has_velocities = columns.contains("vx");
-  file.has_radii = columns.contains("radius") || columns.contains("diameter");
-  file.has_masses = columns.contains("mass");
-  file.lines = table.lines();
-  file.particles.resize(table.row_count());
+std::int32_t StartFile::species_of(std::string_view label) {
+  if (const auto known = species_indices_.find(label); known != species_indices_.end()) return known->second;
+  species_labels.emplace_back(label);
+  return species_indices_.emplace(label, static_cast<std::int32_t>(species_labels.size() - 1)).first->second;
+}
 
-  std::vector<std::size_t> numeric;
-  for (const auto& [name, column] : columns) {
-    if (name != "species") numeric.push_back(column);
-  }
-  table.find_decimal_mark(numeric);
-
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    Particle& particle = file.particles[row];
-    const auto read = [&](std::string_view name, double& value) {
-      if (const auto column = columns.find(name); column != columns.end()) value = table.number(row, column->second);
-    };
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      read(position_names[axis], particle.position[axis]);
-      read(velocity_names[axis], particle.velocity[axis]);
+void StartFile::set_box(const std::array<Vec3, 3>& edges, const std::string& place) {
+  size = {edges[0][0], edges[1][1], edges[2][2]};
+  for (int edge = 0; edge < 3; ++edge) {
+    for (int axis = 0; axis < 3; ++axis) {
+      // A right angle that has been through a cosine in single precision is a little off.
+      if (axis == edge || std::abs(edges[edge][axis]) <= 1e-6 * std::abs(edges[edge][edge])) continue;
+      throw InputError(
+          fmt::format("{}: the box is skewed (triclinic): its {} edge has the part {} along {}. Carom's box is a "
+                      "cuboid; convert the file to an orthogonal cell",
+                      place, axis_names[edge], edges[edge][axis], axis_names[axis]));
     }
-    read("mass", particle.mass);
-    if (file.has_radii) particle.radius = read_radius(table, row, columns);
   }
-  if (const auto column = columns.find("species"); column != columns.end()) read_species(table, column->second, file);
-  return file;
+  if (size == Vec3{}) size.reset();
+}
+
+std::size_t choose_frame(std::int64_t frame, std::size_t frames, const std::string& name) {
+  const auto count = static_cast<std::int64_t>(frames);
+  if (count == 0) throw InputError(fmt::format("{} holds no whole frame; name a file with particles", name));
+  if (frame >= -count && frame < count) return static_cast<std::size_t>(frame < 0 ? frame + count : frame);
+  throw InputError(fmt::format("start.frame is {}, and {} has {} frame{}; use 0 to {}, or -1 for the last", frame, name,
+                               count, count == 1 ? "" : "s", count - 1));
+}
+
+void require_room_for(double particles, const std::string& place) {
+  if (particles > max_particles)
+    throw InputError(
+        fmt::format("{}: there are {:.0f} particles, and the limit is {}", place, particles, max_particles));
+  // Asking the system takes longer than reading a small file.
+  if (particles > 1e5)
+    require_memory(2 * sizeof(Particle) * particles, fmt::format("{}: {:.0f} particles need", place, particles),
+                   "use fewer");
+}
+
+StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame) {
+  // A pipe can be read only once.
+  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
+    if (std::optional<StartFile> file = read_if_recognised(path, frame)) {
+      file->is_foreign = true;
+      return std::move(*file);
+    }
+  }
+  choose_frame(frame, 1, path.string());
+  return read_start_csv(path);
 }
 
 }  // namespace carom

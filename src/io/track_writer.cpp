@@ -7,16 +7,16 @@
 namespace carom {
 
 TrackWriter::TrackWriter(const ResultFile& file, const Simulation& simulation, std::vector<std::int32_t> ids,
-                         hsize_t planned_samples)
-    : file_(file),
-      simulation_(simulation),
+                         hsize_t planned_samples, std::int64_t first)
+    : simulation_(simulation),
       ids_(std::move(ids)),
       group_(hdf5::create_group(hdf5::create_group(file.root(), "timeseries"), "track")),
       steps_(group_, "step", H5T_STD_I64LE, {}, planned_samples),
       times_(group_, "time", H5T_IEEE_F64LE, {}, planned_samples),
-      positions_(group_, "value", H5T_IEEE_F64LE, {ids_.size(), 3}, planned_samples) {
+      positions_(group_, "value", H5T_IEEE_F64LE, {ids_.size(), 3}, planned_samples),
+      first_(first) {
   hdf5::write(hdf5::create_dataset(group_, "id", H5T_STD_I32LE, {ids_.size()}), H5T_NATIVE_INT32, ids_.data());
-  mark_committed();
+  file.set_count("track_committed", 0);
 }
 
 void TrackWriter::write_sample() {
@@ -30,7 +30,7 @@ void TrackWriter::write_sample() {
     const Vec3 position = unwrapped_position(particle, simulation_.box());
     row.insert(row.end(), position.begin(), position.end());
   }
-  steps_.append_one(samples_++);
+  steps_.append_one(first_ + samples_++);
   times_.append_one(simulation_.time());
   positions_.append<double>(row);
 }

@@ -15,22 +15,22 @@ class TrackWriter {
  public:
   /// The `ids` ascend, and there is at least one.
   TrackWriter(const ResultFile& file, const Simulation& simulation, std::vector<std::int32_t> ids,
-              hsize_t planned_samples);
+              hsize_t planned_samples, std::int64_t first);
+
+  [[nodiscard]] std::int64_t size() const { return samples_; }
 
   void write_sample();
 
-  /// Before the file's commit, and after it.
   void flush();
-  void mark_committed() const { file_.set_count("track_committed", samples_); }
 
  private:
-  const ResultFile& file_;
   const Simulation& simulation_;
   std::vector<std::int32_t> ids_;
   hdf5::Handle group_;
   RowSeries steps_;
   RowSeries times_;
   RowSeries positions_;
+  std::int64_t first_;
   std::int64_t samples_ = 0;
 };
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/archive.hpp"
+
 namespace carom {
 
 /// Time integrals of several quantities over equal blocks, for averages with error bars in constant memory.
@@ -34,6 +36,8 @@ class BlockSeries {
 
   /// Of the statistic over `duration`, from its scatter over the closed blocks. Needs four of them.
   [[nodiscard]] std::optional<double> standard_error(const Statistic& statistic, double duration) const;
+
+  void transfer(Archive& archive) { archive(start_, length_, blocks_); }
 
  private:
   double start_;

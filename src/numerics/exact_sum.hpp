@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/archive.hpp"
+
 namespace carom {
 
 /// A sum of finite doubles with no rounding, so the order of the terms does not matter and adding -x takes back x.
@@ -31,6 +33,8 @@ class ExactSum {
 
   /// Within one unit in the last place, and a function of the exact sum alone.
   [[nodiscard]] double value() const;
+
+  void transfer(Archive& archive) { archive.bytes(std::as_writable_bytes(std::span(digits_))); }
 
  private:
   __extension__ using Digit = __int128;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "carom/particles/conditions.hpp"
+#include "core/archive.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -14,6 +15,8 @@ struct State;
 /// Growth after Lubachevsky and Stillinger (1990), from epoch to epoch. It heats the particles ever faster as they
 /// jam, so epochs are paced by the pressure: each closes the gaps by about 2 %, and none can pass the jamming point.
 struct GrowthRun {
+  GrowthRun() = default;
+
   /// `temperature`, here and below, is the state's now, or zero if that is undefined.
   GrowthRun(const Growth& growth, const State& state, double temperature);
 
@@ -31,14 +34,16 @@ struct GrowthRun {
   /// Why it cannot reach its end.
   [[nodiscard]] std::optional<std::string> fault(const State& state) const;
 
+  void transfer(Archive& archive);
+
   /// For the radii at the epoch's start.
-  double rate;
+  double rate = 0;
   double end_time = never;
   /// Where the duration or the packing fraction that was given ends it.
   std::optional<double> last_fraction;
   double last_compressibility = never;
-  double held_temperature;
-  bool ends_at_fraction;
+  double held_temperature = 0;
+  bool ends_at_fraction = false;
 
   /// What the tally has gained since some time, and the integral of the temperature since then.
   struct Reading {
@@ -48,13 +53,13 @@ struct GrowthRun {
   };
   /// The tally's totals at the epoch's start, and that of the impulses on walls and obstacles.
   Reading totals;
-  double impulse;
+  double impulse = 0;
   /// Since `compressibility` was last measured.
   Reading gathered;
   double compressibility = 1;
-  double start_temperature;
+  double start_temperature = 0;
 
-  double next_length;
+  double next_length = 0;
   bool has_collided = false;
   /// After so long in this epoch, the packing fraction is reached, or the largest ball fills the box.
   double until_full = never;

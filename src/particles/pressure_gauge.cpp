@@ -103,6 +103,12 @@ void PressureGauge::sample(const State& state, const Sums& sums) {
   samples_ = 0;
 }
 
+void PressureGauge::transfer(Archive& archive) {
+  // Of the last sums, only these are used.
+  archive(last_.time, last_.sums.temperature, last_.sums.kinetic_stress, last_.hits, last_.virial, last_.wall_impulse,
+          first_length_, blocks_, open_, samples_);
+}
+
 Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   const Integrals total = blocks_.total(integrals_until(Reading(state, sums)));
   Averages averages;

@@ -21,6 +21,8 @@ class PressureGauge {
 
   [[nodiscard]] Averages averages(const State& state, const Sums& sums) const;
 
+  void transfer(Archive& archive);
+
  private:
   struct Reading {
     Reading(const State& state, const Sums& sums);

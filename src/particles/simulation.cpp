@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "collide/obstacle_field.hpp"
 #include "particles/epochs.hpp"
 #include "particles/motion.hpp"
 #include "particles/pressure_gauge.hpp"
 #include "particles/setting_faults.hpp"
+#include "particles/state_archive.hpp"
 #include "particles/sums.hpp"
 #include "particles/validation.hpp"
 
@@ -67,6 +69,30 @@ Simulation::Simulation(const Snapshot& snapshot, const Execution& execution) {
   parts_ = std::make_unique<Parts>(snapshot.contents_->state, execution);
   parts_->gauge = snapshot.contents_->gauge;
   parts_->conserved_energy = snapshot.contents_->conserved_energy;
+}
+
+Simulation::Simulation(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+void SimulationArchive::save(const Simulation& simulation, Archive& archive) {
+  Simulation::Parts& parts = *simulation.parts_;
+  // Saving changes nothing that bears on the motion.
+  transfer(archive, const_cast<State&>(parts.motion.state()));
+  archive(parts.gauge, parts.conserved_energy);
+  archive.seal();
+}
+
+Simulation SimulationArchive::load(Archive& archive, const Execution& execution) {
+  State state;
+  transfer(archive, state);
+  auto parts = std::make_unique<Simulation::Parts>(std::move(state), execution);
+  archive(parts->gauge, parts->conserved_energy);
+  archive.seal();
+  return Simulation(std::move(parts));
+}
+
+std::span<const Obstacle> SimulationArchive::obstacles_of(const Simulation& simulation) {
+  const auto& field = simulation.parts_->motion.state_without_flights().space.obstacles;
+  return field ? field->obstacles() : std::span<const Obstacle>();
 }
 
 Simulation::Simulation(Simulation&& other) noexcept = default;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/archive.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -35,6 +36,8 @@ class StallWatch {
 
   /// Whether so many more events, if they all fell in the current tick, would be a stall.
   [[nodiscard]] bool stalls_after(std::int64_t events) const { return events_ + events > limit_; }
+
+  void transfer(Archive& archive) { archive(tick_, limit_, tick_end_, events_); }
 
  private:
   double tick_ = never;

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "core/resources.hpp"
+#include "core/stopwatch.hpp"
 #include "hybrid/integrator.hpp"
 #include "models/registry.hpp"
 #include "run/member_source.hpp"
@@ -36,16 +37,33 @@ class HybridMembers final : public MemberSource {
     plan_workload(threads);
   }
 
-  [[nodiscard]] MemberBlock run(const BlockRequest& request) const override {
+  [[nodiscard]] std::optional<MemberBlock> run(const BlockRequest& request) const override {
+    // A block has no checkpoint, so it gets a little time to finish.
+    constexpr double grace_seconds = 2;
+    struct Stopped {};
+    std::optional<Stopwatch> stopping;
+    try {
+      return integrate(request.members, [&] {
+        request.on_progress(0);
+        if (!stopping && request.should_stop()) stopping.emplace();
+        if (stopping && stopping->seconds() > grace_seconds) throw Stopped();
+      });
+    } catch (const Stopped&) {
+      return std::nullopt;
+    }
+  }
+
+ private:
+  [[nodiscard]] MemberBlock integrate(const MemberRange& range, const std::function<void()>& on_pause) const {
     std::vector<double> numbers;
-    MemberBlock block = plan_.begin_block(request.first, request.count, numbers);
+    MemberBlock block = plan_.begin_block(range, numbers);
     const std::size_t swept = plan_.swept().size();
     std::vector<double> settings = shared_;
     std::vector<double> parameters;
     std::vector<double> t_ends;
     std::vector<double> tolerances;
-    parameters.reserve(request.count * parameter_count_);
-    for (std::size_t member = 0; member < request.count; ++member) {
+    parameters.reserve(range.count * parameter_count_);
+    for (std::size_t member = 0; member < range.count; ++member) {
       vary(std::span(numbers).subspan(member * swept, swept), settings);
       parameters.insert(parameters.end(), settings.begin(), settings.end() - extra_settings.size());
       const bool is_valid = t_end_rule().admits(t_end_of(settings)) && rules_.back()->admits(settings.back());
@@ -55,10 +73,11 @@ class HybridMembers final : public MemberSource {
     }
 
     // The tolerance sets the order of the series, which all lanes share.
-    for (std::size_t begin = 0, end = 0; begin < request.count; begin = end) {
-      while (end < request.count && tolerances[end] == tolerances[begin]) ++end;
+    for (std::size_t begin = 0, end = 0; begin < range.count; begin = end) {
+      while (end < range.count && tolerances[end] == tolerances[begin]) ++end;
       hybrid::Integration integration = integration_;
       integration.tolerance = tolerances[begin];
+      integration.on_pause = on_pause;
       add_results(hybrid::integrate(model_, integration,
                                     {std::span(t_ends).subspan(begin, end - begin),
                                      std::span(parameters).subspan(begin * parameter_count_)}),
@@ -67,7 +86,6 @@ class HybridMembers final : public MemberSource {
     return block;
   }
 
- private:
   [[nodiscard]] double t_end_of(std::span<const double> settings) const { return settings[parameter_count_]; }
   [[nodiscard]] const Key& t_end_rule() const { return *rules_[parameter_count_]; }
 
@@ -177,12 +195,10 @@ class HybridMembers final : public MemberSource {
   }
 
   void plan_workload(int threads) {
-    // Large enough to keep the lanes full and the writes long, and small enough to share out. Events have no bound
+    // Large enough to keep the lanes full and the writes long. Events have no bound
     // that is known beforehand.
     const double bytes = member_bytes(static_cast<double>(frame_times_.size()));
-    const double share = static_cast<double>(plan_.members()) / (4 * threads);
-    const double size =
-        std::min({std::max(std::ceil(share / 64) * 64, 64.0), integration_.keep_events ? 256 : 4096.0, 1.6e7 / bytes});
+    const double size = std::min(integration_.keep_events ? 256 : 4096.0, 1.6e7 / bytes);
     workload.block_size = static_cast<std::size_t>(std::max(size, 1.0));
     workload.concurrency = threads;
     workload.in_flight = 3 * static_cast<std::size_t>(threads);
@@ -191,7 +207,6 @@ class HybridMembers final : public MemberSource {
   }
 
   void add_results(hybrid::Results results, MemberBlock& block) const {
-    const std::uint64_t first = block.first + block.status.size();
     const std::size_t count = results.status.size();
     std::vector<double> totals(count);
     for (const std::vector<double>& counts : results.event_counts) {
@@ -210,13 +225,14 @@ class HybridMembers final : public MemberSource {
     }
 
     for (std::size_t member = 0; member < count; ++member) {
+      const std::uint64_t number = block.member(block.status.size());
       const MemberStatus status = block.status.emplace_back(results.status[member]);
       if (status != MemberStatus::done) {
-        block.failures.push_back({first + member, reason(status, first + member, results.times[member])});
+        block.failures.push_back({number, reason(status, number, results.times[member])});
       }
       if (!integration_.keep_events) continue;
       for (const hybrid::Event& event : results.events[member]) {
-        block.event_members.push_back(static_cast<std::int64_t>(first + member));
+        block.event_members.push_back(static_cast<std::int64_t>(number));
         block.event_times.push_back(event.time);
         block.event_kinds.push_back(static_cast<std::int32_t>(event.kind));
       }

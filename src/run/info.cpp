@@ -2,7 +2,7 @@
 
 #include "carom/core/error.hpp"
 #include "carom/run/run.hpp"
-#include "io/result_contents.hpp"
+#include "io/run_parts.hpp"
 #include "run/ensemble_summary.hpp"
 #include "run/particle_summary.hpp"
 
@@ -31,8 +31,11 @@ std::string describe(const ResultContents& contents, const EnsembleContents& ens
                {"members", contents.planned},
                {"members_committed", contents.committed},
                {"entries", ensemble.entries}});
-  const std::string text =
-      report_line("model", ensemble.model) + report_line("holds", fmt::to_string(fmt::join(ensemble.entries, ", ")));
+  const auto [shard, shards] = ensemble.shard;
+  if (shards > 1) json.update({{"shard", shard}, {"shards", shards}});
+  const std::string text = report_line("model", ensemble.model) +
+                           (shards > 1 ? report_line("shard", fmt::format("{}/{}", shard, shards)) : "") +
+                           report_line("holds", fmt::to_string(fmt::join(ensemble.entries, ", ")));
   if (contents.complete) return text + ensemble_summary_text(json);
   return text + report_line("members", fmt::format("{} of {}", contents.committed, contents.planned));
 }
@@ -40,15 +43,20 @@ std::string describe(const ResultContents& contents, const EnsembleContents& ens
 }  // namespace
 
 Report info(const std::filesystem::path& result) {
-  const ResultContents contents = read_result_contents(result);
+  const std::vector<RunPart> parts = read_run_parts(result);
+  const ResultContents contents = joined_contents(parts);
   Json json{{"model", "particles"},
             {"file", result.string()},
             {"version", contents.creator_version},
             {"format_version", contents.format_version},
-            {"complete", contents.complete}};
+            {"complete", contents.complete},
+            {"segments", parts.size()}};
   std::string text =
       report_line("file", fmt::format("{}, written by Carom {}", result.string(), contents.creator_version)) +
       report_line("status", contents.complete ? "complete" : "incomplete: still running, or stopped early");
+  if (parts.size() > 1)
+    text += report_line("segments",
+                        fmt::format("{}; the later ones are in {}", parts.size(), parts_folder(result).string()));
   try {
     if (contents.complete) json.update(Json::parse(contents.summary));
     text += std::visit([&](const auto& details) { return describe(contents, details, json); }, contents.details);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "carom/run/run.hpp"
+#include "run/helpers.hpp"
 #include "scenario/document.hpp"
 
 // run() and check() for each kind of result.
@@ -11,7 +12,8 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
 Report check_particles(const Scenario::Document& document, const RunOptions& options);
 
 /// A hybrid model or an ensemble, into a file of named arrays.
-Report run_members(const Scenario::Document& document, const RunOptions& options);
+Report run_members(const Scenario::Document& document, const RunOptions& options, Helpers& helpers);
+Report merge_members(const Scenario::Document& document, std::span<const RunPart> shards, const RunOptions& options);
 Report check_members(const Scenario::Document& document, const RunOptions& options);
 
 }  // namespace carom

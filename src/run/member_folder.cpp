@@ -37,11 +37,11 @@ void check_member_folder(const std::filesystem::path& folder, bool force) {
   }
 }
 
-void prepare_member_folder(const std::filesystem::path& folder) {
+void prepare_member_folder(const std::filesystem::path& folder, bool keeps_files) {
   std::error_code error;
   std::filesystem::create_directory(folder, error);
   for (const std::filesystem::path& file : member_files(folder)) {
-    if (!error) std::filesystem::remove(file, error);
+    if (!error && !keeps_files) std::filesystem::remove(file, error);
   }
   if (error) throw RunError(fmt::format("cannot write {}: {}", folder.string(), error.message()));
 }

@@ -9,6 +9,6 @@ namespace carom {
 void check_member_folder(const std::filesystem::path& folder, bool force);
 
 /// Creates it, or removes the members' files of an earlier run. Other files stay. Throws RunError.
-void prepare_member_folder(const std::filesystem::path& folder);
+void prepare_member_folder(const std::filesystem::path& folder, bool keeps_files);
 
 }  // namespace carom

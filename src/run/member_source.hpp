@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "carom/particles/simulation.hpp"
@@ -26,11 +27,14 @@ struct Workload {
 };
 
 struct BlockRequest {
-  std::uint64_t first = 0;
-  std::size_t count = 0;
+  MemberRange members;
   std::filesystem::path member_folder;
+  std::filesystem::path checkpoint_folder;
+  /// Whether checkpoints may be there.
+  bool resumes = false;
   /// May be told of further progress, in members. What it throws ends the block.
   std::function<void(double)> on_progress;
+  std::function<bool()> should_stop;
 };
 
 /// Runs the members of one kind of model.
@@ -41,8 +45,11 @@ class MemberSource {
   MemberSource& operator=(const MemberSource&) = delete;
   virtual ~MemberSource() = default;
 
-  /// Called from many threads at once.
-  [[nodiscard]] virtual MemberBlock run(const BlockRequest& request) const = 0;
+  /// Called from many threads at once. Returns nothing if it has stopped.
+  [[nodiscard]] virtual std::optional<MemberBlock> run(const BlockRequest& request) const = 0;
+
+  /// Removes the checkpoints of members that have been committed.
+  virtual void forget(const MemberRange& /*members*/, const std::filesystem::path& /*checkpoint_folder*/) const {}
 
   EnsembleLayout layout;
   Workload workload;
@@ -59,5 +66,9 @@ class MemberSource {
 std::unique_ptr<MemberSource> hybrid_members(const EnsemblePlan& plan, int threads);
 std::unique_ptr<MemberSource> particle_members(const EnsemblePlan& plan, const std::filesystem::path& folder,
                                                const Execution& execution);
+
+/// The one of those two that the plan's model needs.
+std::unique_ptr<MemberSource> members_of(const EnsemblePlan& plan, const std::filesystem::path& folder,
+                                         const Execution& execution);
 
 }  // namespace carom

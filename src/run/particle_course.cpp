@@ -7,42 +7,87 @@
 
 #include "carom/core/error.hpp"
 #include "core/vector_math.hpp"
+#include "core/write_error.hpp"
+#include "io/run_parts.hpp"
+#include "particles/state_archive.hpp"
 #include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"
 
 namespace carom {
+namespace {
 
-ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execution)
-    : scenario_(std::move(scenario)), layout_(layout_of(scenario_)), simulation_(start(execution)) {
-  for (const AnalysisPlan& plan : scenario_.analyses) {
-    analyses_.push_back(make_analysis(plan, simulation_.box(), layout_.species_names.size()));
+/// Frames and samples this close to the end are moved onto it, so a longer run agrees with this one only before.
+double last_shared_time(const Stage& stage) { return stage.duration * (1 - 4e-14); }
+
+}  // namespace
+
+ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execution,
+                               const std::filesystem::path& resume_from)
+    : scenario_(std::move(scenario)),
+      execution_(execution),
+      layout_(layout_of(scenario_)),
+      resumes_stage_(!resume_from.empty()) {
+  StartRecipe recipe = std::move(scenario_.start.recipe);
+  if (resumes_stage_) {
+    recipe = {};
+    load_checkpoint(resume_from, [&](Archive& archive) { transfer(archive); });
+  } else {
+    recipe.threads = execution.threads;
+    simulation_.emplace(make_start(std::move(recipe)), execution);
+    make_analyses();
   }
-  if (!analyses_.empty()) analysis_workers_ = make_workers(simulation_.threads());
 }
 
-Simulation ParticleCourse::start(const Execution& execution) {
-  scenario_.start.recipe.threads = execution.threads;
-  ParticleSystem system = make_start(std::move(scenario_.start.recipe));
-  layout_.obstacles = system.obstacles;
-  return Simulation(std::move(system), execution);
+void ParticleCourse::make_analyses() {
+  for (const AnalysisPlan& plan : scenario_.analyses)
+    analyses_.push_back(make_analysis(plan, simulation_->box(), layout_.species_names.size()));
+  if (!analyses_.empty()) analysis_workers_ = make_workers(simulation_->threads());
 }
 
-ParticleCourse::~ParticleCourse() {
-  with_writer([&](H5mdWriter& /*writer*/) { writer_.reset(); });
+void ParticleCourse::transfer(Archive& archive) {
+  std::uint64_t scenario = scenario_.fingerprint;
+  std::string summaries = stage_summaries_.dump();
+  if (record_) loaded_mark_ = record_->mark();
+  archive(scenario, stage_, stage_start_, summaries, loaded_mark_);
+  archive.seal();
+  if (archive.is_loading()) {
+    if (scenario != scenario_.fingerprint || stage_ > scenario_.stages.size())
+      throw Archive::Damaged("it is of another scenario");
+    stage_summaries_ = Json::parse(summaries);
+    simulation_.emplace(SimulationArchive::load(archive, execution_));
+    make_analyses();
+  } else {
+    SimulationArchive::save(*simulation_, archive);
+  }
+  for (const auto& analysis : analyses_) analysis->transfer(archive);
 }
 
-void ParticleCourse::record_to(const std::filesystem::path& path) {
-  const hdf5::Lock lock;
-  writer_.emplace(path, simulation_, layout_, analyses());
-  writer_->write_frame(0);
-  writer_->commit();
+void ParticleCourse::save_to(const std::filesystem::path& checkpoint) {
+  if (record_) record_->commit();
+  save_checkpoint(checkpoint, [&](Archive& archive) { transfer(archive); });
+  since_checkpoint_ = {};
+}
+
+void ParticleCourse::record_to(const OutputFile& output, bool is_extendable) {
+  if (resumes_stage_) {
+    const std::vector<RunPart> parts = read_run_parts(output.path());
+    for (const auto kind : {&RowCounts::frames, &RowCounts::track, &RowCounts::events}) {
+      if (parts.back().contents.first_rows.*kind + parts.back().rows.*kind >= loaded_mark_.rows.*kind) continue;
+      throw InputError(
+          fmt::format("{} ends before its checkpoint, so a segment is missing; put it back, or remove the checkpoint "
+                      "to run from the start",
+                      output.path().string()));
+    }
+  }
+  if (!is_extendable) layout_.checkpoint_bytes = 0;
+  record_.emplace(output, *simulation_, layout_, analyses(), loaded_mark_);
 }
 
 double ParticleCourse::expected_end() const {
-  if (stage_ == scenario_.stages.size()) return simulation_.time();
+  if (has_ended()) return simulation_->time();
   const Stage& current = scenario_.stages[stage_];
   double end = stage_start_ + current.expected_duration;
-  if (current.duration == never) end = std::max(end, stage_start_ + 1.01 * (simulation_.time() - stage_start_));
+  if (current.duration == never) end = std::max(end, stage_start_ + 1.01 * (simulation_->time() - stage_start_));
   for (const Stage& later : std::span(scenario_.stages).subspan(stage_ + 1)) end += later.expected_duration;
   return end;
 }
@@ -54,76 +99,75 @@ std::vector<AnalysisResult> ParticleCourse::analyses() const {
   return results;
 }
 
-Json ParticleCourse::run(const std::function<void()>& on_step) {
-  Json stages = Json::array();
+std::optional<Json> ParticleCourse::run(const Hooks& hooks) {
   try {
-    on_step();
-    for (; stage_ < scenario_.stages.size(); ++stage_) {
-      run_stage(scenario_.stages[stage_], on_step);
-      stages.push_back(summarise_stage(simulation_));
+    hooks.on_step();
+    for (; !has_ended(); ++stage_) {
+      if (!run_stage(scenario_.stages[stage_], hooks)) return std::nullopt;
+      stage_summaries_.push_back(summarise_stage(*simulation_));
     }
+  } catch (const WriteError&) {
+    throw;
   } catch (const RunError& error) {
-    with_writer([&](H5mdWriter& writer) { writer.commit(); });
-    if (scenario_.stages.size() == 1) throw;
+    if (record_) record_->commit();
+    if (!scenario_.has_stages) throw;
     throw RunError(fmt::format("stage.{}: {}", stage_, error.what()));
   }
   collisions_per_second_ =
-      static_cast<double>(simulation_.collisions() - unmeasured_collisions_) / measuring_.seconds();
-  if (scenario_.stages.back().duration == never) on_step();
+      static_cast<double>(simulation_->collisions() - unmeasured_collisions_) / measuring_.seconds();
+  if (scenario_.stages.back().duration == never) hooks.on_step();
 
   const std::vector<AnalysisResult> results = analyses();
-  Json summary = summarise(simulation_, results);
-  summary["stages"] = std::move(stages);
-  with_writer([&](H5mdWriter& writer) { writer.finish(to_text(summary), results); });
+  Json summary = summarise(*simulation_, results);
+  summary["stages"] = stage_summaries_;
+  if (record_) record_->finish(to_text(summary), results);
   return summary;
 }
 
 void ParticleCourse::begin_stage(const Stage& stage) {
-  stage_start_ = simulation_.time();
-  simulation_.on_events({});
-  if (stage.logs_events && writer_) {
-    simulation_.on_events([this](std::span<const Event> events) {
-      with_writer([&](H5mdWriter& writer) { writer.write_events(events); });
-    });
-  }
+  stage_start_ = simulation_->time();
   // A change begins an epoch, so a stage that makes none keeps the bits of an unbroken run.
   try {
-    if (stage.gravity != simulation_.box().gravity) simulation_.set_gravity(stage.gravity);
-    if (stage.conditions != simulation_.conditions()) simulation_.set_conditions(stage.conditions);
-    if (stage.growth.rate != 0 || simulation_.is_growing()) simulation_.grow(stage.growth);
+    if (stage.gravity != simulation_->box().gravity) simulation_->set_gravity(stage.gravity);
+    if (stage.conditions != simulation_->conditions()) simulation_->set_conditions(stage.conditions);
+    if (stage.growth.rate != 0 || simulation_->is_growing()) simulation_->grow(stage.growth);
   } catch (const InputError& error) {
     throw RunError(error.what());  // It depends on how earlier stages went.
   }
-  start_measuring();
+  simulation_->restart_averages();
 }
 
-void ParticleCourse::start_measuring() {
-  simulation_.restart_averages();
-  unmeasured_collisions_ = simulation_.collisions();
+void ParticleCourse::start_timing() {
+  unmeasured_collisions_ = simulation_->collisions();
   measuring_ = {};
 }
 
 void ParticleCourse::sample(Analysis& analysis) {
-  if (std::exchange(sampled_time_, simulation_.time()) != simulation_.time()) {
-    sampled_.resize(simulation_.size());
-    simulation_.read(0, sampled_);
+  if (std::exchange(sampled_time_, simulation_->time()) != simulation_->time()) {
+    sampled_.resize(simulation_->size());
+    simulation_->read(0, sampled_);
   }
   analysis.sample(sampled_, *analysis_workers_);
 }
 
 std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) {
   std::vector<Duty> duties;
+  const auto once_at = [&](double time, std::function<void()> act) {
+    duties.push_back({[time](std::uint64_t done) { return done == 0 ? time : never; }, std::move(act)});
+  };
   if (stage.measure_from > 0) {
+    once_at(stage.measure_from, [this] {
+      simulation_->restart_averages();
+      start_timing();
+    });
+  }
+  if (record_) {
     duties.push_back(
-        {[&](std::uint64_t done) { return done == 0 ? stage.measure_from : never; }, [this] { start_measuring(); }});
+        {[&](std::uint64_t frame) { return stage.frames.time_of(frame); }, [this] { record_->write_frame(stage_); }});
   }
-  if (writer_) {
-    duties.push_back({[&](std::uint64_t frame) { return stage.frames.time_of(frame); },
-                      [this] { with_writer([&](H5mdWriter& writer) { writer.write_frame(stage_); }); }});
-  }
-  if (writer_ && !stage.tracked_species.empty()) {
-    duties.push_back({[&](std::uint64_t sample) { return stage.track_times.time_of(sample); },
-                      [this] { with_writer([](H5mdWriter& writer) { writer.write_track(); }); }});
+  if (record_ && !stage.tracked_species.empty()) {
+    duties.push_back(
+        {[&](std::uint64_t sample) { return stage.track_times.time_of(sample); }, [this] { record_->write_track(); }});
   }
   for (std::size_t index = 0; index < analyses_.size() && &stage == &scenario_.stages.back(); ++index) {
     const auto time_of = [&, interval = scenario_.analyses[index].interval](std::uint64_t done) {
@@ -132,31 +176,57 @@ std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) 
     };
     duties.push_back({time_of, [this, index] { sample(*analyses_[index]); }});
   }
+  for (Duty& duty : duties) {
+    if (resumes_stage_) skip_past(duty);
+  }
+  if (record_ && layout_.checkpoint_bytes > 0) {
+    once_at(std::max(last_shared_time(stage), simulation_->time()),
+            [this] { record_->keep_checkpoint([&](Archive& archive) { transfer(archive); }); });
+  }
   return duties;
 }
 
-void ParticleCourse::run_stage(const Stage& stage, const std::function<void()>& on_step) {
-  begin_stage(stage);
-  const auto goes_on = [&] { return stage.growth.rate == 0 || simulation_.is_growing(); };
-  const auto proceed = [&] {
-    with_writer([](H5mdWriter& writer) { writer.commit_if_due(); });
-    on_step();
-    return goes_on();
-  };
-
-  std::vector<Duty> duties = duties_of(stage);
-  for (double next = -1; next < stage.duration && goes_on();) {
-    next = stage.duration;
-    for (const Duty& duty : duties) next = std::min(next, duty.time_of(duty.done));
-    if (!simulation_.advance_to(std::min(stage_start_ + next, 1e300), proceed)) break;
-    for (Duty& duty : duties) {
-      for (; duty.time_of(duty.done) <= next; ++duty.done) duty.act();
-    }
+void ParticleCourse::skip_past(Duty& duty) const {
+  for (std::uint64_t stride = std::uint64_t{1} << 52U; stride > 0; stride /= 2) {
+    if (stage_start_ + duty.time_of(duty.done + stride - 1) <= simulation_->time()) duty.done += stride;
   }
-  with_writer([&](H5mdWriter& writer) {
-    writer.write_frame(stage_);
-    if (!stage.tracked_species.empty()) writer.write_track();
-  });
+}
+
+bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
+  simulation_->on_events({});
+  if (stage.logs_events && record_)
+    simulation_->on_events([this](std::span<const Event> events) { record_->write_events(events); });
+  if (!resumes_stage_) begin_stage(stage);
+  std::vector<Duty> duties = duties_of(stage);
+  resumes_stage_ = false;
+  start_timing();
+
+  bool stops = false;
+  const auto goes_on = [&] { return stage.growth.rate == 0 || simulation_->is_growing(); };
+  const auto checkpoint_is_due = [&] {
+    return stops || (stage.checkpoint_seconds > 0 && since_checkpoint_.seconds() >= stage.checkpoint_seconds);
+  };
+  const auto proceed = [&] {
+    if (record_) record_->commit_if_due();
+    stops = !hooks.on_step() || stops;
+    return goes_on() && !checkpoint_is_due();
+  };
+  for (bool is_over = false; !is_over;) {
+    double next = stage.duration;
+    for (const Duty& duty : duties) next = std::min(next, duty.time_of(duty.done));
+    simulation_->advance_to(std::min(stage_start_ + next, 1e300), proceed);
+    const double now = simulation_->time();
+    for (Duty& duty : duties) {
+      for (; stage_start_ + duty.time_of(duty.done) <= now; ++duty.done) duty.act();
+    }
+    is_over = now >= stage_start_ + stage.duration || !goes_on();
+    if (is_over || !checkpoint_is_due() || now >= stage_start_ + last_shared_time(stage)) continue;
+    save_to(hooks.checkpoint);
+    if (stops) return false;
+  }
+  if (record_) record_->write_frame(stage_);
+  if (record_ && !stage.tracked_species.empty()) record_->write_track();
+  return true;
 }
 
 }  // namespace carom

@@ -10,7 +10,7 @@
 #include "analysis/analysis.hpp"
 #include "carom/particles/simulation.hpp"
 #include "core/stopwatch.hpp"
-#include "io/h5md_writer.hpp"
+#include "run/particle_record.hpp"
 #include "run/report.hpp"
 #include "scenario/particle_scenario.hpp"
 
@@ -19,56 +19,64 @@ namespace carom {
 /// One particle system from its start to its end, alone or as a member of an ensemble.
 class ParticleCourse {
  public:
-  /// Places the particles. Throws InputError.
-  ParticleCourse(ParticleScenario scenario, const Execution& execution);
+  struct Hooks {
+    /// Called again and again. If it returns false, the course stops with a checkpoint.
+    std::function<bool()> on_step;
+    std::filesystem::path checkpoint;
+  };
+
+  /// Loads the checkpoint in `resume_from` or, if that is empty, places the particles. Throws InputError.
+  ParticleCourse(ParticleScenario scenario, const Execution& execution, const std::filesystem::path& resume_from = {});
   ParticleCourse(const ParticleCourse&) = delete;
   ParticleCourse& operator=(const ParticleCourse&) = delete;
-  ~ParticleCourse();
+  ~ParticleCourse() = default;
 
-  [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+  [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
 
-  /// Creates the result and commits its first frame. Without this, nothing is written. Throws hdf5::Error.
-  void record_to(const std::filesystem::path& path);
+  /// Begins the result, or its next segment. Without this, nothing is written. If it `is_extendable`, the finished file
+  /// keeps a checkpoint. Throws InputError if the result lacks rows that the checkpoint counts, or hdf5::Error.
+  void record_to(const OutputFile& output, bool is_extendable);
 
-  /// Calls `on_step` again and again, and returns the summary. Throws RunError, with the frames so far committed, or
-  /// hdf5::Error.
-  Json run(const std::function<void()>& on_step);
+  /// Returns the summary, or nothing after a stop. Throws RunError, with the frames so far committed, or hdf5::Error.
+  std::optional<Json> run(const Hooks& hooks);
+
+  /// Throws RunError or hdf5::Error.
+  void save_to(const std::filesystem::path& checkpoint);
 
   /// When the run will end: a guess, while a stage that ends by `until` is to come.
   [[nodiscard]] double expected_end() const;
 
+  [[nodiscard]] bool has_ended() const { return stage_ == scenario_.stages.size(); }
   [[nodiscard]] std::vector<AnalysisResult> analyses() const;
-  [[nodiscard]] std::int64_t frames() const { return writer_ ? writer_->frames() : 0; }
+  [[nodiscard]] std::int64_t frames() const { return record_ ? record_->mark().rows.frames : 0; }
 
-  /// By the wall clock, from the last stage's `measure_from` on.
+  /// By the wall clock, from the last stage's `measure_from` on, or since the run was resumed.
   [[nodiscard]] double collisions_per_second() const { return collisions_per_second_; }
 
  private:
-  /// Something that is done at set times of a stage.
+  /// Something that is done at set times of a stage. Wherever the course pauses, all that is due has been done; so a
+  /// checkpoint need not count them.
   struct Duty {
     std::function<double(std::uint64_t)> time_of;
     std::function<void()> act;
     std::uint64_t done = 0;
   };
 
-  Simulation start(const Execution& execution);
+  void make_analyses();
+  void transfer(Archive& archive);
   void begin_stage(const Stage& stage);
   std::vector<Duty> duties_of(const Stage& stage);
-  void run_stage(const Stage& stage, const std::function<void()>& on_step);
-  void start_measuring();
+  void skip_past(Duty& duty) const;
+  bool run_stage(const Stage& stage, const Hooks& hooks);
+  void start_timing();
   void sample(Analysis& analysis);
 
-  template <class Use>
-  void with_writer(const Use& use) {
-    if (!writer_) return;
-    const hdf5::Lock lock;
-    use(*writer_);
-  }
-
   ParticleScenario scenario_;
+  Execution execution_;
   H5mdLayout layout_;
-  Simulation simulation_;
-  std::optional<H5mdWriter> writer_;
+  std::optional<Simulation> simulation_;
+  RecordMark loaded_mark_;
+  std::optional<ParticleRecord> record_;
 
   std::vector<std::unique_ptr<Analysis>> analyses_;
   std::unique_ptr<Workers> analysis_workers_;
@@ -76,8 +84,12 @@ class ParticleCourse {
   std::vector<Particle> sampled_;
   double sampled_time_ = -1;
 
-  std::size_t stage_ = 0;
+  std::uint64_t stage_ = 0;
   double stage_start_ = 0;
+  bool resumes_stage_ = false;
+  Json stage_summaries_ = Json::array();
+
+  Stopwatch since_checkpoint_;
   Stopwatch measuring_;
   std::int64_t unmeasured_collisions_ = 0;
   double collisions_per_second_ = 0;

@@ -61,6 +61,15 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
           layout.expected_events.value_or(0) + guess_event_rate(scenario.start.recipe) * stage.expected_duration;
     }
   }
+  const StartRecipe& recipe = scenario.start.recipe;
+  layout.input_hash = scenario.start.input_hash;
+  if (!scenario.has_stages) {
+    constexpr double bytes_an_obstacle = 49;
+    layout.checkpoint_bytes =
+        4e4 + 88 * recipe.particle_count() +
+        bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
+        analysis_memory(scenario.analyses, recipe.particle_count(), static_cast<double>(recipe.species.size()));
+  }
   return layout;
 }
 

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <exception>
 #include <limits>
+#include <system_error>
 #include <utility>
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
 #include "core/vector_math.hpp"
+#include "core/write_error.hpp"
 #include "particles/validation.hpp"
 #include "run/analysis_columns.hpp"
 #include "run/member_source.hpp"
@@ -63,6 +65,7 @@ class ParticleMembers final : public MemberSource {
 
     headlines = {"temperature", "pressure", "compressibility"};
     layout = plan.layout();
+    layout.input_hash ^= start_hash_;
     layout.config = to_toml(tree);
     for (const Figure& figure : figures_) layout.columns.push_back({figure.quantity});
     layout.columns.push_back({{"member_seed", ValueKind::bits}});
@@ -71,18 +74,29 @@ class ParticleMembers final : public MemberSource {
     share_threads();
   }
 
-  [[nodiscard]] MemberBlock run(const BlockRequest& request) const override {
+  void forget(const MemberRange& members, const std::filesystem::path& checkpoint_folder) const override {
+    for (std::uint64_t index = 0; index < members.count; ++index) {
+      std::error_code ignored;
+      std::filesystem::remove(checkpoint_folder / checkpoint_name(members.member(index)), ignored);
+    }
+  }
+
+  [[nodiscard]] std::optional<MemberBlock> run(const BlockRequest& request) const override {
     std::vector<double> numbers;
-    MemberBlock block = plan_.begin_block(request.first, 1, numbers);
+    MemberBlock block = plan_.begin_block(request.members, numbers);
     Json summary;
     std::vector<AnalysisResult> analyses;
     const auto fail = [&](MemberStatus status, const std::exception& error) {
       block.status = {status};
-      block.failures.push_back({request.first, error.what()});
+      block.failures.push_back({block.first, error.what()});
     };
     try {
-      summary = run_member(request, analyses);
+      std::optional<Json> outcome = run_member(request, analyses);
+      if (!outcome) return std::nullopt;
+      summary = std::move(*outcome);
       block.status = {MemberStatus::done};
+    } catch (const WriteError&) {
+      throw;
     } catch (const InputError& error) {
       fail(MemberStatus::invalid_parameters, error);
     } catch (const RunError& error) {
@@ -95,7 +109,7 @@ class ParticleMembers final : public MemberSource {
     }
     const std::uint64_t hash =
         summary.is_null() ? 0 : std::stoull(summary["state_hash"].get<std::string>(), nullptr, 16);
-    for (const std::uint64_t bits : {plan_.seed_of(request.first), hash})
+    for (const std::uint64_t bits : {plan_.seed_of(block.first), hash})
       block.columns.push_back({std::bit_cast<double>(bits)});
     analyses_.add_to(block, analyses);
     return block;
@@ -110,17 +124,63 @@ class ParticleMembers final : public MemberSource {
     return scenario;
   }
 
-  [[nodiscard]] Json run_member(const BlockRequest& request, std::vector<AnalysisResult>& analyses) const {
-    ParticleCourse course(read(request.first), execution_);
-    analyses_.check_room(course.analyses());
-    if (has_files_) course.record_to(request.member_folder / fmt::format("{:06}.h5md", request.first));
+  /// It stays the same if replicas are added.
+  [[nodiscard]] std::string checkpoint_name(std::uint64_t member) const {
+    return fmt::format("member-{}-{}.checkpoint", member / plan_.replicas(), member % plan_.replicas());
+  }
+
+  /// From the checkpoint if that is usable: starting afresh gives the same bits.
+  void begin(const BlockRequest& request, const std::filesystem::path& checkpoint, std::optional<OutputFile>& output,
+             std::optional<ParticleCourse>& course) const {
+    const std::uint64_t member = request.members.first;
+    const auto record = [&](bool resumes) {
+      if (!has_files_ || course->has_ended()) return;
+      output
+          .emplace(RunOptions{.output = request.member_folder / fmt::format("{:06}.h5md", member),
+                              .force = !resumes,
+                              .resume = resumes},
+                   "member", ".h5md")
+          .claim();
+      course->record_to(*output, false);
+    };
+    if (request.resumes && std::filesystem::exists(checkpoint)) {
+      try {
+        course.emplace(read(member), execution_, checkpoint);
+        record(true);
+        return;
+      } catch (const InputError&) {
+        course.reset();
+      }
+    }
+    course.emplace(read(member), execution_);
+    try {
+      record(false);
+    } catch (const InputError& error) {
+      throw WriteError(error.what());
+    }
+  }
+
+  [[nodiscard]] std::optional<Json> run_member(const BlockRequest& request,
+                                               std::vector<AnalysisResult>& analyses) const {
+    const Stopwatch running;
+    const std::filesystem::path checkpoint = request.checkpoint_folder / checkpoint_name(request.members.first);
+    std::optional<OutputFile> output;
+    std::optional<ParticleCourse> course;
+    begin(request, checkpoint, output, course);
+    analyses_.check_room(course->analyses());
     double reported = 0;
-    Json summary = course.run([&] {
-      const double t_end = course.expected_end();
-      const double share = t_end > 0 ? course.simulation().time() / t_end : 1;
+    const auto on_step = [&] {
+      const double t_end = course->expected_end();
+      const double share = t_end > 0 ? course->simulation().time() / t_end : 1;
       request.on_progress(share - std::exchange(reported, share));
-    });
-    analyses = course.analyses();
+      return !request.should_stop();
+    };
+    std::optional<Json> summary = course->run({on_step, checkpoint});
+    if (!summary) return std::nullopt;
+    if (output) tidy_up(*output);
+    // Its results wait for those of earlier members, and a stop meanwhile must not waste it.
+    if (running.seconds() > 1 || request.should_stop()) course->save_to(checkpoint);
+    analyses = course->analyses();
     return summary;
   }
 
@@ -133,6 +193,7 @@ class ParticleMembers final : public MemberSource {
     for (const std::uint64_t member : sample) {
       try {
         ParticleScenario scenario = read(member);
+        if (member == 0) start_hash_ = scenario.start.input_hash;
         if (!one_starts) {
           notes = scenario.start.notes;
           scenario.start.recipe.threads = execution_.threads;
@@ -186,6 +247,7 @@ class ParticleMembers final : public MemberSource {
   bool has_files_ = false;
   double surveyed_memory_ = 0;
   double particles_ = 0;
+  std::uint64_t start_hash_ = 0;
   std::vector<Figure> figures_;
   AnalysisColumns analyses_;
 };

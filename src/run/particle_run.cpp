@@ -1,27 +1,41 @@
 #include <fmt/format.h>
 
+#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "carom/core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "io/segment_merge.hpp"
 #include "particles/validation.hpp"
 #include "run/kinds_of_run.hpp"
 #include "run/output_file.hpp"
 #include "run/particle_course.hpp"
 #include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"
+#include "run/resuming.hpp"
 
 namespace carom {
 namespace {
 
-/// A scenario that has been read, with room for it in memory and on the disk.
+/// A scenario that has been read, with room for it in memory and on the disk, and what an earlier run has left.
 struct ParticleJob {
-  ParticleJob(const Scenario::Document& document, const RunOptions& options)
-      : scenario(read(document)),
-        output(options, document.name, ".h5md", particle_output_size(scenario),
-               std::vector{document.file.value_or(""), scenario.start.file.value_or("")}) {
+  ParticleJob(const Scenario::Document& document, const RunOptions& options, bool claims)
+      : output(options, document.name, ".h5md") {
+    if (options.shard.count > 1)
+      throw InputError("--shard divides an ensemble, and this is one system; add [ensemble], or leave it out");
+    if (claims) output.claim();
+    double written = 0;
+    if (output.resumes()) {
+      const std::vector<RunPart> parts = read_run_parts(output.path());
+      resume(document, parts);
+      written = size_of(parts);
+    } else {
+      scenario = read(document);
+    }
+    output.check_room(is_done ? 0 : particle_output_size(scenario) - written,
+                      std::vector{document.file.value_or(""), scenario.start.file.value_or("")});
     for (const std::string& note : scenario.start.notes) {
       if (options.on_note) options.on_note(note);
     }
@@ -33,55 +47,105 @@ struct ParticleJob {
     return scenario;
   }
 
-  ParticleScenario scenario;
+  void resume(const Scenario::Document& document, const std::vector<RunPart>& parts) {
+    const ResultContents& last = parts.back().contents;
+    const Resumption resumption =
+        resume_scenario(document, read(document).resolved, last.config, output.path().string());
+    scenario = read(resumption.document);
+    require_same_inputs(scenario.start.input_hash, parts.back(), "start.file");
+    is_done = last.complete && !resumption.is_longer;
+    for (const RunPart& part : parts) {
+      if (part.contents.complete) resume_from = part.path;
+    }
+    if (std::error_code error; std::filesystem::exists(output.checkpoint_path(), error))
+      resume_from = output.checkpoint_path();
+  }
+
   OutputFile output;
+  ParticleScenario scenario;
+  std::filesystem::path resume_from;
+  bool is_done = false;
 };
+
+struct Timing {
+  int threads = 0;
+  double setup_seconds = 0;
+  double run_seconds = 0;
+  double collisions_per_second = 0;
+};
+
+Report particle_report(const OutputFile& output, const Json& summary, std::int64_t frames, const Timing& timing) {
+  Json json{{"model", "particles"}, {"output", output.path().string()}, {"complete", true}};
+  json.update(summary);
+  json.update({{"frames", frames},
+               {"threads", timing.threads},
+               {"setup_seconds", timing.setup_seconds},
+               {"run_seconds", timing.run_seconds},
+               {"collisions_per_second", timing.collisions_per_second}});
+  const std::string speed = timing.run_seconds > 0
+                                ? speed_line(timing.collisions_per_second, "collisions", timing.threads,
+                                             timing.setup_seconds, timing.run_seconds)
+                                : "";
+  return {to_text(json),
+          summary_text(summary) + speed +
+              report_line("output", fmt::format("{}, {}", output.path().string(), counted(frames, "frame")))};
+}
+
+void end_run(const OutputFile& output, const RunOptions& options) {
+  if (tidy_up(output) || !options.on_note) return;
+  options.on_note(fmt::format("the later frames are in {}; for other programs, join them with: carom merge {} -o FILE",
+                              output.parts().string(), output.path().string()));
+}
 
 }  // namespace
 
 Report run_particles(const Scenario::Document& document, const RunOptions& options) {
   const Stopwatch total;
-  ParticleJob job(document, options);
-  ParticleCourse course(std::move(job.scenario), options.execution);
+  ParticleJob job(document, options, true);
+  const OutputFile& output = job.output;
+  if (job.is_done) {
+    const ResultContents contents = joined_contents(read_run_parts(output.path()));
+    end_run(output, options);
+    return particle_report(output, stored_summary(contents, output.path()), contents.committed,
+                           {thread_count(options.execution.threads), total.seconds()});
+  }
+  ParticleCourse course(std::move(job.scenario), options.execution, job.resume_from);
   const Simulation& simulation = course.simulation();
 
-  double setup_seconds = 0;
-  Json summary;
+  Timing timing{simulation.threads()};
+  const auto on_step = [&] {
+    if (options.on_progress)
+      options.on_progress(
+          {simulation.time(), course.expected_end(), simulation.collisions(), total.seconds() - timing.setup_seconds});
+    return total.seconds() < options.max_seconds && !(options.should_stop && options.should_stop());
+  };
+  std::optional<Json> summary;
   try {
-    course.record_to(job.output.temporary_path());
-    job.output.publish();
-    setup_seconds = total.seconds();
+    course.record_to(output, true);
+    timing.setup_seconds = total.seconds();
     try {
-      summary = course.run([&] {
-        if (!options.on_progress) return;
-        options.on_progress(
-            {simulation.time(), course.expected_end(), simulation.collisions(), total.seconds() - setup_seconds});
-      });
+      summary = course.run({on_step, output.checkpoint_path()});
     } catch (const RunError& error) {
-      throw RunError(fmt::format("{}. The frames so far are in {}", error.what(), job.output.path().string()));
+      throw RunError(fmt::format("{}. The frames so far are in {}", error.what(), output.path().string()));
     }
   } catch (const hdf5::Error& error) {
-    throw RunError(fmt::format("cannot write {}: {}", job.output.path().string(), error.what()));
+    throw RunError(fmt::format("cannot write {}: {}", output.path().string(), error.what()));
   }
-  const double run_seconds = total.seconds() - setup_seconds;
-  const auto frames = static_cast<std::uint64_t>(course.frames());
-
-  Json json{{"model", "particles"}, {"output", job.output.path().string()}};
-  json.update(summary);
-  json.update({{"frames", frames},
-               {"threads", simulation.threads()},
-               {"setup_seconds", setup_seconds},
-               {"run_seconds", run_seconds},
-               {"collisions_per_second", course.collisions_per_second()}});
-  return {
-      to_text(json),
-      summary_text(summary) +
-          speed_line(course.collisions_per_second(), "collisions", simulation.threads(), setup_seconds, run_seconds) +
-          report_line("output", fmt::format("{}, {}", job.output.path().string(), counted(frames, "frame")))};
+  if (!summary) {
+    return stopped_report({{"model", "particles"},
+                           {"time", simulation.time()},
+                           {"collisions", simulation.collisions()},
+                           {"frames", course.frames()}},
+                          output.path(), fmt::format("at t = {:.10g}", simulation.time()));
+  }
+  timing.run_seconds = total.seconds() - timing.setup_seconds;
+  timing.collisions_per_second = course.collisions_per_second();
+  end_run(output, options);
+  return particle_report(output, *summary, course.frames(), timing);
 }
 
 Report check_particles(const Scenario::Document& document, const RunOptions& options) {
-  ParticleJob job(document, options);
+  ParticleJob job(document, options, false);
   const double memory_bytes = particle_memory(job.scenario);
   const double output_bytes = particle_output_size(job.scenario);
   const std::uint64_t frames = layout_of(job.scenario).planned_frames;

@@ -44,10 +44,17 @@ int read_dimensions(const Setting& root, std::optional<int> file_dimensions) {
 
 }  // namespace
 
-Box read_box(const Setting& root, std::optional<int> file_dimensions) {
+Box read_box(const Setting& root, std::optional<int> file_dimensions,
+             const std::optional<std::array<Boundary, 3>>& file_boundary) {
   Box box;
   box.dimensions = read_dimensions(root, file_dimensions);
-  const Setting boundary = root["box"]["boundary"];
+  Value::List kinds;
+  for (int axis = 0; file_boundary && axis < box.dimensions; ++axis) {
+    kinds.push_back(
+        {std::string((*file_boundary)[axis] == Boundary::walls ? "walls" : "periodic"), root.value().origin});
+  }
+  const Setting boundary =
+      file_boundary ? root["box"].resolve("boundary", kinds) : root["box"].resolve("boundary", std::string("periodic"));
   const std::vector<Setting> boundaries =
       boundary.is_list() ? boundary.per_axis(box.dimensions) : std::vector(3, boundary);
   for (int axis = 0; axis < box.dimensions; ++axis) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "carom/core/error.hpp"
+#include "core/hash.hpp"
 #include "scenario/member_table.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/overrides.hpp"
@@ -161,7 +162,15 @@ std::vector<std::uint64_t> EnsemblePlan::sample() const {
 }
 
 EnsembleLayout EnsemblePlan::layout() const {
-  EnsembleLayout layout{.model = model_, .last_axis_is_replica = has_replica_axis_};
+  EnsembleLayout layout{.model = model_, .last_axis_is_replica = has_replica_axis_, .replicas = replicas_};
+  Hasher table;
+  for (const SweptKey& swept : swept_) {
+    if (swept.source != Source::table) continue;
+    for (const char letter : swept.path + to_inline_toml({swept.choices}))
+      table.add(std::uint64_t{static_cast<unsigned char>(letter)});
+    for (const double number : swept.listed) table.add(number);
+  }
+  layout.input_hash = table.value();
   if (table_file_) layout.axes.push_back({{"member", ValueKind::integer}, points_});
   for (const SweptKey& swept : swept_) {
     if (swept.source == Source::grid) {
@@ -175,13 +184,14 @@ EnsembleLayout EnsemblePlan::layout() const {
   return layout;
 }
 
-MemberBlock EnsemblePlan::begin_block(std::uint64_t first, std::size_t count, std::vector<double>& numbers) const {
+MemberBlock EnsemblePlan::begin_block(const MemberRange& range, std::vector<double>& numbers) const {
+  const std::size_t count = range.count;
   const std::size_t width = swept_.size();
   numbers.resize(count * width);
   for (std::size_t member = 0; member < count; ++member) {
-    numbers_of(first + member, std::span(numbers).subspan(member * width, width));
+    numbers_of(range.member(member), std::span(numbers).subspan(member * width, width));
   }
-  MemberBlock block{.first = first};
+  MemberBlock block{.first = range.first, .stride = range.stride};
   for (std::size_t index = 0; index < width; ++index) {
     if (swept_[index].source == Source::grid) continue;
     std::vector<double>& column = block.columns.emplace_back(count);

@@ -28,6 +28,7 @@ class EnsemblePlan {
   [[nodiscard]] const std::string& model() const { return model_; }
   [[nodiscard]] Keys keys() const { return keys_; }
   [[nodiscard]] std::uint64_t members() const { return points_ * replicas_; }
+  [[nodiscard]] std::uint64_t replicas() const { return replicas_; }
   [[nodiscard]] bool is_ensemble() const { return tree_.find("ensemble") != nullptr; }
   [[nodiscard]] const std::vector<SweptKey>& swept() const { return swept_; }
   [[nodiscard]] bool has_draws() const { return !swept_.empty() && swept_.back().source == SweptKey::Source::random; }
@@ -49,7 +50,7 @@ class EnsemblePlan {
   [[nodiscard]] EnsembleLayout layout() const;
 
   /// A block with those columns. `numbers` gets numbers_of() for each member in turn.
-  [[nodiscard]] MemberBlock begin_block(std::uint64_t first, std::size_t count, std::vector<double>& numbers) const;
+  [[nodiscard]] MemberBlock begin_block(const MemberRange& range, std::vector<double>& numbers) const;
 
   [[nodiscard]] const std::optional<std::filesystem::path>& table_file() const { return table_file_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }

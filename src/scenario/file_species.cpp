@@ -40,17 +40,39 @@ std::optional<std::size_t> find_species(const std::string& label, const std::vec
   return std::nullopt;
 }
 
-void assign_by_label(StartFile& file, const std::string& file_name, const std::vector<std::string>& names) {
+/// Another program's types are seldom the scenario's names. A lone table takes them all. Otherwise tables take numbered
+/// types in their order, and named ones too if the tables have no names.
+std::optional<std::size_t> find_foreign_species(const StartFile& file, std::size_t label,
+                                                const std::vector<std::string>& names) {
+  bool are_unnamed = true;
+  for (std::size_t index = 0; index < names.size(); ++index)
+    are_unnamed = are_unnamed && names[index] == std::to_string(index);
+  const std::optional<double> number = as_number(file.species_labels[label]);
+  if (names.size() == 1) return 0;
+  if (!are_unnamed && (!number || std::ranges::count(names, number, as_number) > 0))
+    return find_species(file.species_labels[label], names);
+  if (!number) return file.species_labels.size() == names.size() ? std::optional(label) : std::nullopt;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const bool is_by_order = are_unnamed || !as_number(names[index]);
+    if (is_by_order && *number == static_cast<double>(index) + file.first_type) return index;
+  }
+  return std::nullopt;
+}
+
+void assign_by_label(StartFile& file, const std::string& file_name, const std::vector<std::string>& names,
+                     bool are_its_own) {
   std::vector<std::optional<std::size_t>> indices;
   indices.reserve(file.species_labels.size());
-  for (const std::string& label : file.species_labels) indices.push_back(find_species(label, names));
+  for (const std::string& label : file.species_labels)
+    indices.push_back(file.is_foreign && !are_its_own ? find_foreign_species(file, indices.size(), names)
+                                                      : find_species(label, names));
   for (std::size_t row = 0; row < file.particles.size(); ++row) {
     std::int32_t& species = file.particles[row].species;
     const std::optional<std::size_t> index = indices[species];
     if (!index) {
-      throw InputError(fmt::format(
-          "{}:{}: species is {}; use a name of the scenario's [[species]] ({}), or add a table of that name", file_name,
-          file.lines[row], quote(file.species_labels[species]), fmt::join(names, ", ")));
+      throw InputError(
+          fmt::format("{}: species is {}; use a name of the scenario's [[species]] ({}), or add a table of that name",
+                      file.place(file_name, row), quote(file.species_labels[species]), fmt::join(names, ", ")));
     }
     species = static_cast<std::int32_t>(*index);
   }
@@ -89,7 +111,7 @@ std::vector<std::string> assign_species(StartFile& file, const std::string& file
   if (file.species_labels.empty()) {
     assign_by_count(file, file_name, tables);
   } else {
-    assign_by_label(file, file_name, names);
+    assign_by_label(file, file_name, names, tables.empty());
   }
 
   for (std::int32_t species = 0; std::cmp_less(species, tables.size()); ++species) {

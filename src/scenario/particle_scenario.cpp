@@ -7,6 +7,7 @@
 #include "scenario/conditions_reader.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/obstacle_reader.hpp"
+#include "scenario/resumption.hpp"
 
 namespace carom {
 
@@ -23,11 +24,13 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
   StartRecipe& recipe = scenario.start.recipe;
   recipe.given.obstacles = read_obstacles(root, recipe.given.box, recipe.copy_count());
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
+  scenario.has_stages = !root.has("t_end");
   scenario.stages = read_stages(root, keys, recipe);
   recipe.given.box.gravity = scenario.stages.front().gravity;
   recipe.given.conditions = scenario.stages.front().conditions;
   scenario.analyses = read_analyses(root, recipe, scenario.stages.back());
   scenario.resolved = to_toml(tree);
+  scenario.fingerprint = fingerprint_of(tree) ^ scenario.start.input_hash;
   return scenario;
 }
 

@@ -16,9 +16,13 @@ struct ParticleScenario {
   Start start;
   /// At least one.
   std::vector<Stage> stages;
+  /// Otherwise it has a `t_end`, which a resumed run may raise.
+  bool has_stages = false;
   std::vector<AnalysisPlan> analyses;
   /// As TOML, with the overrides and the defaults: running it gives the same result.
   std::string resolved;
+  /// The same for every scenario that can use this one's checkpoints.
+  std::uint64_t fingerprint = 0;
 };
 
 /// File paths in the `tree` are relative to `folder`. Throws InputError.

@@ -91,6 +91,7 @@ class StageReader {
 
     const Setting output = settings["output"];
     stage.fields = read_fields(output);
+    stage.checkpoint_seconds = output["checkpoint_seconds"].real();
     stage.logs_events = output["events"].flag();
     const double frame_bytes = stage.fields.frame_bytes(recipe_.particle_count());
     const double intervals = std::min(std::floor(1e9 / stages_ / frame_bytes) - 1, 100.0);

@@ -29,6 +29,8 @@ struct Stage {
   /// Empty if nothing is tracked.
   std::vector<std::int32_t> tracked_species;
   FramePlan track_times;
+  /// By the wall clock. Zero for none, except at a stop.
+  double checkpoint_seconds = 0;
 };
 
 /// Reads [[stage]], or makes one stage of `t_end`. Throws InputError.

@@ -4,53 +4,20 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
-#include "io/start_file.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/lattice.hpp"
 #include "scenario/box_reader.hpp"
-#include "scenario/file_species.hpp"
+#include "scenario/file_start.hpp"
 #include "scenario/size_reader.hpp"
+#include "scenario/species_reader.hpp"
 
 namespace carom {
 namespace {
 
 using Counts = std::array<std::int64_t, 3>;
-
-std::vector<Setting> read_species_tables(const Setting& root) {
-  std::vector<Setting> tables = root.elements_of("species");
-  std::set<std::string> names;
-  for (const Setting& table : tables) {
-    const Setting name = table.resolve("name", std::to_string(names.size()));
-    if (!names.insert(name.text()).second) name.refuse("an earlier species has that name. Use another");
-  }
-  return tables;
-}
-
-std::optional<Agitation> agitation_in(const Setting& table) {
-  if (const auto speed = table.find("speed")) return Agitation{Agitation::Kind::speed, speed->real()};
-  if (const auto temperature = table.find("temperature"))
-    return Agitation{Agitation::Kind::temperature, temperature->real()};
-  return std::nullopt;
-}
-
-Agitation read_start_agitation(const Setting& start, bool file_has_velocities) {
-  if (!file_has_velocities && !start.has("speed")) start.resolve("temperature", 1.0);
-  return agitation_in(start).value_or(Agitation{Agitation::Kind::given});
-}
-
-/// What a species has however its positions come about.
-SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dimensions) {
-  SpeciesRecipe kind{
-      .name = table["name"].text(), .origin = table.place(), .agitation = agitation_in(table).value_or(usual)};
-  if (const auto drift = table.find("velocity")) kind.drift = drift->vector(dimensions);
-  if (const auto density = table.find("density")) kind.density = density->real();
-  kind.mass = table.real_or("mass", 1);
-  return kind;
-}
 
 Region read_region(const Setting& region, int dimensions) {
   if (region.has("center") && region.has("radius"))
@@ -181,39 +148,6 @@ class PlacedSpeciesReader {
   std::vector<std::string> places_;
 };
 
-void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile file,
-                       const std::string& file_name, StartRecipe& recipe) {
-  const int dimensions = recipe.given.box.dimensions;
-  if (dimensions == 3 && !file.has_z)
-    root["start"]["file"].refuse("it has no column z. Add one, or use a box of two dimensions");
-  const Agitation usual = read_start_agitation(root["start"], file.has_velocities);
-  for (const std::string& name : assign_species(file, file_name, tables)) {
-    if (tables.empty()) recipe.species.push_back({.name = name, .origin = file_name, .agitation = usual});
-  }
-  for (const Setting& table : tables) {
-    for (const char* key : {"region", "positions", "placement", "cells"}) {
-      if (table.has(key)) table[key].refuse("start.file gives every position. Keep one of the two");
-    }
-    if (!file.has_radii) table.resolve("radius", 0.5);
-    if (!file.has_masses && !table.has("density")) table.resolve("mass", 1.0);
-    recipe.species.push_back(read_motion(table, usual, dimensions));
-  }
-  std::vector<std::optional<SizeReader>> sizes(tables.size());
-  for (std::size_t index = 0; index < tables.size(); ++index) {
-    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe.given.seed, index);
-  }
-  for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
-    Particle& particle = file.particles[row];
-    const SpeciesRecipe& kind = recipe.species[particle.species];
-    if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
-    if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
-  }
-  recipe.given.particles = std::move(file.particles);
-  recipe.given.describe = [file_name, lines = std::move(file.lines)](std::size_t row) {
-    return fmt::format("{}:{}", file_name, lines[row]);
-  };
-}
-
 std::optional<Vec3> lattice_shape(const StartRecipe& recipe) {
   for (const SpeciesRecipe& kind : recipe.species) {
     if (kind.cells && std::holds_alternative<std::monostate>(kind.region)) {
@@ -250,18 +184,12 @@ Start read_start(const Setting& root, const std::filesystem::path& folder) {
   recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
-  if (const auto name = root["start"].find("file")) {
-    const std::filesystem::path path = name->resolve_file(folder);
-    StartFile file = read_start_csv(path);
-    if (!file.ignored_columns.empty()) {
-      start.notes.push_back(
-          fmt::format("{}: ignoring the columns {}", path.string(), fmt::join(file.ignored_columns, ", ")));
-    }
-    start.file = path;
-    box = read_box(root, file.has_z ? 3 : 2);
-    read_file_species(root, read_species_tables(root), std::move(file), path.string(), recipe);
+  if (root["start"].has("file")) {
+    read_file_start(root, folder, start);
   } else {
-    box = read_box(root, std::nullopt);
+    if (const auto frame = root["start"].find("frame"))
+      frame->refuse("that picks a frame of start.file. Give a file, or leave it out");
+    box = read_box(root, std::nullopt, std::nullopt);
     if (!root.has("species") && root["start"].has("cells")) {
       root.resolve("species", Value::List{{Value::Table{}, root.value().origin}});
     }
@@ -274,8 +202,9 @@ Start read_start(const Setting& root, const std::filesystem::path& folder) {
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));
   }
-  box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
+  if (!start.file) box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
   if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
+  if (const auto regrow = root["start"].find("regrow")) recipe.regrows = regrow->flag();
   return start;
 }
 

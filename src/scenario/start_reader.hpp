@@ -16,6 +16,8 @@ inline constexpr double bytes_a_particle = 450;
 struct Start {
   StartRecipe recipe;
   std::optional<std::filesystem::path> file;
+  /// Of what the file gave.
+  std::uint64_t input_hash = 0;
   /// What the user may not expect.
   std::vector<std::string> notes;
 };

@@ -3,6 +3,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 
 PROGRAM = os.environ.get("CAROM", str(Path(__file__).parents[2] / "build" / "carom"))
@@ -38,6 +40,29 @@ class Carom:
 
     def start(self, *arguments, settings=None):
         return subprocess.Popen(self.command(*arguments, settings=settings), cwd=self.folder, stdout=subprocess.DEVNULL)
+
+    def write(self, text, name="case.toml"):
+        (self.folder / name).write_text(text)
+        return name
+
+    def datasets(self, name):
+        """Every dataset of a result, and the attributes that do not point to other objects."""
+        found = {}
+
+        def visit(path, item):
+            found.update({f"{path}@{key}": item.attrs[key] for key in item.attrs if not key.endswith("_LIST")})
+            if isinstance(item, h5py.Dataset):
+                found[path] = item[()]
+
+        with h5py.File(self.folder / name) as file:
+            file.visititems(visit)
+        return found
+
+    def assert_same_results(self, name, other):
+        first, second = self.datasets(name), self.datasets(other)
+        assert sorted(first) == sorted(second)
+        for path in set(first) - {"parameters@config"}:
+            np.testing.assert_array_equal(first[path], second[path], err_msg=path)
 
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())

@@ -20,8 +20,7 @@ profile = { axis = "x", bins = 11 }
 
 
 def run(carom, text, *options, **settings):
-    (carom.folder / "case.toml").write_text(text)
-    summary = carom.json("run", "case.toml", *options, settings=settings)
+    summary = carom.json("run", carom.write(text), *options, settings=settings)
     return summary, carom.folder / summary["output"]
 
 

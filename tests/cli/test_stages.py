@@ -12,21 +12,16 @@ species = [{ name = "ball", count = 100 }]
 WALLED = FLUID.replace("dimensions = 2", 'boundary = "walls"')
 
 
-def write(carom, text):
-    (carom.folder / "case.toml").write_text(text)
-    return "case.toml"
-
-
 def series(carom, summary, name):
     with h5py.File(carom.folder / summary["output"]) as file:
         return file[name][()]
 
 
 def test_stages_that_change_nothing_keep_the_bits_and_count_times_from_their_start(carom):
-    whole = carom.json("run", write(carom, f"t_end = 8\nmeasure_from = 6{FLUID}"))
+    whole = carom.json("run", carom.write(f"t_end = 8\nmeasure_from = 6{FLUID}"))
     stages = """stage = [{ duration = 5, set.output.frame_times = [1, 4] },
                          { duration = 3, set.measure_from = 1 }]"""
-    staged = carom.json("run", write(carom, FLUID + stages))
+    staged = carom.json("run", carom.write(FLUID + stages))
     assert (staged["state_hash"], staged["pressure"]) == (whole["state_hash"], whole["pressure"])
     assert list(series(carom, staged, "observables/stage/time")) == [0, 1, 4, 5, 6, 8]
     assert list(series(carom, staged, "observables/stage/value")) == [0, 0, 0, 0, 1, 1]
@@ -46,7 +41,7 @@ def test_changes_last_into_later_stages_and_the_stored_scenario_repeats_the_run(
         [[stage]]
         duration = 5
         set = { "thermostat.kind" = "none" }"""
-    summary = carom.json("run", write(carom, WALLED + stages))
+    summary = carom.json("run", carom.write(WALLED + stages))
     energies = series(carom, summary, "observables/total_energy/value")
     assert len(energies) == 401
     assert energies[200] < 0.9 * energies[100] < 0.81 * energies[0]
@@ -54,14 +49,14 @@ def test_changes_last_into_later_stages_and_the_stored_scenario_repeats_the_run(
     assert summary["stages"][3]["gravity"] == [0, -0.1]
     assert abs(summary["energy_drift"]) < 1e-12
     config = carom.json("info", summary["output"])["config"]
-    assert carom.json("run", write(carom, config))["state_hash"] == summary["state_hash"]
+    assert carom.json("run", carom.write(config))["state_hash"] == summary["state_hash"]
 
 
 def test_saved_radii_are_the_true_ones_frame_by_frame(carom):
     stages = """
         output.frame_interval = 2
         stage = [{ growth_rate = 0.05, duration = 10 }, { growth_rate = -0.1, until.packing_fraction = 0.1125 }]"""
-    summary = carom.json("run", write(carom, FLUID + stages))
+    summary = carom.json("run", carom.write(FLUID + stages))
     times = series(carom, summary, "particles/trajectory/radius/time")
     np.testing.assert_allclose(times, [0, 2, 4, 6, 8, 10, 12, 14, 15])
     expected = np.where(times <= 10, 0.5 * (1 + 0.05 * times), 0.75 * (1 - 0.1 * (times - 10)))
@@ -74,7 +69,7 @@ def test_saved_radii_are_the_true_ones_frame_by_frame(carom):
 
 def test_an_ensemble_sweeps_what_a_stage_sets(carom):
     text = FLUID + 'stage = [{ duration = 5 }]\nensemble.grid = { "stage.0.set.collisions.restitution" = [0.5, 1] }'
-    cold, warm = series(carom, carom.json("run", write(carom, text)), "temperature")
+    cold, warm = series(carom, carom.json("run", carom.write(text)), "temperature")
     assert cold < 0.5
     assert warm == pytest.approx(1)
 
@@ -91,7 +86,7 @@ def test_an_ensemble_sweeps_what_a_stage_sets(carom):
     ],
 )
 def test_an_impossible_density_fails_and_says_how_far_it_got(carom, lines, status):
-    result = carom("run", write(carom, f"species = [{{ count = 300 }}]\n{lines}"), status=status)
+    result = carom("run", carom.write(f"species = [{{ count = 300 }}]\n{lines}"), status=status)
     assert 0.6 < float(re.search(r"jammed at\D*([\d.]+\d)", result.stderr)[1]) < 0.66
 
 
@@ -120,6 +115,6 @@ def test_an_impossible_density_fails_and_says_how_far_it_got(carom, lines, statu
     ],
 )
 def test_bad_physics_is_refused_with_its_place_and_what_would_work(carom, lines, message):
-    result = carom("run", write(carom, f"{lines}{FLUID}"), status=2)
+    result = carom("run", carom.write(f"{lines}{FLUID}"), status=2)
     assert "case.toml" in result.stderr
     assert message in result.stderr

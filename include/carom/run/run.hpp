@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <limits>
+#include <span>
 #include <string>
 
 #include "carom/core/export.hpp"
@@ -18,6 +20,8 @@ struct Report {
   std::string text;
   /// Of a hybrid model or an ensemble. The command line then ends with status 1.
   std::int64_t failed_members = 0;
+  /// The run has stopped early, and can be resumed. The command line then ends with status 75.
+  bool stopped = false;
 };
 
 struct Progress {
@@ -33,6 +37,13 @@ struct Progress {
   std::int64_t members = 0;
 };
 
+/// The members of an ensemble whose number is `index` modulo `count`.
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
 struct RunOptions {
   /// Empty chooses a free name in the working directory.
   std::filesystem::path output;
@@ -43,6 +54,14 @@ struct RunOptions {
   std::function<void(const Progress&)> on_progress;
   /// Told of what is no error but may be unexpected, such as an ignored column.
   std::function<void(const std::string&)> on_note;
+
+  /// Goes on with `output`, or extends it; starts if there is none, and does nothing if it is complete.
+  bool resume = false;
+  Shard shard;
+  /// The run stops, resumably, after so long by the wall clock, or once `should_stop` returns true. That is called
+  /// often, and from any thread.
+  double max_seconds = std::numeric_limits<double>::infinity();
+  std::function<bool()> should_stop;
 };
 
 /// Runs a scenario and writes its result. Throws InputError before any file is touched, or RunError; the frames or
@@ -51,6 +70,9 @@ CAROM_API Report run(const Scenario& scenario, const RunOptions& options = {});
 
 /// Makes every check that run() would, placing the particles too, and estimates memory and output. Throws InputError.
 CAROM_API Report check(const Scenario& scenario, const RunOptions& options = {});
+
+/// Joins an ensemble's shards, or one run's segments, into `options.output`. Throws InputError or RunError.
+CAROM_API Report merge(std::span<const std::filesystem::path> results, const RunOptions& options);
 
 /// What a result holds, and whether it is complete. Throws InputError.
 CAROM_API Report info(const std::filesystem::path& result);

@@ -1,5 +1,7 @@
 #include "particles/start/grown.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -66,8 +68,8 @@ bool scatter(ParticleSystem& system, const Region& region, double scale) {
 }
 
 /// `speed` is that of a typical pair's surfaces, over the thermal speed.
-Grown grow_back(const ParticleSystem& shrunken, double scale, double speed, int threads) {
-  Motion motion(make_state(shrunken), Engine::tiled, make_workers(threads));
+Grown grow_back(const ParticleSystem& system, double scale, double speed, int threads) {
+  Motion motion(make_state(system), Engine::tiled, make_workers(threads));
   const State& state = motion.state_without_flights();
   const Scales first = state.scales;
   const double rate = speed / (2 * std::sqrt(first.mean_radius * first.largest_radius));
@@ -80,8 +82,33 @@ Grown grow_back(const ParticleSystem& shrunken, double scale, double speed, int 
     return {.share = ball_volume(reached, state.box.dimensions) / ball_volume(1, state.box.dimensions)};
   }
   Grown grown{.share = 1};
-  for (std::size_t id = 0; id < state.size(); ++id)
-    grown.positions.push_back(particle_now(motion.state(), id).position);
+  for (std::size_t id = 0; id < state.size(); ++id) grown.particles.push_back(particle_now(motion.state(), id));
+  return grown;
+}
+
+/// With nothing that would drive or damp it.
+ParticleSystem shrunken(ParticleSystem system, double scale) {
+  for (Particle& particle : system.particles) {
+    particle.radius *= scale;
+    particle.mass = 1;
+  }
+  for (Contact& contact : system.contacts) contact.distance *= scale;
+  system.conditions = {};
+  system.box.gravity = {};
+  return system;
+}
+
+Grown grow_at_any_speed(ParticleSystem system, double scale, int threads) {
+  const std::int32_t last_species = std::ranges::max(system.particles, {}, &Particle::species).species;
+  draw_velocities(system, std::vector<SpeciesRecipe>(static_cast<std::size_t>(last_species) + 1), system.seed);
+
+  // Slower growth jams later, by at most about these shares.
+  constexpr std::array<std::pair<double, double>, 3> speeds_and_gains{{{0.1, 0.1}, {0.01, 0.03}, {0.001, 0}}};
+  Grown grown;
+  for (const auto& [speed, gain] : speeds_and_gains) {
+    grown = grow_back(system, scale, speed, threads);
+    if (!grown.particles.empty() || grown.share < 1 - gain) break;
+  }
   return grown;
 }
 
@@ -94,24 +121,32 @@ Grown place_by_growth(ParticleSystem system, const Region& region, double fracti
   for (int halvings = 0; !scatter(system, region, scale); ++halvings, scale /= 2) {
     if (halvings == 5) return {};
   }
-  std::int32_t species = 0;
-  for (Particle& particle : system.particles) {
-    particle.radius *= scale;
-    particle.mass = 1;
-    species = std::max(species, particle.species + 1);
-  }
-  for (Contact& contact : system.contacts) contact.distance *= scale;
-  system.conditions = {};
-  draw_velocities(system, std::vector<SpeciesRecipe>(static_cast<std::size_t>(species)), system.seed);
+  return grow_at_any_speed(shrunken(std::move(system), scale), scale, threads);
+}
 
-  // Slower growth jams later, by at most about these shares.
-  constexpr std::array<std::pair<double, double>, 3> speeds_and_gains{{{0.1, 0.1}, {0.01, 0.03}, {0.001, 0}}};
-  Grown grown;
-  for (const auto& [speed, gain] : speeds_and_gains) {
-    grown = grow_back(system, scale, speed, threads);
-    if (!grown.positions.empty() || grown.share < 1 - gain) break;
+void regrow(ParticleSystem& system, int threads) {
+  constexpr std::array scales{1.0, 1 - 1e-6, 1 - 1e-4, 0.99, 0.9, 0.7, 0.4, 0.1, 0.01, 1e-4};
+  for (const double scale : scales) {
+    ParticleSystem smaller = shrunken(system, scale);
+    try {
+      validate(smaller);
+    } catch (const InputError&) {
+      if (scale == scales.back()) throw;
+      continue;
+    }
+    if (scale == 1) return;
+    const Grown grown = grow_at_any_speed(std::move(smaller), scale, threads);
+    if (grown.particles.empty()) {
+      throw InputError(
+          fmt::format("start.regrow: growth jammed at {:.4g} of the balls' volume; use smaller radii or a larger box",
+                      grown.share));
+    }
+    for (std::size_t id = 0; id < grown.particles.size(); ++id) {
+      system.particles[id].position = grown.particles[id].position;
+      system.particles[id].image = grown.particles[id].image;
+    }
+    return;
   }
-  return grown;
 }
 
 }  // namespace carom

@@ -9,7 +9,7 @@ namespace carom {
 
 struct Grown {
   /// Empty if the balls jammed.
-  std::vector<Vec3> positions;
+  std::vector<Particle> particles;
   /// The share of their volume that they reached.
   double share = 0;
 };
@@ -17,5 +17,8 @@ struct Grown {
 /// Shrinks the particles of `system`, scatters them over the region and lets them grow back among its obstacles.
 /// `fraction` is their packing fraction in the region.
 Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, int threads);
+
+/// Shrinks the particles until none overlaps, and lets them grow back. Only their places change. Throws InputError.
+void regrow(ParticleSystem& system, int threads);
 
 }  // namespace carom

@@ -142,7 +142,6 @@ bool Placer::grow(const Group& group) {
   const ParticleSystem& given = recipe_.given;
   ParticleSystem system{
       .box = box_, .obstacles = given.obstacles, .contacts = given.contacts, .seed = given.seed + group.front()};
-  system.box.gravity = {};
 
   // The balls that have their places stand in the way.
   const double largest = species_[group.front()].radius;
@@ -166,10 +165,10 @@ bool Placer::grow(const Group& group) {
   const Grown grown = place_by_growth(std::move(system), species_[group.front()].region,
                                       packing_fraction(group, recipe_), recipe_.threads);
   progress_ = grown.share;
-  if (grown.positions.empty()) return false;
-  auto position = grown.positions.begin();
+  if (grown.particles.empty()) return false;
+  auto particle = grown.particles.begin();
   for (const std::size_t index : group) {
-    for (std::size_t member = 0; member < species_[index].count; ++member) put(index, member, *position++);
+    for (std::size_t member = 0; member < species_[index].count; ++member) put(index, member, particle++->position);
   }
   return true;
 }

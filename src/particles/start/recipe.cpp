@@ -8,6 +8,7 @@
 
 #include "numerics/exact_sum.hpp"
 #include "particles/geometry.hpp"
+#include "particles/start/grown.hpp"
 #include "particles/start/placement.hpp"
 #include "particles/start/velocities.hpp"
 #include "particles/validation.hpp"
@@ -120,6 +121,7 @@ double StartRecipe::filled_volume() const {
 }
 
 ParticleSystem make_start(StartRecipe recipe) {
+  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.threads);
   validate_each_part(recipe.given);
   add_placed_particles(recipe);
   ParticleSystem system = std::move(recipe.given);

@@ -77,6 +77,8 @@ struct StartRecipe {
   std::vector<SpeciesRecipe> species;
   /// Copies of the box along each axis.
   std::array<std::int64_t, 3> copies{1, 1, 1};
+  /// Whether overlaps among the given particles are grown out.
+  bool regrows = false;
   /// For placement by growth. Zero takes every core.
   int threads = 0;
 

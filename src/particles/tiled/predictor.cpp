@@ -17,27 +17,31 @@ double ahead_from(const Flight& flight, double from) {
 
 }  // namespace
 
-ScanResult Predictor::scan(Index slot, double from, std::size_t image, std::uint32_t first) const {
+inline ScanResult Predictor::scan(Index slot, double from, std::size_t image, std::uint32_t first) const {
   const Slot& own = neighbourhood_.slots[slot];
   const Flight& flight = neighbourhood_.flights[slot];
-  const std::uint32_t count = std::min(own.neighbour_count - first, scan_limit);
-  const bool is_additive = neighbourhood_.space().contacts.is_additive();
-  std::array<double, scan_limit> factors;
-  if (!is_additive) {
-    for (std::uint32_t k = 0; k < (count + list_padding - 1) / list_padding * list_padding; ++k) {
-      factors[k] = neighbourhood_.contact_factor(slot, own.neighbours[first + k]);
-    }
-  }
-  return scan_({.own = &flight,
-                .flights = neighbourhood_.flights.data(),
-                .neighbours = own.neighbours + first,
-                .count = count,
-                .from = from,
-                .ahead_from = ahead_from(flight, from),
-                .image_offset = &neighbourhood_.images()[image],
-                .contact_factors = is_additive ? nullptr : factors.data(),
-                .space = &neighbourhood_.space()});
+  const ScanRequest request{.own = &flight,
+                            .flights = neighbourhood_.flights.data(),
+                            .neighbours = own.neighbours + first,
+                            .count = std::min(own.neighbour_count - first, scan_limit),
+                            .from = from,
+                            .ahead_from = ahead_from(flight, from),
+                            .image_offset = &neighbourhood_.images()[image],
+                            .contact_factors = nullptr,
+                            .space = &neighbourhood_.space()};
+  return is_additive_ ? scan_(request) : scan_with_factors(slot, request);
 }
+
+[[gnu::noinline]] ScanResult Predictor::scan_with_factors(Index slot, ScanRequest request) const {
+  std::array<double, scan_limit> factors;
+  for (std::uint32_t k = 0; k < (request.count + list_padding - 1) / list_padding * list_padding; ++k) {
+    factors[k] = neighbourhood_.contact_factor(slot, request.neighbours[k]);
+  }
+  request.contact_factors = factors.data();
+  return scan_(request);
+}
+
+Prediction Predictor::predict(Index slot, double from) const { return conclude(slot, from, scan(slot, from, 0, 0)); }
 
 std::pair<Prediction, Prediction> Predictor::predict_both(Index slot, Index other, double from) const {
   const ScanResult own_scan = scan(slot, from, 0, 0);

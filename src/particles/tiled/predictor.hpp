@@ -14,12 +14,13 @@ namespace carom {
 class Predictor {
  public:
   Predictor(const Neighbourhood& neighbourhood, const FlightLog& log, const Kernels& kernels)
-      : neighbourhood_(neighbourhood), log_(log), scan_(kernels.scan) {}
+      : neighbourhood_(neighbourhood),
+        log_(log),
+        scan_(kernels.scan),
+        is_additive_(neighbourhood.space().contacts.is_additive()) {}
 
   /// The first event of the current flight, given that it has none before `from` that it must find by itself.
-  [[nodiscard]] Prediction predict(Index slot, double from) const {
-    return conclude(slot, from, scan(slot, from, 0, 0));
-  }
+  [[nodiscard]] Prediction predict(Index slot, double from) const;
 
   /// For two particles at once. A scan is one long chain of dependent operations, and two of them overlap as long as
   /// no branch waits for the first.
@@ -39,6 +40,7 @@ class Predictor {
  private:
   /// Up to `scan_limit` neighbours from the `first` on, in one of the periodic images.
   [[nodiscard]] ScanResult scan(Index slot, double from, std::size_t image, std::uint32_t first) const;
+  [[nodiscard]] ScanResult scan_with_factors(Index slot, ScanRequest request) const;
 
   /// The prediction, given the first scan.
   [[nodiscard]] Prediction conclude(Index slot, double from, const ScanResult& first_scan) const;
@@ -48,6 +50,7 @@ class Predictor {
   const Neighbourhood& neighbourhood_;
   const FlightLog& log_;
   ScanResult (*scan_)(const ScanRequest&);
+  bool is_additive_;
 };
 
 }  // namespace carom

@@ -1,0 +1,48 @@
+#include "core/archive.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace carom {
+
+Archive Archive::saving_to(std::string& bytes) {
+  return saving([&bytes](std::span<std::byte> piece) {
+    bytes.append(reinterpret_cast<const char*>(piece.data()), piece.size());
+  });
+}
+
+Archive Archive::loading_from(const std::string& bytes) {
+  return loading(
+      [next = bytes.data()](std::span<std::byte> piece) mutable {
+        std::memcpy(piece.data(), next, piece.size());
+        next += piece.size();
+      },
+      bytes.size());
+}
+
+void Archive::bytes(std::span<std::byte> bytes) {
+  if (bytes.empty()) return;
+  if (left_ && bytes.size() > *left_) throw Damaged("it ends too soon");
+  if (left_) *left_ -= bytes.size();
+  channel_(bytes);
+  for (std::size_t at = 0; at < bytes.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], std::min<std::size_t>(bytes.size() - at, 8));
+    checksum_.add(word);
+  }
+}
+
+std::size_t Archive::count(std::uint64_t count, std::size_t bytes_each) {
+  one(count);
+  if (left_ && count > *left_ / bytes_each) throw Damaged("it ends too soon");
+  return count;
+}
+
+void Archive::seal() {
+  const std::uint64_t expected = checksum_.value();
+  std::uint64_t stored = expected;
+  one(stored);
+  if (stored != expected) throw Damaged("its checksum is wrong");
+}
+
+}  // namespace carom

@@ -1,0 +1,180 @@
+// GSD 1 and 2 with the schema "hoomd", after https://gsd.readthedocs.io: "File layer" and "HOOMD Schema".
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "carom/core/error.hpp"
+#include "core/text.hpp"
+#include "core/vector_math.hpp"
+#include "io/start_file.hpp"
+
+namespace carom {
+namespace {
+
+struct GsdHeader {
+  std::uint64_t magic, index_place, index_entries, names_place, name_entries;
+  std::uint32_t schema_version, version;
+  std::array<char, 64> application, schema;
+};
+
+struct GsdEntry {
+  std::uint64_t frame, rows, place;
+  std::uint32_t columns;
+  std::uint16_t name;
+  std::uint8_t type, flags;
+};
+
+class GsdFile {
+ public:
+  GsdFile(std::istream& stream, const std::string& name) : stream_(stream), name_(name) {
+    stream.clear();
+    size_ = static_cast<std::uint64_t>(stream.seekg(0, std::ios::end).tellg());
+    const GsdHeader header = read<GsdHeader>(0, 1).front();
+    const std::uint32_t version = header.version >> 16U;
+    if (version > 2)
+      throw InputError(fmt::format("{} has GSD version {}, and Carom reads up to 2; convert it", name, version));
+    if (const std::string_view schema(header.schema.data(), strnlen(header.schema.data(), header.schema.size()));
+        schema != "hoomd") {
+      throw InputError(fmt::format(R"({} has the schema {}; use "hoomd")", name, quote(schema)));
+    }
+    entries_ = read<GsdEntry>(header.index_place, header.index_entries);
+    entries_.erase(std::ranges::find(entries_, 0U, &GsdEntry::place), entries_.end());
+
+    // Version 1 gives each name 64 bytes, and version 2 packs them.
+    const auto blocks = read<std::array<char, 64>>(header.names_place, header.name_entries);
+    std::string_view rest(reinterpret_cast<const char*>(blocks.data()), 64 * blocks.size());
+    while (!rest.empty() && rest.front() != '\0') {
+      const std::string& added = names_.emplace_back(rest.substr(0, rest.find('\0')));
+      rest.remove_prefix(std::min(version < 2 ? 64 : added.size() + 1, rest.size()));
+    }
+  }
+
+  [[nodiscard]] std::size_t frames() const {
+    return entries_.empty() ? 0 : std::min<std::uint64_t>(entries_.back().frame, INT32_MAX) + 1;
+  }
+
+  /// A frame that lacks a chunk has the first frame's, if that has the right number of `rows`.
+  [[nodiscard]] const GsdEntry* find(std::string_view name, std::uint64_t frame,
+                                     std::optional<std::uint64_t> rows) const {
+    const auto id = std::ranges::find(names_, name) - names_.begin();
+    for (const std::uint64_t tried : {frame, std::uint64_t{0}}) {
+      const auto entry =
+          std::ranges::find_if(entries_, [&](const GsdEntry& each) { return each.frame == tried && each.name == id; });
+      if (entry == entries_.end()) continue;
+      if (entry->rows == rows.value_or(entry->rows)) return &*entry;
+      if (tried == frame) refuse(fmt::format("{} has {} rows, and should have {}", name, entry->rows, *rows));
+    }
+    return nullptr;
+  }
+
+  /// Empty if the chunk is absent.
+  [[nodiscard]] std::vector<double> numbers(std::string_view name, std::uint64_t frame, std::uint64_t rows,
+                                            std::uint32_t columns) const {
+    const GsdEntry* const entry = find(name, frame, rows);
+    if (entry == nullptr) return {};
+    if (entry->columns != columns)
+      refuse(fmt::format("{} has {} columns, and should have {}", name, entry->columns, columns));
+    return converted<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::int8_t, std::int16_t, std::int32_t,
+                     std::int64_t, float, double>(*entry, entry->type);
+  }
+
+  template <class Element>
+  [[nodiscard]] std::vector<Element> read(std::uint64_t place, std::uint64_t count) const {
+    if (place > size_ || count > (size_ - place) / sizeof(Element)) refuse("it ends too soon");
+    std::vector<Element> values(count);
+    stream_.seekg(static_cast<std::streamoff>(place))
+        .read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(Element)));
+    if (!stream_) refuse("it cannot be read");
+    return values;
+  }
+
+  [[noreturn]] void refuse(std::string_view fault) const {
+    throw InputError(fmt::format("{} is damaged: {}; write it again", name_, fault));
+  }
+
+ private:
+  /// The types are numbered from 1, in the order given.
+  template <class Stored, class... Later>
+  [[nodiscard]] std::vector<double> converted(const GsdEntry& entry, int type) const {
+    if (type == 1) {
+      const std::vector<Stored> values = read<Stored>(entry.place, entry.rows * entry.columns);
+      return {values.begin(), values.end()};
+    }
+    if constexpr (sizeof...(Later) > 0) return converted<Later...>(entry, type - 1);
+    refuse("a chunk holds no numbers");
+  }
+
+  std::istream& stream_;
+  const std::string& name_;
+  std::uint64_t size_ = 0;
+  std::vector<GsdEntry> entries_;
+  std::vector<std::string> names_;
+};
+
+void read_gsd_species(const GsdFile& gsd, std::uint64_t frame, StartFile& file) {
+  std::vector<std::int32_t> species;
+  if (const GsdEntry* const types = gsd.find("particles/types", frame, std::nullopt)) {
+    if (types->rows > 65536 || types->columns > 65536) gsd.refuse("it has too many types");
+    const std::vector<char> letters = gsd.read<char>(types->place, types->rows * types->columns);
+    for (std::size_t first = 0; first < letters.size(); first += types->columns)
+      species.push_back(file.species_of({&letters[first], strnlen(&letters[first], types->columns)}));
+  }
+  if (species.empty()) species.push_back(file.species_of("A"));
+  for (std::size_t row = 0; const double type : gsd.numbers("particles/typeid", frame, file.particles.size(), 1)) {
+    if (!(type >= 0 && type < static_cast<double>(species.size())))
+      gsd.refuse(fmt::format("particle {} has the typeid {}, and there are {} types", row, type, species.size()));
+    file.particles[row++].species = species[static_cast<std::size_t>(type)];
+  }
+}
+
+}  // namespace
+
+StartFile read_start_gsd(std::istream& stream, const std::string& name, std::int64_t frame) {
+  const GsdFile gsd(stream, name);
+  const std::size_t index = choose_frame(frame, gsd.frames(), name);
+  const auto scalar = [&](std::string_view chunk, double otherwise) {
+    const std::vector<double> value = gsd.numbers(chunk, index, 1, 1);
+    return value.empty() ? otherwise : value.front();
+  };
+  StartFile file;
+  file.has_z = true;
+  std::vector<double> box = gsd.numbers("configuration/box", index, 6, 1);
+  if (box.empty()) box = {1, 1, 1, 0, 0, 0};
+  file.set_box({{{box[0], 0, 0}, {box[3] * box[1], box[1], 0}, {box[4] * box[2], box[5] * box[2], box[2]}}}, name);
+  file.origin = Vec3{box[0], box[1], box[2]} * -0.5;
+  file.dimensions = scalar("configuration/dimensions", 3) == 2 || box[2] == 0 ? 2 : 3;
+
+  const double count = scalar("particles/N", 0);
+  if (!(count >= 1))
+    throw InputError(fmt::format("{} has no particles in frame {}; choose another with start.frame", name, index));
+  require_room_for(count, name);
+  const auto rows = static_cast<std::size_t>(count);
+  const std::vector<double> positions = gsd.numbers("particles/position", index, rows, 3);
+  if (positions.empty() && rows > 1)
+    throw InputError(fmt::format("{} has no positions in frame {}; choose another with start.frame", name, index));
+  file.particles.resize(rows);
+  const auto for_values = [&](const std::vector<double>& values, const auto& assign) {
+    const std::size_t columns = values.size() / rows;
+    for (std::size_t at = 0; at < values.size(); ++at) assign(file.particles[at / columns], at % columns, values[at]);
+    return !values.empty();
+  };
+  const auto chunk = [&](std::string_view field, std::uint32_t columns) {
+    return gsd.numbers(field, index, rows, columns);
+  };
+  for_values(positions, [](Particle& particle, std::size_t axis, double value) { particle.position[axis] = value; });
+  for_values(chunk("particles/image", 3), [](Particle& particle, std::size_t axis, double value) {
+    particle.image[axis] = std::abs(value) < 1e9 ? static_cast<std::int32_t>(value) : 0;
+  });
+  file.has_velocities =
+      for_values(chunk("particles/velocity", 3),
+                 [](Particle& particle, std::size_t axis, double value) { particle.velocity[axis] = value; });
+  file.has_radii = for_values(chunk("particles/diameter", 1), [](Particle& particle, std::size_t /*axis*/,
+                                                                 double value) { particle.radius = value / 2; });
+  file.has_masses = for_values(chunk("particles/mass", 1),
+                               [](Particle& particle, std::size_t /*axis*/, double value) { particle.mass = value; });
+  read_gsd_species(gsd, index, file);
+  return file;
+}
+
+}  // namespace carom

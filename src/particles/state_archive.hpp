@@ -1,0 +1,19 @@
+#pragma once
+
+#include "carom/particles/simulation.hpp"
+#include "core/archive.hpp"
+#include "particles/state.hpp"
+
+namespace carom {
+
+/// Ends with a seal. Equal motions give equal bytes, however they were computed.
+void transfer(Archive& archive, State& state);
+
+/// A simulation as bytes, without a copy in memory. Loading throws Archive::Damaged.
+struct SimulationArchive {
+  static void save(const Simulation& simulation, Archive& archive);
+  static Simulation load(Archive& archive, const Execution& execution);
+  static std::span<const Obstacle> obstacles_of(const Simulation& simulation);
+};
+
+}  // namespace carom

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "io/run_parts.hpp"
+#include "run/member_work.hpp"
+#include "run/output_file.hpp"
+
+namespace carom {
+
+/// A scenario that has been read, with room for it in memory and on the disk, and what earlier runs have left.
+struct EnsembleJob {
+  /// With `shards`, in their order, the job only joins those. Unless it `claims` the output, it touches nothing.
+  /// Throws InputError.
+  EnsembleJob(const Scenario::Document& document, const RunOptions& options, bool claims,
+              std::span<const RunPart> shards = {});
+
+  /// A file of this result that the new one takes the place of, once it has committed the members before `end`.
+  struct Earlier {
+    std::filesystem::path path;
+    std::uint64_t end;
+  };
+
+  OutputFile output;
+  int threads;
+  std::optional<EnsemblePlan> plan;
+  std::unique_ptr<MemberSource> source;
+  MemberWork work;
+  std::vector<Earlier> earlier;
+  /// The file that holds all of it already, if there is one.
+  std::optional<RunPart> finished;
+  /// Nothing of a shorter run can be used.
+  bool is_longer = false;
+  bool has_member_files = false;
+  double output_bytes = 0;
+  double memory_bytes = 0;
+
+ private:
+  void read(const Scenario::Document& document, const RunOptions& options);
+  void resume(const Scenario::Document& document, const RunOptions& options);
+};
+
+}  // namespace carom

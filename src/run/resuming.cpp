@@ -1,0 +1,28 @@
+#include "run/resuming.hpp"
+
+#include <fmt/format.h>
+
+#include "carom/core/error.hpp"
+
+namespace carom {
+
+void require_same_inputs(std::uint64_t input_hash, const RunPart& part, std::string_view key) {
+  if (input_hash == part.contents.input_hash) return;
+  throw InputError(fmt::format("{} holds other values than when {} was begun; put the old file back, or start afresh",
+                               key, part.path.string()));
+}
+
+Json stored_summary(const ResultContents& contents, const std::filesystem::path& result) {
+  Json summary = Json::parse(contents.summary, nullptr, false);
+  if (!summary.is_object()) throw InputError(fmt::format("{} is damaged: its summary cannot be read", result.string()));
+  return summary;
+}
+
+Report stopped_report(Json figures, const std::filesystem::path& result, std::string_view place) {
+  figures.update({{"output", result.string()}, {"complete", false}});
+  return {.json = to_text(figures),
+          .text = report_line("stopped", fmt::format("{}; go on with --resume -o {}", place, result.string())),
+          .stopped = true};
+}
+
+}  // namespace carom

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "io/run_parts.hpp"
+#include "run/report.hpp"
+#include "scenario/resumption.hpp"
+
+// What stopping and resuming share, for any kind of run.
+namespace carom {
+
+/// Throws InputError if the file that `key` names no longer gives what the run began with.
+void require_same_inputs(std::uint64_t input_hash, const RunPart& part, std::string_view key);
+
+/// Of a complete result. Throws InputError.
+Json stored_summary(const ResultContents& contents, const std::filesystem::path& result);
+
+/// `place` is as "at t = 3".
+Report stopped_report(Json figures, const std::filesystem::path& result, std::string_view place);
+
+}  // namespace carom

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "scenario/start_reader.hpp"
+
+namespace carom {
+
+/// Reads `start.file`, which is relative to `folder`, and fits it to [box] and [[species]]. Throws InputError.
+void read_file_start(const Setting& root, const std::filesystem::path& folder, Start& start);
+
+}  // namespace carom

@@ -1,0 +1,163 @@
+#include "scenario/resumption.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "carom/core/error.hpp"
+#include "core/hash.hpp"
+#include "scenario/keys.hpp"
+#include "scenario/toml_reader.hpp"
+
+namespace carom {
+namespace {
+
+/// Files may move; what they hold is compared by its hash.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> free_keys{
+    {{"start", "file"}, {"ensemble", "table"}, {"output", "checkpoint_seconds"}}};
+
+bool is_free(const std::string& path) {
+  return path.ends_with("checkpoint_seconds") ||
+         std::ranges::any_of(free_keys, [&](const auto& key) { return path == join_path(key.first, key.second); });
+}
+
+std::optional<double> number_in(const Value* value) {
+  if (value == nullptr) return std::nullopt;
+  if (const auto* whole = value->as<std::int64_t>()) return static_cast<double>(*whole);
+  return value->as<double>() != nullptr ? std::optional(*value->as<double>()) : std::nullopt;
+}
+
+std::string difference_at(const std::string& path, const Value* here, const Value* there);
+
+std::string table_difference(const std::string& path, const Value& here, const Value& there) {
+  for (const Value* side : {&here, &there}) {
+    for (const auto& [key, value] : *side->as<Value::Table>()) {
+      if (std::string found = difference_at(join_path(path, key), here.find(key), there.find(key)); !found.empty())
+        return found;
+    }
+  }
+  const bool is_reordered =
+      path == "ensemble.grid" && !std::ranges::equal(*here.as<Value::Table>(), *there.as<Value::Table>(), {},
+                                                     &Value::Member::key, &Value::Member::key);
+  return is_reordered ? "ensemble.grid has its keys in another order" : "";
+}
+
+std::string difference_at(const std::string& path, const Value* here, const Value* there) {
+  if (here != nullptr && there != nullptr) {
+    if (is_free(path)) return "";
+    if (here->as<Value::Table>() != nullptr && there->as<Value::Table>() != nullptr)
+      return table_difference(path, *here, *there);
+    const auto* list = here->as<Value::List>();
+    if (const auto* other = there->as<Value::List>();
+        list != nullptr && other != nullptr && list->size() == other->size()) {
+      std::string found;
+      for (std::size_t at = 0; at < list->size() && found.empty(); ++at)
+        found = difference_at(join_path(path, std::to_string(at)), &(*list)[at], &(*other)[at]);
+      return found;
+    }
+    const bool is_same_number =
+        here->data.index() != there->data.index() && number_in(here) && number_in(here) == number_in(there);
+    if (is_same_number || to_inline_toml(*here) == to_inline_toml(*there)) return "";
+  }
+  // Of a table that only one side has, a member says more than the whole.
+  const Value empty{Value::Table{}};
+  if (const Value* only = here != nullptr ? here : there; (here == nullptr || there == nullptr) &&
+                                                          only->as<Value::Table>() != nullptr &&
+                                                          !only->as<Value::Table>()->empty()) {
+    return table_difference(path, here != nullptr ? *here : empty, there != nullptr ? *there : empty);
+  }
+  const auto shown = [](const Value* value) {
+    return value != nullptr ? to_inline_toml(*value).substr(0, 80) : "absent";
+  };
+  return fmt::format("{} is {} here, and {} there", path, shown(here), shown(there));
+}
+
+void add_to_hash(Hasher& hasher, const std::string& path, const Value& value) {
+  if (is_free(path) || path == "t_end") return;
+  const auto add_text = [&](const std::string& text) {
+    for (const char letter : text) hasher.add(std::uint64_t{static_cast<unsigned char>(letter)});
+  };
+  if (const auto* table = value.as<Value::Table>()) {
+    std::vector<const Value::Member*> members;
+    for (const Value::Member& member : *table) members.push_back(&member);
+    std::ranges::sort(members, {}, &Value::Member::key);
+    for (const Value::Member* member : members) add_to_hash(hasher, join_path(path, member->key), member->value);
+  } else if (const auto* list = value.as<Value::List>()) {
+    for (const Value& element : *list) add_to_hash(hasher, path, element);
+  } else {
+    add_text(path);
+    add_text(to_inline_toml(value));
+  }
+}
+
+template <class Tree>
+Tree* find_path(Tree& root, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  Tree* const member = root.find(path.substr(0, dot));
+  return member == nullptr || dot == std::string_view::npos ? member : find_path(*member, path.substr(dot + 1));
+}
+
+/// These defaults come from t_end, and stay as the first t_end gave them.
+void keep_first_defaults(const Value& written, const Value& stored, Value& resolved) {
+  for (const std::string_view path :
+       {"output.frame_interval", "output.log_frames.first", "output.track.interval", "analysis.rdf.interval",
+        "analysis.msd.interval", "analysis.speeds.interval", "analysis.profile.interval"}) {
+    const bool is_given = find_path(written, path) != nullptr ||
+                          (path.starts_with("analysis") && find_path(written, "analysis.interval") != nullptr);
+    if (!is_given && find_path(resolved, path) != nullptr && find_path(stored, path) != nullptr)
+      *find_path(resolved, path) = *find_path(stored, path);
+  }
+}
+
+/// Gives `stored` the wanted number if that is larger, and says whether it did.
+bool raise_to(std::string_view key, const Value* wanted, Value* stored, std::optional<double> otherwise) {
+  if (wanted == nullptr || stored == nullptr) return false;
+  const std::optional<double> old = stored->find(key) != nullptr ? number_in(stored->find(key)) : otherwise;
+  if (!old || !(number_in(wanted->find(key)) > old)) return false;
+  stored->put(key, *wanted->find(key));
+  return true;
+}
+
+}  // namespace
+
+std::string first_difference(const Value& here, const Value& there) {
+  // These two decide what else is there.
+  for (const char* key : {"model", "ensemble"}) {
+    if (here.find(key) == nullptr && there.find(key) == nullptr) continue;
+    if (std::string found = difference_at(key, here.find(key), there.find(key)); !found.empty()) return found;
+  }
+  return difference_at("", &here, &there);
+}
+
+std::uint64_t fingerprint_of(const Value& resolved) {
+  Hasher hasher;
+  add_to_hash(hasher, "", resolved);
+  return hasher.value();
+}
+
+Resumption resume_scenario(const Scenario::Document& wanted, const std::string& wanted_config,
+                           const std::string& config, const std::string& result) {
+  Value resolved = parse_toml(wanted_config, wanted.name);
+  Resumption resumption{{wanted.name, wanted.file, parse_toml(config, result)}};
+  Value& stored = resumption.document.root;
+
+  keep_first_defaults(wanted.root, stored, resolved);
+  resumption.is_longer = raise_to("t_end", &resolved, &stored, std::nullopt);
+  resumption.has_more_replicas = raise_to("replicas", resolved.find("ensemble"), stored.find("ensemble"), 1);
+  if (const std::string difference = first_difference(resolved, stored); !difference.empty()) {
+    throw InputError(
+        fmt::format("cannot resume {}: {}; only t_end and ensemble.replicas may grow. Undo the change, or choose "
+                    "another name with -o",
+                    result, difference));
+  }
+
+  for (const auto& [table, key] : free_keys) {
+    const Value* const given = resolved.find(table) != nullptr ? resolved.find(table)->find(key) : nullptr;
+    if (given != nullptr && stored.find(table) != nullptr) stored.find(table)->put(key, *given);
+  }
+  return resumption;
+}
+
+}  // namespace carom
