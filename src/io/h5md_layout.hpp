@@ -40,6 +40,7 @@ struct H5mdLayout {
   /// The resolved scenario.
   std::string config;
   std::uint64_t input_hash = 0;
+  std::uint64_t scenario_hash = 0;
   /// Of the checkpoint that the finished file keeps. Zero if it keeps none.
   double checkpoint_bytes = 0;
   /// Those that earlier segments hold. The planned numbers include them.

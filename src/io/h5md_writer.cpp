@@ -198,6 +198,7 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
                       Text::variable_length);
   hdf5::set_attribute(parameters, "species_names", layout.species_names);
   file_.set_constant("input_hash", layout.input_hash);
+  file_.set_constant("scenario_hash", layout.scenario_hash);
   if (first_.frames > 0) {
     file_.set_constant("first_frame", first_.frames);
     file_.set_constant("first_track", first_.track);

@@ -52,6 +52,7 @@ ResultContents read_contents(const std::string& name) {
     return hdf5::integer_attribute(parameters, key).value_or(otherwise);
   };
   contents.input_hash = static_cast<std::uint64_t>(attribute("input_hash", 0));
+  contents.scenario_hash = static_cast<std::uint64_t>(attribute("scenario_hash", 0));
   contents.complete = count("complete") != 0;
   contents.committed = count(is_trajectory ? "frames_committed" : "members_committed");
   contents.planned = count(is_trajectory ? "frames_planned" : "members_planned");

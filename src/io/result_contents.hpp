@@ -49,6 +49,8 @@ struct ResultContents {
   std::string config;
   /// Of what the start file or the table of members gave.
   std::uint64_t input_hash = 0;
+  /// The same in all segments of a particle run.
+  std::uint64_t scenario_hash = 0;
   /// JSON, if the file is complete.
   std::string summary;
   std::variant<TrajectoryContents, EnsembleContents> details;

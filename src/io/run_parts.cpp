@@ -69,7 +69,7 @@ std::vector<RunPart> read_run_parts(const fs::path& result) {
   std::vector<RunPart> parts{{result, read_result_contents(result)}};
   for (const fs::path& path : segment_files(result)) {
     const ResultContents& contents = parts.emplace_back(RunPart{path, read_result_contents(path)}).contents;
-    if (contents.input_hash != parts.front().contents.input_hash ||
+    if (contents.scenario_hash != parts.front().contents.scenario_hash ||
         contents.details.index() != parts.front().contents.details.index()) {
       throw InputError(
           fmt::format("{} is a segment of another run than {}; move it away", path.string(), result.string()));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "carom/core/error.hpp"
@@ -13,6 +14,17 @@
 
 namespace carom {
 namespace {
+
+/// A spreadsheet's errors begin with '#' too, and a row that begins with one must not vanish.
+bool is_comment(std::string_view line) {
+  constexpr std::array errors{"#div/", "#n/a",    "#name?",  "#null!", "#num!",
+                              "#ref!", "#value!", "#spill!", "#calc!", "#error!"};
+  if (!line.starts_with('#')) return false;
+  const std::string begin = to_lower(line.substr(0, 8));
+  const std::size_t after_marks = std::min(line.find_first_not_of('#'), line.size());
+  const bool is_too_wide = after_marks > 2 && line.substr(after_marks).find_first_of(",;\t") == 0;
+  return !is_too_wide && std::ranges::none_of(errors, [&](std::string_view error) { return begin.starts_with(error); });
+}
 
 /// Cuts records into cells, as in RFC 4180. The separator ' ' stands for any run of spaces and tabs.
 class Splitter {
@@ -27,7 +39,8 @@ class Splitter {
   bool read_record(std::vector<std::string_view>& cells) {
     cells.clear();
     skip_blanks();
-    if (peek() == '#') at_ = std::min(text_.find('\n', at_), text_.size());
+    if (is_comment(std::string_view(text_).substr(std::min(at_, text_.size()))))
+      at_ = std::min(text_.find('\n', at_), text_.size());
     while (peek() != '\n') {
       if (!(peek() == '"' ? read_quoted(cells) : read_bare(cells))) return false;
       if (peek() == separator_) ++at_;

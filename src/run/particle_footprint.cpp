@@ -63,6 +63,7 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
   }
   const StartRecipe& recipe = scenario.start.recipe;
   layout.input_hash = scenario.start.input_hash;
+  layout.scenario_hash = scenario.fingerprint;
   if (!scenario.has_stages) {
     constexpr double bytes_an_obstacle = 49;
     layout.checkpoint_bytes =

@@ -68,8 +68,7 @@ std::vector<SweptKey> read_member_table(const std::filesystem::path& path, Keys 
     return std::ranges::any_of(cells, [&](const std::string& cell) { return names_a_key(keys, plain_name(cell)); });
   };
   const bool is_hybrid = find_key(keys, "parameters") != nullptr;
-  TextTable table(path, is_header,
-                  is_hybrid ? "the names of the model's parameters" : "keys such as box.packing_fraction");
+  TextTable table(path, is_header, is_hybrid ? "the model's parameters" : "keys such as box.packing_fraction");
 
   std::vector<SweptKey> swept;
   std::vector<std::size_t> columns;
@@ -101,6 +100,8 @@ std::vector<SweptKey> read_member_table(const std::filesystem::path& path, Keys 
                                  : parse_typed_value(table.text(row, columns[index]), origin.place()));
     }
   }
+  // So that the order of the columns changes nothing, not even the hash.
+  std::ranges::stable_sort(swept, {}, &SweptKey::path);
   return swept;
 }
 

@@ -84,6 +84,8 @@ def test_segments_are_one_run_to_info_merge_and_a_start(carom):
     np.testing.assert_array_equal(carom.datasets("next.h5md")[positions][0], carom.datasets("whole.h5md")[positions][3])
     (carom.folder / "a.h5md.parts" / "segment-0002.h5md").unlink()
     assert "a segment of the run is missing" in carom("info", "a.h5md", status=2).stderr
+    shutil.copy(carom.folder / "next.h5md", carom.folder / "a.h5md.parts" / "segment-0002.h5md")
+    assert "a segment of another run" in carom("info", "a.h5md", status=2).stderr
 
 
 def test_a_series_that_outgrows_its_file_goes_on_in_a_segment(carom):

@@ -42,6 +42,8 @@ TEST_CASE("a start file that is faulty or ambiguous is refused with its line", "
   const auto [contents, expected] = GENERATE(table<std::string, std::string>({
       {"", "start.csv:1: found no header"},
       {"1,2\n3,4\n", "Begin with a line that names the columns x and y"},
+      {"x,y\n1,2\n#DIV/0!,3\n", R"(start.csv:3: x is "#DIV/0!")"},
+      {"x;y\n1;2\n#####;3\n", R"(start.csv:3: x is "#####")"},
       {"x,y\n", "start.csv:1: no rows follow the header"},
       {"x,y\n1,2\n\n3,nan\n", R"(start.csv:4: y is "nan"; use a finite number)"},
       {"x,y\n1,1e999\n", "use a finite number"},
