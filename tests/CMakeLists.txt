@@ -43,12 +43,14 @@ if(CAROM_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_test(NAME fuzz COMMAND ${PROJECT_SOURCE_DIR}/tools/fuzz -runs=10000)
 endif()
 
+set_tests_properties(same-bits PROPERTIES COST 3) # The longest start first.
 if(CAROM_SANITIZE)
-  set_tests_properties(same-bits PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.2)
+  set_tests_properties(same-bits PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.06)
   set_tests_properties(properties PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.01)
 else()
   # Long averages, over the same code as the tests above.
   add_test(NAME physics COMMAND carom_tests "[physics]")
+  set_tests_properties(physics PROPERTIES COST 3)
   add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
                                 -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/install/example.cmake)
   add_library(carom_disk_faults MODULE support/disk_faults.cpp)
@@ -60,7 +62,7 @@ if(CAROM_TEST_PYTHON)
   set(pytest ${CAROM_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider)
   set(crash_tests ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_crashes.py)
   add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/cli --ignore=${crash_tests})
-  set_tests_properties(cli PROPERTIES ENVIRONMENT
+  set_tests_properties(cli PROPERTIES COST 2 ENVIRONMENT
                        "CAROM=$<TARGET_FILE:carom_cli>;CAROM_SANITIZE=${CAROM_SANITIZE};CAROM_HAS_MPI=${MPI_FOUND}")
   if(NOT CAROM_SANITIZE)
     add_test(NAME crashes COMMAND ${pytest} ${crash_tests})

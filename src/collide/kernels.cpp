@@ -211,7 +211,8 @@ ScanResult scan(const ScanRequest& request) {
     result.ahead |= bits_of(tag, other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
   }
   first = hn::MinOfLanes(tag, first);
-  result.time = hn::GetLane(first);
+  // Where vectors are emulated, the least of infinities is the largest finite number.
+  if (hn::GetLane(first) < std::numeric_limits<double>::max()) result.time = hn::GetLane(first);
   first = hn::Min(first, hn::Set(tag, std::numeric_limits<double>::max()));  // Equal to no miss.
   for (std::size_t k = 0; k < request.count; k += double_lanes) {
     result.earliest |= bits_of(tag, hn::Load(tag, times.data() + k) == first) << k;

@@ -9,6 +9,7 @@ FLUID = """
 box = { dimensions = 2, packing_fraction = 0.2 }
 species = [{ name = "ball", count = 100 }]
 """
+DILUTE = "box = { dimensions = 3, packing_fraction = 0.2 }\n"
 WALLED = FLUID.replace("dimensions = 2", 'boundary = "walls"')
 
 
@@ -78,10 +79,10 @@ def test_an_ensemble_sweeps_what_a_stage_sets(carom):
     ("lines", "status"),
     [
         (
-            "box = { dimensions = 3, packing_fraction = 0.2 }\nstage = [{ growth_rate = 0.05, until.packing_fraction = 0.8 }]",
+            f"{DILUTE}stage = [{{ growth_rate = 0.05, until.packing_fraction = 0.8 }}]",
             1,
         ),
-        ("box = { dimensions = 3, packing_fraction = 0.2 }\nstage = [{ growth_rate = 0.05, duration = 100 }]", 1),
+        (f"{DILUTE}stage = [{{ growth_rate = 0.05, duration = 100 }}]", 1),
         ("box = { dimensions = 3, packing_fraction = 0.8 }\nt_end = 1", 2),
     ],
 )

@@ -159,7 +159,7 @@ def test_flat_files_are_disks_and_a_packing_fraction_stretches_the_files_box(car
         ("a.data", "T\n3000000000 atoms\n0 4 xlo xhi\nAtoms\n", "the limit is 2147483647"),
         (
             "a.dump",
-            "ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 4 0\n0 4 1\n0 4 0\nITEM: ATOMS x y z\n1 1 1\n",
+            "ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz\n0 4 0\n0 4 1\n0 4 0\nITEM: ATOMS x y z\n1 1 1\n",
             "skewed",
         ),
     ],

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "collide/kernels.hpp"
 #include "particles/motion.hpp"
@@ -63,9 +64,18 @@ void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& exp
   }
 }
 
-Diagnostics check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int most_particles, double events_each) {
+/// Whether the rare paths have demonstrably run.
+using Coverage = std::function<bool(const Diagnostics&)>;
+
+/// A run with little effort goes on until they have.
+bool goes_on(std::uint64_t done, std::uint64_t cases, bool is_covered) {
+  return done < cases || (!is_covered && done < 200);
+}
+
+void check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int most_particles, double events_each,
+                       const Coverage& coverage) {
   Diagnostics total;
-  for (std::uint64_t seed = first_seed; seed < first_seed + cases; ++seed) {
+  for (std::uint64_t seed = first_seed; goes_on(seed - first_seed, cases, coverage(total)); ++seed) {
     const RandomCase drawn = random_case(seed, 1 + static_cast<int>(seed * 37 % most_particles), events_each);
     CAPTURE(seed, drawn.description);
     State state = drawn.start();
@@ -76,35 +86,34 @@ Diagnostics check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int
     CHECK(std::ranges::is_sorted(log, {}, &Event::time));
     check_tiled(drawn, seed, expected, log, total);
   }
-  return total;
+  CHECK(coverage(total));
 }
 
 }  // namespace
 
 TEST_CASE("an all-pairs loop and both schedulers give the same bits", "[same-bits]") {
-  const Diagnostics total = check_small_cases(0, with_effort(200), 150, 12);
-  CHECK(total.undone_events > 100);
-  CHECK(total.serial_events > 100);
-  CHECK(total.growths > 100);
+  check_small_cases(0, with_effort(200), 150, 12, [](const Diagnostics& total) {
+    return total.undone_events > 100 && total.serial_events > 100 && total.growths > 100;
+  });
 }
 
 TEST_CASE("they agree in tiny boxes, and across epochs", "[same-bits]") {
-  const Diagnostics total = check_small_cases(1'000'000, with_effort(60), 6, 2000);
-  CHECK(total.windows > 1000);
+  check_small_cases(1'000'000, with_effort(60), 6, 2000, [](const Diagnostics& total) { return total.windows > 1000; });
 }
 
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
   Diagnostics total;
-  for (std::uint64_t seed = 2'000'000; seed < 2'000'000U + with_effort(50); ++seed) {
+  const auto is_covered = [&] {
+    return total.undone_events > 1000 && total.serial_events > 1000 && total.abandoned_windows > 0;
+  };
+  for (std::uint64_t seed = 2'000'000; goes_on(seed - 2'000'000, with_effort(50), is_covered()); ++seed) {
     const RandomCase drawn = random_case(seed, 3000, 5);
     CAPTURE(seed, drawn.description);
     std::vector<Event> log;
     const Outcome expected = reference_outcome(drawn, 1, log);
     check_tiled(drawn, seed, expected, log, total);
   }
-  CHECK(total.undone_events > 1000);
-  CHECK(total.serial_events > 1000);
-  CHECK(total.abandoned_windows > 0);
+  CHECK(is_covered());
 }
 
 TEST_CASE("a burst that no window can hold is left to strict order, with the same bits", "[same-bits]") {
