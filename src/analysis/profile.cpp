@@ -46,7 +46,8 @@ class Profile final : public Analysis {
 
  private:
   /// What each bin holds. A radial profile has only the first component of momentum, the outward one.
-  enum Sum : std::uint8_t { count, volume, mass, twice_energy, momentum, sum_count = momentum + 3 };
+  enum Sum : std::uint8_t { count, volume, mass, twice_energy, momentum };
+  static constexpr std::size_t sum_count = momentum + 3;
 
   void add(const Particle& particle, std::span<double> sums) const {
     double place = particle.position[options_.axis];

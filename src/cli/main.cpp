@@ -69,7 +69,7 @@ Scenario load_scenario(const Arguments& arguments) {
   return scenario;
 }
 
-Shard parse_shard(std::string_view text) {
+Shard parse_shard(const std::string& text) {
   Shard shard;
   if (text.empty()) return shard;
   const char* const end = text.data() + text.size();

@@ -25,7 +25,7 @@ ContactTable::ContactTable(const ParticleSystem& system) : ContactTable(system.c
 
 ContactTable::ContactTable(std::span<const Contact> contacts, std::span<const double> mean_radii) {
   for (const Contact& contact : contacts) species_ = std::max({species_, contact.first + 1, contact.second + 1});
-  factors_.assign(static_cast<std::size_t>(species_ * species_), 1);
+  factors_.assign(static_cast<std::size_t>(species_) * species_, 1);
   const auto radius_of = [&](std::int32_t kind) {
     return std::cmp_less(kind, mean_radii.size()) ? mean_radii[kind] : 0;
   };

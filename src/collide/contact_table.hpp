@@ -26,7 +26,7 @@ class ContactTable {
   [[nodiscard]] bool is_additive() const { return factors_.empty(); }
 
   [[nodiscard]] double factor(std::int32_t a, std::int32_t b) const {
-    return a < species_ && b < species_ ? factors_[static_cast<std::size_t>(a * species_ + b)] : 1;
+    return a < species_ && b < species_ ? factors_[a * species_ + b] : 1;
   }
 
   /// At least 1.

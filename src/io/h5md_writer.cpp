@@ -119,10 +119,11 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
   create_final_state();
   create_track(layout);
   create_analyses(file_.root(), analyses);
-  if (layout.expected_events)
+  if (layout.expected_events) {
     events_.emplace(file_,
                     std::max(*layout.expected_events, 4.0 * static_cast<double>(first_.events + std::ssize(piece_))),
                     first_.events);
+  }
 }
 
 void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,

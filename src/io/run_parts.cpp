@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <system_error>
 
 #include "carom/core/error.hpp"
@@ -28,12 +29,12 @@ std::uint64_t segment_number(const fs::path& path) {
 void count_rows(std::vector<RunPart>& parts) {
   for (const auto kind : {&RowCounts::frames, &RowCounts::track, &RowCounts::events}) {
     std::int64_t end = parts.back().contents.first_rows.*kind + parts.back().contents.rows.*kind;
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      const std::int64_t first = part->contents.first_rows.*kind;
-      part->rows.*kind = std::max<std::int64_t>(end - first, 0);
-      if (part->rows.*kind > part->contents.rows.*kind) {
+    for (RunPart& part : parts | std::views::reverse) {
+      const std::int64_t first = part.contents.first_rows.*kind;
+      part.rows.*kind = std::max<std::int64_t>(end - first, 0);
+      if (part.rows.*kind > part.contents.rows.*kind) {
         throw InputError(fmt::format("a segment of the run is missing after {}; put it back, or run again with --force",
-                                     part->path.string()));
+                                     part.path.string()));
       }
       end = std::min(end, first);
     }
@@ -84,9 +85,11 @@ ResultContents joined_contents(const std::vector<RunPart>& parts) {
   auto* trajectory = std::get_if<TrajectoryContents>(&joined.details);
   if (trajectory == nullptr || parts.size() == 1) return joined;
   joined.committed += joined.first_rows.frames;
-  const auto last =
-      std::find_if(parts.rbegin(), parts.rend(), [](const RunPart& part) { return part.rows.frames > 0; });
-  if (last != parts.rend()) trajectory->time = read_frame_time(last->path, last->rows.frames - 1);
+  for (const RunPart& part : parts | std::views::reverse) {
+    if (part.rows.frames == 0) continue;
+    trajectory->time = read_frame_time(part.path, part.rows.frames - 1);
+    break;
+  }
   return joined;
 }
 

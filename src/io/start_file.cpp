@@ -79,13 +79,15 @@ std::size_t choose_frame(std::int64_t frame, std::size_t frames, const std::stri
 }
 
 void require_room_for(double particles, const std::string& place) {
-  if (particles > max_particles)
+  if (particles > max_particles) {
     throw InputError(
         fmt::format("{}: there are {:.0f} particles, and the limit is {}", place, particles, max_particles));
+  }
   // Asking the system takes longer than reading a small file.
-  if (particles > 1e5)
+  if (particles > 1e5) {
     require_memory(2 * sizeof(Particle) * particles, fmt::format("{}: {:.0f} particles need", place, particles),
                    "use fewer");
+  }
 }
 
 StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame) {

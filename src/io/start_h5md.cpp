@@ -69,10 +69,11 @@ class H5mdFrame {
   /// Appends them. Without `names`, species are labelled by their numbers, or all by `label` if that is not empty.
   void read_particles(StartFile& file, const std::vector<std::string>& names, const std::string& label) const {
     const auto positions = element("position", file);
-    if (!positions)
+    if (!positions) {
       throw InputError(fmt::format(
           "{} has no positions in that frame; use the last frame of a complete run, or keep positions in output.fields",
           name_));
+    }
     if (positions->shape.size() != 2 || positions->shape[1] < 2 || positions->shape[1] > 3)
       throw hdf5::Error("position has neither 2 nor 3 columns");
     const std::size_t first = file.particles.size();
@@ -90,10 +91,7 @@ class H5mdFrame {
       return true;
     };
     const auto set = [&](bool& flag, bool is_there, std::string_view field) {
-      if (first > 0 && flag != is_there)
-        throw InputError(
-            fmt::format("{}: only some groups of particles have a {}; give it to all or to none", name_, field));
-      flag = is_there;
+      set_for_all(flag, is_there, first > 0, field);
     };
     const auto to_velocity = [](Particle& particle, std::size_t axis, double value) {
       particle.velocity[axis] = value;
@@ -116,16 +114,34 @@ class H5mdFrame {
             assign(element("diameter", file), 1,
                    [](Particle& particle, std::size_t /*axis*/, double value) { particle.radius = value / 2; }),
         "radius");
-    for (const std::string& known : names) file.species_of(known);
-    assign(label.empty() ? element("species", file) : H5mdValues{{}, {0}}, 1,
-           [&](Particle& particle, std::size_t /*axis*/, double value) {
-             const bool is_named = value >= 0 && value < static_cast<double>(names.size());
-             particle.species = is_named ? file.species_of(names[static_cast<std::size_t>(value)])
-                                         : file.species_of(label.empty() ? fmt::to_string(value) : label);
-           });
+    read_species(std::span(file.particles).subspan(first), file, names, label);
   }
 
  private:
+  void read_species(std::span<Particle> particles, StartFile& file, const std::vector<std::string>& names,
+                    const std::string& label) const {
+    for (const std::string& known : names) file.species_of(known);
+    const auto numbers = label.empty() ? element("species", file) : H5mdValues{{}, {0}};
+    if (!numbers) return;
+    const bool is_common = numbers->shape.empty();
+    if (!is_common && numbers->values.size() != particles.size())
+      throw hdf5::Error("species has not one row for each particle");
+    for (std::size_t at = 0; at < particles.size(); ++at) {
+      const double number = numbers->values[is_common ? 0 : at];
+      std::string name = label.empty() ? fmt::to_string(number) : label;
+      if (number >= 0 && number < static_cast<double>(names.size())) name = names[static_cast<std::size_t>(number)];
+      particles[at].species = file.species_of(name);
+    }
+  }
+
+  void set_for_all(bool& flag, bool is_there, bool follows_another_group, std::string_view field) const {
+    if (follows_another_group && flag != is_there) {
+      throw InputError(
+          fmt::format("{}: only some groups of particles have a {}; give it to all or to none", name_, field));
+    }
+    flag = is_there;
+  }
+
   /// Elements may be sampled at other steps than the positions.
   [[nodiscard]] std::optional<hsize_t> row_in(const hdf5::Handle& series) const {
     const hdf5::Handle clock = hdf5::open(group_, clock_);

@@ -219,9 +219,10 @@ class DataReader {
     for (std::uint64_t row = 0; row < count_; ++row) {
       next_row(lines_, row, "Atoms");
       const bool has_images = lines_.words().size() == x + 6;
-      if (!has_images)
+      if (!has_images) {
         lines_.require_words(x + 3,
                              is_atomic ? "id type x y z" : "id type diameter density x y z, as in atom_style sphere");
+      }
       ids_.push_back(lines_.count_at(0));
       file_.lines.push_back(lines_.line_number());
       Particle& particle = file_.particles.emplace_back(Particle{.species = file_.species_of(lines_.words()[1])});

@@ -72,9 +72,10 @@ class XyzColumns {
   XyzColumns(const WordLines& lines, std::string_view properties) : lines_(lines) {
     std::vector<std::string_view> parts;
     split_words(properties, parts, ":");
-    if (parts.size() % 3 != 0)
+    if (parts.size() % 3 != 0) {
       lines.refuse(
           fmt::format("Properties is {}; write name:type:columns, as in species:S:1:pos:R:3", quote(properties)));
+    }
     for (std::size_t at = 0; at < parts.size(); at += 3) {
       const double columns = lines.real(parts[at + 2]);
       if (!(columns >= 1 && columns <= 1e6))

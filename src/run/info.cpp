@@ -54,9 +54,10 @@ Report info(const std::filesystem::path& result) {
   std::string text =
       report_line("file", fmt::format("{}, written by Carom {}", result.string(), contents.creator_version)) +
       report_line("status", contents.complete ? "complete" : "incomplete: still running, or stopped early");
-  if (parts.size() > 1)
+  if (parts.size() > 1) {
     text += report_line("segments",
                         fmt::format("{}; the later ones are in {}", parts.size(), parts_folder(result).string()));
+  }
   try {
     if (contents.complete) json.update(Json::parse(contents.summary));
     text += std::visit([&](const auto& details) { return describe(contents, details, json); }, contents.details);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ranges>
 #include <system_error>
 #include <utility>
 
@@ -165,7 +166,7 @@ void OutputFile::publish() const {
   remove_checkpoints();
   // The newest first, so that a kill leaves a shorter run and not one with a hole.
   const std::vector<fs::path> segments = segment_files(path_);
-  std::for_each(segments.rbegin(), segments.rend(), remove_or_fail);
+  std::ranges::for_each(segments | std::views::reverse, remove_or_fail);
   rename_or_fail(temporary_path(), target_);
 }
 

@@ -192,6 +192,12 @@ void ParticleCourse::skip_past(Duty& duty) const {
   }
 }
 
+void ParticleCourse::do_due(std::vector<Duty>& duties) const {
+  for (Duty& duty : duties) {
+    for (; stage_start_ + duty.time_of(duty.done) <= simulation_->time(); ++duty.done) duty.act();
+  }
+}
+
 bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
   simulation_->on_events({});
   if (stage.logs_events && record_)
@@ -216,9 +222,7 @@ bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
     for (const Duty& duty : duties) next = std::min(next, duty.time_of(duty.done));
     simulation_->advance_to(std::min(stage_start_ + next, 1e300), proceed);
     const double now = simulation_->time();
-    for (Duty& duty : duties) {
-      for (; stage_start_ + duty.time_of(duty.done) <= now; ++duty.done) duty.act();
-    }
+    do_due(duties);
     is_over = now >= stage_start_ + stage.duration || !goes_on();
     if (is_over || !checkpoint_is_due() || now >= stage_start_ + last_shared_time(stage)) continue;
     save_to(hooks.checkpoint);

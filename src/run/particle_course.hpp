@@ -67,6 +67,7 @@ class ParticleCourse {
   void begin_stage(const Stage& stage);
   std::vector<Duty> duties_of(const Stage& stage);
   void skip_past(Duty& duty) const;
+  void do_due(std::vector<Duty>& duties) const;
   bool run_stage(const Stage& stage, const Hooks& hooks);
   void start_timing();
   void sample(Analysis& analysis);

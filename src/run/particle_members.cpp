@@ -203,6 +203,7 @@ class ParticleMembers final : public MemberSource {
         dimensions = std::max(dimensions, scenario.start.recipe.given.box.dimensions);
         particles_ = std::max(particles_, scenario.start.recipe.particle_count());
         std::vector<AnalysisResult> shapes;
+        shapes.reserve(scenario.analyses.size());
         for (const AnalysisPlan& analysis : scenario.analyses) {
           shapes.emplace_back(
               make_analysis(analysis, scenario.start.recipe.whole_box(), scenario.start.recipe.species.size())

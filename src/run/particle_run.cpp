@@ -114,9 +114,10 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
 
   Timing timing{simulation.threads()};
   const auto on_step = [&] {
-    if (options.on_progress)
+    if (options.on_progress) {
       options.on_progress(
           {simulation.time(), course.expected_end(), simulation.collisions(), total.seconds() - timing.setup_seconds});
+    }
     return total.seconds() < options.max_seconds && !(options.should_stop && options.should_stop());
   };
   std::optional<Json> summary;

@@ -63,9 +63,10 @@ void assign_by_label(StartFile& file, const std::string& file_name, const std::v
                      bool are_its_own) {
   std::vector<std::optional<std::size_t>> indices;
   indices.reserve(file.species_labels.size());
-  for (const std::string& label : file.species_labels)
+  for (const std::string& label : file.species_labels) {
     indices.push_back(file.is_foreign && !are_its_own ? find_foreign_species(file, indices.size(), names)
                                                       : find_species(label, names));
+  }
   for (std::size_t row = 0; row < file.particles.size(); ++row) {
     std::int32_t& species = file.particles[row].species;
     const std::optional<std::size_t> index = indices[species];

@@ -53,6 +53,26 @@ void move_into_box(StartFile& file, const Box& box) {
   }
 }
 
+void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tables, const StartRecipe& recipe) {
+  const int dimensions = recipe.given.box.dimensions;
+  std::vector<std::optional<SizeReader>> sizes(tables.size());
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe.given.seed, index);
+  }
+  for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
+    Particle& particle = file.particles[row];
+    const SpeciesRecipe& kind = recipe.species[particle.species];
+    if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
+    if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
+  }
+  for (Particle& particle : file.particles) {
+    if (file.has_momenta) {
+      particle.velocity = {particle.velocity[0] / particle.mass, particle.velocity[1] / particle.mass,
+                           particle.velocity[2] / particle.mass};
+    }
+  }
+}
+
 void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile file,
                        const std::string& file_name, StartRecipe& recipe) {
   const int dimensions = recipe.given.box.dimensions;
@@ -70,21 +90,7 @@ void read_file_species(const Setting& root, const std::vector<Setting>& tables, 
     if (!file.has_masses && !table.has("density")) table.resolve("mass", 1.0);
     recipe.species.push_back(read_motion(table, usual, dimensions));
   }
-  std::vector<std::optional<SizeReader>> sizes(tables.size());
-  for (std::size_t index = 0; index < tables.size(); ++index) {
-    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe.given.seed, index);
-  }
-  for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
-    Particle& particle = file.particles[row];
-    const SpeciesRecipe& kind = recipe.species[particle.species];
-    if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
-    if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
-  }
-  for (Particle& particle : file.particles) {
-    if (file.has_momenta)
-      particle.velocity = {particle.velocity[0] / particle.mass, particle.velocity[1] / particle.mass,
-                           particle.velocity[2] / particle.mass};
-  }
+  override_sizes_and_masses(file, tables, recipe);
   recipe.given.particles = std::move(file.particles);
   recipe.given.describe = [file_name, rest = std::move(file)](std::size_t row) { return rest.place(file_name, row); };
 }
@@ -115,9 +121,10 @@ void read_file_start(const Setting& root, const std::filesystem::path& folder, S
   start.file = path;
   start.input_hash = hash_of_file(file);
   start.notes = std::move(file.notes);
-  if (file.has_momenta && !file.has_masses)
+  if (file.has_momenta && !file.has_masses) {
     start.notes.push_back(path.string() +
                           ": it has momenta and no masses, so velocities follow from the scenario's masses");
+  }
   if (file.is_foreign) root["start"].resolve("wrap", true);
 
   start.recipe.given.box = read_box(root, dimensions_of(file), file.boundary);

@@ -44,6 +44,13 @@ std::string table_difference(const std::string& path, const Value& here, const V
   return is_reordered ? "ensemble.grid has its keys in another order" : "";
 }
 
+std::string list_difference(const std::string& path, const Value::List& here, const Value::List& there) {
+  std::string found;
+  for (std::size_t at = 0; at < here.size() && found.empty(); ++at)
+    found = difference_at(join_path(path, std::to_string(at)), &here[at], &there[at]);
+  return found;
+}
+
 std::string difference_at(const std::string& path, const Value* here, const Value* there) {
   if (here != nullptr && there != nullptr) {
     if (is_free(path)) return "";
@@ -52,10 +59,7 @@ std::string difference_at(const std::string& path, const Value* here, const Valu
     const auto* list = here->as<Value::List>();
     if (const auto* other = there->as<Value::List>();
         list != nullptr && other != nullptr && list->size() == other->size()) {
-      std::string found;
-      for (std::size_t at = 0; at < list->size() && found.empty(); ++at)
-        found = difference_at(join_path(path, std::to_string(at)), &(*list)[at], &(*other)[at]);
-      return found;
+      return list_difference(path, *list, *other);
     }
     const bool is_same_number =
         here->data.index() != there->data.index() && number_in(here) && number_in(here) == number_in(there);

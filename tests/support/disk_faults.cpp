@@ -35,6 +35,7 @@ Result pass_on(const char* name, bool fails, Arguments... arguments) {
 }  // namespace
 
 #pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved names.
 extern "C" {
 ssize_t write(int file, const void* bytes, size_t size) {
   return pass_on<ssize_t>("write", file > 2 && is_full(), file, bytes, size);
@@ -56,4 +57,5 @@ int remove(const char* path) {
 /// A kill loses nothing that has been written, so the tests need not wait for the disk.
 int fsync(int /*file*/) { return 0; }
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 #pragma GCC visibility pop
