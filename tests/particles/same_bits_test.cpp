@@ -104,7 +104,7 @@ TEST_CASE("they agree in tiny boxes, and across epochs", "[same-bits]") {
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
   Diagnostics total;
   const auto is_covered = [&] {
-    return total.undone_events > 1000 && total.serial_events > 1000 && total.abandoned_windows > 0;
+    return std::min(total.undone_events, total.serial_events) > with_effort(1000) && total.abandoned_windows > 0;
   };
   for (std::uint64_t seed = 2'000'000; goes_on(seed - 2'000'000, with_effort(50), is_covered()); ++seed) {
     const RandomCase drawn = random_case(seed, 3000, 5);
