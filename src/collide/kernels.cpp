@@ -175,7 +175,7 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, std::size_t first, 
   }
 
   Doubles contact_distance = hn::Set(tag, own.radius) + other[radius_field];
-  if (request.contact_factors != nullptr)
+  if (HWY_UNLIKELY(request.contact_factors != nullptr))
     contact_distance = contact_distance * hn::LoadU(tag, request.contact_factors + first);
   const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
   if constexpr (Growth) {

@@ -12,7 +12,8 @@ namespace carom {
 
 /// How long until two balls touch whose contact distance is `contact` + `swelling` t. It may be negative for an overlap
 /// by rounding. Surfaces that swell faster than the centres move meet even if those part.
-inline double delay_to_swelling_contact(const Vec3& separation, const Vec3& velocity, double contact, double swelling) {
+[[gnu::noinline]] inline double delay_to_swelling_contact(const Vec3& separation, const Vec3& velocity, double contact,
+                                                          double swelling) {
   const double radial = dot(separation, velocity) - contact * swelling;
   const double discriminant =
       squared_norm(velocity * contact - separation * swelling) - squared_norm(cross(separation, velocity));
@@ -43,9 +44,9 @@ class RelativeMotion {
 
   /// When a first touches the image of b that lies `shift` periods from b itself; `never` if it does not.
   /// A pair that overlaps by rounding collides at once if it approaches, and not at all if it recedes.
-  [[nodiscard]] double contact_time(const Vec3& shift) const {
+  [[nodiscard, gnu::always_inline]] double contact_time(const Vec3& shift) const {
     const Vec3 separation = separation_ - per_axis_product(shift, space_->period);
-    if (space_->growth != 0) {
+    if (space_->growth != 0) [[unlikely]] {
       const double delay = delay_to_swelling_contact(separation, velocity_, contact_distance_ * space_->scale(start_),
                                                      contact_distance_ * space_->growth);
       return std::max(start_ + delay, next_instant(start_));
@@ -71,8 +72,8 @@ class RelativeMotion {
 
 /// The shift of the image of b that a hits at exactly `time`; nothing if a prediction of that hit no longer holds.
 /// Of several images, the lowest shift as seen from the partner with the lower id goes first.
-inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double contact_factor, double time,
-                                        bool a_has_lower_id, const Space& space) {
+[[gnu::always_inline]] inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double contact_factor,
+                                                               double time, bool a_has_lower_id, const Space& space) {
   const RelativeMotion motion(a, b, contact_factor, space);
   const Vec3 nearest = motion.nearest_shift(time);
   if (space.touching_images.size() == 1) {
@@ -96,7 +97,7 @@ struct PairImpulse {
 
 /// A graze can round to no impulse at all, and would then repeat for ever. Pushes the velocities apart, by one unit
 /// in the last place and then doubling, until the pair is seen to part.
-inline void nudge_apart(Flight& a, Flight& b, const Vec3& separation, double parting) {
+[[gnu::noinline]] inline void nudge_apart(Flight& a, Flight& b, const Vec3& separation, double parting) {
   const double speed = std::sqrt(squared_norm(a.velocity)) + std::sqrt(squared_norm(b.velocity));
   double nudge = std::max(0x1p-53 * speed / (a.radius + b.radius), first_instant);
   while (dot(separation, a.velocity - b.velocity) < parting) {
@@ -117,7 +118,7 @@ inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, d
   const double squared_distance = squared_norm(separation);
   // The surfaces part only if the centres do so faster than the radii grow.
   const double contact = (a.radius + b.radius) * contact_factor;
-  const double parting = (contact * space.scale(time)) * (contact * space.growth);
+  const double parting = space.growth == 0 ? 0 : (contact * space.scale(time)) * (contact * space.growth);
   const double closing = std::max(parting - dot(separation, a.velocity - b.velocity), 0.0);
 
   // Equal masses cancel exactly. Unequal ones are summed only after they meet a factor that varies: the rounding of

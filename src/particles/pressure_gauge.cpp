@@ -62,12 +62,12 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
 
 PressureGauge::PressureGauge(const State& state, const Sums& sums)
     : last_(state, sums),
-      first_length_(first_block_length(state)),
-      blocks_(state.time, first_length_),
+      shortest_pause_(conserves_energy(state) ? never : first_block_length(state)),
+      blocks_(state.time, first_block_length(state)),
       open_(integral_count) {}
 
 double PressureGauge::samples_each_block() const {
-  return blocks_.length() > first_length_ ? std::min(blocks_.length() / first_length_, 16.0) : 1;
+  return blocks_.length() > shortest_pause_ ? std::min(blocks_.length() / shortest_pause_, 16.0) : 1;
 }
 
 double PressureGauge::next_sample() const {
@@ -106,7 +106,7 @@ void PressureGauge::sample(const State& state, const Sums& sums) {
 void PressureGauge::transfer(Archive& archive) {
   // Of the last sums, only these are used.
   archive(last_.time, last_.sums.temperature, last_.sums.kinetic_stress, last_.hits, last_.virial, last_.wall_impulse,
-          first_length_, blocks_, open_, samples_);
+          shortest_pause_, blocks_, open_, samples_);
 }
 
 Averages PressureGauge::averages(const State& state, const Sums& sums) const {

@@ -41,7 +41,8 @@ class PressureGauge {
   [[nodiscard]] BlockSeries::Integrals integrals_until(const Reading& reading) const;
 
   Reading last_;
-  double first_length_;
+  /// Between samples inside a block. Each costs a pass over the particles, so a run that keeps its energy takes none.
+  double shortest_pause_;
   BlockSeries blocks_;
   /// Of the open block, up to the last reading.
   BlockSeries::Integrals open_;
