@@ -1,0 +1,92 @@
+// What many cores could reach, projected from the times of the tasks on one. It ignores memory bandwidth.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "particles/motion.hpp"
+#include "particles/sums.hpp"
+#include "workloads.hpp"
+
+namespace carom::bench {
+namespace {
+
+/// Poses as so many cores, so that the engine cuts its work for them, but runs every task on this thread. Each task is
+/// booked on the core that would be free first.
+class BookedCores final : public Workers {
+ public:
+  /// In seconds, summed over the parallel phases.
+  struct Books {
+    double tasks = 0;
+    /// Until the last core would have ended.
+    double spans = 0;
+    int phases = 0;
+  };
+
+  BookedCores(int cores, Books& books) : cores_(cores), books_(books) {}
+
+  [[nodiscard]] int count() const override { return cores_; }
+
+  void run(std::size_t tasks, const Task& task) override {
+    std::vector<double> busy(static_cast<std::size_t>(cores_));
+    for (std::size_t index = 0; index < tasks; ++index) {
+      const auto core = std::ranges::min_element(busy);
+      const Stopwatch watch;
+      task(index, static_cast<int>(core - busy.begin()));
+      const double seconds = watch.seconds();
+      *core += seconds;
+      books_.tasks += seconds;
+    }
+    books_.spans += std::ranges::max(busy);
+    ++books_.phases;
+  }
+
+ private:
+  int cores_;
+  Books& books_;
+};
+
+void projection(benchmark::State& state, const char* name) {
+  // An allowance for waking the cores and gathering them again.
+  constexpr double seconds_each_phase = 20e-6;
+
+  const Workload workload = workload_named(name);
+  BookedCores::Books books;
+  Motion motion(make_state(workload.system()), Engine::tiled,
+                std::make_unique<BookedCores>(static_cast<int>(state.range(0)), books));
+  motion.advance_to(workload.warm_up);
+  books = {};
+  const std::int64_t before = motion.state_without_flights().tally.collisions;
+  const Stopwatch watch;
+  while (state.KeepRunning()) {
+    // A run's pressure gauge takes such sums at most this often.
+    constexpr int samples = 4;
+    for (int sample = 0; sample < samples; ++sample) {
+      motion.advance_to(motion.time() + workload.duration / samples);
+      benchmark::DoNotOptimize(sum_particles(motion.state(), motion.workers()));
+    }
+  }
+  const double seconds = watch.seconds();
+  const double serial = seconds - books.tasks;
+  const auto collisions = static_cast<double>(motion.state_without_flights().tally.collisions - before);
+  state.counters["collisions"] = {collisions, benchmark::Counter::kIsRate};
+  state.counters["task_seconds"] = books.tasks;
+  state.counters["span_seconds"] = books.spans;
+  state.counters["serial_seconds"] = serial;
+  state.counters["phases"] = books.phases;
+  state.counters["projected_speed_up"] = seconds / (serial + books.spans + books.phases * seconds_each_phase);
+}
+
+void on_cores(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgName("cores")->Arg(16)->Arg(64)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+BENCHMARK_CAPTURE(projection, spheres_49/1e6, "spheres_49/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, spheres_30/1e6, "spheres_30/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, disks_70/1e6, "disks_70/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, spheres_49/1e7, "spheres_49/1e7")->Apply(on_cores);
+
+}  // namespace
+}  // namespace carom::bench

@@ -1,0 +1,82 @@
+// Collisions a second, through the public interface. docs/benchmarks.md has the method and the figures.
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <filesystem>
+#include <string>
+
+#include "carom/run/run.hpp"
+#include "carom/scenario/scenario.hpp"
+#include "workloads.hpp"
+
+namespace carom::bench {
+namespace {
+
+/// Of the whole process, so it means something only if a single benchmark is run.
+double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+int threads_of(const benchmark::State& state) { return static_cast<int>(state.range(0)); }
+
+void measure_rate(benchmark::State& state, const Workload& workload, Engine engine) {
+  Simulation simulation(workload.system(), {.engine = engine, .threads = threads_of(state)});
+  if (workload.growth.rate != 0) simulation.grow(workload.growth);
+  simulation.advance_to(workload.warm_up);
+  const std::int64_t before = simulation.collisions();
+  while (state.KeepRunning()) simulation.advance_to(simulation.time() + workload.duration);
+
+  state.counters["collisions"] = {static_cast<double>(simulation.collisions() - before), benchmark::Counter::kIsRate};
+  state.counters["particles"] = static_cast<double>(simulation.size());
+  state.counters["bytes_per_particle"] = peak_bytes() / static_cast<double>(simulation.size());
+  state.SetLabel(fmt::format("{:016x}", simulation.state_hash()));
+}
+
+/// From a scenario's text to a million spheres at random, until their first predictions have been made.
+void melted_start(benchmark::State& state) {
+  const Workload start{.toml = R"(box = { dimensions = 3, packing_fraction = 0.49 }
+                                  species = { count = 1e6, placement = "grow" })"};
+  while (state.KeepRunning()) Simulation(start.system(), {.threads = threads_of(state)}).advance_to(1e-9);
+}
+
+/// Balls that do not meet each other, among a square array of pegs of the same density.
+void pegs(benchmark::State& state) {
+  const Workload workload{.toml = fmt::format(R"(box.size = [{0}, {0}]
+      species = {{ count = 8, radius = 0.05, speed = 1 }}
+      collisions.contact = [[0, 0, 0]]
+      obstacle = {{ shape = "ball", center = [0.5, 0.5], radius = 0.3, repeat = {{ count = [{0}, {0}], step = [1, 1] }} }})",
+                                              state.range(1))};
+  Simulation simulation(workload.system(), {.threads = threads_of(state)});
+  while (state.KeepRunning()) simulation.advance_to(simulation.time() + 1e5);
+  state.counters["hits"] = {static_cast<double>(simulation.observables().wall_collisions), benchmark::Counter::kIsRate};
+}
+
+void once(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+void add_rate(const std::string& kind, const Workload& workload, Engine engine, int most_threads) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
+  benchmark::RegisterBenchmark((kind + "/" + workload.name).c_str(), measure_rate, workload, engine)
+      ->ArgName("threads")
+      ->DenseRange(1, most_threads)
+      ->Apply(once);
+}
+
+[[maybe_unused]] const bool are_registered = [] {
+  for (const Workload& workload : fluids()) add_rate("fluid", workload, Engine::tiled, 2);
+  for (const Workload& workload : uneven_systems()) {
+    add_rate("uneven", workload, Engine::tiled, 2);
+    add_rate("reference", workload, Engine::reference, 1);
+  }
+  return true;
+}();
+
+BENCHMARK(melted_start)->ArgName("threads")->Arg(2)->Apply(once);
+BENCHMARK(pegs)->ArgNames({"threads", "side"})->Args({1, 3})->Args({1, 100})->Apply(once);
+
+}  // namespace
+}  // namespace carom::bench

@@ -1,0 +1,101 @@
+#include "workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "carom/scenario/scenario.hpp"
+
+namespace carom::bench {
+namespace {
+
+struct Fluid {
+  const char* name;
+  int dimensions;
+  double packing_fraction;
+  /// Between two collisions of one particle, roughly.
+  double free_time;
+};
+
+/// A large fluid is made of copies of a small one, each with velocities of its own.
+struct Size {
+  const char* name;
+  double particles;
+  /// Along each axis, in two and in three dimensions.
+  std::array<int, 2> copies;
+  /// For each particle, in the timed stretch.
+  double collisions;
+};
+
+Workload melted(const Fluid& fluid, const Size& size) {
+  const int copies = size.copies.at(fluid.dimensions - 2);
+  const auto count = std::llround(size.particles / std::pow(copies, fluid.dimensions));
+  const std::string toml = fmt::format(
+      "box = {{ dimensions = {}, packing_fraction = {} }}\nspecies.count = {}\n"
+      "start = {{ placement = \"grow\", replicate = [{}] }}",
+      fluid.dimensions, fluid.packing_fraction, count, fmt::join(std::vector(fluid.dimensions, copies), ", "));
+  const double duration = size.collisions * fluid.free_time;
+  return {fmt::format("{}/{}", fluid.name, size.name), toml, duration / 4, duration};
+}
+
+}  // namespace
+
+ParticleSystem Workload::system() const { return Scenario::parse("t_end = 0\n" + toml).particle_system(); }
+
+std::vector<Workload> fluids() {
+  constexpr std::array<Fluid, 5> kinds{{{"spheres_49", 3, 0.49, 0.026},
+                                        {"spheres_30", 3, 0.30, 0.1},
+                                        {"spheres_05", 3, 0.05, 1.3},
+                                        {"disks_70", 2, 0.70, 0.043},
+                                        {"disks_30", 2, 0.30, 0.42}}};
+  constexpr std::array<Size, 5> sizes{{{"4e3", 4e3, {1, 1}, 1000},
+                                       {"3e4", 3.2e4, {2, 2}, 150},
+                                       {"1e5", 1e5, {3, 2}, 50},
+                                       {"1e6", 1e6, {8, 4}, 12},
+                                       {"1e7", 1e7, {25, 8}, 8}}};
+  std::vector<Workload> all;
+  for (const Fluid& kind : kinds) {
+    for (const Size& size : sizes) all.push_back(melted(kind, size));
+  }
+  return all;
+}
+
+std::vector<Workload> uneven_systems() {
+  return {
+      {"sediment", R"(box = { size = [100, 100, 30], boundary = ["periodic", "periodic", "walls"], gravity = [0, 0, -1] }
+         species = { count = 1e5, region = { from = [0, 0, 0], to = [100, 100, 13] } }
+         thermostat.rate = 0.3)",
+       4, 1},
+      {"cooling", "box.packing_fraction = 0.25\nspecies.count = 1e5\ncollisions.restitution = 0.7", 500, 500},
+      {"blast", R"(box.size = [640, 640]
+         species = [{ count = 1e5, temperature = 0 },
+                    { count = 20, radius = 0.51, temperature = 1000, region = { center = [320, 320], radius = 5 } }])",
+       50, 450},
+      {"jamming", R"(box = { dimensions = 3, packing_fraction = 0.6 }
+         species = [{ count = 6250 }, { count = 6250, radius = 0.7 }]
+         start = { placement = "grow", replicate = [2, 2, 2] })",
+       0.3, 0.1, {.rate = 0.05, .compressibility = 1e4}},
+      {"polydisperse", R"(box = { dimensions = 3, packing_fraction = 0.49 }
+         species = { count = 12500, radius.normal = [0.5, 0.05] }
+         start = { placement = "grow", replicate = [2, 2, 2] })",
+       0.3, 1.2},
+      {"ratio_20", R"(box = { dimensions = 3, packing_fraction = 0.35 }
+         species = [{ count = 1e5 }, { count = 10, radius = 10, mass = 8000 }])",
+       1, 6},
+      {"drop", R"(box.size = [220, 220, 220]
+         species = { count = 1e5, region = { center = [110, 110, 110], radius = 29.4 } })",
+       0.2, 2},
+  };
+}
+
+Workload workload_named(const std::string& name) {
+  for (const std::vector<Workload>& list : {fluids(), uneven_systems()}) {
+    if (const auto found = std::ranges::find(list, name, &Workload::name); found != list.end()) return *found;
+  }
+  throw std::invalid_argument("there is no workload " + name);
+}
+
+}  // namespace carom::bench

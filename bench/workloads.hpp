@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "carom/particles/simulation.hpp"
+
+namespace carom::bench {
+
+/// A particle system, and the stretch of its motion that is timed.
+struct Workload {
+  std::string name;
+  /// A scenario without `t_end`.
+  std::string toml;
+  double warm_up;
+  double duration;
+  /// Begins at time zero, unless its rate is zero.
+  Growth growth{};
+
+  [[nodiscard]] ParticleSystem system() const;
+};
+
+/// Even fluids, named like `spheres_49/1e6` by their packing fraction in percent and their size.
+std::vector<Workload> fluids();
+
+std::vector<Workload> uneven_systems();
+
+/// One of either list.
+Workload workload_named(const std::string& name);
+
+}  // namespace carom::bench
