@@ -58,7 +58,7 @@ void projection(benchmark::State& state, const char* name) {
                 std::make_unique<BookedCores>(static_cast<int>(state.range(0)), books));
   motion.advance_to(workload.warm_up);
   books = {};
-  const std::int64_t before = motion.state_without_flights().tally.collisions;
+  const std::int64_t before = motion.state().tally.collisions;
   const Stopwatch watch;
   while (state.KeepRunning()) {
     // A run's pressure gauge takes such sums at most this often.
@@ -70,7 +70,7 @@ void projection(benchmark::State& state, const char* name) {
   }
   const double seconds = watch.seconds();
   const double serial = seconds - books.tasks;
-  const auto collisions = static_cast<double>(motion.state_without_flights().tally.collisions - before);
+  const auto collisions = static_cast<double>(motion.state().tally.collisions - before);
   state.counters["collisions"] = {collisions, benchmark::Counter::kIsRate};
   state.counters["task_seconds"] = books.tasks;
   state.counters["span_seconds"] = books.spans;

@@ -16,8 +16,8 @@ add_library(carom_engine OBJECT
   collide/contact_table.cpp
   collide/flight.cpp
   collide/heat_bath.cpp
-  collide/kernels.cpp
   collide/obstacle_field.cpp
+  collide/pair_kernel.cpp
   collide/surface.cpp
   collide/wall.cpp
   particles/epochs.cpp
@@ -44,10 +44,14 @@ add_library(carom_engine OBJECT
   particles/start/recipe.cpp
   particles/start/site_domain.cpp
   particles/start/velocities.cpp
+  particles/tiled/bucket_queue.cpp
+  particles/tiled/key_sort.cpp
   particles/tiled/neighbourhood.cpp
   particles/tiled/pass.cpp
   particles/tiled/predictor.cpp
   particles/tiled/shell_grid.cpp
+  particles/tiled/shell_search.cpp
+  particles/tiled/sketch_scan.cpp
   particles/tiled/tiled_scheduler.cpp
   particles/tiled/tiling.cpp)
 target_link_libraries(carom_engine PUBLIC carom_options fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)

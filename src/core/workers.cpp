@@ -16,8 +16,8 @@ class TbbWorkers final : public Workers {
   [[nodiscard]] int count() const override { return threads_; }
 
   void run(std::size_t tasks, const Task& task) override {
-    if (threads_ == 1 || tasks <= 1) {
-      for (std::size_t index = 0; index < tasks; ++index) task(index, 0);
+    if (tasks <= 1) {
+      OneThread().run(tasks, task);
       return;
     }
     const auto body = [&](std::size_t index) { task(index, tbb::this_task_arena::current_thread_index()); };
@@ -38,6 +38,10 @@ int thread_count(int threads) {
   return threads == 0 ? tbb::info::default_concurrency() : threads;
 }
 
-std::unique_ptr<Workers> make_workers(int threads) { return std::make_unique<TbbWorkers>(thread_count(threads)); }
+std::unique_ptr<Workers> make_workers(int threads) {
+  const int count = thread_count(threads);
+  if (count == 1) return std::make_unique<OneThread>();
+  return std::make_unique<TbbWorkers>(count);
+}
 
 }  // namespace carom

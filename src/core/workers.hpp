@@ -46,6 +46,16 @@ class Workers {
   }
 };
 
+/// The calling thread alone.
+class OneThread final : public Workers {
+ public:
+  [[nodiscard]] int count() const override { return 1; }
+
+  void run(std::size_t tasks, const Task& task) override {
+    for (std::size_t index = 0; index < tasks; ++index) task(index, 0);
+  }
+};
+
 inline constexpr int max_threads = 1024;
 
 /// Zero becomes the number of cores that this process may use. Throws InputError for an impossible number.

@@ -73,23 +73,29 @@ StallWatch watch_for(const State& state, double accurate_length) {
   return {accurate_length * 0x1p-24, 4'000'000, state.size()};
 }
 
-void rescale_to(double temperature, State& state, const Sums& sums) {
+void rescale_to(double temperature, State& state, const Sums& sums, Workers& workers) {
   if (!(sums.temperature > 0)) return;
   const double factor = std::sqrt(temperature / *sums.temperature);
-  for (Flight& flight : state.flights) flight.velocity = sums.drift + (flight.velocity - sums.drift) * factor;
+  workers.for_each(state.size(), [&](std::size_t place) {
+    Vec3& velocity = state.flights[place].velocity;
+    velocity = sums.drift + (velocity - sums.drift) * factor;
+  });
 }
 
 }  // namespace
 
-void end_epoch(State& state) {
+void end_epoch(State& state, Workers& workers) {
   Space& space = state.space;
-  for (std::size_t id = 0; id < state.size(); ++id) {
-    Flight& flight = state.flights[id];
-    move_to(flight, state.now, space);
-    flight.time = 0;
-    flight.radius *= space.scale(state.now);
-    wrap_into_box(flight.position, state.images[id], space);
-  }
+  workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    for_ids(state, begin, end, [&](std::size_t id) {
+      Flight& flight = state.flight(id);
+      move_to(flight, state.now, space);
+      flight.time = 0;
+      flight.radius *= space.scale(state.now);
+      wrap_into_box(flight.position, state.images[id], space);
+    });
+  });
+  if (state.growth) state.growth->rate /= 1 + state.growth->rate * state.now;
   for (WallState& wall : space.walls) {
     wall.phase += wall.frequency * state.now;
     wall.phase -= std::floor(wall.phase);
@@ -100,12 +106,12 @@ void end_epoch(State& state) {
   ++space.epoch;
 }
 
-void begin_epoch(State& state) {
+void begin_epoch(State& state, Workers& workers) {
   Space& space = state.space;
   set_gravity(space, state.box.gravity);
   space.growth = state.growth ? state.growth->rate : 0;
   const double for_walls = update_walls(state);
-  state.scales = measure_scales(state);
+  state.scales = measure_scales(state, workers);
   apply_conditions(state);
 
   // At the epoch's end, one unit in the clock's last place moves the fastest particle 2e-13 of the smallest diameter.
@@ -113,7 +119,7 @@ void begin_epoch(State& state) {
   const Scales& scales = state.scales;
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
   const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
-  space.horizon = std::min({accurate_length, for_walls, state.growth ? state.growth->plan_epoch(state) : never});
+  space.horizon = std::min({accurate_length, for_walls, state.growth ? state.growth->plan_epoch(state, workers) : never});
   state.epoch_end = state.epoch_start + space.horizon;
   if (const double due = std::min(next_rescaling(state), state.growth ? state.growth->end_time : never);
       due < state.epoch_end) {
@@ -156,7 +162,7 @@ bool rescales(const State& state) {
 
 std::optional<std::string> turn_epoch(State& state, Workers& workers) {
   const double length = state.now;
-  end_epoch(state);
+  end_epoch(state, workers);
   std::optional<std::string> fault;
   if (rescales(state)) {
     const Sums sums = sum_particles(state, workers);
@@ -170,14 +176,14 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
       if (!growth.has_ended(state)) fault = growth.fault(state);
       const bool ends = fault || growth.has_ended(state);
       growth.start_temperature =
-          ends ? growth.held_temperature : growth.next_temperature(state, sums.temperature.value_or(0));
-      rescale_to(growth.start_temperature, state, sums);
+          ends ? growth.held_temperature : growth.next_temperature(state, sums.temperature.value_or(0), workers);
+      rescale_to(growth.start_temperature, state, sums, workers);
       if (ends) state.growth.reset();
     } else if (is_due) {
-      rescale_to(thermostat.temperature, state, sums);
+      rescale_to(thermostat.temperature, state, sums, workers);
     }
   }
-  begin_epoch(state);
+  begin_epoch(state, workers);
   return fault;
 }
 

@@ -10,10 +10,10 @@
 namespace carom {
 
 /// Starts every particle's next flight now, wraps it into the box and sets the clock to zero.
-void end_epoch(State& state);
+void end_epoch(State& state, Workers& workers);
 
 /// Derives the space, the scales and the epoch's length from the conditions, and from flights that all start at zero.
-void begin_epoch(State& state);
+void begin_epoch(State& state, Workers& workers);
 
 /// Gives the hop speed to every ball that lies on a surface which supports it, and would otherwise never leave the
 /// instant. Follows begin_epoch at the start and after imposed changes.

@@ -49,7 +49,7 @@ std::vector<Event> take_events(State& state) {
 std::vector<Event> imposed_events(const State& state, std::span<const Vec3> before) {
   std::vector<Event> events;
   for (Index id = 0; id < state.size(); ++id) {
-    const Flight& flight = state.flights[id];
+    const Flight& flight = state.flight(id);
     if (flight.velocity == before[id]) continue;
     events.push_back({.time = state.epoch_start,
                       .kind = Event::Kind::imposed,

@@ -56,10 +56,10 @@ void GrowthRun::transfer(Archive& archive) {
   for (Reading* reading : {&totals, &gathered}) archive(reading->virial, reading->collisions, reading->heat);
 }
 
-double GrowthRun::plan_epoch(const State& state) {
+double GrowthRun::plan_epoch(const State& state, Workers& workers) {
   const Box& box = state.box;
   if (ends_at_fraction)
-    until_full = std::max(growth_time(packing_fraction_of(state), *last_fraction, rate, box.dimensions), 0.0);
+    until_full = std::max(growth_time(packing_fraction_of(state, workers), *last_fraction, rate, box.dimensions), 0.0);
   if (rate > 0) {
     const double room = narrowest_gap(box, state.conditions) * (1 + overlap_tolerance / 4);
     until_too_large = std::max((room / (2 * state.scales.largest_radius) - 1) / rate, 0.0);
@@ -68,7 +68,6 @@ double GrowthRun::plan_epoch(const State& state) {
 }
 
 void GrowthRun::review_epoch(const State& state, double length, double temperature) {
-  rate /= 1 + rate * length;
   until_full -= length;
   until_too_large -= length;
   if (!(length > 0)) return;
@@ -96,14 +95,15 @@ void GrowthRun::review_epoch(const State& state, double length, double temperatu
                          std::max(length, next_length) * (has_collided ? 4 : 16));
 }
 
-double GrowthRun::next_temperature(const State& state, double temperature) const {
+double GrowthRun::next_temperature(const State& state, double temperature, Workers& workers) const {
   if (rate < 0 || temperature <= held_temperature) return held_temperature;
   // Any colder, and each rescaling would throw the pairs that have just parted together again, ever sooner.
   double swelling = 0;
-  for (std::size_t id = 0; id < state.size(); ++id) {
-    const double speed = 2 * state.flights[id].radius * rate;
-    swelling += state.masses[id] * speed * speed;
-  }
+  const auto swelling_of = [&](std::size_t id) {
+    const double speed = 2 * state.flight(id).radius * rate;
+    return state.masses[id] * speed * speed;
+  };
+  fold_by_id(state, workers, swelling_of, [&](double term) { swelling += term; });
   return std::max(held_temperature, std::min(temperature, 16 * swelling / static_cast<double>(state.size())));
 }
 

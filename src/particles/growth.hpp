@@ -6,6 +6,7 @@
 
 #include "carom/particles/conditions.hpp"
 #include "core/archive.hpp"
+#include "core/workers.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -21,13 +22,13 @@ struct GrowthRun {
   GrowthRun(const Growth& growth, const State& state, double temperature);
 
   /// How long the epoch that begins now may last, up to `end_time`.
-  [[nodiscard]] double plan_epoch(const State& state);
+  [[nodiscard]] double plan_epoch(const State& state, Workers& workers);
 
   /// Takes in the epoch that has just ended, before velocities are rescaled.
   void review_epoch(const State& state, double length, double temperature);
 
   /// The held temperature, unless surfaces grow at over a quarter of its thermal speed.
-  [[nodiscard]] double next_temperature(const State& state, double temperature) const;
+  [[nodiscard]] double next_temperature(const State& state, double temperature, Workers& workers) const;
 
   [[nodiscard]] bool has_ended(const State& state) const;
 

@@ -41,10 +41,10 @@ bool Motion::step(double time) {
 }
 
 void Motion::between_epochs(const std::function<void()>& act) {
-  scheduler_->publish();
   std::vector<Vec3> before;
   if (state_.logs_events) {
-    for (const Flight& flight : state_.flights) before.push_back(velocity_at(flight, state_.now, state_.space));
+    before.resize(state_.size());
+    for (std::size_t id = 0; id < before.size(); ++id) before[id] = velocity_at(state_.flight(id), state_.now, state_.space);
   }
   act();
   scheduler_->reset();
@@ -60,11 +60,9 @@ void Motion::turn() {
 
 void Motion::change(const std::function<void(State&)>& edit) {
   between_epochs([&] {
-    const double length = state_.now;
-    end_epoch(state_);
-    if (state_.growth) state_.growth->rate /= 1 + state_.growth->rate * length;
+    end_epoch(state_, *workers_);
     edit(state_);
-    begin_epoch(state_);
+    begin_epoch(state_, *workers_);
     lift_resting_balls(state_);
   });
 }

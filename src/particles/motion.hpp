@@ -42,15 +42,7 @@ class Motion {
 
   [[nodiscard]] double time() const { return state_.time; }
 
-  /// With its flights up to date, which may take a pass over them.
-  [[nodiscard]] const State& state() const {
-    scheduler_->publish();
-    return state_;
-  }
-
-  /// Costs nothing, but its flights may be old.
-  [[nodiscard]] const State& state_without_flights() const { return state_; }
-
+  [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] Workers& workers() const { return *workers_; }
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
 

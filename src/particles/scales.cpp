@@ -44,7 +44,7 @@ double squared_driven_speed(const State& state) {
 
 }  // namespace
 
-Scales measure_scales(const State& state) {
+Scales measure_scales(const State& state, Workers& workers) {
   const int dimensions = state.space.dimensions;
   const auto count = static_cast<double>(state.size());
   Scales scales{.smallest_radius = never};
@@ -52,17 +52,22 @@ Scales measure_scales(const State& state) {
   double filled = 0;
   double squared_speeds = 0;
   double top_squared_speed = 0;
-  for (const Flight& flight : state.flights) {
-    scales.smallest_radius = std::min(scales.smallest_radius, flight.radius);
-    scales.largest_radius = std::max(scales.largest_radius, flight.radius);
-    scales.mean_radius += flight.radius / count;
-    filled += ball_volume(flight.radius, dimensions);
+  const auto measure = [&](std::size_t id) {
+    const Flight& flight = state.flight(id);
     const double swelling = 2 * flight.radius * state.space.growth;
     const double squared_speed =
         std::max(squared_norm(flight.velocity) + squared_fall_speed(flight, state.space), driven) + swelling * swelling;
+    return std::array{flight.radius, flight.radius / count, ball_volume(flight.radius, dimensions), squared_speed};
+  };
+  fold_by_id(state, workers, measure, [&](const std::array<double, 4>& measured) {
+    const auto& [radius, share_of_mean, volume, squared_speed] = measured;
+    scales.smallest_radius = std::min(scales.smallest_radius, radius);
+    scales.largest_radius = std::max(scales.largest_radius, radius);
+    scales.mean_radius += share_of_mean;
+    filled += volume;
     squared_speeds += squared_speed;
     top_squared_speed = std::max(top_squared_speed, squared_speed);
-  }
+  });
   const double volume = volume_of(state.space.size, dimensions);
   scales.spacing = cube_side(volume / count, state.space.size, dimensions);
   scales.rms_speed = std::sqrt(squared_speeds / count);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/vector_math.hpp"
+#include "core/workers.hpp"
 
 namespace carom {
 
@@ -21,6 +22,6 @@ struct Scales {
 };
 
 /// Of flights that all start at zero.
-Scales measure_scales(const State& state);
+Scales measure_scales(const State& state, Workers& workers);
 
 }  // namespace carom

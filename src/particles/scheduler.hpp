@@ -14,10 +14,7 @@ class Scheduler {
   /// Throws RunError if the clock stalls.
   virtual void step(double until) = 0;
 
-  /// Brings the state's flights up to date, where the scheduler works on copies.
-  virtual void publish() = 0;
-
-  /// Forgets all predictions, because the published flights have been changed.
+  /// Forgets all predictions, because the flights have been changed.
   virtual void reset() = 0;
 };
 

@@ -33,7 +33,7 @@ struct Simulation::Parts {
   [[nodiscard]] Sums sums() const { return sum_particles(motion.state(), motion.workers()); }
 
   [[nodiscard]] std::optional<double> energy_to_conserve() const {
-    return conserves_energy(motion.state_without_flights()) ? std::optional(sums().total_energy()) : std::nullopt;
+    return conserves_energy(motion.state()) ? std::optional(sums().total_energy()) : std::nullopt;
   }
 
   void change(const std::function<void(State&)>& edit) {
@@ -91,7 +91,7 @@ Simulation SimulationArchive::load(Archive& archive, const Execution& execution)
 }
 
 std::span<const Obstacle> SimulationArchive::obstacles_of(const Simulation& simulation) {
-  const auto& field = simulation.parts_->motion.state_without_flights().space.obstacles;
+  const auto& field = simulation.parts_->motion.state().space.obstacles;
   return field ? field->obstacles() : std::span<const Obstacle>();
 }
 
@@ -122,17 +122,17 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
 }
 
 double Simulation::time() const { return parts_->motion.time(); }
-const Box& Simulation::box() const { return parts_->motion.state_without_flights().box; }
-const Conditions& Simulation::conditions() const { return parts_->motion.state_without_flights().conditions; }
-double Simulation::collapse_time() const { return parts_->motion.state_without_flights().space.collapse_time; }
-bool Simulation::is_growing() const { return parts_->motion.state_without_flights().growth.has_value(); }
+const Box& Simulation::box() const { return parts_->motion.state().box; }
+const Conditions& Simulation::conditions() const { return parts_->motion.state().conditions; }
+double Simulation::collapse_time() const { return parts_->motion.state().space.collapse_time; }
+bool Simulation::is_growing() const { return parts_->motion.state().growth.has_value(); }
 void Simulation::on_events(std::function<void(std::span<const Event>)> listener) {
   parts_->motion.on_events(std::move(listener));
 }
-std::size_t Simulation::size() const { return parts_->motion.state_without_flights().size(); }
+std::size_t Simulation::size() const { return parts_->motion.state().size(); }
 int Simulation::threads() const { return parts_->motion.workers().count(); }
-double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state()); }
-std::int64_t Simulation::collisions() const { return parts_->motion.state_without_flights().tally.collisions; }
+double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state(), parts_->motion.workers()); }
+std::int64_t Simulation::collisions() const { return parts_->motion.state().tally.collisions; }
 Averages Simulation::averages() const { return parts_->gauge.averages(parts_->motion.state(), parts_->sums()); }
 std::uint64_t Simulation::state_hash() const {
   return hash_particles(parts_->motion.state(), parts_->motion.workers());
@@ -156,7 +156,9 @@ void Simulation::read(std::size_t first, std::span<Particle> into) const {
         fmt::format("cannot read {} particles from index {}; there are {} in all", into.size(), first, size()));
   }
   const State& state = parts_->motion.state();
-  parts_->motion.workers().for_each(into.size(), [&](std::size_t k) { into[k] = particle_now(state, first + k); });
+  parts_->motion.workers().for_blocks(into.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    for_ids(state, first + begin, first + end, [&](std::size_t id) { into[id - first] = particle_now(state, id); });
+  });
 }
 
 Observables Simulation::observables() const {
@@ -182,7 +184,7 @@ void Simulation::set_gravity(const Vec3& gravity) {
 }
 
 void Simulation::set_conditions(const Conditions& conditions) {
-  const State& now = parts_->motion.state_without_flights();
+  const State& now = parts_->motion.state();
   validate_conditions(conditions, box(), now.scales.largest_radius * now.space.scale(now.now));
   parts_->change([&](State& state) {
     if (conditions.thermostat != state.conditions.thermostat) {
@@ -214,7 +216,7 @@ void Simulation::set_velocities(std::span<const Vec3> velocities) {
     }
   }
   parts_->change([&](State& state) {
-    for (std::size_t id = 0; id < state.size(); ++id) state.flights[id].velocity = velocities[id];
+    for (std::size_t id = 0; id < state.size(); ++id) state.flight(id).velocity = velocities[id];
   });
 }
 

@@ -16,27 +16,30 @@ State make_state(const ParticleSystem& system) {
   state.has_scatterers = has_scatterers(system.obstacles);
   const std::size_t count = system.particles.size();
   state.flights.resize(count);
+  state.places.resize(count);
   state.masses.resize(count);
   state.species.resize(count);
   state.images.resize(count);
   double squared_speeds = 0;
   for (std::size_t id = 0; id < count; ++id) {
     const Particle& particle = system.particles[id];
-    state.flights[id] = {particle.position, particle.velocity, 0, particle.radius};
+    state.places[id] = static_cast<Index>(id);
+    state.flight(id) = {particle.position, particle.velocity, 0, particle.radius};
     state.masses[id] = particle.mass;
     state.species[id] = particle.species;
     state.images[id] = particle.image;
-    wrap_into_box(state.flights[id].position, state.images[id], state.space);
+    wrap_into_box(state.flight(id).position, state.images[id], state.space);
     squared_speeds += squared_norm(particle.velocity);
   }
   state.start_speed = std::sqrt(squared_speeds / static_cast<double>(count));
-  begin_epoch(state);
+  OneThread thread;
+  begin_epoch(state, thread);
   lift_resting_balls(state);
   return state;
 }
 
 Particle particle_now(const State& state, std::size_t id) {
-  const Flight& flight = state.flights[id];
+  const Flight& flight = state.flight(id);
   Particle particle{.position = position_at(flight, state.now, state.space),
                     .velocity = velocity_at(flight, state.now, state.space),
                     .radius = flight.radius * state.space.scale(state.now),

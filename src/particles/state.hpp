@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
 #include "core/big_vector.hpp"
+#include "core/workers.hpp"
 #include "particles/event.hpp"
 #include "particles/growth.hpp"
 #include "particles/scales.hpp"
@@ -30,8 +32,10 @@ struct State {
   /// The r.m.s. speed at the start, or when anything first moved.
   double start_speed = 0;
 
-  /// By id.
+  /// In the order that suits the scheduler. Whatever depends on an order must go by id.
   BigVector<Flight> flights;
+  /// By id, as are the next three: where in `flights`.
+  BigVector<Index> places;
   BigVector<double> masses;
   BigVector<std::int32_t> species;
   /// As of the epoch's start.
@@ -58,11 +62,37 @@ struct State {
   std::vector<Turn> turns;
 
   [[nodiscard]] std::size_t size() const { return flights.size(); }
+  [[nodiscard]] Flight& flight(std::size_t id) { return flights[places[id]]; }
+  [[nodiscard]] const Flight& flight(std::size_t id) const { return flights[places[id]]; }
 
   [[nodiscard]] double contact_factor(Index id, Index other) const {
     return space.contacts.is_additive() ? 1 : space.contacts.factor(species[id], species[other]);
   }
 };
+
+/// Calls `body(id)` in order. Flights lie scattered, so it fetches them ahead.
+template <class Body>
+void for_ids(const State& state, std::size_t begin, std::size_t end, const Body& body) {
+  constexpr std::size_t prefetch_distance = 16;
+  for (std::size_t id = begin; id < end; ++id) {
+    __builtin_prefetch(&state.flight(std::min(id + prefetch_distance, end - 1)));
+    body(id);
+  }
+}
+
+/// Calls `fold(term(id))` in the order of the ids, for a sum whose bits depend on it. The terms are made in parallel.
+template <class Term, class Fold>
+void fold_by_id(const State& state, Workers& workers, const Term& term, const Fold& fold) {
+  const std::size_t stride = std::min(state.size(), 8 * Workers::block_size * static_cast<std::size_t>(workers.count()));
+  BigVector<decltype(term(0))> terms(stride);
+  for (std::size_t first = 0; first < state.size(); first += stride) {
+    terms.resize(std::min(stride, state.size() - first));
+    workers.for_blocks(terms.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+      for_ids(state, first + begin, first + end, [&](std::size_t id) { terms[id - first] = term(id); });
+    });
+    for (const auto& each : terms) fold(each);
+  }
+}
 
 /// The state at time zero of a system that has passed validate().
 State make_state(const ParticleSystem& system);

@@ -1,5 +1,7 @@
 #include "particles/state_archive.hpp"
 
+#include <numeric>
+
 #include "collide/obstacle_field.hpp"
 #include "particles/geometry.hpp"
 
@@ -39,6 +41,25 @@ void transfer_space(Archive& archive, Space& space) {
     space.obstacles = std::make_shared<ObstacleField>(obstacles, space.dimensions);
 }
 
+/// They are stored by id.
+void transfer_flights(Archive& archive, State& state) {
+  if (archive.is_loading()) {
+    archive.in_bulk(state.flights);
+    state.places.resize(state.size());
+    std::iota(state.places.begin(), state.places.end(), Index{0});
+    return;
+  }
+  std::uint64_t count = state.size();
+  archive(count);
+  constexpr std::size_t piece_size = 16384;
+  std::vector<Flight> piece;
+  for (std::size_t first = 0; first < count; first += piece_size) {
+    piece.resize(std::min<std::size_t>(piece_size, count - first));
+    for_ids(state, first, first + piece.size(), [&](std::size_t id) { piece[id - first] = state.flight(id); });
+    archive.bytes(std::as_writable_bytes(std::span(piece)));
+  }
+}
+
 }  // namespace
 
 void transfer(Archive& archive, State& state) {
@@ -55,7 +76,7 @@ void transfer(Archive& archive, State& state) {
 
   auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
   archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
-  archive.in_bulk(state.flights);
+  transfer_flights(archive, state);
   archive.in_bulk(state.images);
   archive(state.masses, state.species, state.epoch_start, state.epoch_end, state.now, state.time,
           state.thermostat_start, state.rescalings, state.growth);

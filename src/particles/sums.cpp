@@ -35,8 +35,8 @@ Moments sum_moments(const State& state, Workers& workers) {
   std::vector<Moments> blocks(Workers::block_count(state.size()));
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     Moments sum;
-    for (std::size_t id = begin; id < end; ++id) {
-      const Flight& flight = state.flights[id];
+    for_ids(state, begin, end, [&](std::size_t id) {
+      const Flight& flight = state.flight(id);
       const double mass = state.masses[id];
       const Eigen::Vector3d velocity(velocity_at(flight, state.now, space).data());
       const Eigen::Vector3d momentum = mass * velocity;
@@ -44,7 +44,7 @@ Moments sum_moments(const State& state, Workers& workers) {
       sum.potential_energy -= mass * dot(space.gravity, position_at(flight, state.now, space) - lowest_corner);
       sum.momentum += momentum;
       for (int axis = 0; axis < 3; ++axis) sum.flux.col(axis) += momentum * velocity[axis];
-    }
+    });
     blocks[begin / Workers::block_size] = sum;
   });
   Moments total;
@@ -88,14 +88,14 @@ std::uint64_t hash_particles(const State& state, Workers& workers) {
   std::vector<Hasher> blocks(Workers::block_count(state.size()));
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     Hasher hasher;
-    for (std::size_t id = begin; id < end; ++id) {
+    for_ids(state, begin, end, [&](std::size_t id) {
       const Particle particle = particle_now(state, id);
       for (int axis = 0; axis < 3; ++axis) {
         hasher.add(particle.position[axis]);
         hasher.add(particle.velocity[axis]);
         hasher.add(static_cast<double>(particle.image[axis]));
       }
-    }
+    });
     blocks[begin / Workers::block_size] = hasher;
   });
   Hasher total;
@@ -103,11 +103,21 @@ std::uint64_t hash_particles(const State& state, Workers& workers) {
   return total.value();
 }
 
-double packing_fraction_of(const State& state) {
-  ExactSum filled;
+double packing_fraction_of(const State& state, Workers& workers) {
+  std::vector<ExactSum> parts(static_cast<std::size_t>(workers.count()));
   const double scale = state.space.scale(state.now);
-  for (const Flight& flight : state.flights) filled.add(ball_volume(flight.radius * scale, state.box.dimensions));
+  workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int worker) {
+    for (std::size_t place = begin; place < end; ++place)
+      parts[worker].add(ball_volume(state.flights[place].radius * scale, state.box.dimensions));
+  });
+  ExactSum filled;
+  for (const ExactSum& part : parts) filled += part;
   return filled.value() / volume_of(state.box.size, state.box.dimensions);
+}
+
+double packing_fraction_of(const State& state) {
+  OneThread thread;
+  return packing_fraction_of(state, thread);
 }
 
 }  // namespace carom

@@ -28,6 +28,7 @@ Sums sum_particles(const State& state, Workers& workers);
 
 std::uint64_t hash_particles(const State& state, Workers& workers);
 
+double packing_fraction_of(const State& state, Workers& workers);
 double packing_fraction_of(const State& state);
 
 }  // namespace carom

@@ -36,12 +36,12 @@ class Table {
   void run() {
     for (Event event = first_event(); event.time < end_; event = first_event()) {
       state_.now = event.time;
-      Flight& flight = state_.flights[event.first];
+      Flight& flight = state_.flight(event.first);
       const double mass = state_.masses[event.first];
       const Space& space = state_.space;
       Tally& tally = state_.tally;
       if (is_particle(event.second)) {
-        tally.add(collide(flight, mass, state_.flights[event.second], state_.masses[event.second],
+        tally.add(collide(flight, mass, state_.flight(event.second), state_.masses[event.second],
                           state_.contact_factor(event.first, event.second), event.time, event.shift, space),
                   space.dimensions, 1);
         refill(event.second);
@@ -95,7 +95,7 @@ class Table {
 
   [[nodiscard]] Event first_alone(Index id) const {
     const Space& space = state_.space;
-    const Flight& flight = state_.flights[id];
+    const Flight& flight = state_.flight(id);
     const WallHit hit = first_wall_hit(flight, space);
     Event first{hit.time, id, wall_code(hit.wall)};
     if (space.kick_rate > 0) first = std::min(first, {kick_time(flight, id, space), id, kick_code});
@@ -120,7 +120,7 @@ class Table {
     Event& entry = rows_[high][low];
     entry = low == high ? first_alone(low) : Event{};
     if (low == high) return;
-    const RelativeMotion motion(state_.flights[low], state_.flights[high], state_.contact_factor(low, high),
+    const RelativeMotion motion(state_.flight(low), state_.flight(high), state_.contact_factor(low, high),
                                 state_.space);
     for_shifts(motion.nearest_shift(state_.now), motion.nearest_shift(end_), 1, [&](const Vec3& shift) {
       if (const double time = motion.contact_time(shift); time < entry.time) entry = {time, low, high, shift};

@@ -40,7 +40,7 @@ double CellHash::fill(const State& state, double width) {
   std::vector<Index> occupancy(heads_.size());
   double pairs = 0;
   for (Index id = 0; id < members_.size(); ++id) {
-    const Vec3 position = position_at(state.flights[id], state.now, space_);
+    const Vec3 position = position_at(state.flight(id), state.now, space_);
     Member& member = members_[id];
     for (int axis = 0; axis < space_.dimensions; ++axis) {
       std::int64_t& cell = member.cell[axis];

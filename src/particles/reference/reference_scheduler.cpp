@@ -52,7 +52,7 @@ void ReferenceScheduler::step(double until) {
 }
 
 void ReferenceScheduler::predict(Index id, double now) {
-  const Flight& flight = state_.flights[id];
+  const Flight& flight = state_.flight(id);
   Prediction first{cells_->predict_crossing(id, flight, now), reach_edge};
   const auto offer = [&](double time, Partner partner) {
     if (time < first.time || (time == first.time && rank_of(id, partner) < rank_of(id, first.partner))) {
@@ -61,7 +61,7 @@ void ReferenceScheduler::predict(Index id, double now) {
   };
   const Space& space = state_.space;
   cells_->for_neighbours(id, [&](Index other, const Vec3& shift) {
-    offer(RelativeMotion(flight, state_.flights[other], state_.contact_factor(id, other), space).contact_time(shift),
+    offer(RelativeMotion(flight, state_.flight(other), state_.contact_factor(id, other), space).contact_time(shift),
           other);
   });
   const Prediction solo = first_solo_event(flight, id, now, first.time, space);
@@ -75,10 +75,10 @@ bool ReferenceScheduler::handle_first() {
   const double time = heap_.first_time();
   const Partner partner = partners_[id];
   const Space& space = state_.space;
-  Flight& flight = state_.flights[id];
+  Flight& flight = state_.flight(id);
 
   const auto conclude = [&](Index changed, Partner by) {
-    if (state_.logs_events) state_.turns.push_back(Turn::into(state_.flights[changed], changed, by));
+    if (state_.logs_events) state_.turns.push_back(Turn::into(state_.flight(changed), changed, by));
     predict(changed, time);
   };
 
@@ -88,7 +88,7 @@ bool ReferenceScheduler::handle_first() {
     return false;
   }
   if (is_particle(partner)) {
-    Flight& other = state_.flights[partner];
+    Flight& other = state_.flight(partner);
     const double factor = state_.contact_factor(id, partner);
     const auto shift = shift_of_hit(flight, other, factor, time, id < partner, space);
     if (!shift) {

@@ -18,7 +18,6 @@ class ReferenceScheduler final : public Scheduler {
   explicit ReferenceScheduler(State& state) : state_(state), heap_(state.size()), partners_(state.size()) {}
 
   void step(double until) override;
-  void publish() override {}
   void reset() override { cells_.reset(); }
 
  private:

@@ -70,7 +70,7 @@ bool scatter(ParticleSystem& system, const Region& region, double scale) {
 /// `speed` is that of a typical pair's surfaces, over the thermal speed.
 Grown grow_back(const ParticleSystem& system, double scale, double speed, int threads) {
   Motion motion(make_state(system), Engine::tiled, make_workers(threads));
-  const State& state = motion.state_without_flights();
+  const State& state = motion.state();
   const Scales first = state.scales;
   const double rate = speed / (2 * std::sqrt(first.mean_radius * first.largest_radius));
   const double duration = (1 / scale - 1) / rate;

@@ -2,80 +2,66 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "particles/event.hpp"
+#include "particles/tiled/slot.hpp"
 
 namespace carom {
 
-/// A tile's pending events, nearly in time order, at a constant cost for each. Order affects only how much is undone.
-/// A bucket with a few events comes out as it lies. One that is crowded, or that gains events while it is being
-/// emptied, becomes a heap: in a cluster, most of a window's events fall in the current bucket.
+/// A tile's pending events, in batches that are nearly in time order, at a constant cost for each. Order affects only
+/// how much is undone. A bucket with a few events comes out as it lies. A crowded one becomes a heap: in a cluster,
+/// most of a window's events fall in the current bucket.
 class BucketQueue {
  public:
   struct Entry {
     double time;
-    Index particle;
+    Index slot;
     std::uint32_t next;
   };
 
-  void reset(double start, double end, std::size_t bucket_count) {
-    start_ = start;
-    end_ = end;
-    buckets_per_time_ = std::min(static_cast<double>(bucket_count) / (end - start), 1e300);
-    heads_.assign(bucket_count + 1, none);
-    entries_.clear();
-    current_.clear();
-    next_bucket_ = 0;
+  /// Begins with the members' events before `end`.
+  void fill(double start, double end, std::span<const Index> members, std::span<const Slot> slots);
+
+  /// Makes room for so many pushes.
+  void reserve(std::size_t pushes) {
+    if (count_ + pushes > entries_.size()) entries_.resize(2 * (count_ + pushes));
   }
 
   /// Ignores a time past the window's end.
-  void push(Index particle, double time) {
-    if (time >= end_) return;
-    const auto bucket = static_cast<std::size_t>(static_cast<std::int64_t>((time - start_) * buckets_per_time_));
-    if (bucket >= next_bucket_) {
-      entries_.push_back({time, particle, heads_[bucket]});
-      heads_[bucket] = static_cast<std::uint32_t>(entries_.size() - 1);
+  void push(Index slot, double time) {
+    const std::size_t bucket = bucket_of(time);
+    if (bucket < next_bucket_) [[unlikely]] {
+      push_current({time, slot, none});
       return;
     }
-    order_current();
-    current_.push_back({time, particle, none});
-    std::ranges::push_heap(current_, Later());
+    // Half of all predictions are too late, at random, so they go to a bucket that is never emptied.
+    entries_[count_] = {time, slot, heads_[bucket]};
+    heads_[bucket] = count_;
+    count_ += time < end_ ? 1 : 0;
   }
 
-  std::optional<Entry> pop() {
-    while (current_.empty()) {
-      if (next_bucket_ == heads_.size()) return std::nullopt;
-      for (std::uint32_t at = heads_[next_bucket_++]; at != none; at = entries_[at].next) {
-        current_.push_back(entries_[at]);
-      }
-      ordered_ = false;
-      if (current_.size() > crowded) order_current();
-    }
-    if (ordered_) std::ranges::pop_heap(current_, Later());
-    const Entry entry = current_.back();
-    current_.pop_back();
-    return entry;
+  /// For an event of the last batch that has to wait.
+  void push_current(const Entry& entry) {
+    if (entry.time >= end_) return;
+    current_.push_back(entry);
+    if (is_heap_) std::ranges::push_heap(current_, Later());
   }
 
-  /// The particle that is likely to come `distance` pops after the next, for prefetching.
-  [[nodiscard]] std::optional<Index> upcoming(std::size_t distance) const {
-    if (distance >= current_.size()) return std::nullopt;
-    return current_[ordered_ ? distance : current_.size() - 1 - distance].particle;
-  }
+  /// Empty when no events are left. Valid until the next call.
+  std::span<Entry> pop_batch();
 
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
-  static constexpr std::size_t crowded = 32;
 
   struct Later {
     bool operator()(const Entry& a, const Entry& b) const { return a.time > b.time; }
   };
 
-  void order_current() {
-    if (!ordered_) std::ranges::make_heap(current_, Later());
-    ordered_ = true;
+  [[nodiscard]] std::size_t bucket_of(double time) const {
+    const auto within = static_cast<std::int64_t>((std::min(time, end_) - start_) * buckets_per_time_);
+    return static_cast<std::size_t>(within) + (time < end_ ? 0 : 2);
   }
 
   double start_ = 0;
@@ -83,9 +69,13 @@ class BucketQueue {
   double buckets_per_time_ = 0;
   std::vector<std::uint32_t> heads_;
   std::vector<Entry> entries_;
+  std::uint32_t count_ = 0;
   std::size_t next_bucket_ = 0;
+  std::size_t bucket_count_ = 0;
+  /// Events that are due before the next bucket.
   std::vector<Entry> current_;
-  bool ordered_ = false;
+  bool is_heap_ = false;
+  std::vector<Entry> batch_;
 };
 
 }  // namespace carom

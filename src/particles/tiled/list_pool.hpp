@@ -25,6 +25,7 @@ class ListPool {
     unused_ = {};
   }
 
+  /// Lists keep the alignment of a cache line if `size` is a multiple of one.
   Index* take(std::size_t size, Cursor& cursor) {
     if (cursor.size() < size) cursor = take_page(std::max(size, page));
     Index* list = cursor.data();

@@ -1,27 +1,42 @@
 #include "particles/tiled/neighbourhood.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <numeric>
+#include <cstring>
 
+#include "carom/core/error.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
 #include "particles/solo_events.hpp"
-#include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
+namespace {
+
+/// Long lists get more to spare, so that appending to them takes constant time.
+std::uint32_t list_capacity(std::uint32_t count) {
+  const std::uint32_t unit = std::max(std::bit_floor(count) / 8, list_padding);
+  return (std::max(count, 1U) + unit - 1) & ~(unit - 1);
+}
+
+void require_list_room(std::size_t count) {
+  if (count > Slot::most_neighbours) [[unlikely]]
+    throw RunError("a particle has over 67 million neighbours; use a narrower range of sizes, or make it an obstacle");
+}
+
+}  // namespace
 
 Neighbourhood::Neighbourhood(State& state, Workers& workers)
-    : flights(state.size()),
+    : flights(state.flights),
       slots(state.size()),
       state_(state),
       workers_(workers),
       scratch_(static_cast<std::size_t>(workers.count())),
       pool_(state.size()),
       ids_(state.size()),
-      unsorted_shells_(state.size()),
+      masses_(std::ranges::adjacent_find(state.masses, std::not_equal_to()) == state.masses.end() ? 0 : state.size()),
       species_(state.space.contacts.is_additive() ? 0 : state.size()) {
-  std::iota(ids_.begin(), ids_.end(), Index{0});
+  workers.for_each(ids_.size(), [&](std::size_t id) { ids_[state.places[id]] = static_cast<Index>(id); });
 }
 
 double Neighbourhood::even_margin(double mean_neighbours) const {
@@ -36,19 +51,33 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
         (0.498 * period - 2 * state_.scales.largest_radius * space().reach) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
   }
-  return margin;
+  return std::min(margin, longest_side(space().size, dimensions) / 2);
 }
 
-void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& kernels) {
+void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& kernels, const SortMemory& memory,
+                          Workspace& workspace) {
   const int dimensions = space().dimensions;
+  kernels_ = kernels;
   slack_ = static_cast<float>(0x1p-20 * longest_side(space().size, dimensions));
 
   // Lists that come out much too long show that the box is not evenly filled.
   const double least_margin = std::max(0.1 * mean_reach(), 8.0 * slack_);
   margin_ = std::max(std::min(even_margin(mean_neighbours), 1.1 * margin_), least_margin);
+  const std::span<Shell> shells = take_array<Shell>(workspace, slots.size());
+  const std::span<Index> order = take_array<Index>(workspace, slots.size());
   for (;;) {
-    sort_shells(lead, kernels);
-    const double excess = sample_list_length() / mean_neighbours;
+    workers_.for_each(slots.size(), [&](std::size_t slot) {
+      shells[slot] = shell_around(flights[slot], lead);
+      // The old slots hold the flights while those are put in order, which spares a second array of them.
+      std::memcpy(static_cast<void*>(&slots[slot]), &flights[slot], sizeof(Flight));
+    });
+    const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
+    grid_.build(shells, typical_radius, slack_, space(), kernels.search, order, memory, workers_);
+    for (Scratch& scratch : scratch_) scratch.search.covered.clear();
+
+    const double list_length = sample_list_length();
+    density_ = list_length / ball_volume(2 * typical_radius, dimensions);
+    const double excess = list_length / mean_neighbours;
     if (excess < 1.5 || margin_ <= least_margin) break;
     const double radius = (mean_reach() + margin_) / portable_root(excess, dimensions);
     margin_ = std::max(radius - mean_reach(), least_margin);
@@ -58,37 +87,39 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   choose_images();
   images_when_built_ = images_.size();
 
+  const double widest_margin = margin_ + slack_ + most_growths * double{growth_step_};
+  sketch_scale_ = SketchScale(space(), state_.now, state_.scales.top_speed, widest_margin);
+
+  put_in_order(order);
   pool_.clear();
   for (Scratch& scratch : scratch_) scratch.lists = {};
   workers_.for_blocks(slots.size(), [&](std::size_t begin, std::size_t end, int worker) {
     for (std::size_t slot = begin; slot < end; ++slot) {
-      const Index id = ids_[grid_.order()[slot]];
-      flights[slot] = state_.flights[id];
-      slots[slot].id = id;
-      slots[slot].mass = state_.masses[id];
+      const Index id = ids_[slot] = order[slot];
+      state_.places[id] = static_cast<Index>(slot);
+      if (!masses_.empty()) masses_[slot] = state_.masses[id];
       if (!species_.empty()) species_[slot] = state_.species[id];
     }
     for (std::size_t slot = begin; slot < end; ++slot) make_slot(static_cast<Index>(slot), scratch_[worker]);
   });
-  workers_.for_each(slots.size(), [&](std::size_t slot) { ids_[slot] = slots[slot].id; });
 }
 
-void Neighbourhood::sort_shells(double lead, const Kernels& kernels) {
-  workers_.for_each(ids_.size(), [&](std::size_t index) {
-    const Flight& flight = state_.flights[ids_[index]];
-    const Vec3 velocity = velocity_at(flight, state_.now, space());
-    const double speed = std::sqrt(squared_norm(velocity));
-    const double ahead = speed > 0 ? std::min(lead, 0.7 * margin_ / speed) : 0;
-    const Vec3 middle = space().period * 0.5;
-    const Vec3 centre =
-        nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
-    Shell& shell = unsorted_shells_[index];
-    for (int axis = 0; axis < 3; ++axis) shell.centre[axis] = static_cast<float>(centre[axis]);
-    shell.radius = static_cast<float>(flight.radius * space().reach + margin_ + slack_);
+inline Shell Neighbourhood::shell_around(const Flight& flight, double lead) const {
+  const Vec3 velocity = velocity_at(flight, state_.now, space());
+  const double ahead = std::min(lead, 0.7 * margin_ / std::sqrt(squared_norm(velocity) + 1e-300));
+  const Vec3 middle = space().period * 0.5;
+  const Vec3 centre =
+      nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
+  return {{static_cast<float>(centre[0]), static_cast<float>(centre[1]), static_cast<float>(centre[2])},
+          static_cast<float>(flight.radius * space().reach + margin_ + slack_)};
+}
+
+/// Leaves the ids in `order`.
+void Neighbourhood::put_in_order(std::span<Index> order) {
+  workers_.for_each(slots.size(), [&](std::size_t slot) {
+    std::memcpy(static_cast<void*>(&flights[slot]), &slots[order[slot]], sizeof(Flight));
+    order[slot] = ids_[order[slot]];
   });
-  const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
-  grid_.build(unsorted_shells_, typical_radius, slack_, space(), kernels, workers_);
-  for (Scratch& scratch : scratch_) scratch.search.covered.clear();
 }
 
 double Neighbourhood::sample_list_length() {
@@ -101,58 +132,56 @@ double Neighbourhood::sample_list_length() {
   return static_cast<double>(total) / static_cast<double>(samples);
 }
 
-void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
-  Slot& own = slots[slot];
-  own.past = 0;
-  own.shell = grid_.shell(slot);
-  own.growths = 0;
-  own.has_solo_events = has_solo_events(own.shell);
-  own.blocked = false;
-  constexpr std::size_t spare_entries = 2;
-  const std::span<const Index> neighbours = grid_.overlapping(own.shell, slot, scratch.search);
-  give_list(slot, neighbours, neighbours.size() + spare_entries, scratch);
-}
+inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
+  const Shell& built = grid_.shell(slot);
+  const std::span<Index> found = grid_.overlapping(built, slot, scratch.search);
+  require_list_room(found.size());
+  const auto count = static_cast<std::uint32_t>(found.size());
+  Index* const list = pool_.take(list_capacity(count), scratch.lists);
+  // In whole lines, since a length that varies would cost a call or a misprediction.
+  std::fill_n(found.data() + count, list_padding, slot);
+  for (std::uint32_t first = 0; first == 0 || first < count; first += list_padding)
+    std::memcpy(list + first, found.data() + first, list_padding * sizeof(Index));
 
-void Neighbourhood::give_list(Index slot, std::span<const Index> neighbours, std::size_t room, Scratch& scratch) {
-  Slot& own = slots[slot];
-  own.neighbour_count = static_cast<std::uint32_t>(neighbours.size());
-  own.capacity = static_cast<std::uint32_t>((room + list_padding - 1) / list_padding * list_padding);
-  own.neighbours = pool_.take(own.capacity, scratch.lists);
-  std::fill(std::ranges::copy(neighbours, own.neighbours).out, own.neighbours + own.capacity, slot);
+  slots[slot] = {.sketch = sketch_scale_.sketch(flights[slot], state_.now, space()),
+                 .neighbours = list,
+                 .neighbour_count = count,
+                 .has_solo_events = has_solo_events(built)};
 }
 
 void Neighbourhood::append(Index slot, Index neighbour, Scratch& scratch) {
   Slot& own = slots[slot];
-  if (own.neighbour_count == own.capacity)
-    give_list(slot, own.neighbour_list(), own.capacity * std::size_t{3} / 2, scratch);
+  const std::uint32_t count = own.neighbour_count;
+  require_list_room(count + 1);
+  if (count == list_capacity(count)) {
+    Index* const longer = pool_.take(list_capacity(count + 1), scratch.lists);
+    std::copy_n(own.neighbours, count, longer);
+    own.neighbours = longer;
+  }
+  if (count % list_padding == 0) std::fill_n(own.neighbours + count, list_padding, slot);
   own.neighbours[own.neighbour_count++] = neighbour;
-}
-
-void Neighbourhood::publish() const {
-  workers_.for_each(ids_.size(), [&](std::size_t slot) { state_.flights[ids_[slot]] = flights[slot]; });
 }
 
 bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
   Slot& own = slots[slot];
   if (own.growths >= growth_allowance_) return false;
-  const Shell grown{own.shell.centre, own.shell.radius + growth_step_};
+  const Shell before = shell(slot);
+  const Shell grown{before.centre, before.radius + growth_step_};
   if (!zone.contains(grown)) return false;
 
   // The grid knows shells as they were built. Any of them may have grown by the whole allowance.
   Scratch& scratch = scratch_[worker];
   const float allowance = static_cast<float>(growth_allowance_) * growth_step_ + slack_;
   scratch.joining.clear();
-  for (const Index other : grid_.overlapping({grown.centre, grown.radius + allowance}, slot, scratch.search)) {
-    const Shell built = grid_.shell(other);
-    const double squared_distance = squared_norm(nearest_image(centre_of(built) - centre_of(grown), space()));
-    const auto is_within = [&](float reach) { return squared_distance < double{reach} * reach; };
-    if (is_within(own.shell.radius + built.radius - slack_)) continue;  // On the list already.
+  for (const Index other :
+       grid_.overlapping({grown.centre, grown.radius + allowance}, slot, scratch.search, before.radius - slack_)) {
+    const Shell& built = grid_.shell(other);
     if (!zone.contains({built.centre, built.radius + allowance})) return false;
-    if (!is_within(grown.radius + slots[other].shell.radius)) continue;
+    const double reach = grown.radius + shell(other).radius;
+    if (squared_norm(nearest_image(centre_of(built) - centre_of(grown), space())) >= reach * reach) continue;
     if (std::ranges::count(own.neighbour_list(), other) == 0) scratch.joining.push_back(other);
   }
 
-  own.shell = grown;
   ++own.growths;
   own.has_solo_events = has_solo_events(grown);
   for (const Index other : scratch.joining) {
@@ -175,6 +204,7 @@ void Neighbourhood::choose_images() {
 
 bool Neighbourhood::has_solo_events(const Shell& shell) const {
   bool touches = has_solo_events_inside(space());
+  if (space().walled == std::array<bool, 3>{}) return touches;
   for (int wall = 0; wall < wall_count; ++wall) {
     const int axis = axis_of(wall);
     const double distance = wall % 2 == 0 ? shell.centre[axis] : space().size[axis] - shell.centre[axis];

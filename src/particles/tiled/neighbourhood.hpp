@@ -4,37 +4,42 @@
 #include <span>
 #include <vector>
 
-#include "collide/kernels.hpp"
 #include "core/big_vector.hpp"
 #include "core/workers.hpp"
 #include "particles/state.hpp"
+#include "particles/tiled/kernels.hpp"
 #include "particles/tiled/list_pool.hpp"
+#include "particles/tiled/shell_exit.hpp"
 #include "particles/tiled/shell_grid.hpp"
 #include "particles/tiled/slot.hpp"
 #include "particles/tiled/tiling.hpp"
 
 namespace carom {
 
-/// Copies of the particles, sorted by place, each inside a shell and with a list of those whose shells overlap its own.
+/// The particles, sorted by place, each inside a shell and with a list of those whose shells overlap its own.
 /// Shells and lists only grow between two builds, so a list holds for every time since the last one, in whatever order
 /// events are carried out and undone.
 class Neighbourhood {
  public:
   /// One thread's working memory.
-  struct Scratch {
+  struct alignas(64) Scratch {
     ShellGrid::Search search;
     ListPool::Cursor lists;
     std::vector<Index> joining;
   };
 
+  /// Each growth adds half the first margin, so this makes a margin eight times the first.
+  static constexpr int most_growths = 14;
+
   Neighbourhood(State& state, Workers& workers);
 
-  /// Builds everything anew from the state, whose flights must be up to date. Shells are sized for lists of
+  /// Sorts the state's flights and builds everything but the predictions anew. Shells are sized for lists of
   /// `mean_neighbours`, and centred where their particles will be after `lead` in time.
-  void build(double mean_neighbours, double lead, const Kernels& kernels);
+  void build(double mean_neighbours, double lead, const Kernels& kernels, const SortMemory& memory,
+             Workspace& workspace);
 
-  /// Copies the flights back to the state.
-  void publish() const;
+  /// `time` is one at which the particle is inside its shell.
+  void sketch(Index slot, double time) { slots[slot].sketch = sketch_scale_.sketch(flights[slot], time, space()); }
 
   /// Grows a shell and extends the lists. Does nothing and returns false if that could involve a particle outside
   /// `zone`, or if the shell would outgrow the allowance.
@@ -59,35 +64,69 @@ class Neighbourhood {
   [[nodiscard]] const ShellGrid& grid() const { return grid_; }
   [[nodiscard]] const Space& space() const { return state_.space; }
 
+  [[nodiscard]] const Kernels& kernels() const { return kernels_; }
+  [[nodiscard]] const SketchScale& sketch_scale() const { return sketch_scale_; }
+  /// Of particles, on average where they are.
+  [[nodiscard]] double density() const { return density_; }
+
+  [[nodiscard]] Index id(Index slot) const { return ids_[slot]; }
+  [[nodiscard]] double mass(Index slot) const { return masses_.empty() ? state_.masses.front() : masses_[slot]; }
+
+  /// As it has grown.
+  [[nodiscard]] Shell shell(Index slot) const {
+    const Shell& built = grid_.shell(slot);
+    return {built.centre, built.radius + static_cast<float>(static_cast<int>(slots[slot].growths)) * growth_step_};
+  }
+
+  [[nodiscard]] PlaceInShell place_in_shell(Index slot, double time) const {
+    return {flights[slot], shell(slot), slack_, time, space()};
+  }
+
   [[nodiscard]] double contact_factor(Index slot, Index other) const {
     return species_.empty() ? 1 : space().contacts.factor(species_[slot], species_[other]);
   }
 
-  BigVector<Flight> flights;
+  [[nodiscard]] double contact_distance(Index slot, Index other) const {
+    return (flights[slot].radius + flights[other].radius) * contact_factor(slot, other);
+  }
+
+  /// Whether, of two events of the particle in `slot`, `a` comes before `b`.
+  [[nodiscard]] bool precedes(Index slot, const Prediction& a, const Prediction& b) const {
+    return a.time < b.time || (a.time == b.time && rank(slot, a.partner) < rank(slot, b.partner));
+  }
+
+  /// The state's.
+  const std::span<Flight> flights;
   BigVector<Slot> slots;
 
  private:
   static constexpr int first_allowance = 2;
 
-  void sort_shells(double lead, const Kernels& kernels);
+  [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
+    return rank_of(ids_[slot], is_particle(partner) ? ids_[partner] : partner);
+  }
+
+  [[nodiscard]] Shell shell_around(const Flight& flight, double lead) const;
   [[nodiscard]] double sample_list_length();
+  void put_in_order(std::span<Index> order);
   void make_slot(Index slot, Scratch& scratch);
   [[nodiscard]] double even_margin(double mean_neighbours) const;
   void append(Index slot, Index neighbour, Scratch& scratch);
-  void give_list(Index slot, std::span<const Index> neighbours, std::size_t room, Scratch& scratch);
   void choose_images();
   [[nodiscard]] bool has_solo_events(const Shell& shell) const;
 
   State& state_;
   Workers& workers_;
   std::vector<Scratch> scratch_;
+  Kernels kernels_{};
+  SketchScale sketch_scale_;
   ShellGrid grid_;
   ListPool pool_;
-  /// The ids in the order of the last build. It is nearly the next order too, which keeps sorting in the cache.
+  /// By slot. The last two are empty if all masses are equal, and if sizes are additive.
   BigVector<Index> ids_;
-  BigVector<Shell> unsorted_shells_;
-  /// By slot. Empty if sizes are additive.
+  BigVector<double> masses_;
   BigVector<std::int32_t> species_;
+  double density_ = 0;
   double margin_ = never;
   float slack_ = 0;
   float growth_step_ = 0;

@@ -2,18 +2,16 @@
 
 #include "collide/pair.hpp"
 #include "particles/solo_events.hpp"
-#include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
 
-Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, const Predictor& predictor, Window& window, Worksheet& sheet,
+Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet,
            int worker, const std::optional<Zone>& zone)
     : neighbourhood_(neighbourhood),
       flights_(neighbourhood.flights),
       slots_(neighbourhood.slots),
       space_(neighbourhood.space()),
       log_(log),
-      predictor_(predictor),
       window_(window),
       sheet_(sheet),
       worker_(worker),
@@ -21,58 +19,63 @@ Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, const Predictor& predic
       zone_(zone.value_or(Zone())) {}
 
 void Pass::run(std::span<const Index> members) {
-  constexpr std::size_t members_per_bucket = 16;
-  constexpr std::size_t prefetch_distance = 16;
   BucketQueue& queue = sheet_.queue;
-  queue.reset(window_.start, window_.end, members.size() / members_per_bucket + 1);
-  // Streaming the tile into the cache now is much cheaper than a miss for each event later.
-  for (std::size_t k = 0; k < members.size(); ++k) {
-    if (k + prefetch_distance < members.size()) __builtin_prefetch(&slots_[members[k + prefetch_distance]]);
-    const Index slot = members[k];
-    __builtin_prefetch(&flights_[slot], 0, 2);
-    __builtin_prefetch(slots_[slot].neighbours, 0, 2);
-    __builtin_prefetch(slots_[slot].neighbours + slots_[slot].neighbour_count, 0, 2);
-    queue.push(slot, slots_[slot].time);
-  }
+  queue.fill(window_.start, window_.end, members, slots_);
 
   const std::size_t deferred_before = sheet_.deferred.size();
-  while (const auto entry = queue.pop()) {
+  for (auto batch = queue.pop_batch(); !batch.empty(); batch = queue.pop_batch()) {
     if (window_.abandoned.load(std::memory_order_relaxed)) return;
-    prefetch_upcoming();
-    if (slots_[entry->particle].time != entry->time) continue;
-    for (Index slot = entry->particle; slot != nobody;) slot = attempt(slot);
+    for (const BucketQueue::Entry& entry : prepare(batch)) {
+      if (sheet_.predictor.is_full()) settle();
+      if (slots_[entry.slot].time != entry.time) continue;
+      for (Index slot = entry.slot; slot != nobody;) slot = attempt(slot);
+    }
+    settle();
   }
   for (const Index slot : std::span(sheet_.deferred).subspan(deferred_before)) {
-    if (zone_.contains(slots_[slot].shell)) slots_[slot].blocked = false;
+    if (zone_.contains(neighbourhood_.shell(slot))) slots_[slot].blocked = false;
   }
 }
 
-void Pass::prefetch_upcoming() const {
-  if (const auto slot = sheet_.queue.upcoming(1)) {
-    __builtin_prefetch(&slots_[*slot]);
-    __builtin_prefetch(&flights_[*slot]);
+std::span<const BucketQueue::Entry> Pass::prepare(std::span<BucketQueue::Entry> batch) const {
+  std::size_t kept = 0;
+  for (const BucketQueue::Entry entry : batch) {
+    batch[kept] = entry;
+    kept += slots_[entry.slot].time == entry.time ? 1 : 0;
   }
-  if (const auto slot = sheet_.queue.upcoming(0)) {
-    const Slot& next = slots_[*slot];
-    __builtin_prefetch(next.neighbours);
-    const Index other = is_particle(next.partner) ? next.partner : *slot;
+  for (const BucketQueue::Entry& entry : batch.first(kept)) {
+    const Slot& own = slots_[entry.slot];
+    const Index other = is_particle(own.partner) ? own.partner : entry.slot;
+    __builtin_prefetch(&flights_[entry.slot]);
     __builtin_prefetch(&slots_[other]);
     __builtin_prefetch(&flights_[other]);
+    __builtin_prefetch(&neighbourhood_.grid().shell(entry.slot));
+    __builtin_prefetch(&neighbourhood_.grid().shell(other));
   }
+  return batch.first(kept);
 }
 
-bool Pass::may_change(Index slot) const { return zone_.contains(slots_[slot].shell) && !slots_[slot].blocked; }
+inline bool Pass::may_change(Index slot) const {
+  return alone_ || (zone_.contains(neighbourhood_.shell(slot)) && !slots_[slot].blocked);
+}
 
 void Pass::defer(Index slot) {
   // Trying again in this pass could undo and redo the same events for ever.
-  if (zone_.contains(slots_[slot].shell)) slots_[slot].blocked = true;
+  if (zone_.contains(neighbourhood_.shell(slot))) slots_[slot].blocked = true;
   sheet_.deferred.push_back(slot);
 }
 
-void Pass::plan(Index slot, const Prediction& prediction) {
-  slots_[slot].time = prediction.time;
-  slots_[slot].partner = prediction.partner;
-  sheet_.queue.push(slot, prediction.time);
+inline void Pass::replan(Index slot, double from, Index level_with) {
+  slots_[slot].time = Slot::unsettled;
+  __builtin_prefetch(slots_[slot].neighbours);
+  sheet_.predictor.ask(slot, from, level_with);
+}
+
+void Pass::settle() {
+  sheet_.predictor.sketch();
+  const std::span<const Scan> answered = sheet_.predictor.answer();
+  sheet_.queue.reserve(answered.size() + 1);
+  for (const Scan& scan : answered) sheet_.queue.push(scan.slot, slots_[scan.slot].time);
 }
 
 bool Pass::reserve_log() {
@@ -99,12 +102,9 @@ Index Pass::attempt(Index slot) {
 }
 
 void Pass::attempt_growth(Index slot, double time) {
-  // Each growth adds half the first margin, so this is a margin eight times the first.
-  constexpr int most_growths = 14;
-
   const Slot& own = slots_[slot];
-  if (PlaceInShell(flights_[slot], own.shell, neighbourhood_.slack(), time, space_).is_at_edge()) {
-    if (own.growths == most_growths) {
+  if (neighbourhood_.place_in_shell(slot, time).is_at_edge()) {
+    if (own.growths == Neighbourhood::most_growths) {
       window_.abandoned.store(true, std::memory_order_relaxed);
       return;
     }
@@ -125,57 +125,48 @@ void Pass::attempt_solo(Index slot, Partner code, double time) {
   replan(slot, time);
 }
 
-Index Pass::attempt_collision(Index slot, Index other, double time) {
+inline Index Pass::attempt_collision(Index slot, Index other, double time) {
   Slot& own = slots_[slot];
   Slot& partner = slots_[other];
-  // These loads overlap with the collision's arithmetic, and would otherwise hold up the predictions after it.
-  for (const Slot* each : {&own, &partner}) {
-    for (const Index neighbour : std::span(each->neighbours, each->capacity)) __builtin_prefetch(&flights_[neighbour]);
-  }
-  const bool partner_is_ahead = flights_[other].time >= time;
-  const std::optional<Vec3> shift =
-      partner_is_ahead ? shift_of_past_hit(slot, other, time)
-                       : shift_of_hit(flights_[slot], flights_[other], neighbourhood_.contact_factor(slot, other), time,
-                                      own.id < partner.id, space_);
-  if (!shift) {
+  const bool partner_has_turned = partner.past != own.partner_past;
+  if (partner_has_turned && (flights_[other].time < time || !hits_closed_flight(slot, other, time))) {
     replan(slot, time);
     return nobody;
   }
-  if (!may_change(other) || (partner_is_ahead && !undo_from(other, time))) {
+  if (!may_change(other) || (partner_has_turned && !undo_from(other, time))) {
     defer(slot);
     return nobody;
   }
-  if (!partner_is_ahead && predictor_.precedes(other, {partner.time, partner.partner}, {time, slot})) {
-    sheet_.queue.push(slot, time);
-    return other;
+  const bool is_mutual = partner.partner == slot && partner.time == time;
+  if (!is_mutual && !partner_has_turned && neighbourhood_.precedes(other, {partner.time, partner.partner}, {time, slot})) {
+    sheet_.queue.push_current({time, slot});
+    return partner.time == Slot::unsettled ? nobody : other;
   }
 
   if (!reserve_log()) return nobody;
   log_.close(flights_[slot], own, other, sheet_.log_cursor);
   log_.close(flights_[other], partner, slot, sheet_.log_cursor);
-  apply_collision(slot, flights_[slot], other, flights_[other], time, *shift, 1);
-  const auto [own_next, partner_next] = predictor_.predict_both(slot, other, time);
-  plan(slot, own_next);
-  plan(other, partner_next);
+  apply_collision(slot, flights_[slot], other, flights_[other], time, 1);
+  replan(slot, time, other);
+  replan(other, time, slot);
   return nobody;
 }
 
-std::optional<Vec3> Pass::shift_of_past_hit(Index slot, Index other, double time) const {
+bool Pass::hits_closed_flight(Index slot, Index other, double time) const {
   double end = flights_[other].time;
   const ClosedFlight* closed = &log_[slots_[other].past];
   while (closed->time >= time) {
     end = closed->time;
     closed = &log_[closed->past];
   }
-  if (!predictor_.precedes(other, {time, slot}, {end, closed->partner})) return std::nullopt;
-  return shift_of_hit(flights_[slot], closed->with_radius(flights_[other].radius),
-                      neighbourhood_.contact_factor(slot, other), time, slots_[slot].id < slots_[other].id, space_);
+  return closed->past == slots_[slot].partner_past && neighbourhood_.precedes(other, {time, slot}, {end, closed->partner});
 }
 
 bool Pass::undo_from(Index slot, double time) {
   // The stack holds particles whose last event is to be undone once its partner's later ones have been.
   std::vector<Index>& stack = sheet_.undo_stack;
   stack.clear();
+  settle();
   while (flights_[slot].time >= time) {
     if (stack.empty()) stack.push_back(slot);
     const Index top = stack.back();
@@ -197,32 +188,38 @@ void Pass::undo_last_event(Index slot, Partner partner) {
   const double time = flights_[slot].time;
   const auto reopen = [&](Index reopened) {
     log_.reopen(flights_[reopened], slots_[reopened]);
-    plan(reopened, {time, look_again});
+    neighbourhood_.sketch(reopened, time);
+    slots_[reopened].time = time;
+    slots_[reopened].partner = look_again;
+    sheet_.queue.reserve(2);
+    sheet_.queue.push(reopened, time);
     return flights_[reopened];
   };
   // The event is played once more, on copies, to subtract exactly what it added to the tally.
   Flight flight = reopen(slot);
   if (is_particle(partner)) {
     Flight other = reopen(partner);
-    const auto shift = shift_of_hit(flight, other, neighbourhood_.contact_factor(slot, partner), time,
-                                    slots_[slot].id < slots_[partner].id, space_);
-    apply_collision(slot, flight, partner, other, time, shift.value(), -1);
+    apply_collision(slot, flight, partner, other, time, -1);
   } else {
     apply_solo(slot, flight, partner, time, -1);
   }
   ++sheet_.undone;
 }
 
-void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time,
-                           const Vec3& shift, int sign) {
-  const PairImpulse impulse = collide(flight, slots_[slot].mass, other_flight, slots_[other].mass,
-                                      neighbourhood_.contact_factor(slot, other), time, shift, space_);
+void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, int sign) {
+  const double factor = neighbourhood_.contact_factor(slot, other);
+  std::optional<Vec3> shift;
+  if (space_.touching_images.size() > 1) [[unlikely]] {
+    shift = shift_of_hit(flight, other_flight, factor, time, neighbourhood_.id(slot) < neighbourhood_.id(other), space_);
+  }
+  const PairImpulse impulse =
+      collide(flight, neighbourhood_.mass(slot), other_flight, neighbourhood_.mass(other), factor, time, shift, space_);
   sheet_.tally.add(impulse, space_.dimensions, sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 
 void Pass::apply_solo(Index slot, Flight& flight, Partner code, double time, int sign) {
-  apply_solo_event(flight, slots_[slot].mass, slots_[slot].id, {time, code}, space_, sheet_.tally, sign);
+  apply_solo_event(flight, neighbourhood_.mass(slot), neighbourhood_.id(slot), {time, code}, space_, sheet_.tally, sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 

@@ -28,6 +28,9 @@ struct Window {
 /// What one thread has done in a window. Undone events are subtracted, so at the window's end the totals over all
 /// threads are those of the final events.
 struct alignas(64) Worksheet {
+  Worksheet(Neighbourhood& neighbourhood, const FlightLog& log) : predictor(neighbourhood, log) {}
+
+  Predictor predictor;
   Tally tally;
   std::int64_t events_in_last_tick = 0;
   std::int64_t undone = 0;
@@ -44,6 +47,7 @@ struct alignas(64) Worksheet {
     events_in_last_tick = undone = growths = 0;
     deferred.clear();
     log_cursor = {};
+    predictor.clear();
   }
 };
 
@@ -51,7 +55,7 @@ struct alignas(64) Worksheet {
 class Pass {
  public:
   /// Without a zone, the pass must run alone. It then defers nothing.
-  Pass(Neighbourhood& neighbourhood, FlightLog& log, const Predictor& predictor, Window& window, Worksheet& sheet,
+  Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet,
        int worker, const std::optional<Zone>& zone);
 
   void run(std::span<const Index> members);
@@ -65,8 +69,8 @@ class Pass {
   void attempt_growth(Index slot, double time);
   void attempt_solo(Index slot, Partner code, double time);
 
-  /// The shift of a predicted hit on a flight of `other` that is closed already, if the prediction holds.
-  [[nodiscard]] std::optional<Vec3> shift_of_past_hit(Index slot, Index other, double time) const;
+  /// Whether a particle's prediction is for a flight of `other` that is closed, but not before the hit.
+  [[nodiscard]] bool hits_closed_flight(Index slot, Index other, double time) const;
 
   /// Undoes a particle's events from `time` on, and all that followed from them. Returns false, perhaps halfway, if
   /// that would change a particle which is not this pass's to change.
@@ -74,23 +78,24 @@ class Pass {
   void undo_last_event(Index slot, Partner partner);
 
   /// Carries out a physical event on the given flights and counts it with `sign`.
-  void apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, const Vec3& shift,
-                       int sign);
+  void apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, int sign);
   void apply_solo(Index slot, Flight& flight, Partner code, double time, int sign);
 
   bool reserve_log();
-  void plan(Index slot, const Prediction& prediction);
-  void replan(Index slot, double from) { plan(slot, predictor_.predict(slot, from)); }
+  /// The particle is left alone until settle() has made the predictions of all that wait.
+  void replan(Index slot, double from, Index level_with);
+  void replan(Index slot, double from) { replan(slot, from, slot); }
+  void settle();
   [[nodiscard]] bool may_change(Index slot) const;
   void defer(Index slot);
-  void prefetch_upcoming() const;
+  /// Drops the entries that newer predictions have replaced, and prefetches what the others will need.
+  [[nodiscard]] std::span<const BucketQueue::Entry> prepare(std::span<BucketQueue::Entry> batch) const;
 
   Neighbourhood& neighbourhood_;
   const std::span<Flight> flights_;
   const std::span<Slot> slots_;
   const Space& space_;
   FlightLog& log_;
-  const Predictor& predictor_;
   Window& window_;
   Worksheet& sheet_;
   const int worker_;

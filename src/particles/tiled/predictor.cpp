@@ -1,108 +1,146 @@
 #include "particles/tiled/predictor.hpp"
 
-#include <array>
 #include <bit>
 
-#include "collide/pair.hpp"
 #include "particles/solo_events.hpp"
 #include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
-namespace {
 
-/// Flights that began at this time or later may have been preceded by one that this particle hits from `from` on.
-double ahead_from(const Flight& flight, double from) {
-  return from > flight.time ? from : std::bit_cast<double>(std::bit_cast<std::uint64_t>(flight.time) + 1);
+void Predictor::sketch() {
+  for (std::size_t k = 0; k < count_; ++k) neighbourhood_.sketch(scans_[k].slot, from_[k]);
 }
 
-}  // namespace
+std::span<const Scan> Predictor::answer() { return answer(true); }
 
-inline ScanResult Predictor::scan(Index slot, double from, std::size_t image, std::uint32_t first) const {
-  const Slot& own = neighbourhood_.slots[slot];
-  const Flight& flight = neighbourhood_.flights[slot];
-  const ScanRequest request{.own = &flight,
-                            .flights = neighbourhood_.flights.data(),
-                            .neighbours = own.neighbours + first,
-                            .count = std::min(own.neighbour_count - first, scan_limit),
-                            .from = from,
-                            .ahead_from = ahead_from(flight, from),
-                            .image_offset = &neighbourhood_.images()[image],
-                            .contact_factors = nullptr,
-                            .space = &neighbourhood_.space()};
-  return is_additive_ ? scan_(request) : scan_with_factors(slot, request);
-}
-
-[[gnu::noinline]] ScanResult Predictor::scan_with_factors(Index slot, ScanRequest request) const {
-  std::array<double, scan_limit> factors;
-  for (std::uint32_t k = 0; k < (request.count + list_padding - 1) / list_padding * list_padding; ++k) {
-    factors[k] = neighbourhood_.contact_factor(slot, request.neighbours[k]);
+void Predictor::answer_level(Index begin, Index end, double now) {
+  clear();
+  for (Index slot = begin; slot < end; ++slot) {
+    ask(slot, now, slot);
+    if (count_ == Pairs::capacity || slot + 1 == end) answer(false);
   }
-  request.contact_factors = factors.data();
-  return scan_(request);
 }
 
-Prediction Predictor::predict(Index slot, double from) const { return conclude(slot, from, scan(slot, from, 0, 0)); }
-
-std::pair<Prediction, Prediction> Predictor::predict_both(Index slot, Index other, double from) const {
-  const ScanResult own_scan = scan(slot, from, 0, 0);
-  const ScanResult other_scan = scan(other, from, 0, 0);
-  return {conclude(slot, from, own_scan), conclude(other, from, other_scan)};
+std::span<const Scan> Predictor::answer(bool some_are_ahead) {
+  if (count_ == 0) return {};
+  const std::size_t ahead_count = scan();
+  try_likeliest();
+  if (some_are_ahead) try_closed_flights(std::span(ahead_).first(ahead_count));
+  try_runners_up();
+  run_trials();
+  conclude();
+  return std::span(scans_).first(std::exchange(count_, 0));
 }
 
-Prediction Predictor::conclude(Index slot, double from, const ScanResult& first_scan) const {
-  const Space& space = neighbourhood_.space();
-  const Slot& own = neighbourhood_.slots[slot];
-  const Flight& flight = neighbourhood_.flights[slot];
-  const double exit = PlaceInShell(flight, own.shell, neighbourhood_.slack(), from, space).exit_time(space);
-
-  // Nearly always the first scan saw every candidate, and found no tie and no neighbour ahead.
-  Prediction first{first_scan.time, own.neighbours[std::countr_zero(first_scan.earliest) % scan_limit]};
-  if ((first_scan.ahead | (first_scan.earliest & (first_scan.earliest - 1))) != 0 || own.neighbour_count > scan_limit ||
-      neighbourhood_.images().size() > 1) {
-    first = first_collision(slot, from, first_scan);
+std::size_t Predictor::scan() {
+  std::size_t entries = 0;
+  for (std::size_t k = 0; k < count_; ++k) {
+    const Index slot = scans_[k].slot;
+    entries += neighbourhood_.slots[slot].neighbour_count + list_padding;
+    exits_[k] = neighbourhood_.place_in_shell(slot, from_[k]).exit_time(neighbourhood_.space());
   }
-  if (own.has_solo_events) {
-    const Prediction solo = first_solo_event(flight, own.id, from, std::min(exit, first.time), space);
-    if (precedes(slot, solo, first)) first = solo;
+  if (entries >= bounds_.size()) {
+    bounds_.resize(2 * entries);
+    ahead_.resize(2 * entries);
   }
-  const std::array partners{first.partner, reach_edge};
-  return {std::min(exit, first.time), partners[exit <= first.time ? 1 : 0]};
+  return neighbourhood_.kernels().scan(neighbourhood_.slots.data(), neighbourhood_.sketch_scale(),
+                                       std::span(scans_).first(count_), bounds_.data(), ahead_.data());
 }
 
-Prediction Predictor::first_collision(Index slot, double from, const ScanResult& first_scan) const {
-  const Slot& own = neighbourhood_.slots[slot];
-  Prediction first{never, look_again};
-  for (std::size_t image = 0; image < neighbourhood_.images().size(); ++image) {
-    for (std::uint32_t done = 0; done < own.neighbour_count; done += scan_limit) {
-      const ScanResult result = image == 0 && done == 0 ? first_scan : scan(slot, from, image, done);
-      for (std::uint64_t bits = result.earliest; bits != 0; bits &= bits - 1) {
-        const Prediction hit{result.time, own.neighbours[done + std::countr_zero(bits)]};
-        if (precedes(slot, hit, first)) first = hit;
-      }
-      for (std::uint64_t bits = result.ahead; bits != 0; bits &= bits - 1) {
-        offer_closed_flights(slot, own.neighbours[done + std::countr_zero(bits)], from, neighbourhood_.images()[image],
-                             first);
+void Predictor::try_likeliest() {
+  const std::span<const Flight> flights = neighbourhood_.flights;
+  for (std::size_t k = 0; k < count_; ++k) {
+    const Index slot = scans_[k].slot;
+    const Index other = scans_[k].likeliest;
+    pairs_.set(k, flights[slot].position, flights[other].position, from_[k], neighbourhood_.contact_distance(slot, other));
+  }
+  pairs_.close(count_);
+  neighbourhood_.kernels().pairs.time_pairs(pairs_, {}, neighbourhood_.space());
+  for (std::size_t k = 0; k < count_; ++k) {
+    const Index other = scans_[k].likeliest;
+    // A ball that swells would meet itself.
+    const std::array times{pairs_.time[k], never};
+    findings_[k] = {{times[other == scans_[k].slot ? 1 : 0], other}, neighbourhood_.slots[other].past};
+  }
+}
+
+void Predictor::try_closed_flights(std::span<const MaybeAhead> ahead) {
+  const std::span<const Flight> flights = neighbourhood_.flights;
+  for (const auto& [neighbours, all_bits, scan] : ahead) {
+    // A flight that ended earlier than this cannot be hit any more.
+    const double start = flights[scans_[scan].slot].time;
+    const double earliest_end = std::max(from_[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
+    for (std::uint32_t bits = all_bits; bits != 0; bits &= bits - 1) {
+      const Index other = neighbours[std::countr_zero(bits)];
+      std::uint32_t number = neighbourhood_.slots[other].past;
+      for (double end = flights[other].time; end >= earliest_end;) {
+        const ClosedFlight& closed = log_[number];
+        add_trial({scan, other, closed.past, {end, closed.partner}}, closed.position);
+        end = closed.time;
+        number = closed.past;
       }
     }
   }
-  return first;
 }
 
-void Predictor::offer_closed_flights(Index slot, Index other, double from, const Vec3& image, Prediction& first) const {
-  const Flight& flight = neighbourhood_.flights[slot];
-  const Flight& current = neighbourhood_.flights[other];
-  const double earliest_end = ahead_from(flight, from);
-  std::uint32_t entry = neighbourhood_.slots[other].past;
-  for (double end = current.time; end >= earliest_end;) {
-    const ClosedFlight& closed = log_[entry];
-    const RelativeMotion motion(flight, closed.with_radius(current.radius), neighbourhood_.contact_factor(slot, other),
-                                neighbourhood_.space());
-    const double time = motion.contact_time(motion.nearest_shift(from) + image);
-    if (precedes(other, {time, slot}, {end, closed.partner}) && precedes(slot, {time, other}, first)) {
-      first = {time, other};
+void Predictor::try_runners_up() {
+  const bool has_images = neighbourhood_.images().size() > 1;
+  for (std::uint32_t k = 0; k < count_; ++k) {
+    const Scan& scan = scans_[k];
+    const Slot& own = neighbourhood_.slots[scan.slot];
+    const double limit = neighbourhood_.sketch_scale().delay(own.sketch, std::min(findings_[k].event.time, exits_[k]));
+    // Nearly always, the likeliest is hit before any other can be. Sketches know only of the nearest image.
+    if (!(scan.next_bound <= limit) && !has_images) continue;
+    for (std::uint32_t entry = 0; entry < own.neighbour_count; ++entry) {
+      const Index other = own.neighbours[entry];
+      if (has_images || (bounds_[scan.first_bound + entry] <= limit && other != scan.likeliest)) {
+        add_trial({k, other, neighbourhood_.slots[other].past, {never, look_again}},
+                  neighbourhood_.flights[other].position);
+      }
     }
-    end = closed.time;
-    entry = closed.past;
+  }
+}
+
+inline void Predictor::add_trial(const Trial& trial, const Vec3& position) {
+  if (trial_count_ == Pairs::capacity) run_trials();
+  const Index slot = scans_[trial.scan].slot;
+  pairs_.set(trial_count_, neighbourhood_.flights[slot].position, position, from_[trial.scan],
+             neighbourhood_.contact_distance(slot, trial.other));
+  trials_[trial_count_++] = trial;
+}
+
+void Predictor::run_trials() {
+  if (trial_count_ == 0) return;
+  pairs_.close(std::exchange(trial_count_, 0));
+  for (const Vec3& image : neighbourhood_.images()) {
+    neighbourhood_.kernels().pairs.time_pairs(pairs_, image, neighbourhood_.space());
+    for (std::size_t k = 0; k < pairs_.count; ++k) {
+      const auto& [scan, other, past, end] = trials_[k];
+      const double time = pairs_.time[k];
+      Finding& first = findings_[scan];
+      if (time > std::min({end.time, first.event.time, exits_[scan]})) continue;
+      const Index slot = scans_[scan].slot;
+      if (neighbourhood_.precedes(other, {time, slot}, end) && neighbourhood_.precedes(slot, {time, other}, first.event))
+        first = {{time, other}, past};
+    }
+  }
+}
+
+void Predictor::conclude() {
+  for (std::size_t k = 0; k < count_; ++k) {
+    const Index slot = scans_[k].slot;
+    Slot& own = neighbourhood_.slots[slot];
+    Prediction first = findings_[k].event;
+    const double exit = exits_[k];
+    if (own.has_solo_events) {
+      const Prediction solo = first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot), from_[k],
+                                               std::min(exit, first.time), neighbourhood_.space());
+      if (neighbourhood_.precedes(slot, solo, first)) first = solo;
+    }
+    const std::array partners{first.partner, reach_edge};
+    own.time = std::min(exit, first.time);
+    own.partner = partners[exit <= first.time ? 1 : 0];
+    own.partner_past = findings_[k].partner_past;
   }
 }
 

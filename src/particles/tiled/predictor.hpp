@@ -1,56 +1,86 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <utility>
+#include <span>
+#include <vector>
 
-#include "collide/kernels.hpp"
 #include "particles/event.hpp"
 #include "particles/tiled/flight_log.hpp"
+#include "particles/tiled/kernels.hpp"
 #include "particles/tiled/neighbourhood.hpp"
 
 namespace carom {
 
-/// Finds a particle's next event among its neighbours, some of which may have run ahead of it.
+/// Finds particles' next events among their neighbours, some of which may have run ahead of them. One prediction is a
+/// long chain of dependent operations, so they are collected and made together, stage by stage. Each thread has its own.
 class Predictor {
  public:
-  Predictor(const Neighbourhood& neighbourhood, const FlightLog& log, const Kernels& kernels)
-      : neighbourhood_(neighbourhood),
-        log_(log),
-        scan_(kernels.scan),
-        is_additive_(neighbourhood.space().contacts.is_additive()) {}
+  Predictor(Neighbourhood& neighbourhood, const FlightLog& log) : neighbourhood_(neighbourhood), log_(log) {}
 
-  /// The first event of the current flight, given that it has none before `from` that it must find by itself.
-  [[nodiscard]] Prediction predict(Index slot, double from) const;
-
-  /// For two particles at once. A scan is one long chain of dependent operations, and two of them overlap as long as
-  /// no branch waits for the first.
-  [[nodiscard]] std::pair<Prediction, Prediction> predict_both(Index slot, Index other, double from) const;
-
-  /// rank_of, for slots.
-  [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
-    const auto& slots = neighbourhood_.slots;
-    return rank_of(slots[slot].id, is_particle(partner) ? slots[partner].id : partner);
+  /// Asks for the first event of the current flight, given that it has none before `from` that it must find by itself.
+  /// `level_with` is a particle whose flight began together with this one, or the particle itself.
+  void ask(Index slot, double from, Index level_with) {
+    scans_[count_].slot = slot;
+    scans_[count_].level_with = level_with;
+    from_[count_++] = from;
   }
 
-  /// Whether, of two events of the particle in `slot`, `a` comes before `b`.
-  [[nodiscard]] bool precedes(Index slot, const Prediction& a, const Prediction& b) const {
-    return a.time < b.time || (a.time == b.time && rank(slot, a.partner) < rank(slot, b.partner));
-  }
+  /// Whether there is no room for both partners of a collision.
+  [[nodiscard]] bool is_full() const { return count_ + 2 > Pairs::capacity; }
+
+  /// Renews the sketches of the particles that have been asked for.
+  void sketch();
+
+  /// Writes their predictions into their slots, and returns who they were.
+  std::span<const Scan> answer();
+
+  /// The same for consecutive slots whose sketches are new, when no particle is ahead of `now`.
+  void answer_level(Index begin, Index end, double now);
+
+  /// Forgets who has been asked for.
+  void clear() { count_ = 0; }
 
  private:
-  /// Up to `scan_limit` neighbours from the `first` on, in one of the periodic images.
-  [[nodiscard]] ScanResult scan(Index slot, double from, std::size_t image, std::uint32_t first) const;
-  [[nodiscard]] ScanResult scan_with_factors(Index slot, ScanRequest request) const;
+  /// A pair in `pairs_`.
+  struct Trial {
+    std::uint32_t scan;
+    Index other;
+    /// The other's flight: its `past`, and the event that ends it.
+    std::uint32_t past;
+    Prediction end;
+  };
 
-  /// The prediction, given the first scan.
-  [[nodiscard]] Prediction conclude(Index slot, double from, const ScanResult& first_scan) const;
-  [[nodiscard]] Prediction first_collision(Index slot, double from, const ScanResult& first_scan) const;
-  void offer_closed_flights(Index slot, Index other, double from, const Vec3& image, Prediction& first) const;
+  /// The earliest event found for a scan so far.
+  struct Finding {
+    Prediction event;
+    std::uint32_t partner_past;
+  };
 
-  const Neighbourhood& neighbourhood_;
+  std::span<const Scan> answer(bool some_are_ahead);
+  std::size_t scan();
+  void try_likeliest();
+  void try_closed_flights(std::span<const MaybeAhead> ahead);
+  void try_runners_up();
+  void add_trial(const Trial& trial, const Vec3& position);
+  void run_trials();
+  void conclude();
+
+  Neighbourhood& neighbourhood_;
   const FlightLog& log_;
-  ScanResult (*scan_)(const ScanRequest&);
-  bool is_additive_;
+
+  std::size_t count_ = 0;
+  std::array<Scan, Pairs::capacity> scans_{};
+  std::array<double, Pairs::capacity> from_{};
+  /// From the shells.
+  std::array<double, Pairs::capacity> exits_{};
+  std::array<Finding, Pairs::capacity> findings_{};
+  std::vector<float> bounds_;
+  std::vector<MaybeAhead> ahead_;
+
+  Pairs pairs_;
+  std::array<Trial, Pairs::capacity> trials_{};
+  std::size_t trial_count_ = 0;
 };
 
 }  // namespace carom

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collide/kernels.hpp"
+#include "collide/flight.hpp"
+#include "particles/tiled/shell_search.hpp"
 
 namespace carom {
-
-inline Vec3 centre_of(const Shell& shell) { return {shell.centre[0], shell.centre[1], shell.centre[2]}; }
 
 /// Where a particle is in its shell at some time. None of this affects the motion, so it need not be exact.
 class PlaceInShell {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <mutex>
 
 namespace carom {
 namespace {
@@ -17,14 +17,21 @@ std::size_t ShellGrid::level_of(float radius) const {
   return radius <= first_level_radius_ ? 0 : 1 + static_cast<std::size_t>(std::ilogb(radius / first_level_radius_));
 }
 
-void ShellGrid::plan_levels(std::span<const Shell> shells, const Space& space) {
+void ShellGrid::plan_levels(std::span<const Shell> shells, const Space& space, Workers& workers) {
+  const auto add = [](std::vector<Level>& levels, std::size_t index, std::size_t population, float radius) {
+    if (index >= levels.size()) levels.resize(index + 1);
+    levels[index].population += population;
+    levels[index].largest_radius = std::max(levels[index].largest_radius, radius);
+  };
   levels_.clear();
-  for (const Shell& shell : shells) {
-    const std::size_t index = level_of(shell.radius);
-    if (index >= levels_.size()) levels_.resize(index + 1);
-    ++levels_[index].population;
-    levels_[index].largest_radius = std::max(levels_[index].largest_radius, shell.radius);
-  }
+  std::mutex mutex;
+  workers.for_blocks(shells.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    std::vector<Level> own;
+    for (const Shell& shell : shells.subspan(begin, end - begin)) add(own, level_of(shell.radius), 1, shell.radius);
+    const std::scoped_lock lock(mutex);
+    for (std::size_t index = 0; index < own.size(); ++index)
+      add(levels_, index, own[index].population, own[index].largest_radius);
+  });
 
   std::size_t cell_count = 0;
   for (Level& level : levels_) {
@@ -43,11 +50,12 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const Space& space) {
     }
     for (int axis = 0; axis < space.dimensions; ++axis) {
       level.cell_counts[axis] = static_cast<std::int64_t>(counts[axis]);
+      if (space.period[axis] > 0) level.ring_counts[axis] = static_cast<std::int64_t>(counts[axis] * folds[axis]);
       level.cells_per_length[axis] = counts[axis] * folds[axis] / space.size[axis];
     }
     cell_count += static_cast<std::size_t>(counts[0] * counts[1] * counts[2]);
   }
-  cell_starts_.assign(cell_count + 2, 0);
+  cell_starts_.resize(cell_count + 1);
 }
 
 std::size_t ShellGrid::cell_of(const Shell& shell) const {
@@ -61,65 +69,66 @@ std::size_t ShellGrid::cell_of(const Shell& shell) const {
 }
 
 void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float slack, const Space& space,
-                      const Kernels& kernels, Workers& workers) {
+                      const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory, Workers& workers) {
   kernels_ = kernels;
   first_level_radius_ = 1.4F * typical_radius;
   slack_ = slack;
-  plan_levels(shells, space);
-
-  // A counting sort. Counts begin two places late, so that the running sum and then the scatter leave the starts.
-  const std::size_t count = shells.size();
-  cells_.resize(count);
-  order_.resize(count);
-  workers.for_each(count, [&](std::size_t index) { cells_[index] = static_cast<Index>(cell_of(shells[index])); });
-  for (const Index cell : cells_) ++cell_starts_[std::size_t{cell} + 2];
-  std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
-  for (Index index = 0; index < count; ++index) order_[cell_starts_[std::size_t{cells_[index]} + 1]++] = index;
-
-  const auto prepare = [&](BigVector<float>& column) {
-    column.resize(count + shell_padding);
-    std::fill(column.end() - shell_padding, column.end(), 0.0F);
-    return column.data();
-  };
-  columns_.radius = prepare(radii_);
   for (int axis = 0; axis < 3; ++axis) {
-    columns_.centre[axis] = prepare(centres_[axis]);
-    columns_.period[axis] = static_cast<float>(space.period[axis]);
-    columns_.inverse_period[axis] = static_cast<float>(space.inverse_period[axis]);
+    period_[axis] = static_cast<float>(space.period[axis]);
+    inverse_period_[axis] = static_cast<float>(space.inverse_period[axis]);
   }
-  workers.for_each(count, [&](std::size_t slot) {
-    const Shell& shell = shells[order_[slot]];
-    for (int axis = 0; axis < 3; ++axis) centres_[axis][slot] = shell.centre[axis];
-    radii_[slot] = shell.radius;
-  });
+  plan_levels(shells, space, workers);
+
+  workers.for_each(shells.size(),
+                   [&](std::size_t index) { memory.keys[index] = static_cast<Index>(cell_of(shells[index])); });
+  sort_by_key(memory, cell_starts_, order, workers);
+  shells_.resize(shells.size() + shell_padding);
+  std::fill(shells_.end() - shell_padding, shells_.end(), Shell{});
+  workers.for_each(shells.size(), [&](std::size_t slot) { shells_[slot] = shells[order[slot]]; });
 }
 
-void ShellGrid::list_blocks(const Level& level, const std::array<std::int64_t, 6>& cells,
-                            std::vector<ShellBlock>& blocks) const {
+void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>& cells, Search& search) const {
   const std::array<std::int64_t, 3>& counts = level.cell_counts;
   std::array<std::int64_t, 3> first{};
   std::array<std::int64_t, 3> span{};
   for (int axis = 0; axis < 3; ++axis) {
     first[axis] = fold(cells[axis], counts[axis]);
     span[axis] = std::min(cells[axis + 3] - cells[axis] + 1, counts[axis]);
+    const std::int64_t ring = level.ring_counts[axis];
+    if (ring > 0 && (cells[axis] <= 0 || cells[axis + 3] >= ring - 1)) search.candidates.wraps = true;
   }
-  const auto add_run = [&](Index begin, Index end) {
-    for (; begin < end; begin += kernels_.shell_lanes) {
-      blocks.push_back({begin, std::min(end - begin, kernels_.shell_lanes)});
-    }
-  };
   const std::int64_t past_x = first[0] + span[0];
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
     for (std::int64_t y = first[1]; y < first[1] + span[1]; ++y) {
       const Index* row =
           &cell_starts_[level.first_cell] + (fold(z, counts[2]) * counts[1] + fold(y, counts[1])) * counts[0];
-      add_run(row[first[0]], row[std::min(past_x, counts[0])]);
-      if (past_x > counts[0]) add_run(row[0], row[past_x - counts[0]]);
+      search.runs.push_back({row[first[0]], row[std::min(past_x, counts[0])]});
+      if (past_x > counts[0]) search.runs.push_back({row[0], row[past_x - counts[0]]});
     }
   }
 }
 
-std::span<const Index> ShellGrid::overlapping(const Shell& probe, Index skipped, Search& search) const {
+void ShellGrid::gather(Search& search) const {
+  Candidates& candidates = search.candidates;
+  candidates.wraps = false;
+  candidates.period = period_;
+  candidates.inverse_period = inverse_period_;
+  search.runs.clear();
+  for (std::size_t index = 0; index < levels_.size(); ++index) {
+    if (levels_[index].population > 0) list_runs(levels_[index], search.covered[index], search);
+  }
+  std::size_t room = 2 * shell_padding;
+  for (const SlotRun run : search.runs) room += run.end - run.begin;
+  if (room > search.found.size()) {
+    for (std::vector<float>& column : candidates.centre) column.resize(2 * room);
+    candidates.radius.resize(2 * room);
+    candidates.slot.resize(2 * room);
+    search.found.resize(2 * room);
+  }
+  kernels_.gather(shells_.data(), search.runs, candidates);
+}
+
+std::span<Index> ShellGrid::overlapping(const Shell& probe, Index skipped, Search& search, float inner_radius) const {
   bool same_cells = search.covered.size() == levels_.size();
   search.covered.resize(levels_.size());
   for (std::size_t index = 0; index < levels_.size(); ++index) {
@@ -137,14 +146,9 @@ std::span<const Index> ShellGrid::overlapping(const Shell& probe, Index skipped,
     search.covered[index] = cells;
   }
 
-  if (!same_cells) {
-    search.blocks.clear();
-    for (std::size_t index = 0; index < levels_.size(); ++index) {
-      if (levels_[index].population > 0) list_blocks(levels_[index], search.covered[index], search.blocks);
-    }
-    search.found.resize(std::max(search.found.size(), search.blocks.size() * kernels_.shell_lanes));
-  }
-  return {search.found.data(), kernels_.find_overlaps(columns_, search.blocks, probe, skipped, search.found.data())};
+  if (!same_cells) gather(search);
+  Index* const found = search.found.data();
+  return {found, kernels_.find_overlaps(search.candidates, probe, inner_radius, skipped, found)};
 }
 
 }  // namespace carom

@@ -5,10 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "collide/kernels.hpp"
+#include "collide/flight.hpp"
 #include "core/big_vector.hpp"
 #include "core/workers.hpp"
 #include "particles/event.hpp"
+#include "particles/tiled/key_sort.hpp"
+#include "particles/tiled/shell_search.hpp"
 
 namespace carom {
 
@@ -21,53 +23,54 @@ class ShellGrid {
  public:
   /// One thread's working memory.
   struct Search {
-    std::vector<ShellBlock> blocks;
+    std::vector<SlotRun> runs;
+    Candidates candidates;
     std::vector<Index> found;
-    /// The cells that `blocks` covers on each level. Successive shells mostly search the same ones.
+    /// The cells that `candidates` come from on each level. Successive shells mostly search the same ones.
     std::vector<std::array<std::int64_t, 6>> covered;
   };
 
-  /// `order()[slot]` is then the index in `shells` of the shell that has that slot. `slack` bounds the rounding of a
+  /// `order` gets, for each slot, the index in `shells` of the shell that has it. `slack` bounds the rounding of a
   /// distance in single precision. Invalidates every Search.
   void build(std::span<const Shell> shells, float typical_radius, float slack, const Space& space,
-             const Kernels& kernels, Workers& workers);
+             const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory, Workers& workers);
 
-  [[nodiscard]] std::span<const Index> order() const { return order_; }
+  [[nodiscard]] std::size_t size() const { return shells_.size() - shell_padding; }
 
   /// As built, however it has grown since.
-  [[nodiscard]] Shell shell(Index slot) const {
-    return {{centres_[0][slot], centres_[1][slot], centres_[2][slot]}, radii_[slot]};
-  }
+  [[nodiscard]] const Shell& shell(Index slot) const { return shells_[slot]; }
 
-  /// The slots, other than `skipped`, whose shells as built overlap `probe`. Valid until `search` is used again.
-  std::span<const Index> overlapping(const Shell& probe, Index skipped, Search& search) const;
+  /// The slots, other than `skipped`, whose shells as built overlap `probe`, but would not if it had `inner_radius`.
+  /// Valid until `search` is used again, and followed by `shell_padding` elements that may be overwritten.
+  std::span<Index> overlapping(const Shell& probe, Index skipped, Search& search, float inner_radius = 0) const;
 
  private:
   struct Level {
     std::size_t population = 0;
     float largest_radius = 0;
     Vec3 cells_per_length{};
+    /// Along periodic axes, before folding.
+    std::array<std::int64_t, 3> ring_counts{};
     /// After folding.
     std::array<std::int64_t, 3> cell_counts{1, 1, 1};
     std::size_t first_cell = 0;
   };
 
-  void plan_levels(std::span<const Shell> shells, const Space& space);
+  void plan_levels(std::span<const Shell> shells, const Space& space, Workers& workers);
   [[nodiscard]] std::size_t level_of(float radius) const;
   [[nodiscard]] std::size_t cell_of(const Shell& shell) const;
-  void list_blocks(const Level& level, const std::array<std::int64_t, 6>& cells, std::vector<ShellBlock>& blocks) const;
+  void gather(Search& search) const;
+  void list_runs(const Level& level, const std::array<std::int64_t, 6>& cells, Search& search) const;
 
-  Kernels kernels_{};
+  SearchKernels kernels_{};
+  std::array<float, 3> period_{};
+  std::array<float, 3> inverse_period_{};
   float first_level_radius_ = 0;
   float slack_ = 0;
   std::vector<Level> levels_;
   /// The first slot of each cell, and then the number of slots.
   BigVector<Index> cell_starts_;
-  BigVector<Index> cells_;
-  BigVector<Index> order_;
-  std::array<BigVector<float>, 3> centres_;
-  BigVector<float> radii_;
-  ShellColumns columns_{};
+  BigVector<Shell> shells_;
 };
 
 }  // namespace carom

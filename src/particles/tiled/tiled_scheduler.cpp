@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "particles/geometry.hpp"
+#include "particles/tiled/knob.hpp"
 
 namespace carom {
 
@@ -15,8 +16,9 @@ TiledScheduler::TiledScheduler(State& state, Workers& workers, const Tuning& tun
       tuning_(tuning),
       diagnostics_(diagnostics),
       neighbourhood_(state, workers),
-      log_(tuning.log_entries * static_cast<double>(state.size()), workers.count()),
-      sheets_(static_cast<std::size_t>(workers.count())) {
+      log_(tuning.log_entries * static_cast<double>(state.size()), workers.count()) {
+  sheets_.reserve(static_cast<std::size_t>(workers.count()));
+  for (int worker = 0; worker < workers.count(); ++worker) sheets_.emplace_back(neighbourhood_, log_);
   reset();
 }
 
@@ -24,15 +26,9 @@ void TiledScheduler::reset() {
   kernels_ = available_kernels(state_.space).at(tuning_.kernel);
   strict_.reset();
   needs_rebuild_ = true;
-  published_ = true;
   // Estimates are far too long in a bed or near jamming, so what the last epoch has shown is kept if it is shorter.
   needs_estimate_ = true;
   free_time_ = std::min(2 * free_time_, state_.scales.free_time);
-}
-
-void TiledScheduler::publish() {
-  if (!published_) neighbourhood_.publish();
-  published_ = true;
 }
 
 void TiledScheduler::step(double until) {
@@ -60,17 +56,15 @@ void TiledScheduler::step(double until) {
 }
 
 void TiledScheduler::rebuild() {
-  publish();
-  const double usual_neighbours = state_.space.dimensions == 2 ? 10 : 16;
+  const std::span<std::byte> idle = log_.restart();
+  Workspace workspace(idle.data(), idle.size());
+  const SortMemory memory{take_array<Index>(workspace, state_.size()), take_array<Index>(workspace, state_.size())};
+  const double usual_neighbours = knob("NB", state_.space.dimensions == 2 ? 11 : 14);
   const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : usual_neighbours;
-  neighbourhood_.build(neighbours, 0.7 * free_time_, kernels_);
-  tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, workers_);
-
-  const Predictor predictor(neighbourhood_, log_, kernels_);
-  workers_.for_each(state_.size(), [&](std::size_t slot) {
-    const Prediction first = predictor.predict(static_cast<Index>(slot), state_.now);
-    neighbourhood_.slots[slot].time = first.time;
-    neighbourhood_.slots[slot].partner = first.partner;
+  neighbourhood_.build(neighbours, knob("LEAD", 0.7) * std::min(free_time_, 1e100), kernels_, memory, workspace);
+  tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, memory, workers_);
+  workers_.for_blocks(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
+    sheets_[worker].predictor.answer_level(static_cast<Index>(begin), static_cast<Index>(end), state_.now);
   });
 
   if (std::exchange(needs_estimate_, false)) {
@@ -92,7 +86,7 @@ double TiledScheduler::tile_side() const {
 
   // Below this, threads spend longer meeting at each colour's end than they save.
   constexpr double fewest_for_threads = 4000;
-  constexpr double fits_cache = 2000;
+  const double fits_cache = knob("TILE", 4000);
   if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
   const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
   // In a narrower zone, too many shells would reach over the edge.
@@ -101,10 +95,8 @@ double TiledScheduler::tile_side() const {
 }
 
 void TiledScheduler::run_window(Window& window) {
-  published_ = false;
   log_.clear();
   for (Worksheet& sheet : sheets_) sheet.clear();
-  const Predictor predictor(neighbourhood_, log_, kernels_);
 
   std::atomic<int> running{0};
   std::vector<int> most_at_once(sheets_.size());
@@ -113,7 +105,7 @@ void TiledScheduler::run_window(Window& window) {
       most_at_once[worker] = std::max(most_at_once[worker], running.fetch_add(1, std::memory_order_relaxed) + 1);
       const Tile& tile = tiles[index];
       const std::optional<Zone> zone = tiles.size() == 1 ? std::nullopt : std::optional(tile.zone);
-      Pass(neighbourhood_, log_, predictor, window, sheets_[worker], worker, zone).run(tile.members);
+      Pass(neighbourhood_, log_, window, sheets_[worker], worker, zone).run(tile.members);
       running.fetch_sub(1, std::memory_order_relaxed);
     });
   }
@@ -121,9 +113,9 @@ void TiledScheduler::run_window(Window& window) {
 
   std::vector<Index> deferred;
   for (const Worksheet& sheet : sheets_) deferred.insert(deferred.end(), sheet.deferred.begin(), sheet.deferred.end());
-  if (deferred.empty()) return;
+  if (deferred.empty() || window.abandoned) return;
   const std::int64_t before = kept_events() + total(&Worksheet::undone);
-  Pass(neighbourhood_, log_, predictor, window, sheets_.front(), 0, std::nullopt).run(deferred);
+  Pass(neighbourhood_, log_, window, sheets_.front(), 0, std::nullopt).run(deferred);
   diagnostics_.serial_events += kept_events() + total(&Worksheet::undone) - before;
 }
 
@@ -143,7 +135,7 @@ void TiledScheduler::keep_window(const Window& window) {
   const auto count = static_cast<double>(state_.size());
   growths_since_rebuild_ += growths;
   needs_rebuild_ = static_cast<double>(growths_since_rebuild_) > tuning_.growths_per_rebuild * count ||
-                   neighbourhood_.is_overgrown();
+                   neighbourhood_.is_overgrown() || log_.needs_restart();
 
   const auto kept = static_cast<double>(kept_events());
   const double length = window.end - window.start;
@@ -155,12 +147,12 @@ void TiledScheduler::keep_window(const Window& window) {
 
 void TiledScheduler::log_turns(const Window& window) {
   const auto& slots = neighbourhood_.slots;
-  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+  for (Index slot = 0; slot < slots.size(); ++slot) {
     Flight flight = neighbourhood_.flights[slot];
     for (std::uint32_t entry = slots[slot].past; flight.time >= window.start && flight.time > 0;) {
       const ClosedFlight& closed = log_[entry];
-      const Partner partner = is_particle(closed.partner) ? slots[closed.partner].id : closed.partner;
-      state_.turns.push_back(Turn::into(flight, slots[slot].id, partner));
+      const Partner partner = is_particle(closed.partner) ? neighbourhood_.id(closed.partner) : closed.partner;
+      state_.turns.push_back(Turn::into(flight, neighbourhood_.id(slot), partner));
       flight = closed.with_radius(flight.radius);
       entry = closed.past;
     }
@@ -173,7 +165,6 @@ void TiledScheduler::discard_window(const Window& window, bool may_stall) {
     // Flights from the epoch's start have the time zero, which no event has.
     while (flight.time >= window.start && flight.time > 0) log_.reopen(flight, neighbourhood_.slots[slot]);
   });
-  publish();
   needs_rebuild_ = true;
   ++diagnostics_.abandoned_windows;
 

@@ -22,7 +22,6 @@ class TiledScheduler final : public Scheduler {
   TiledScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics);
 
   void step(double until) override;
-  void publish() override;
   void reset() override;
 
  private:
@@ -46,7 +45,6 @@ class TiledScheduler final : public Scheduler {
   std::vector<Worksheet> sheets_;
 
   bool needs_rebuild_ = true;
-  bool published_ = true;
   std::int64_t growths_since_rebuild_ = 0;
   bool needs_estimate_ = true;
   double window_length_ = never;

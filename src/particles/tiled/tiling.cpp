@@ -1,7 +1,6 @@
 #include "particles/tiled/tiling.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace carom {
 namespace {
@@ -41,13 +40,13 @@ Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, con
 
 }  // namespace
 
-void Tiling::build(const ShellGrid& grid, double side, float slack, const Space& space, Workers& workers) {
+void Tiling::build(const ShellGrid& grid, double side, float slack, const Space& space, const SortMemory& memory,
+                   Workers& workers) {
   const TileCounts counts = count_tiles(side, space);
   Vec3 tiles_per_length{};
   for (int axis = 0; axis < space.dimensions; ++axis) tiles_per_length[axis] = counts[axis] / space.size[axis];
 
-  const std::size_t slots = grid.order().size();
-  tile_of_.resize(slots);
+  const std::size_t slots = grid.size();
   workers.for_each(slots, [&](std::size_t slot) {
     const Shell shell = grid.shell(static_cast<Index>(slot));
     int tile = 0;
@@ -55,19 +54,17 @@ void Tiling::build(const ShellGrid& grid, double side, float slack, const Space&
       const double place = std::clamp(shell.centre[axis] * tiles_per_length[axis], 0.0, counts[axis] - 1.0);
       tile = tile * counts[axis] + static_cast<int>(place);
     }
-    tile_of_[slot] = static_cast<Index>(tile);
+    memory.keys[slot] = static_cast<Index>(tile);
   });
 
   const int tile_count = counts[0] * counts[1] * counts[2];
-  std::vector<Index> starts(static_cast<std::size_t>(tile_count) + 2);
-  for (const Index tile : tile_of_) ++starts[tile + 2];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  starts_.resize(static_cast<std::size_t>(tile_count) + 1);
   members_.resize(slots);
-  for (Index slot = 0; slot < slots; ++slot) members_[starts[tile_of_[slot] + 1]++] = slot;
+  sort_by_key(memory, starts_, members_, workers);
 
   for (std::vector<Tile>& tiles : by_colour_) tiles.clear();
   for (int tile = 0; tile < tile_count; ++tile) {
-    const std::span members(members_.data() + starts[tile], members_.data() + starts[tile + 1]);
+    const std::span members(members_.data() + starts_[tile], members_.data() + starts_[tile + 1]);
     if (members.empty()) continue;
     const TileCounts place{tile % counts[0], tile / counts[0] % counts[1], tile / counts[0] / counts[1]};
     const int colour = place[0] % 2 + 2 * (place[1] % 2) + 4 * (place[2] % 2);

@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "collide/kernels.hpp"
 #include "core/big_vector.hpp"
 #include "core/workers.hpp"
 #include "particles/event.hpp"
@@ -36,7 +35,7 @@ struct Zone {
 
 struct Tile {
   Zone zone;
-  /// The slots whose shells are centred in the tile, ascending.
+  /// The slots whose shells are centred in the tile.
   std::span<const Index> members;
 };
 
@@ -44,14 +43,15 @@ struct Tile {
 class Tiling {
  public:
   /// Tiles are about `side` wide. `slack` bounds the rounding of a distance in single precision.
-  void build(const ShellGrid& grid, double side, float slack, const Space& space, Workers& workers);
+  void build(const ShellGrid& grid, double side, float slack, const Space& space, const SortMemory& memory,
+             Workers& workers);
 
   /// Tiles without members are left out, and the fullest come first.
   [[nodiscard]] const std::array<std::vector<Tile>, 8>& by_colour() const { return by_colour_; }
 
  private:
   std::array<std::vector<Tile>, 8> by_colour_;
-  BigVector<Index> tile_of_;
+  std::vector<Index> starts_;
   BigVector<Index> members_;
 };
 

@@ -1,9 +1,9 @@
-#include "collide/kernels.hpp"
+#include "collide/pair_kernel.hpp"
 
 #include "core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "collide/kernels.cpp"
+#define HWY_TARGET_INCLUDE "collide/pair_kernel.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
@@ -14,30 +14,14 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using DoubleTag = hn::CappedTag<double, list_padding>;
+using DoubleTag = hn::CappedTag<double, pair_padding>;
 using Doubles = hn::Vec<DoubleTag>;
 constexpr std::size_t double_lanes = hn::MaxLanes(DoubleTag());
-
-using FloatTag = hn::CappedTag<float, shell_padding>;
-
-/// For each mask of eight bits, the numbers of its set bits. Highway 1.0's CompressStore has a table like it, which
-/// GCC copies to the stack at every call.
-constexpr auto set_bits = [] {
-  std::array<std::array<std::uint8_t, 8>, 256> table{};
-  for (unsigned mask = 0; mask < table.size(); ++mask) {
-    std::size_t count = 0;
-    for (std::uint8_t bit = 0; bit < 8; ++bit) {
-      if ((mask >> bit & 1U) != 0) table[mask][count++] = bit;
-    }
-  }
-  return table;
-}();
 
 /// Where each member of a flight lies, in doubles from its start.
 constexpr std::size_t position_field = offsetof(Flight, position) / sizeof(double);
 constexpr std::size_t velocity_field = offsetof(Flight, velocity) / sizeof(double);
 constexpr std::size_t time_field = offsetof(Flight, time) / sizeof(double);
-constexpr std::size_t radius_field = offsetof(Flight, radius) / sizeof(double);
 constexpr std::size_t field_count = sizeof(Flight) / sizeof(double);
 
 #if HWY_TARGET != HWY_SCALAR
@@ -69,30 +53,15 @@ HWY_INLINE void load_two_fields(const double* const* rows, std::size_t field, Do
 }
 
 template <int Dimensions>
-HWY_INLINE void load_flights(const Flight* flights, const std::uint32_t* indices, Doubles* fields) {
-  std::array<const double*, double_lanes> rows;
-  for (std::size_t lane = 0; lane < double_lanes; ++lane) {
-    rows[lane] = reinterpret_cast<const double*>(flights + indices[lane]);
-  }
+HWY_INLINE std::array<Doubles, field_count> load_flights(const double* const* rows) {
+  std::array<Doubles, field_count> fields;
   if constexpr (Dimensions == 2) {
     for (const std::size_t field : {position_field, velocity_field, time_field})
-      load_two_fields(rows.data(), field, fields);
+      load_two_fields(rows, field, fields.data());
   } else {
-    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows.data(), field, fields);
+    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows, field, fields.data());
   }
-}
-
-template <class Tag>
-HWY_INLINE std::uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(tag, mask, bits.data());
-  return bits[0];
-}
-
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> nearest_whole(Tag tag, hn::Vec<Tag> value) {
-  const auto bias = hn::Set(tag, rounding_bias<hn::TFromD<Tag>>);
-  return (value + bias) - bias;
+  return fields;
 }
 
 template <int Dimensions>
@@ -136,23 +105,23 @@ HWY_INLINE Doubles swelling_delays(const Vectors<Dimensions>& separation, const 
                         hn::Set(tag, never));
 }
 
-/// RelativeMotion::contact_time for the neighbours from `first` on, one in each lane, operation for operation.
+/// RelativeMotion::contact_time for the pairs from `first` on, one in each lane, operation for operation.
 template <int Dimensions, bool Gravity, bool Growth>
-HWY_INLINE Doubles contact_times(const ScanRequest& request, std::size_t first, const Doubles* other) {
+HWY_INLINE Doubles contact_times(const Pairs& pairs, std::size_t first, const Vec3& image_offset, const Space& space) {
   const DoubleTag tag;
-  const Flight& own = *request.own;
-  const Space& space = *request.space;
+  const auto own = load_flights<Dimensions>(&pairs.own[first]);
+  const auto other = load_flights<Dimensions>(&pairs.other[first]);
   const Doubles zero = hn::Zero(tag);
-  const Doubles start = hn::Max(hn::Set(tag, own.time), other[time_field]);
-  const Doubles own_elapsed = start - hn::Set(tag, own.time);
+  const Doubles start = hn::Max(own[time_field], other[time_field]);
+  const Doubles own_elapsed = start - own[time_field];
   const Doubles other_elapsed = start - other[time_field];
-  const Doubles wait = hn::Max(hn::Set(tag, request.from) - start, zero);
+  const Doubles wait = hn::Max(hn::Load(tag, &pairs.from[first]) - start, zero);
 
   Vectors<Dimensions> separation;
   Vectors<Dimensions> velocity;
   for (int axis = 0; axis < Dimensions; ++axis) {
     // NOLINTBEGIN(misc-const-correctness): they change under gravity.
-    Doubles own_velocity = hn::Set(tag, own.velocity[axis]);
+    Doubles own_velocity = own[velocity_field + axis];
     Doubles other_velocity = other[velocity_field + axis];
     Doubles own_mean_velocity = own_velocity;
     Doubles other_mean_velocity = other_velocity;
@@ -166,25 +135,22 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, std::size_t first, 
       other_velocity = other_velocity + gravity * other_elapsed;
     }
     velocity[axis] = own_velocity - other_velocity;
-    const Doubles unshifted = (hn::Set(tag, own.position[axis]) + own_mean_velocity * own_elapsed) -
+    const Doubles unshifted = (own[position_field + axis] + own_mean_velocity * own_elapsed) -
                               (other[position_field + axis] + other_mean_velocity * other_elapsed);
     const Doubles periods = (unshifted + velocity[axis] * wait) * hn::Set(tag, space.inverse_period[axis]);
     const Doubles shift = (periods + hn::Set(tag, rounding_bias<double>)) -
-                          hn::Set(tag, rounding_bias<double> - (*request.image_offset)[axis]);
+                          hn::Set(tag, rounding_bias<double> - image_offset[axis]);
     separation[axis] = unshifted - shift * hn::Set(tag, space.period[axis]);
   }
 
-  Doubles contact_distance = hn::Set(tag, own.radius) + other[radius_field];
-  if (HWY_UNLIKELY(request.contact_factors != nullptr))
-    contact_distance = contact_distance * hn::LoadU(tag, request.contact_factors + first);
+  const Doubles contact_distance = hn::Load(tag, &pairs.contact_distance[first]);
   const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
   if constexpr (Growth) {
     const Doubles growth = hn::Set(tag, space.growth);
     const Doubles scale = hn::Set(tag, 1) + growth * start;
     const Doubles delay =
         swelling_delays<Dimensions>(separation, velocity, contact_distance * scale, contact_distance * growth);
-    // The padding is the particle itself, which a swelling one would meet.
-    return hn::IfThenElse(hn::FirstN(tag, request.count - first), hn::Max(start + delay, soonest), hn::Set(tag, never));
+    return hn::Max(start + delay, soonest);
   }
   const Doubles contact_squared = contact_distance * contact_distance;
   const Doubles radial = dot<Dimensions>(separation, velocity);
@@ -197,69 +163,23 @@ HWY_INLINE Doubles contact_times(const ScanRequest& request, std::size_t first, 
 }
 
 template <int Dimensions, bool Gravity, bool Growth>
-ScanResult scan(const ScanRequest& request) {
-  const DoubleTag tag;
-  HWY_ALIGN std::array<double, scan_limit> times;
-  Doubles first = hn::Set(tag, never);
-  ScanResult result{never, 0, 0};
-  for (std::size_t k = 0; k < request.count; k += double_lanes) {
-    std::array<Doubles, field_count> other;
-    load_flights<Dimensions>(request.flights, request.neighbours + k, other.data());
-    const Doubles time = contact_times<Dimensions, Gravity, Growth>(request, k, other.data());
-    hn::Store(time, tag, times.data() + k);
-    first = hn::Min(first, time);
-    result.ahead |= bits_of(tag, other[time_field] >= hn::Set(tag, request.ahead_from)) << k;
+void time_pairs(Pairs& pairs, const Vec3& image_offset, const Space& space) {
+  const std::size_t count = pairs.count;
+  for (std::size_t first = 0; first < count; first += double_lanes) {
+    hn::Store(contact_times<Dimensions, Gravity, Growth>(pairs, first, image_offset, space), DoubleTag(),
+              &pairs.time[first]);
   }
-  first = hn::MinOfLanes(tag, first);
-  // Where vectors are emulated, the least of infinities is the largest finite number.
-  if (hn::GetLane(first) < std::numeric_limits<double>::max()) result.time = hn::GetLane(first);
-  first = hn::Min(first, hn::Set(tag, std::numeric_limits<double>::max()));  // Equal to no miss.
-  for (std::size_t k = 0; k < request.count; k += double_lanes) {
-    result.earliest |= bits_of(tag, hn::Load(tag, times.data() + k) == first) << k;
-  }
-  return result;
 }
 
 template <int Dimensions>
-std::size_t find_overlaps(const ShellColumns& columns, std::span<const ShellBlock> blocks, const Shell& probe_shell,
-                          std::uint32_t skipped, std::uint32_t* found) {
-  const FloatTag tag;
-  const hn::Rebind<std::uint32_t, FloatTag> index_tag;
-  const hn::Rebind<std::uint8_t, FloatTag> byte_tag;
-  // Copies, which the compiler can keep in registers across the stores to `found`.
-  const ShellColumns shells = columns;
-  const Shell probe = probe_shell;
-
-  std::size_t count = 0;
-  for (const ShellBlock block : blocks) {
-    auto squared_distance = hn::Zero(tag);
-    for (int axis = 0; axis < Dimensions; ++axis) {
-      auto offset = hn::LoadU(tag, shells.centre[axis] + block.first) - hn::Set(tag, probe.centre[axis]);
-      offset = offset - nearest_whole(tag, offset * hn::Set(tag, shells.inverse_period[axis])) *
-                            hn::Set(tag, shells.period[axis]);
-      squared_distance = squared_distance + offset * offset;
-    }
-    const auto reach = hn::LoadU(tag, shells.radius + block.first) + hn::Set(tag, probe.radius);
-    const std::uint64_t skipped_bit = std::uint64_t{1} << std::min<std::uint32_t>(skipped - block.first, 63);
-    const std::uint64_t wanted = ((std::uint64_t{1} << block.count) - 1) & ~skipped_bit;
-    const std::uint64_t overlaps = bits_of(tag, squared_distance < reach * reach) & wanted;
-    const auto lanes = hn::PromoteTo(index_tag, hn::LoadU(byte_tag, set_bits[overlaps].data()));
-    hn::StoreU(lanes + hn::Set(index_tag, block.first), index_tag, found + count);
-    count += hwy::PopCount(overlaps);
-  }
-  return count;
+PairKernel pair_kernel_in(const Space& space) {
+  constexpr std::array kernels{time_pairs<Dimensions, false, false>, time_pairs<Dimensions, true, false>,
+                               time_pairs<Dimensions, false, true>, time_pairs<Dimensions, true, true>};
+  return {hwy::TargetName(HWY_TARGET), kernels[(space.has_gravity ? 1 : 0) + (space.growth != 0 ? 2 : 0)]};
 }
 
-template <int Dimensions>
-Kernels kernels_in(const Space& space) {
-  constexpr std::array scans{scan<Dimensions, false, false>, scan<Dimensions, true, false>,
-                             scan<Dimensions, false, true>, scan<Dimensions, true, true>};
-  return {hwy::TargetName(HWY_TARGET), static_cast<std::uint32_t>(hn::MaxLanes(FloatTag())),
-          scans[(space.has_gravity ? 1 : 0) + (space.growth != 0 ? 2 : 0)], find_overlaps<Dimensions>};
-}
-
-void choose_kernels(const Space& space, Kernels& kernels) {
-  kernels = space.dimensions == 2 ? kernels_in<2>(space) : kernels_in<3>(space);
+void choose_pair_kernel(const Space& space, PairKernel& kernel) {
+  kernel = space.dimensions == 2 ? pair_kernel_in<2>(space) : pair_kernel_in<3>(space);
 }
 
 }  // namespace
@@ -269,11 +189,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace carom {
 
-HWY_EXPORT(choose_kernels);
+HWY_EXPORT(choose_pair_kernel);
 
-std::vector<Kernels> available_kernels(const Space& space) {
-  std::vector<Kernels> all;
-  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_kernels))) choose(space, all.emplace_back());
+std::vector<PairKernel> pair_kernels(const Space& space) {
+  std::vector<PairKernel> all;
+  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_pair_kernel))) choose(space, all.emplace_back());
   return all;
 }
 
