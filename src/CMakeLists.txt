@@ -45,6 +45,8 @@ add_library(carom_engine OBJECT
   particles/start/site_domain.cpp
   particles/start/velocities.cpp
   particles/tiled/bucket_queue.cpp
+  particles/tiled/collider.cpp
+  particles/tiled/departure.cpp
   particles/tiled/key_sort.cpp
   particles/tiled/neighbourhood.cpp
   particles/tiled/pass.cpp

@@ -22,6 +22,10 @@ struct alignas(64) Flight {
   double radius;
 };
 
+/// The most flights that a vector holds, and one for the lanes that are left over, which no thread writes.
+inline constexpr std::size_t most_flight_lanes = 8;
+inline constexpr Flight idle_flight{};
+
 class ObstacleField;
 
 inline constexpr int wall_count = 6;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "collide/flight.hpp"
 
@@ -86,6 +88,9 @@ class RelativeMotion {
   return std::nullopt;
 }
 
+/// The independent components of a symmetric tensor. The first three are all that two dimensions have.
+inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {1, 1}, {0, 1}, {2, 2}, {0, 2}, {1, 2}}};
+
 /// What a collision did: a received the momentum `strength` * `separation`, and b the opposite.
 struct PairImpulse {
   /// From b's centre to a's.
@@ -107,15 +112,14 @@ struct PairImpulse {
   }
 }
 
-/// Starts both particles' next flights with a collision at `time`. Without a shift, it is with the nearest image.
-[[gnu::always_inline]] inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double contact_factor, double time,
-                           const std::optional<Vec3>& shift, const Space& space) {
+/// Starts both particles' next flights with a collision at `time`. 
+inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double contact_factor, double time,
+                           const Vec3& shift, const Space& space) {
   const bool guarded = space.restitution < 1 && (follows_closely(a, time, space) || follows_closely(b, time, space));
   move_to(a, time, space);
   move_to(b, time, space);
   // The actual separation, not the contact distance: the difference would show as a drift in energy.
-  const Vec3 unshifted = a.position - b.position;
-  const Vec3 separation = shift ? unshifted - per_axis_product(*shift, space.period) : nearest_image(unshifted, space);
+  const Vec3 separation = (a.position - b.position) - per_axis_product(shift, space.period);
   const double squared_distance = squared_norm(separation);
   // The surfaces part only if the centres do so faster than the radii grow.
   const double contact = (a.radius + b.radius) * contact_factor;

@@ -8,71 +8,11 @@
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "collide/flight_lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using DoubleTag = hn::CappedTag<double, pair_padding>;
-using Doubles = hn::Vec<DoubleTag>;
-constexpr std::size_t double_lanes = hn::MaxLanes(DoubleTag());
-
-/// Where each member of a flight lies, in doubles from its start.
-constexpr std::size_t position_field = offsetof(Flight, position) / sizeof(double);
-constexpr std::size_t velocity_field = offsetof(Flight, velocity) / sizeof(double);
-constexpr std::size_t time_field = offsetof(Flight, time) / sizeof(double);
-constexpr std::size_t field_count = sizeof(Flight) / sizeof(double);
-
-#if HWY_TARGET != HWY_SCALAR
-/// Two adjacent fields from every second row.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_alternate_rows(Tag tag, const double* const* rows, std::size_t field) {
-  if constexpr (hn::MaxLanes(Tag()) == 2) {
-    return hn::LoadU(tag, rows[0] + field);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, load_alternate_rows(half, rows + hn::MaxLanes(half), field),
-                       load_alternate_rows(half, rows, field));
-  }
-}
-#endif
-
-/// Transposes two adjacent fields of one flight for each lane. This is several times faster than gather instructions.
-HWY_INLINE void load_two_fields(const double* const* rows, std::size_t field, Doubles* fields) {
-  const DoubleTag tag;
-#if HWY_TARGET == HWY_SCALAR
-  fields[field] = hn::Set(tag, rows[0][field]);
-  fields[field + 1] = hn::Set(tag, rows[0][field + 1]);
-#else
-  const Doubles even = load_alternate_rows(tag, rows, field);
-  const Doubles odd = load_alternate_rows(tag, rows + 1, field);
-  fields[field] = hn::InterleaveLower(tag, even, odd);
-  fields[field + 1] = hn::InterleaveUpper(tag, even, odd);
-#endif
-}
-
-template <int Dimensions>
-HWY_INLINE std::array<Doubles, field_count> load_flights(const double* const* rows) {
-  std::array<Doubles, field_count> fields;
-  if constexpr (Dimensions == 2) {
-    for (const std::size_t field : {position_field, velocity_field, time_field})
-      load_two_fields(rows, field, fields.data());
-  } else {
-    for (std::size_t field = 0; field < field_count; field += 2) load_two_fields(rows, field, fields.data());
-  }
-  return fields;
-}
-
-template <int Dimensions>
-using Vectors = std::array<Doubles, Dimensions>;
-
-template <int Dimensions>
-HWY_INLINE Doubles dot(const Vectors<Dimensions>& a, const Vectors<Dimensions>& b) {
-  Doubles sum = a[0] * b[0];
-  for (int axis = 1; axis < Dimensions; ++axis) sum = sum + a[axis] * b[axis];
-  return sum;
-}
 
 template <int Dimensions>
 HWY_INLINE Doubles squared_cross(const Vectors<Dimensions>& a, const Vectors<Dimensions>& b) {
@@ -102,52 +42,36 @@ HWY_INLINE Doubles swelling_delays(const Vectors<Dimensions>& separation, const 
       hn::IfThenElse(closes, dot<Dimensions>(separation, separation) - contact * contact, radial + root) /
       hn::IfThenElse(closes, root - radial, hn::Neg(curvature));
   return hn::IfThenElse(hn::Or(hn::Lt(curvature, zero), hn::And(closes, hn::Gt(discriminant, zero))), delay,
-                        hn::Set(tag, never));
+                        all(never));
 }
 
 /// RelativeMotion::contact_time for the pairs from `first` on, one in each lane, operation for operation.
-template <int Dimensions, bool Gravity, bool Growth>
+template <int Dimensions>
 HWY_INLINE Doubles contact_times(const Pairs& pairs, std::size_t first, const Vec3& image_offset, const Space& space) {
   const DoubleTag tag;
-  const auto own = load_flights<Dimensions>(&pairs.own[first]);
-  const auto other = load_flights<Dimensions>(&pairs.other[first]);
   const Doubles zero = hn::Zero(tag);
-  const Doubles start = hn::Max(own[time_field], other[time_field]);
-  const Doubles own_elapsed = start - own[time_field];
-  const Doubles other_elapsed = start - other[time_field];
+  FlightLanes<Dimensions> own(&pairs.own[first]);
+  FlightLanes<Dimensions> other(&pairs.other[first]);
+  const Doubles start = hn::Max(own.time(), other.time());
+  own.move_to(start, space);
+  other.move_to(start, space);
   const Doubles wait = hn::Max(hn::Load(tag, &pairs.from[first]) - start, zero);
 
   Vectors<Dimensions> separation;
   Vectors<Dimensions> velocity;
   for (int axis = 0; axis < Dimensions; ++axis) {
-    // NOLINTBEGIN(misc-const-correctness): they change under gravity.
-    Doubles own_velocity = own[velocity_field + axis];
-    Doubles other_velocity = other[velocity_field + axis];
-    Doubles own_mean_velocity = own_velocity;
-    Doubles other_mean_velocity = other_velocity;
-    // NOLINTEND(misc-const-correctness)
-    if constexpr (Gravity) {
-      const Doubles gravity = hn::Set(tag, space.gravity[axis]);
-      const Doubles half_gravity = hn::Set(tag, space.gravity[axis] * 0.5);
-      own_mean_velocity = own_velocity + half_gravity * own_elapsed;
-      other_mean_velocity = other_velocity + half_gravity * other_elapsed;
-      own_velocity = own_velocity + gravity * own_elapsed;
-      other_velocity = other_velocity + gravity * other_elapsed;
-    }
-    velocity[axis] = own_velocity - other_velocity;
-    const Doubles unshifted = (own[position_field + axis] + own_mean_velocity * own_elapsed) -
-                              (other[position_field + axis] + other_mean_velocity * other_elapsed);
-    const Doubles periods = (unshifted + velocity[axis] * wait) * hn::Set(tag, space.inverse_period[axis]);
-    const Doubles shift = (periods + hn::Set(tag, rounding_bias<double>)) -
-                          hn::Set(tag, rounding_bias<double> - image_offset[axis]);
-    separation[axis] = unshifted - shift * hn::Set(tag, space.period[axis]);
+    velocity[axis] = own.velocity(axis) - other.velocity(axis);
+    const Doubles unshifted = own.position(axis) - other.position(axis);
+    const Doubles periods = (unshifted + velocity[axis] * wait) * all(space.inverse_period[axis]);
+    const Doubles shift = (periods + all(rounding_bias<double>)) - all(rounding_bias<double> - image_offset[axis]);
+    separation[axis] = unshifted - shift * all(space.period[axis]);
   }
 
   const Doubles contact_distance = hn::Load(tag, &pairs.contact_distance[first]);
-  const Doubles soonest = start * hn::Set(tag, next_instant_factor) + hn::Set(tag, first_instant);
-  if constexpr (Growth) {
-    const Doubles growth = hn::Set(tag, space.growth);
-    const Doubles scale = hn::Set(tag, 1) + growth * start;
+  const Doubles soonest = start * all(next_instant_factor) + all(first_instant);
+  if (space.growth != 0) {
+    const Doubles growth = all(space.growth);
+    const Doubles scale = all(1) + growth * start;
     const Doubles delay =
         swelling_delays<Dimensions>(separation, velocity, contact_distance * scale, contact_distance * growth);
     return hn::Max(start + delay, soonest);
@@ -159,27 +83,99 @@ HWY_INLINE Doubles contact_times(const Pairs& pairs, std::size_t first, const Ve
   const Doubles delay =
       (dot<Dimensions>(separation, separation) - contact_squared) / (hn::Sqrt(hn::Abs(discriminant)) - radial);
   return hn::IfThenElse(hn::And(hn::Lt(radial, zero), hn::Gt(discriminant, zero)), hn::Max(start + delay, soonest),
-                        hn::Set(tag, never));
-}
-
-template <int Dimensions, bool Gravity, bool Growth>
-void time_pairs(Pairs& pairs, const Vec3& image_offset, const Space& space) {
-  const std::size_t count = pairs.count;
-  for (std::size_t first = 0; first < count; first += double_lanes) {
-    hn::Store(contact_times<Dimensions, Gravity, Growth>(pairs, first, image_offset, space), DoubleTag(),
-              &pairs.time[first]);
-  }
+                        all(never));
 }
 
 template <int Dimensions>
-PairKernel pair_kernel_in(const Space& space) {
-  constexpr std::array kernels{time_pairs<Dimensions, false, false>, time_pairs<Dimensions, true, false>,
-                               time_pairs<Dimensions, false, true>, time_pairs<Dimensions, true, true>};
-  return {hwy::TargetName(HWY_TARGET), kernels[(space.has_gravity ? 1 : 0) + (space.growth != 0 ? 2 : 0)]};
+void time_pairs(Pairs& pairs, std::size_t count, const Vec3& image_offset, const Space& space) {
+  std::fill_n(&pairs.own[count], most_flight_lanes, idle_flight.position.data());
+  std::fill_n(&pairs.other[count], most_flight_lanes, idle_flight.position.data());
+  for (std::size_t first = 0; first < count; first += double_lanes)
+    hn::Store(contact_times<Dimensions>(pairs, first, image_offset, space), DoubleTag(), &pairs.time[first]);
 }
 
-void choose_pair_kernel(const Space& space, PairKernel& kernel) {
-  kernel = space.dimensions == 2 ? pair_kernel_in<2>(space) : pair_kernel_in<3>(space);
+/// For the collisions from `first` on, whose flights are stored.
+template <int Dimensions>
+HWY_NOINLINE void nudge_lanes(const CollidingPairs& collisions, std::size_t first, std::size_t count,
+                              const double* partings, const Space& space) {
+  for (std::size_t lane = 0; lane < std::min(double_lanes, count - first); ++lane) {
+    Flight& a = *reinterpret_cast<Flight*>(collisions.a[first + lane]);
+    Flight& b = *reinterpret_cast<Flight*>(collisions.b[first + lane]);
+    nudge_apart(a, b, nearest_image(a.position - b.position, space), partings[lane]);
+  }
+}
+
+/// collide() for the pairs from `first` on, one in each lane, operation for operation.
+template <int Dimensions>
+HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t first, std::size_t count, const Space& space) {
+  const DoubleTag tag;
+  const Doubles zero = hn::Zero(tag);
+  const auto is_used = hn::FirstN(tag, count - first);
+  const Doubles time = hn::Load(tag, &collisions.time[first]);
+  FlightLanes<Dimensions> a(&collisions.a[first]);
+  FlightLanes<Dimensions> b(&collisions.b[first]);
+  // The later start is the closer one.
+  const Doubles start = hn::Max(a.time(), b.time());
+  const Doubles guarded_span = all(space.restitution < 1 ? space.collapse_time : 0);
+  const auto guarded = hn::And(is_used, hn::And(hn::Gt(start, zero), hn::Lt(time - start, guarded_span)));
+  a.move_to(time, space);
+  b.move_to(time, space);
+
+  Vectors<Dimensions> separation;
+  Vectors<Dimensions> velocity;
+  for (int axis = 0; axis < Dimensions; ++axis) {
+    const Doubles unshifted = a.position(axis) - b.position(axis);
+    separation[axis] = unshifted - nearest_whole(unshifted * all(space.inverse_period[axis])) * all(space.period[axis]);
+    velocity[axis] = a.velocity(axis) - b.velocity(axis);
+  }
+  const Doubles squared_distance = dot<Dimensions>(separation, separation);
+  const Doubles contact = (a.radius() + b.radius()) * hn::Load(tag, &collisions.contact_factor[first]);
+  const Doubles parting = (contact * (all(1) + all(space.growth) * time)) * (contact * all(space.growth));
+  const Doubles closing = hn::Max(parting - dot<Dimensions>(separation, velocity), zero);
+
+  const Doubles mass_a = hn::Load(tag, &collisions.mass_a[first]);
+  const Doubles mass_b = hn::Load(tag, &collisions.mass_b[first]);
+  const Doubles weight_a = hn::IfThenElse(hn::Eq(mass_a, mass_b), all(1), mass_a);
+  const Doubles weight_b = hn::IfThenElse(hn::Eq(mass_a, mass_b), all(1), mass_b);
+  const Doubles kick = hn::IfThenElse(guarded, all(2), all(1 + space.restitution)) * closing /
+                       (squared_distance * weight_a + squared_distance * weight_b);
+  for (int axis = 0; axis < Dimensions; ++axis) {
+    a.velocity(axis) = a.velocity(axis) + separation[axis] * (kick * weight_b);
+    b.velocity(axis) = b.velocity(axis) - separation[axis] * (kick * weight_a);
+    velocity[axis] = a.velocity(axis) - b.velocity(axis);
+  }
+  a.store(&collisions.a[first]);
+  b.store(&collisions.b[first]);
+
+  const Doubles strength = kick * (weight_b * mass_a);
+  for (std::size_t k = 0; k < (Dimensions == 2 ? 3 : tensor_components.size()); ++k) {
+    const auto [row, column] = tensor_components[k];
+    hn::StoreU(separation[row] * (separation[column] * strength), tag,
+               &collisions.virial[k][collisions.virial_count + first]);
+  }
+  if (HWY_UNLIKELY(!hn::AllFalse(tag, hn::And(is_used, hn::Lt(dot<Dimensions>(separation, velocity), parting))))) {
+    std::array<double, double_lanes> partings;
+    hn::StoreU(parting, tag, partings.data());
+    nudge_lanes<Dimensions>(collisions, first, count, partings.data(), space);
+  }
+  return hn::CountTrue(tag, guarded);
+}
+
+template <int Dimensions>
+std::int64_t collide_pairs(CollidingPairs& collisions, std::size_t count, const Space& space) {
+  Flight spare{};
+  std::fill_n(&collisions.a[count], most_flight_lanes, spare.position.data());
+  std::fill_n(&collisions.b[count], most_flight_lanes, spare.position.data());
+  std::size_t guarded = 0;
+  for (std::size_t first = 0; first < count; first += double_lanes)
+    guarded += collide_lanes<Dimensions>(collisions, first, count, space);
+  collisions.virial_count += count;
+  return static_cast<std::int64_t>(guarded);
+}
+
+void choose_pair_kernel(int dimensions, PairKernel& kernel) {
+  kernel = {hwy::TargetName(HWY_TARGET), dimensions == 2 ? time_pairs<2> : time_pairs<3>,
+            dimensions == 2 ? collide_pairs<2> : collide_pairs<3>};
 }
 
 }  // namespace
@@ -191,10 +187,8 @@ namespace carom {
 
 HWY_EXPORT(choose_pair_kernel);
 
-std::vector<PairKernel> pair_kernels(const Space& space) {
-  std::vector<PairKernel> all;
-  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_pair_kernel))) choose(space, all.emplace_back());
-  return all;
+std::vector<PairKernel> pair_kernels(int dimensions) {
+  return kernels_of<PairKernel>(HWY_DISPATCH_TABLE(choose_pair_kernel), dimensions);
 }
 
 }  // namespace carom

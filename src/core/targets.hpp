@@ -25,4 +25,12 @@ auto supported_entries(const Table& table) {
   return entries;
 }
 
+/// What each of those entries, a function of `argument` and a kernel to fill in, chooses.
+template <class Kernel, class Table, class Argument>
+std::vector<Kernel> kernels_of(const Table& table, const Argument& argument) {
+  std::vector<Kernel> all;
+  for (const auto choose : supported_entries(table)) choose(argument, all.emplace_back());
+  return all;
+}
+
 }  // namespace carom

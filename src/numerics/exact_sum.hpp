@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "core/archive.hpp"
 
@@ -25,6 +26,9 @@ class ExactSum {
     const auto weight = static_cast<std::int64_t>(std::uint64_t{1} << (exponent % digit_bits));
     digits_[exponent / digit_bits] += static_cast<Digit>(magnitude) * static_cast<Digit>(sign * weight);
   }
+
+  /// Several times faster than one by one. The value is the same, but the digits are so only after carry().
+  void add(std::span<const double> terms);
 
   ExactSum& operator+=(const ExactSum& other);
 

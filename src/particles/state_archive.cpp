@@ -82,6 +82,7 @@ void transfer(Archive& archive, State& state) {
           state.thermostat_start, state.rescalings, state.growth);
 
   Tally& tally = state.tally;
+  tally.carry();  // Or its digits would depend on the scheduler.
   archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
           tally.wall_impulse, tally.obstacle_impulse);
   // One scheduler moves on to the next tick only with an event.

@@ -2,16 +2,12 @@
 
 #include <array>
 #include <cstdint>
-#include <utility>
 
 #include "collide/pair.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 
 namespace carom {
-
-/// The independent components of a symmetric tensor. The first three are all that two dimensions have.
-inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {1, 1}, {0, 1}, {2, 2}, {0, 2}, {1, 2}}};
 
 /// Totals over events. They are exact, so threads may collect them in any order, and a `sign` of -1 takes back an
 /// event that is undone.

@@ -24,27 +24,11 @@ class BucketQueue {
   /// Begins with the members' events before `end`.
   void fill(double start, double end, std::span<const Index> members, std::span<const Slot> slots);
 
-  /// Makes room for so many pushes.
-  void reserve(std::size_t pushes) {
-    if (count_ + pushes > entries_.size()) entries_.resize(2 * (count_ + pushes));
-  }
-
-  /// Ignores a time past the window's end.
-  void push(Index slot, double time) {
-    const std::size_t bucket = bucket_of(time);
-    if (bucket < next_bucket_) [[unlikely]] {
-      push_current({time, slot, none});
-      return;
-    }
-    // Half of all predictions are too late, at random, so they go to a bucket that is never emptied.
-    entries_[count_] = {time, slot, heads_[bucket]};
-    heads_[bucket] = count_;
-    count_ += time < end_ ? 1 : 0;
-  }
+  /// Adds the particles' events, unless they are past the window's end.
+  void push(std::span<const Index> particles, std::span<const Slot> slots);
 
   /// For an event of the last batch that has to wait.
   void push_current(const Entry& entry) {
-    if (entry.time >= end_) return;
     current_.push_back(entry);
     if (is_heap_) std::ranges::push_heap(current_, Later());
   }
@@ -59,10 +43,9 @@ class BucketQueue {
     bool operator()(const Entry& a, const Entry& b) const { return a.time > b.time; }
   };
 
-  [[nodiscard]] std::size_t bucket_of(double time) const {
-    const auto within = static_cast<std::int64_t>((std::min(time, end_) - start_) * buckets_per_time_);
-    return static_cast<std::size_t>(within) + (time < end_ ? 0 : 2);
-  }
+  /// Writes the particles' events before the end after the entries so far, and returns them.
+  std::span<Entry> collect(std::span<const Index> particles, std::span<const Slot> slots);
+  void distribute(std::span<Entry> entries);
 
   double start_ = 0;
   double end_ = 0;
@@ -71,7 +54,6 @@ class BucketQueue {
   std::vector<Entry> entries_;
   std::uint32_t count_ = 0;
   std::size_t next_bucket_ = 0;
-  std::size_t bucket_count_ = 0;
   /// Events that are due before the next bucket.
   std::vector<Entry> current_;
   bool is_heap_ = false;

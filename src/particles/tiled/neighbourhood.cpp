@@ -73,7 +73,6 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
     });
     const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
     grid_.build(shells, typical_radius, slack_, space(), kernels.search, order, memory, workers_);
-    for (Scratch& scratch : scratch_) scratch.search.covered.clear();
 
     const double list_length = sample_list_length();
     density_ = list_length / ball_volume(2 * typical_radius, dimensions);
@@ -100,7 +99,10 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
       if (!masses_.empty()) masses_[slot] = state_.masses[id];
       if (!species_.empty()) species_[slot] = state_.species[id];
     }
-    for (std::size_t slot = begin; slot < end; ++slot) make_slot(static_cast<Index>(slot), scratch_[worker]);
+    for (auto slot = static_cast<Index>(begin); slot < end;) {
+      const Index served = grid_.gather_from(slot, static_cast<Index>(end), scratch_[worker].search);
+      for (; slot < served; ++slot) make_slot(slot, scratch_[worker]);
+    }
   });
 }
 
@@ -127,6 +129,7 @@ double Neighbourhood::sample_list_length() {
   std::size_t total = 0;
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const auto slot = static_cast<Index>((2 * sample + 1) * slots.size() / (2 * samples));
+    grid_.gather_around(grid_.shell(slot), scratch_.front().search);
     total += grid_.overlapping(grid_.shell(slot), slot, scratch_.front().search).size();
   }
   return static_cast<double>(total) / static_cast<double>(samples);
@@ -143,8 +146,7 @@ inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
   for (std::uint32_t first = 0; first == 0 || first < count; first += list_padding)
     std::memcpy(list + first, found.data() + first, list_padding * sizeof(Index));
 
-  slots[slot] = {.sketch = sketch_scale_.sketch(flights[slot], state_.now, space()),
-                 .neighbours = list,
+  slots[slot] = {.neighbours = list,
                  .neighbour_count = count,
                  .has_solo_events = has_solo_events(built)};
 }
@@ -162,10 +164,17 @@ void Neighbourhood::append(Index slot, Index neighbour, Scratch& scratch) {
   own.neighbours[own.neighbour_count++] = neighbour;
 }
 
+bool Neighbourhood::is_at_edge(Index slot, double time) const {
+  const Shell shell = shells()[slot];
+  const double room = double{shell.radius} - slack_ - flights[slot].radius * space().reach;
+  const Vec3 offset = nearest_image(position_at(flights[slot], time, space()) - centre_of(shell), space());
+  return squared_norm(offset) > 0.64 * room * room;
+}
+
 bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
   Slot& own = slots[slot];
   if (own.growths >= growth_allowance_) return false;
-  const Shell before = shell(slot);
+  const Shell before = shells()[slot];
   const Shell grown{before.centre, before.radius + growth_step_};
   if (!zone.contains(grown)) return false;
 
@@ -173,11 +182,12 @@ bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
   Scratch& scratch = scratch_[worker];
   const float allowance = static_cast<float>(growth_allowance_) * growth_step_ + slack_;
   scratch.joining.clear();
-  for (const Index other :
-       grid_.overlapping({grown.centre, grown.radius + allowance}, slot, scratch.search, before.radius - slack_)) {
+  const Shell probe{grown.centre, grown.radius + allowance};
+  grid_.gather_around(probe, scratch.search);
+  for (const Index other : grid_.overlapping(probe, slot, scratch.search, before.radius - slack_)) {
     const Shell& built = grid_.shell(other);
     if (!zone.contains({built.centre, built.radius + allowance})) return false;
-    const double reach = grown.radius + shell(other).radius;
+    const double reach = grown.radius + shells().radius(other);
     if (squared_norm(nearest_image(centre_of(built) - centre_of(grown), space())) >= reach * reach) continue;
     if (std::ranges::count(own.neighbour_list(), other) == 0) scratch.joining.push_back(other);
   }

@@ -9,7 +9,6 @@
 #include "particles/state.hpp"
 #include "particles/tiled/kernels.hpp"
 #include "particles/tiled/list_pool.hpp"
-#include "particles/tiled/shell_exit.hpp"
 #include "particles/tiled/shell_grid.hpp"
 #include "particles/tiled/slot.hpp"
 #include "particles/tiled/tiling.hpp"
@@ -28,18 +27,27 @@ class Neighbourhood {
     std::vector<Index> joining;
   };
 
+  /// The shells as they have grown. A loop that holds a copy need not load its members again after every store.
+  struct Shells {
+    const Shell* built;
+    const Slot* slots;
+    float growth_step;
+
+    [[nodiscard]] float radius(Index slot) const {
+      return built[slot].radius + static_cast<float>(static_cast<int>(slots[slot].growths)) * growth_step;
+    }
+    Shell operator[](Index slot) const { return {built[slot].centre, radius(slot)}; }
+  };
+
   /// Each growth adds half the first margin, so this makes a margin eight times the first.
   static constexpr int most_growths = 14;
 
   Neighbourhood(State& state, Workers& workers);
 
-  /// Sorts the state's flights and builds everything but the predictions anew. Shells are sized for lists of
+  /// Sorts the state's flights and builds everything but the sketches and predictions anew. Shells are sized for lists of
   /// `mean_neighbours`, and centred where their particles will be after `lead` in time.
   void build(double mean_neighbours, double lead, const Kernels& kernels, const SortMemory& memory,
              Workspace& workspace);
-
-  /// `time` is one at which the particle is inside its shell.
-  void sketch(Index slot, double time) { slots[slot].sketch = sketch_scale_.sketch(flights[slot], time, space()); }
 
   /// Grows a shell and extends the lists. Does nothing and returns false if that could involve a particle outside
   /// `zone`, or if the shell would outgrow the allowance.
@@ -72,15 +80,10 @@ class Neighbourhood {
   [[nodiscard]] Index id(Index slot) const { return ids_[slot]; }
   [[nodiscard]] double mass(Index slot) const { return masses_.empty() ? state_.masses.front() : masses_[slot]; }
 
-  /// As it has grown.
-  [[nodiscard]] Shell shell(Index slot) const {
-    const Shell& built = grid_.shell(slot);
-    return {built.centre, built.radius + static_cast<float>(static_cast<int>(slots[slot].growths)) * growth_step_};
-  }
+  [[nodiscard]] Shells shells() const { return {&grid_.shell(0), slots.data(), growth_step_}; }
 
-  [[nodiscard]] PlaceInShell place_in_shell(Index slot, double time) const {
-    return {flights[slot], shell(slot), slack_, time, space()};
-  }
+  /// Whether the shell should grow. Under gravity, a predicted exit can be far too early.
+  [[nodiscard]] bool is_at_edge(Index slot, double time) const;
 
   [[nodiscard]] double contact_factor(Index slot, Index other) const {
     return species_.empty() ? 1 : space().contacts.factor(species_[slot], species_[other]);

@@ -10,6 +10,7 @@ Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Workshe
     : neighbourhood_(neighbourhood),
       flights_(neighbourhood.flights),
       slots_(neighbourhood.slots),
+      shells_(neighbourhood.shells()),
       space_(neighbourhood.space()),
       log_(log),
       window_(window),
@@ -32,8 +33,9 @@ void Pass::run(std::span<const Index> members) {
     }
     settle();
   }
+  sheet_.collider.flush(space_.dimensions, sheet_.tally);
   for (const Index slot : std::span(sheet_.deferred).subspan(deferred_before)) {
-    if (zone_.contains(neighbourhood_.shell(slot))) slots_[slot].blocked = false;
+    if (zone_.contains(shells_[slot])) slots_[slot].blocked = false;
   }
 }
 
@@ -49,19 +51,19 @@ std::span<const BucketQueue::Entry> Pass::prepare(std::span<BucketQueue::Entry> 
     __builtin_prefetch(&flights_[entry.slot]);
     __builtin_prefetch(&slots_[other]);
     __builtin_prefetch(&flights_[other]);
-    __builtin_prefetch(&neighbourhood_.grid().shell(entry.slot));
-    __builtin_prefetch(&neighbourhood_.grid().shell(other));
+    __builtin_prefetch(&shells_.built[entry.slot]);
+    __builtin_prefetch(&shells_.built[other]);
   }
   return batch.first(kept);
 }
 
 inline bool Pass::may_change(Index slot) const {
-  return alone_ || (zone_.contains(neighbourhood_.shell(slot)) && !slots_[slot].blocked);
+  return alone_ || (zone_.contains(shells_[slot]) && !slots_[slot].blocked);
 }
 
 void Pass::defer(Index slot) {
   // Trying again in this pass could undo and redo the same events for ever.
-  if (zone_.contains(neighbourhood_.shell(slot))) slots_[slot].blocked = true;
+  if (zone_.contains(shells_[slot])) slots_[slot].blocked = true;
   sheet_.deferred.push_back(slot);
 }
 
@@ -72,10 +74,9 @@ inline void Pass::replan(Index slot, double from, Index level_with) {
 }
 
 void Pass::settle() {
-  sheet_.predictor.sketch();
-  const std::span<const Scan> answered = sheet_.predictor.answer();
-  sheet_.queue.reserve(answered.size() + 1);
-  for (const Scan& scan : answered) sheet_.queue.push(scan.slot, slots_[scan.slot].time);
+  sheet_.collider.run(neighbourhood_.kernels().pairs, space_, sheet_.tally);
+  sheet_.predictor.depart();
+  sheet_.queue.push(sheet_.predictor.answer(), slots_);
 }
 
 bool Pass::reserve_log() {
@@ -103,7 +104,7 @@ Index Pass::attempt(Index slot) {
 
 void Pass::attempt_growth(Index slot, double time) {
   const Slot& own = slots_[slot];
-  if (neighbourhood_.place_in_shell(slot, time).is_at_edge()) {
+  if (neighbourhood_.is_at_edge(slot, time)) {
     if (own.growths == Neighbourhood::most_growths) {
       window_.abandoned.store(true, std::memory_order_relaxed);
       return;
@@ -146,7 +147,13 @@ inline Index Pass::attempt_collision(Index slot, Index other, double time) {
   if (!reserve_log()) return nobody;
   log_.close(flights_[slot], own, other, sheet_.log_cursor);
   log_.close(flights_[other], partner, slot, sheet_.log_cursor);
-  apply_collision(slot, flights_[slot], other, flights_[other], time, 1);
+  if (space_.touching_images.size() > 1) [[unlikely]] {
+    apply_collision(slot, flights_[slot], other, flights_[other], time, 1);
+  } else {
+    sheet_.collider.add(flights_[slot], neighbourhood_.mass(slot), flights_[other], neighbourhood_.mass(other),
+                        neighbourhood_.contact_factor(slot, other), time);
+    if (time >= window_.last_tick) ++sheet_.events_in_last_tick;
+  }
   replan(slot, time, other);
   replan(other, time, slot);
   return nobody;
@@ -188,11 +195,11 @@ void Pass::undo_last_event(Index slot, Partner partner) {
   const double time = flights_[slot].time;
   const auto reopen = [&](Index reopened) {
     log_.reopen(flights_[reopened], slots_[reopened]);
-    neighbourhood_.sketch(reopened, time);
+    // Its neighbours need the sketch at once, but it may have more to undo before it predicts.
+    sheet_.predictor.depart_all(reopened, reopened + 1, time);
     slots_[reopened].time = time;
     slots_[reopened].partner = look_again;
-    sheet_.queue.reserve(2);
-    sheet_.queue.push(reopened, time);
+    sheet_.queue.push({&reopened, 1}, slots_);
     return flights_[reopened];
   };
   // The event is played once more, on copies, to subtract exactly what it added to the tally.
@@ -208,10 +215,8 @@ void Pass::undo_last_event(Index slot, Partner partner) {
 
 void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, int sign) {
   const double factor = neighbourhood_.contact_factor(slot, other);
-  std::optional<Vec3> shift;
-  if (space_.touching_images.size() > 1) [[unlikely]] {
-    shift = shift_of_hit(flight, other_flight, factor, time, neighbourhood_.id(slot) < neighbourhood_.id(other), space_);
-  }
+  const Vec3 shift =
+      shift_of_hit(flight, other_flight, factor, time, neighbourhood_.id(slot) < neighbourhood_.id(other), space_).value();
   const PairImpulse impulse =
       collide(flight, neighbourhood_.mass(slot), other_flight, neighbourhood_.mass(other), factor, time, shift, space_);
   sheet_.tally.add(impulse, space_.dimensions, sign);

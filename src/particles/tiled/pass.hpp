@@ -8,6 +8,7 @@
 
 #include "particles/tally.hpp"
 #include "particles/tiled/bucket_queue.hpp"
+#include "particles/tiled/collider.hpp"
 #include "particles/tiled/flight_log.hpp"
 #include "particles/tiled/neighbourhood.hpp"
 #include "particles/tiled/predictor.hpp"
@@ -30,6 +31,7 @@ struct Window {
 struct alignas(64) Worksheet {
   Worksheet(Neighbourhood& neighbourhood, const FlightLog& log) : predictor(neighbourhood, log) {}
 
+  Collider collider;
   Predictor predictor;
   Tally tally;
   std::int64_t events_in_last_tick = 0;
@@ -47,6 +49,7 @@ struct alignas(64) Worksheet {
     events_in_last_tick = undone = growths = 0;
     deferred.clear();
     log_cursor = {};
+    collider.clear();
     predictor.clear();
   }
 };
@@ -82,7 +85,7 @@ class Pass {
   void apply_solo(Index slot, Flight& flight, Partner code, double time, int sign);
 
   bool reserve_log();
-  /// The particle is left alone until settle() has made the predictions of all that wait.
+  /// The particle is left alone until settle() has carried out the collisions and made the predictions that wait.
   void replan(Index slot, double from, Index level_with);
   void replan(Index slot, double from) { replan(slot, from, slot); }
   void settle();
@@ -94,6 +97,7 @@ class Pass {
   Neighbourhood& neighbourhood_;
   const std::span<Flight> flights_;
   const std::span<Slot> slots_;
+  const Neighbourhood::Shells shells_;
   const Space& space_;
   FlightLog& log_;
   Window& window_;

@@ -1,66 +1,124 @@
 #include "particles/tiled/predictor.hpp"
 
 #include <bit>
+#include <cstring>
+#include <utility>
 
 #include "particles/solo_events.hpp"
-#include "particles/tiled/shell_exit.hpp"
 
 namespace carom {
 
-void Predictor::sketch() {
-  for (std::size_t k = 0; k < count_; ++k) neighbourhood_.sketch(scans_[k].slot, from_[k]);
-}
-
-std::span<const Scan> Predictor::answer() { return answer(true); }
-
-void Predictor::answer_level(Index begin, Index end, double now) {
-  clear();
-  for (Index slot = begin; slot < end; ++slot) {
-    ask(slot, now, slot);
-    if (count_ == Pairs::capacity || slot + 1 == end) answer(false);
+void Predictor::depart() {
+  const std::size_t count = count_;
+  const std::span<Slot> slots = neighbourhood_.slots;
+  const std::span<const Flight> flights = neighbourhood_.flights;
+  const Neighbourhood::Shells shells = neighbourhood_.shells();
+  const float slack = neighbourhood_.slack();
+  for (std::size_t k = 0; k < count; ++k) {
+    const Index slot = scans_.slot[k];
+    departures_.flight[k] = flights[slot].position.data();
+    departures_.shell[k] = shells.built[slot];
+    departures_.shell[k].radius = shells.radius(slot) - slack;
+  }
+  neighbourhood_.kernels().depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.space());
+  for (std::size_t k = 0; k < count; ++k) {
+    Slot& own = slots[scans_.slot[k]];
+    own.sketch = std::bit_cast<Sketch>(std::array{departures_.sketch[0][k], departures_.sketch[1][k]});
+    own.time = departures_.exit[k];
   }
 }
 
-std::span<const Scan> Predictor::answer(bool some_are_ahead) {
-  if (count_ == 0) return {};
+std::span<const Index> Predictor::answer(bool some_are_ahead) {
   const std::size_t ahead_count = scan();
   try_likeliest();
-  if (some_are_ahead) try_closed_flights(std::span(ahead_).first(ahead_count));
-  try_runners_up();
+  if (some_are_ahead) try_closed_flights(std::span(scans_.ahead).first(ahead_count));
   run_trials();
-  conclude();
-  return std::span(scans_).first(std::exchange(count_, 0));
+  return std::span(scans_.slot).first(std::exchange(count_, 0));
+}
+
+template <class Stage>
+void Predictor::in_batches(Index begin, Index end, double now, const Stage& stage) {
+  for (Index slot = begin; slot < end;) {
+    for (clear(); count_ < Pairs::capacity && slot < end; ++slot) ask(slot, now, slot);
+    stage();
+  }
+  clear();
+}
+
+void Predictor::depart_all(Index begin, Index end, double now) {
+  in_batches(begin, end, now, [&] { depart(); });
+}
+
+void Predictor::answer_all(Index begin, Index end, double now) {
+  in_batches(begin, end, now, [&] { answer(false); });
 }
 
 std::size_t Predictor::scan() {
-  std::size_t entries = 0;
-  for (std::size_t k = 0; k < count_; ++k) {
-    const Index slot = scans_[k].slot;
-    entries += neighbourhood_.slots[slot].neighbour_count + list_padding;
-    exits_[k] = neighbourhood_.place_in_shell(slot, from_[k]).exit_time(neighbourhood_.space());
+  const std::span<const Slot> slots = neighbourhood_.slots;
+  std::size_t entries = count_ * list_padding;
+  for (const Index slot : std::span(scans_.slot).first(count_)) entries += slots[slot].neighbour_count;
+  if (entries >= scans_.bounds.size()) {
+    scans_.bounds.resize(2 * entries);
+    scans_.ahead.resize(2 * entries);
   }
-  if (entries >= bounds_.size()) {
-    bounds_.resize(2 * entries);
-    ahead_.resize(2 * entries);
-  }
-  return neighbourhood_.kernels().scan(neighbourhood_.slots.data(), neighbourhood_.sketch_scale(),
-                                       std::span(scans_).first(count_), bounds_.data(), ahead_.data());
+  return neighbourhood_.kernels().scan(scans_, count_, slots.data(), neighbourhood_.sketch_scale());
 }
 
 void Predictor::try_likeliest() {
+  const std::size_t count = count_;
+  const std::span<Slot> slots = neighbourhood_.slots;
   const std::span<const Flight> flights = neighbourhood_.flights;
-  for (std::size_t k = 0; k < count_; ++k) {
-    const Index slot = scans_[k].slot;
-    const Index other = scans_[k].likeliest;
-    pairs_.set(k, flights[slot].position, flights[other].position, from_[k], neighbourhood_.contact_distance(slot, other));
+  for (std::size_t k = 0; k < count; ++k) {
+    const Index slot = scans_.slot[k];
+    const Index other = likeliest_[k] = slots[slot].neighbours[scans_.least[k].place()];
+    likeliest_pairs_.set(k, flights[slot].position, flights[other].position, departures_.from[k],
+                         flights[slot].radius + flights[other].radius);
   }
-  pairs_.close(count_);
-  neighbourhood_.kernels().pairs.time_pairs(pairs_, {}, neighbourhood_.space());
-  for (std::size_t k = 0; k < count_; ++k) {
-    const Index other = scans_[k].likeliest;
-    // A ball that swells would meet itself.
-    const std::array times{pairs_.time[k], never};
-    findings_[k] = {{times[other == scans_[k].slot ? 1 : 0], other}, neighbourhood_.slots[other].past};
+  if (!neighbourhood_.space().contacts.is_additive()) {
+    for (std::size_t k = 0; k < count; ++k)
+      likeliest_pairs_.contact_distance[k] = neighbourhood_.contact_distance(scans_.slot[k], likeliest_[k]);
+  }
+  neighbourhood_.kernels().pairs.time_pairs(likeliest_pairs_, count, {}, neighbourhood_.space());
+
+  const SketchScale scale = neighbourhood_.sketch_scale();
+  // Sketches know only of the nearest image, and bounds only of so many places.
+  const std::uint32_t served = neighbourhood_.images().size() > 1 ? 0 : Bound::places;
+  for (std::uint32_t k = 0; k < count; ++k) {
+    const Index other = likeliest_[k];
+    Slot& own = slots[scans_.slot[k]];
+    // The padding is the particle itself, which a swelling one would meet.
+    const double hit = other == scans_.slot[k] ? never : likeliest_pairs_.time[k];
+    // Arithmetic in the place of a branch that cannot be predicted.
+    const std::uint32_t leaves = own.time <= hit ? 1 : 0;
+    own.partner = other + leaves * (reach_edge - other);
+    own.partner_past = slots[other].past;
+    own.time = std::min(own.time, hit);
+    if (own.has_solo_events) try_solo_events(k);
+    // Nearly always, no other neighbour can be hit as soon.
+    if (scans_.second[k].admits(scale.delay(own.sketch, own.time)) || own.neighbour_count > served) try_runners_up(k);
+  }
+}
+
+void Predictor::try_solo_events(std::uint32_t scan) {
+  const Index slot = scans_.slot[scan];
+  Slot& own = neighbourhood_.slots[slot];
+  const Prediction solo = first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot),
+                                           departures_.from[scan], own.time, neighbourhood_.space());
+  if (!neighbourhood_.precedes(slot, solo, {own.time, own.partner})) return;
+  own.time = solo.time;
+  own.partner = solo.partner;
+}
+
+void Predictor::try_runners_up(std::uint32_t scan) {
+  const Slot& own = neighbourhood_.slots[scans_.slot[scan]];
+  const bool has_images = neighbourhood_.images().size() > 1;
+  const double delay = neighbourhood_.sketch_scale().delay(own.sketch, own.time);
+  for (std::uint32_t place = 0; place < own.neighbour_count; ++place) {
+    const Index other = own.neighbours[place];
+    if (has_images || (scans_.bounds[scans_.first_bound[scan] + place].admits(delay) && other != likeliest_[scan])) {
+      add_trial({scan, other, neighbourhood_.slots[other].past, {never, look_again}},
+                neighbourhood_.flights[other].position);
+    }
   }
 }
 
@@ -68,8 +126,8 @@ void Predictor::try_closed_flights(std::span<const MaybeAhead> ahead) {
   const std::span<const Flight> flights = neighbourhood_.flights;
   for (const auto& [neighbours, all_bits, scan] : ahead) {
     // A flight that ended earlier than this cannot be hit any more.
-    const double start = flights[scans_[scan].slot].time;
-    const double earliest_end = std::max(from_[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
+    const double start = flights[scans_.slot[scan]].time;
+    const double earliest_end = std::max(departures_.from[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
     for (std::uint32_t bits = all_bits; bits != 0; bits &= bits - 1) {
       const Index other = neighbours[std::countr_zero(bits)];
       std::uint32_t number = neighbourhood_.slots[other].past;
@@ -83,64 +141,32 @@ void Predictor::try_closed_flights(std::span<const MaybeAhead> ahead) {
   }
 }
 
-void Predictor::try_runners_up() {
-  const bool has_images = neighbourhood_.images().size() > 1;
-  for (std::uint32_t k = 0; k < count_; ++k) {
-    const Scan& scan = scans_[k];
-    const Slot& own = neighbourhood_.slots[scan.slot];
-    const double limit = neighbourhood_.sketch_scale().delay(own.sketch, std::min(findings_[k].event.time, exits_[k]));
-    // Nearly always, the likeliest is hit before any other can be. Sketches know only of the nearest image.
-    if (!(scan.next_bound <= limit) && !has_images) continue;
-    for (std::uint32_t entry = 0; entry < own.neighbour_count; ++entry) {
-      const Index other = own.neighbours[entry];
-      if (has_images || (bounds_[scan.first_bound + entry] <= limit && other != scan.likeliest)) {
-        add_trial({k, other, neighbourhood_.slots[other].past, {never, look_again}},
-                  neighbourhood_.flights[other].position);
-      }
-    }
-  }
-}
-
 inline void Predictor::add_trial(const Trial& trial, const Vec3& position) {
   if (trial_count_ == Pairs::capacity) run_trials();
-  const Index slot = scans_[trial.scan].slot;
-  pairs_.set(trial_count_, neighbourhood_.flights[slot].position, position, from_[trial.scan],
-             neighbourhood_.contact_distance(slot, trial.other));
+  const Index slot = scans_.slot[trial.scan];
+  trial_pairs_.set(trial_count_, neighbourhood_.flights[slot].position, position, departures_.from[trial.scan],
+                   neighbourhood_.contact_distance(slot, trial.other));
   trials_[trial_count_++] = trial;
 }
 
 void Predictor::run_trials() {
-  if (trial_count_ == 0) return;
-  pairs_.close(std::exchange(trial_count_, 0));
+  const std::size_t count = std::exchange(trial_count_, 0);
+  if (count == 0) return;
   for (const Vec3& image : neighbourhood_.images()) {
-    neighbourhood_.kernels().pairs.time_pairs(pairs_, image, neighbourhood_.space());
-    for (std::size_t k = 0; k < pairs_.count; ++k) {
+    neighbourhood_.kernels().pairs.time_pairs(trial_pairs_, count, image, neighbourhood_.space());
+    for (std::size_t k = 0; k < count; ++k) {
       const auto& [scan, other, past, end] = trials_[k];
-      const double time = pairs_.time[k];
-      Finding& first = findings_[scan];
-      if (time > std::min({end.time, first.event.time, exits_[scan]})) continue;
-      const Index slot = scans_[scan].slot;
-      if (neighbourhood_.precedes(other, {time, slot}, end) && neighbourhood_.precedes(slot, {time, other}, first.event))
-        first = {{time, other}, past};
+      const double time = trial_pairs_.time[k];
+      const Index slot = scans_.slot[scan];
+      Slot& own = neighbourhood_.slots[slot];
+      if (time > std::min(end.time, own.time) || !neighbourhood_.precedes(other, {time, slot}, end) ||
+          !neighbourhood_.precedes(slot, {time, other}, {own.time, own.partner})) {
+        continue;
+      }
+      own.time = time;
+      own.partner = other;
+      own.partner_past = past;
     }
-  }
-}
-
-void Predictor::conclude() {
-  for (std::size_t k = 0; k < count_; ++k) {
-    const Index slot = scans_[k].slot;
-    Slot& own = neighbourhood_.slots[slot];
-    Prediction first = findings_[k].event;
-    const double exit = exits_[k];
-    if (own.has_solo_events) {
-      const Prediction solo = first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot), from_[k],
-                                               std::min(exit, first.time), neighbourhood_.space());
-      if (neighbourhood_.precedes(slot, solo, first)) first = solo;
-    }
-    const std::array partners{first.partner, reach_edge};
-    own.time = std::min(exit, first.time);
-    own.partner = partners[exit <= first.time ? 1 : 0];
-    own.partner_past = findings_[k].partner_past;
   }
 }
 

@@ -21,28 +21,29 @@ class Predictor {
   /// Asks for the first event of the current flight, given that it has none before `from` that it must find by itself.
   /// `level_with` is a particle whose flight began together with this one, or the particle itself.
   void ask(Index slot, double from, Index level_with) {
-    scans_[count_].slot = slot;
-    scans_[count_].level_with = level_with;
-    from_[count_++] = from;
+    scans_.slot[count_] = slot;
+    scans_.level_with[count_] = level_with;
+    departures_.from[count_++] = from;
   }
 
   /// Whether there is no room for both partners of a collision.
   [[nodiscard]] bool is_full() const { return count_ + 2 > Pairs::capacity; }
 
-  /// Renews the sketches of the particles that have been asked for.
-  void sketch();
+  /// The first stage: renews the sketches, and predicts the exits from the shells.
+  void depart();
 
-  /// Writes their predictions into their slots, and returns who they were.
-  std::span<const Scan> answer();
+  /// The rest, which writes the predictions into the slots. Returns whose they are.
+  std::span<const Index> answer(bool some_are_ahead = true);
 
-  /// The same for consecutive slots whose sketches are new, when no particle is ahead of `now`.
-  void answer_level(Index begin, Index end, double now);
+  /// Either stage for consecutive slots, when no particle is ahead of `now`. The first must have ended for all.
+  void depart_all(Index begin, Index end, double now);
+  void answer_all(Index begin, Index end, double now);
 
   /// Forgets who has been asked for.
   void clear() { count_ = 0; }
 
  private:
-  /// A pair in `pairs_`.
+  /// A pair in `trial_pairs_`.
   struct Trial {
     std::uint32_t scan;
     Index other;
@@ -51,34 +52,27 @@ class Predictor {
     Prediction end;
   };
 
-  /// The earliest event found for a scan so far.
-  struct Finding {
-    Prediction event;
-    std::uint32_t partner_past;
-  };
-
-  std::span<const Scan> answer(bool some_are_ahead);
-  std::size_t scan();
+  template <class Stage>
+  void in_batches(Index begin, Index end, double now, const Stage& stage);
+  [[nodiscard]] std::size_t scan();
   void try_likeliest();
+  void try_runners_up(std::uint32_t scan);
+  void try_solo_events(std::uint32_t scan);
   void try_closed_flights(std::span<const MaybeAhead> ahead);
-  void try_runners_up();
   void add_trial(const Trial& trial, const Vec3& position);
   void run_trials();
-  void conclude();
 
   Neighbourhood& neighbourhood_;
   const FlightLog& log_;
 
   std::size_t count_ = 0;
-  std::array<Scan, Pairs::capacity> scans_{};
-  std::array<double, Pairs::capacity> from_{};
-  /// From the shells.
-  std::array<double, Pairs::capacity> exits_{};
-  std::array<Finding, Pairs::capacity> findings_{};
-  std::vector<float> bounds_;
-  std::vector<MaybeAhead> ahead_;
+  Departures departures_;
+  Scans scans_;
+  /// With the neighbour that has the least bound.
+  Pairs likeliest_pairs_;
+  std::array<Index, Pairs::capacity> likeliest_{};
 
-  Pairs pairs_;
+  Pairs trial_pairs_;
   std::array<Trial, Pairs::capacity> trials_{};
   std::size_t trial_count_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "particles/tiled/shell_grid.hpp"
 
+#include <Eigen/Core>
+#include "particles/tiled/knob.hpp"
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -108,14 +110,40 @@ void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>&
   }
 }
 
-void ShellGrid::gather(Search& search) const {
+Index ShellGrid::gather_from(Index first, Index end, Search& search) const {
+  // A few cells of a row: a longer stretch would save gathering, but give each shell more to reject.
+  static const float along = knob("ALONG", 4);
+  const Eigen::Array4f widest = Eigen::Array4f(along, 3, 3, 1) * shells_[first].radius;
+  const auto fields_of = [&](Index slot) { return Eigen::Array4f::Map(reinterpret_cast<const float*>(&shells_[slot])); };
+  Eigen::Array4f low = fields_of(first);
+  Eigen::Array4f high = low;
+  Index slot = first + 1;
+  for (; slot < end; ++slot) {
+    const Eigen::Array4f lower = low.min(fields_of(slot));
+    const Eigen::Array4f higher = high.max(fields_of(slot));
+    if ((higher - lower - widest).maxCoeff() > 0) break;
+    low = lower;
+    high = higher;
+  }
+  gather({{low[0], low[1], low[2]}, low[3]}, {{high[0], high[1], high[2]}, high[3]}, search);
+  return slot;
+}
+
+void ShellGrid::gather(const Shell& low, const Shell& high, Search& search) const {
   Candidates& candidates = search.candidates;
   candidates.wraps = false;
   candidates.period = period_;
   candidates.inverse_period = inverse_period_;
   search.runs.clear();
-  for (std::size_t index = 0; index < levels_.size(); ++index) {
-    if (levels_[index].population > 0) list_runs(levels_[index], search.covered[index], search);
+  for (const Level& level : levels_) {
+    if (level.population == 0) continue;
+    const double reach = double{high.radius} + level.largest_radius + slack_;
+    std::array<std::int64_t, 6> cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+      cells[axis] = floor_to_integer((low.centre[axis] - reach) * level.cells_per_length[axis]);
+      cells[axis + 3] = floor_to_integer((high.centre[axis] + reach) * level.cells_per_length[axis]);
+    }
+    list_runs(level, cells, search);
   }
   std::size_t room = 2 * shell_padding;
   for (const SlotRun run : search.runs) room += run.end - run.begin;
@@ -126,29 +154,6 @@ void ShellGrid::gather(Search& search) const {
     search.found.resize(2 * room);
   }
   kernels_.gather(shells_.data(), search.runs, candidates);
-}
-
-std::span<Index> ShellGrid::overlapping(const Shell& probe, Index skipped, Search& search, float inner_radius) const {
-  bool same_cells = search.covered.size() == levels_.size();
-  search.covered.resize(levels_.size());
-  for (std::size_t index = 0; index < levels_.size(); ++index) {
-    const Level& level = levels_[index];
-    const double reach = double{probe.radius} + level.largest_radius + slack_;
-    std::array<std::int64_t, 6> cells{};
-    for (int axis = 0; axis < 3; ++axis) {
-      // Whole cells either side, so that the shells of one cell share their search.
-      const double scale = level.cells_per_length[axis];
-      const double cell_reach = reach * scale <= 1 && scale > 0 ? 1 : reach * scale;
-      cells[axis] = floor_to_integer(probe.centre[axis] * scale - cell_reach);
-      cells[axis + 3] = floor_to_integer(probe.centre[axis] * scale + cell_reach);
-    }
-    same_cells = same_cells && cells == search.covered[index];
-    search.covered[index] = cells;
-  }
-
-  if (!same_cells) gather(search);
-  Index* const found = search.found.data();
-  return {found, kernels_.find_overlaps(search.candidates, probe, inner_radius, skipped, found)};
 }
 
 }  // namespace carom

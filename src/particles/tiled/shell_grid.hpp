@@ -26,12 +26,10 @@ class ShellGrid {
     std::vector<SlotRun> runs;
     Candidates candidates;
     std::vector<Index> found;
-    /// The cells that `candidates` come from on each level. Successive shells mostly search the same ones.
-    std::vector<std::array<std::int64_t, 6>> covered;
   };
 
   /// `order` gets, for each slot, the index in `shells` of the shell that has it. `slack` bounds the rounding of a
-  /// distance in single precision. Invalidates every Search.
+  /// distance in single precision.
   void build(std::span<const Shell> shells, float typical_radius, float slack, const Space& space,
              const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory, Workers& workers);
 
@@ -40,9 +38,19 @@ class ShellGrid {
   /// As built, however it has grown since.
   [[nodiscard]] const Shell& shell(Index slot) const { return shells_[slot]; }
 
+  /// Prepares a search for one probe.
+  void gather_around(const Shell& probe, Search& search) const { gather(probe, probe, search); }
+
+  /// Prepares a search for the shells of as many slots from `first` on as lie close together. Returns the slot after
+  /// them, which is at most `end`.
+  Index gather_from(Index first, Index end, Search& search) const;
+
   /// The slots, other than `skipped`, whose shells as built overlap `probe`, but would not if it had `inner_radius`.
   /// Valid until `search` is used again, and followed by `shell_padding` elements that may be overwritten.
-  std::span<Index> overlapping(const Shell& probe, Index skipped, Search& search, float inner_radius = 0) const;
+  std::span<Index> overlapping(const Shell& probe, Index skipped, Search& search, float inner_radius = 0) const {
+    Index* const found = search.found.data();
+    return {found, kernels_.find_overlaps(search.candidates, probe, inner_radius, skipped, found)};
+  }
 
  private:
   struct Level {
@@ -59,7 +67,8 @@ class ShellGrid {
   void plan_levels(std::span<const Shell> shells, const Space& space, Workers& workers);
   [[nodiscard]] std::size_t level_of(float radius) const;
   [[nodiscard]] std::size_t cell_of(const Shell& shell) const;
-  void gather(Search& search) const;
+  /// For probes with centres between two corners, and at most the radius of `high`.
+  void gather(const Shell& low, const Shell& high, Search& search) const;
   void list_runs(const Level& level, const std::array<std::int64_t, 6>& cells, Search& search) const;
 
   SearchKernels kernels_{};

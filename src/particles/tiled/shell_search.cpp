@@ -128,10 +128,7 @@ namespace carom {
 HWY_EXPORT(choose_search_kernels);
 
 std::vector<SearchKernels> search_kernels(int dimensions) {
-  std::vector<SearchKernels> all;
-  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_search_kernels)))
-    choose(dimensions, all.emplace_back());
-  return all;
+  return kernels_of<SearchKernels>(HWY_DISPATCH_TABLE(choose_search_kernels), dimensions);
 }
 
 }  // namespace carom

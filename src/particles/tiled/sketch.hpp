@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -20,53 +21,34 @@ struct alignas(32) Sketch {
 };
 
 /// Units in which no square of a length or a speed leaves the range of a float.
-class SketchScale {
- public:
+struct SketchScale {
   /// Of a radius, and of a squared distance. Rounding comes to at most an eighth of it.
   static constexpr float tolerance = 0x1p-18F;
 
   SketchScale() = default;
 
   /// For sketches from `origin` in time on, of particles that stay within `widest_margin` of their shells' centres.
-  SketchScale(const Space& space, double origin, double top_speed, double widest_margin)
-      : origin_(origin),
-        per_length_(0x1p16 / longest_side(space.size, space.dimensions)),
-        per_time_(top_speed * per_length_),
-        per_speed_(top_speed > 0 ? 1 / top_speed : 0),
-        time_unit_(per_speed_ / per_length_),
-        per_radius_(per_length_ * space.contacts.largest_factor() * (1 + tolerance)) {
-    double coarsest = 0;
+  SketchScale(const Space& space, double origin, double top_speed, double widest_margin) : origin(origin) {
+    const double per_length = 0x1p16 / longest_side(space.size, space.dimensions);
+    per_time = top_speed * per_length;
+    per_speed = top_speed > 0 ? 1 / top_speed : 0;
+    time_unit = per_speed / per_length;
+    per_radius = per_length * space.contacts.largest_factor() * (1 + tolerance);
     for (int axis = 0; axis < space.dimensions; ++axis) {
-      // Between walls nothing may wrap. A side too thin for the steps has several images, which sketches do not serve.
-      const double span = space.period[axis] > 0 ? space.period[axis] : 0x1p18 / per_length_;
-      steps_per_length_[axis] = span * per_length_ > 0x1p-4 ? 0x1p32 / span : 0;
-      step[axis] = static_cast<float>(span * per_length_ * 0x1p-32);
-      gravity[axis] = static_cast<float>(space.gravity[axis] * per_speed_ * time_unit_);
-      coarsest = std::max<double>(coarsest, step[axis]);
+      // Between walls nothing may wrap.
+      const double span = space.period[axis] > 0 ? space.period[axis] : 0x1p18 / per_length;
+      per_span[axis] = 1 / span;
+      step[axis] = static_cast<float>(span * per_length * 0x1p-32);
+      gravity[axis] = static_cast<float>(space.gravity[axis] * per_speed * time_unit);
     }
-    blur = static_cast<float>(2 * coarsest + tolerance / 2 * widest_margin * per_length_);
+    blur = static_cast<float>(2 * std::ranges::max(step) + tolerance / 2 * widest_margin * per_length);
     first_scale = static_cast<float>(space.scale(origin));
-    growth = static_cast<float>(space.growth * time_unit_);
-  }
-
-  /// At `time`, or a rounding earlier.
-  [[nodiscard]] Sketch sketch(const Flight& flight, double time, const Space& space) const {
-    Sketch sketch;
-    sketch.time = static_cast<float>((time - origin_) * (per_time_ * (1 - 0x1p-23)));
-    const double moment = origin_ + sketch.time * time_unit_;
-    const Vec3 position = per_axis_product(position_at(flight, moment, space), steps_per_length_);
-    const Vec3 velocity = velocity_at(flight, moment, space) * per_speed_;
-    for (int axis = 0; axis < 3; ++axis) {
-      sketch.position[axis] = static_cast<std::uint32_t>(static_cast<std::int64_t>(position[axis]));
-      sketch.velocity[axis] = static_cast<float>(velocity[axis]);
-    }
-    sketch.radius = static_cast<float>(flight.radius * per_radius_) + blur;
-    return sketch;
+    growth = static_cast<float>(space.growth * time_unit);
   }
 
   /// From a sketch's moment until `time`.
   [[nodiscard]] double delay(const Sketch& sketch, double time) const {
-    return (time - origin_) * per_time_ - sketch.time;
+    return (time - origin) * per_time - sketch.time;
   }
 
   std::array<float, 3> step{};
@@ -77,14 +59,13 @@ class SketchScale {
   float first_scale = 1;
   float growth = 0;
 
- private:
-  double origin_ = 0;
-  double per_length_ = 0;
-  double per_time_ = 0;
-  double per_speed_ = 0;
-  double time_unit_ = 0;
-  double per_radius_ = 0;
-  Vec3 steps_per_length_{};
+  double origin = 0;
+  double per_time = 0;
+  double time_unit = 0;
+  double per_speed = 0;
+  double per_radius = 0;
+  /// A span is 2^32 steps.
+  Vec3 per_span{};
 };
 
 }  // namespace carom

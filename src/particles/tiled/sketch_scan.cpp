@@ -1,8 +1,6 @@
 #include "particles/tiled/sketch_scan.hpp"
 
-#include <bit>
 #include <cstring>
-#include <limits>
 
 #include "core/targets.hpp"
 
@@ -23,36 +21,34 @@ using WordTag = hn::RebindToUnsigned<FloatTag>;
 using Floats = hn::Vec<FloatTag>;
 constexpr std::uint32_t lanes = hn::MaxLanes(FloatTag());
 
-/// The bound of a neighbour that cannot be hit. Where vectors are emulated, the least of infinities is this too.
-constexpr float miss = std::numeric_limits<float>::max();
+/// The bound of a neighbour that cannot be hit.
+constexpr float miss = 0x1p127F;
 
 /// Half a sketch for each lane: three coordinates, and the time or the radius.
 using Half = std::array<Floats, 4>;
 
 #if HWY_TARGET == HWY_SCALAR
-HWY_INLINE Half load_half(const float* const* rows, std::size_t first) {
-  std::array<float, 4> row;
-  std::memcpy(row.data(), rows[0] + first, sizeof(row));
-  return {Floats(row[0]), Floats(row[1]), Floats(row[2]), Floats(row[3])};
+HWY_INLINE std::array<Half, 2> load_sketches(const Slot* slots, const Index* list) {
+  return std::bit_cast<std::array<Half, 2>>(slots[*list].sketch);
 }
 #else
+/// Both halves of every fourth sketch.
 template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_every_fourth(Tag tag, const float* const* rows, std::size_t first) {
+HWY_INLINE std::array<hn::Vec<Tag>, 2> load_every_fourth(Tag tag, const Slot* slots, const Index* list) {
   if constexpr (hn::MaxLanes(Tag()) == 4) {
-    return hn::Load(tag, rows[0] + first);
+    const auto* row = reinterpret_cast<const float*>(&slots[*list].sketch);
+    return {hn::Load(tag, row), hn::Load(tag, row + 4)};
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_every_fourth(half, rows + hn::MaxLanes(half), first),
-                       load_every_fourth(half, rows, first));
+    const auto lower = load_every_fourth(half, slots, list);
+    const auto upper = load_every_fourth(half, slots, list + hn::MaxLanes(half));
+    return {hn::Combine(tag, upper[0], lower[0]), hn::Combine(tag, upper[1], lower[1])};
   }
 }
 
-/// By loads and shuffles, which are several times faster than gather instructions.
-HWY_INLINE Half load_half(const float* const* rows, std::size_t first) {
+HWY_INLINE Half transposed(const Half& row) {
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> wide;
-  Half row;
-  for (std::size_t k = 0; k < row.size(); ++k) row[k] = load_every_fourth(tag, rows + k, first);
   const auto low_01 = hn::BitCast(wide, hn::InterleaveLower(tag, row[0], row[1]));
   const auto low_23 = hn::BitCast(wide, hn::InterleaveLower(tag, row[2], row[3]));
   const auto high_01 = hn::BitCast(wide, hn::InterleaveUpper(tag, row[0], row[1]));
@@ -61,6 +57,18 @@ HWY_INLINE Half load_half(const float* const* rows, std::size_t first) {
           hn::BitCast(tag, hn::InterleaveUpper(wide, low_01, low_23)),
           hn::BitCast(tag, hn::InterleaveLower(wide, high_01, high_23)),
           hn::BitCast(tag, hn::InterleaveUpper(wide, high_01, high_23))};
+}
+
+/// By loads and shuffles, which are several times faster than gather instructions.
+HWY_INLINE std::array<Half, 2> load_sketches(const Slot* slots, const Index* list) {
+  Half places;
+  Half motions;
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    const auto halves = load_every_fourth(FloatTag(), slots, list + k);
+    places[k] = halves[0];
+    motions[k] = halves[1];
+  }
+  return {transposed(places), transposed(motions)};
 }
 #endif
 
@@ -126,61 +134,72 @@ HWY_INLINE Floats delay_bounds(const Sketch& own, const Half& place, const Half&
     parts = hn::And(parts, hn::Gt(curvature, zero));
     closing = hn::MulAdd(hn::Abs(radial), hn::Set(tag, SketchScale::tolerance), closing);  // It may have cancelled.
   }
-  const Floats bound = gap / hn::Max(closing, hn::Set(tag, 1e-25F));
+  const Floats bound = gap / hn::Max(closing, hn::Set(tag, 1e-18F));
   return hn::IfThenElse(hn::Or(parts, hn::Lt(discriminant, zero)), hn::Set(tag, miss), bound);
 }
 
+/// From a vector for each scan to one number. Halving all at once takes far fewer steps than a reduction for each.
+HWY_INLINE void reduce_lanes(float* least, float* second, std::size_t count) {
+  const FloatTag tag;
+  for (std::size_t size = count * lanes; size > count; size /= 2) {
+    for (std::size_t first = 0; first < size; first += std::size_t{2} * lanes) {
+      Half of;
+      hn::LoadInterleaved2(tag, least + first, of[0], of[1]);
+      hn::LoadInterleaved2(tag, second + first, of[2], of[3]);
+      hn::Store(hn::Min(of[0], of[1]), tag, least + first / 2);
+      hn::Store(hn::Min(hn::Max(of[0], of[1]), hn::Min(of[2], of[3])), tag, second + first / 2);
+    }
+  }
+}
+
 template <int Dimensions, bool Plain>
-std::size_t scan_sketches(const Slot* slots, const SketchScale& shared_scale, std::span<Scan> scans, float* bounds,
-                          MaybeAhead* ahead) {
+std::size_t scan_sketches(Scans& scans, std::size_t count, const Slot* slots, const SketchScale& shared_scale) {
   const FloatTag tag;
   const WordTag word_tag;
-  // A copy, which the compiler can keep in registers across the stores.
+  // Copies, which the compiler can keep in registers across the stores.
   const SketchScale scale = shared_scale;
-  std::size_t ahead_count = 0;
+  auto* const bounds = reinterpret_cast<float*>(scans.bounds.data());
+  auto* const all_least = reinterpret_cast<float*>(scans.least.data());
+  auto* const all_second = reinterpret_cast<float*>(scans.second.data());
+  MaybeAhead* ahead = scans.ahead.data();
+  const auto place_bits = hn::Set(word_tag, Bound::places - 1);
+
   std::uint32_t bound_count = 0;
-  for (std::uint32_t index = 0; index < scans.size(); ++index) {
-    Scan& scan = scans[index];
-    const Slot& own = slots[scan.slot];
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const Slot& own = slots[scans.slot[index]];
     const Index* list = own.neighbours;
     const Index* const end = list + own.neighbour_count;
-    scan.first_bound = bound_count;
+    scans.first_bound[index] = bound_count;
 
     Floats least = hn::Set(tag, miss);
     Floats second = least;
-    auto likeliest = hn::Set(word_tag, scan.slot);
+    auto places = hn::Iota(word_tag, 0);
     do {
-      std::array<const float*, lanes> rows;
-      for (std::size_t lane = 0; lane < lanes; ++lane) rows[lane] = reinterpret_cast<const float*>(slots + list[lane]);
-      const Half place = load_half(rows.data(), 0);
-      const Half motion = load_half(rows.data(), offsetof(Sketch, velocity) / sizeof(float));
+      const std::array<Half, 2> sketches = load_sketches(slots, list);
       const auto neighbours = hn::Load(word_tag, list);
-      const auto is_padding = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scan.slot)));
-      const auto is_level = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scan.level_with)));
+      const auto is_padding = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scans.slot[index])));
+      const auto is_level = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scans.level_with[index])));
 
       const Floats bound = hn::IfThenElse(is_padding, hn::Set(tag, miss),
-                                          delay_bounds<Dimensions, Plain>(own.sketch, place, motion, scale));
-      hn::StoreU(bound, tag, bounds + bound_count);
-      likeliest = hn::IfThenElse(hn::RebindMask(word_tag, hn::Lt(bound, least)), neighbours, likeliest);
-      second = hn::Min(second, hn::Max(least, bound));
-      least = hn::Min(least, bound);
+                                          delay_bounds<Dimensions, Plain>(own.sketch, sketches[0], sketches[1], scale));
+      const Floats key = hn::BitCast(tag, hn::IfVecThenElse(place_bits, places, hn::BitCast(word_tag, bound)));
+      hn::StoreU(key, tag, bounds + bound_count);
+      second = hn::Min(second, hn::Max(least, key));
+      least = hn::Min(least, key);
 
       const std::uint32_t bits =
-          bits_of(hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(place[3], hn::Set(tag, own.sketch.time))));
-      ahead[ahead_count] = {list, bits, index};
-      ahead_count += bits != 0 ? 1 : 0;
+          bits_of(hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(sketches[0][3], hn::Set(tag, own.sketch.time))));
+      *ahead = {list, bits, index};
+      ahead += bits != 0 ? 1 : 0;
+      places = places + hn::Set(word_tag, lanes);
       bound_count += lanes;
       list += lanes;
     } while (list < end);
-
-    const auto is_least = hn::Eq(least, hn::MinOfLanes(tag, least));
-    const auto chosen = hn::MinOfLanes(
-        word_tag, hn::IfThenElse(hn::RebindMask(word_tag, is_least), likeliest, hn::Set(word_tag, UINT32_MAX)));
-    const auto is_chosen = hn::RebindMask(tag, hn::Eq(likeliest, chosen));
-    scan.likeliest = hn::GetLane(chosen);
-    scan.next_bound = hn::GetLane(hn::MinOfLanes(tag, hn::IfThenElse(is_chosen, second, least)));
+    hn::Store(least, tag, all_least + std::size_t{index} * lanes);
+    hn::Store(second, tag, all_second + std::size_t{index} * lanes);
   }
-  return ahead_count;
+  reduce_lanes(all_least, all_second, count);
+  return static_cast<std::size_t>(ahead - scans.ahead.data());
 }
 
 void choose_scan_kernel(const Space& space, ScanKernel& kernel) {
@@ -199,9 +218,7 @@ namespace carom {
 HWY_EXPORT(choose_scan_kernel);
 
 std::vector<ScanKernel> scan_kernels(const Space& space) {
-  std::vector<ScanKernel> all;
-  for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_scan_kernel))) choose(space, all.emplace_back());
-  return all;
+  return kernels_of<ScanKernel>(HWY_DISPATCH_TABLE(choose_scan_kernel), space);
 }
 
 }  // namespace carom

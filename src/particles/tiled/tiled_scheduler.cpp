@@ -63,9 +63,11 @@ void TiledScheduler::rebuild() {
   const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : usual_neighbours;
   neighbourhood_.build(neighbours, knob("LEAD", 0.7) * std::min(free_time_, 1e100), kernels_, memory, workspace);
   tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, memory, workers_);
-  workers_.for_blocks(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
-    sheets_[worker].predictor.answer_level(static_cast<Index>(begin), static_cast<Index>(end), state_.now);
-  });
+  for (const auto stage : {&Predictor::depart_all, &Predictor::answer_all}) {
+    workers_.for_blocks(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
+      (sheets_[worker].predictor.*stage)(static_cast<Index>(begin), static_cast<Index>(end), state_.now);
+    });
+  }
 
   if (std::exchange(needs_estimate_, false)) {
     const double shell_time = state_.scales.top_speed > 0 ? neighbourhood_.margin() / state_.scales.top_speed : never;

@@ -1,0 +1,21 @@
+#include "particles/tiled/collider.hpp"
+
+#include <span>
+#include <utility>
+
+namespace carom {
+
+void Collider::run(const PairKernel& kernel, const Space& space, Tally& tally) {
+  if (count_ == 0) return;
+  tally.collisions += static_cast<std::int64_t>(count_);
+  tally.guarded_collisions += kernel.collide_pairs(collisions_, std::exchange(count_, 0), space);
+  if (collisions_.virial_count + CollidingPairs::capacity > CollidingPairs::virial_capacity) flush(space.dimensions, tally);
+}
+
+void Collider::flush(int dimensions, Tally& tally) {
+  for (std::size_t k = 0; k < (dimensions == 2 ? 3 : tensor_components.size()); ++k)
+    tally.virial[k].add(std::span(collisions_.virial[k]).first(collisions_.virial_count));
+  collisions_.virial_count = 0;
+}
+
+}  // namespace carom
