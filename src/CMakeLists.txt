@@ -94,6 +94,7 @@ add_library(carom_workflow OBJECT
   io/ensemble_reader.cpp
   io/ensemble_writer.cpp
   io/event_writer.cpp
+  io/frame_columns.cpp
   io/h5md_writer.cpp
   io/hdf5.cpp
   io/named_arrays.cpp

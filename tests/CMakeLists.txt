@@ -12,6 +12,7 @@ if(CAROM_SANITIZE MATCHES thread)
 endif()
 
 add_executable(carom_tests
+  collide/pair_kernel_test.cpp
   collide/rules_test.cpp
   hybrid/engine_test.cpp
   hybrid/properties_test.cpp
@@ -21,10 +22,12 @@ add_executable(carom_tests
   numerics/polynomial_test.cpp
   particles/awkward_starts_test.cpp
   particles/driven_test.cpp
+  particles/key_sort_test.cpp
   particles/one_ball_test.cpp
   particles/physics_test.cpp
   particles/same_bits_test.cpp
   particles/simulation_test.cpp
+  particles/sketch_test.cpp
   particles/starts_test.cpp
   scenario/scenario_test.cpp)
 target_link_libraries(carom_tests PRIVATE carom_engine carom_hybrid carom_workflow carom_test_support)

@@ -19,6 +19,8 @@ struct FrameFields {
   /// Whether radii change.
   bool radius = false;
 
+  [[nodiscard]] bool has_any() const { return position || velocity || image || radius; }
+
   [[nodiscard]] double frame_bytes(double particles) const {
     constexpr double box_and_observables = 200;
     const int real_bytes = single_precision ? 4 : 8;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -37,20 +36,18 @@ std::vector<std::pair<std::string, double>> real_observables(const Simulation& s
   return values;
 }
 
-template <class Number, class Member>
-std::vector<Number> column_of(std::span<const Particle> particles, Member Particle::* member) {
-  constexpr std::size_t width = std::is_arithmetic_v<Member> ? 1 : 3;
-  static_assert(sizeof(Member) == width * sizeof(Number));
-  std::vector<Number> values(particles.size() * width);
-  for (std::size_t k = 0; k < particles.size(); ++k) {
-    std::memcpy(&values[k * width], &(particles[k].*member), sizeof(Member));
-  }
+constexpr std::size_t piece_size = 16384;
+
+template <class Number>
+BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::* member) {
+  BigVector<Number> values(particles.size());
+  std::ranges::transform(particles, values.begin(), member);
   return values;
 }
 
 /// Rows of a dataset of fixed shape.
 template <class Number>
-void write_rows(const Handle& dataset, std::size_t first, const std::vector<Number>& values) {
+void write_rows(const Handle& dataset, std::size_t first, const BigVector<Number>& values) {
   Shape count = hdf5::shape_of(dataset);
   count.front() = values.size() / (count.size() > 1 ? count[1] : 1);
   Shape start(count.size());
@@ -96,22 +93,31 @@ hsize_t most_chunks(hsize_t particles, const H5mdLayout& layout) {
 
 template <class Use>
 void H5mdWriter::for_pieces(const Use& use) {
-  for (std::size_t first = 0; first < simulation_.size(); first += piece_.size()) {
-    const std::span particles = std::span(piece_).first(std::min(piece_.size(), simulation_.size() - first));
+  std::vector<Particle> particles;
+  for (std::size_t first = 0; first < simulation_.size(); first += piece_size) {
+    particles.resize(std::min(piece_size, simulation_.size() - first));
     simulation_.read(first, particles);
     use(first, std::span<const Particle>(particles));
+  }
+}
+
+template <class Use>
+void H5mdWriter::for_column_pieces(const FrameFields& fields, const Use& use) {
+  for (std::size_t first = 0; first < simulation_.size(); first += piece_size) {
+    piece_.read(simulation_, fields, first, std::min(piece_size, simulation_.size() - first));
+    use(first, piece_);
   }
 }
 
 H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simulation, const H5mdLayout& layout,
                        std::span<const AnalysisResult> analyses)
     : simulation_(simulation),
+      fields_(layout.fields),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
       file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
-            1024 * layout.stages),
-      piece_(std::min<std::size_t>(simulation.size(), 16384)) {
+            1024 * layout.stages) {
   create_header(file_.root());
   create_trajectory(layout);
   create_observables(layout);
@@ -120,8 +126,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
   create_track(layout);
   create_analyses(file_.root(), analyses);
   if (layout.expected_events) {
-    events_.emplace(file_,
-                    std::max(*layout.expected_events, 4.0 * static_cast<double>(first_.events + std::ssize(piece_))),
+    const auto first_burst = static_cast<double>(std::min(simulation.size(), piece_size));
+    events_.emplace(file_, std::max(*layout.expected_events, 4 * (static_cast<double>(first_.events) + first_burst)),
                     first_.events);
   }
 }
@@ -165,9 +171,9 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   const Handle mass = hdf5::create_dataset(trajectory, "mass", H5T_IEEE_F64LE, {count});
   const Handle species = hdf5::create_dataset(trajectory, "species", H5T_STD_I32LE, {count});
   for_pieces([&](std::size_t first, std::span<const Particle> particles) {
-    if (!fields.radius) write_rows(radius, first, column_of<double>(particles, &Particle::radius));
-    write_rows(mass, first, column_of<double>(particles, &Particle::mass));
-    write_rows(species, first, column_of<std::int32_t>(particles, &Particle::species));
+    if (!fields.radius) write_rows(radius, first, column_of(particles, &Particle::radius));
+    write_rows(mass, first, column_of(particles, &Particle::mass));
+    write_rows(species, first, column_of(particles, &Particle::species));
   });
 }
 
@@ -242,6 +248,11 @@ void H5mdWriter::write_track() {
 }
 
 void H5mdWriter::write_frame(std::size_t stage) {
+  begin_frame(stage);
+  for_column_pieces(fields_, [&](std::size_t /*first*/, const FrameColumns& piece) { append(piece); });
+}
+
+void H5mdWriter::begin_frame(std::size_t stage) {
   series_.at("step").append_one(first_.frames + frames_);
   series_.at("time").append_one(simulation_.time());
 
@@ -257,21 +268,15 @@ void H5mdWriter::write_frame(std::size_t stage) {
   series_.at("guarded_collisions").append_one(now.guarded_collisions);
   series_.at("stage").append_one(static_cast<std::int64_t>(stage));
 
-  const bool has_radius = series_.contains("radius");
-  if (has_radius) series_.at("packing_fraction").append_one(simulation_.packing_fraction());
-  const bool has_position = series_.contains("position");
-  const bool has_velocity = series_.contains("velocity");
-  if (has_position || has_velocity || has_radius) {
-    for_pieces([&](std::size_t /*first*/, std::span<const Particle> particles) {
-      if (has_position) series_.at("position").append<double>(column_of<double>(particles, &Particle::position));
-      if (has_velocity) series_.at("velocity").append<double>(column_of<double>(particles, &Particle::velocity));
-      if (has_radius) series_.at("radius").append<double>(column_of<double>(particles, &Particle::radius));
-      if (const auto image = series_.find("image"); image != series_.end()) {
-        image->second.append<std::int32_t>(column_of<std::int32_t>(particles, &Particle::image));
-      }
-    });
-  }
+  if (fields_.radius) series_.at("packing_fraction").append_one(simulation_.packing_fraction());
   ++frames_;
+}
+
+void H5mdWriter::append(const FrameColumns& columns) {
+  if (fields_.position) series_.at("position").append<double>(columns.position);
+  if (fields_.velocity) series_.at("velocity").append<double>(columns.velocity);
+  if (fields_.radius) series_.at("radius").append<double>(columns.radius);
+  if (fields_.image) series_.at("image").append<std::int32_t>(columns.image);
 }
 
 void H5mdWriter::commit_if_due() {
@@ -300,11 +305,11 @@ void H5mdWriter::finish(const std::string& summary, std::span<const AnalysisResu
   const Handle position = hdf5::open(file_.root(), "final_state/position");
   const Handle velocity = hdf5::open(file_.root(), "final_state/velocity");
   const Handle image = hdf5::open(file_.root(), "final_state/image");
-  for_pieces([&](std::size_t first, std::span<const Particle> particles) {
-    write_rows(position, first, column_of<double>(particles, &Particle::position));
-    write_rows(velocity, first, column_of<double>(particles, &Particle::velocity));
-    write_rows(radius, first, column_of<double>(particles, &Particle::radius));
-    write_rows(image, first, column_of<std::int32_t>(particles, &Particle::image));
+  for_column_pieces({.radius = true}, [&](std::size_t first, const FrameColumns& piece) {
+    write_rows(position, first, piece.position);
+    write_rows(velocity, first, piece.velocity);
+    write_rows(radius, first, piece.radius);
+    write_rows(image, first, piece.image);
   });
   const double time = simulation_.time();
   hdf5::write(hdf5::open(file_.root(), "final_state/time"), hdf5::type_of(&time), &time);

@@ -11,6 +11,7 @@
 #include "carom/particles/simulation.hpp"
 #include "io/checkpoint.hpp"
 #include "io/event_writer.hpp"
+#include "io/frame_columns.hpp"
 #include "io/h5md_layout.hpp"
 #include "io/hdf5.hpp"
 #include "io/result_file.hpp"
@@ -28,6 +29,11 @@ class H5mdWriter {
              std::span<const AnalysisResult> analyses);
 
   void write_frame(std::size_t stage);
+
+  /// The same in two steps, with no other call between. Only the first looks at the simulation.
+  void begin_frame(std::size_t stage);
+  void end_frame(const FrameColumns& all_particles) { append(all_particles); }
+
   void write_track();
   void write_events(std::span<const Event> events) { events_->add(events); }
   void write_checkpoint(const CheckpointBody& body) const;
@@ -57,18 +63,23 @@ class H5mdWriter {
   void add_element(const hdf5::Handle& parent, const std::string& name, hid_t type, const hdf5::Shape& row_shape,
                    const std::string& unit = "");
 
-  /// Calls `use(first, particles)` for consecutive pieces, so that a frame needs no copy of the whole system.
+  void append(const FrameColumns& columns);
+
+  /// Call `use(first, piece)` for consecutive pieces, so that they need no copy of the whole system.
   template <class Use>
   void for_pieces(const Use& use);
+  template <class Use>
+  void for_column_pieces(const FrameFields& fields, const Use& use);
 
   const Simulation& simulation_;
+  FrameFields fields_;
   RowCounts first_;
   /// For this file alone.
   hsize_t planned_frames_;
   hsize_t planned_track_;
   ResultFile file_;
   std::map<std::string, RowSeries> series_;
-  std::vector<Particle> piece_;
+  FrameColumns piece_;
   std::int64_t frames_ = 0;
   std::optional<TrackWriter> track_;
   std::optional<EventWriter> events_;

@@ -42,7 +42,7 @@ RowSeries::RowSeries(const hdf5::Handle& parent, const std::string& name, hid_t 
 void RowSeries::append_bytes(std::span<const std::byte> bytes, hid_t memory_type, std::size_t element_bytes) {
   memory_type_ = memory_type;
   const hsize_t row_bytes = element_count(row_shape_) * element_bytes;
-  if (bytes.size() == row_bytes) {
+  if (bytes.size() == row_bytes && row_bytes < small_bytes) {
     gathered_.insert(gathered_.end(), bytes.begin(), bytes.end());
     ++rows_gathered_;
     if (gathered_.size() >= small_bytes) flush();

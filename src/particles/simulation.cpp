@@ -90,8 +90,10 @@ Simulation SimulationArchive::load(Archive& archive, const Execution& execution)
   return Simulation(std::move(parts));
 }
 
+const Motion& SimulationArchive::motion_of(const Simulation& simulation) { return simulation.parts_->motion; }
+
 std::span<const Obstacle> SimulationArchive::obstacles_of(const Simulation& simulation) {
-  const auto& field = simulation.parts_->motion.state().space.obstacles;
+  const auto& field = motion_of(simulation).state().space.obstacles;
   return field ? field->obstacles() : std::span<const Obstacle>();
 }
 

@@ -6,6 +6,8 @@
 
 namespace carom {
 
+class Motion;
+
 /// Ends with a seal. Equal motions give equal bytes, however they were computed.
 void transfer(Archive& archive, State& state);
 
@@ -13,6 +15,7 @@ void transfer(Archive& archive, State& state);
 struct SimulationArchive {
   static void save(const Simulation& simulation, Archive& archive);
   static Simulation load(Archive& archive, const Execution& execution);
+  static const Motion& motion_of(const Simulation& simulation);
   static std::span<const Obstacle> obstacles_of(const Simulation& simulation);
 };
 

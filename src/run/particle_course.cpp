@@ -162,8 +162,9 @@ std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) 
     });
   }
   if (record_) {
-    duties.push_back(
-        {[&](std::uint64_t frame) { return stage.frames.time_of(frame); }, [this] { record_->write_frame(stage_); }});
+    // The last frame has nothing to overlap with, so a run with no others needs no memory for a copy.
+    const auto write = [&] { record_->write_frame(stage_, simulation_->time() < stage_start_ + stage.duration); };
+    duties.push_back({[&](std::uint64_t frame) { return stage.frames.time_of(frame); }, write});
   }
   if (record_ && !stage.tracked_species.empty()) {
     duties.push_back(

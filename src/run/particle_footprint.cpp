@@ -7,6 +7,7 @@
 
 #include "core/resources.hpp"
 #include "particles/geometry.hpp"
+#include "run/particle_record.hpp"
 
 namespace carom {
 namespace {
@@ -32,7 +33,12 @@ double guess_event_rate(const StartRecipe& recipe) {
 double particle_memory(const ParticleScenario& scenario) {
   const StartRecipe& recipe = scenario.start.recipe;
   constexpr double bytes_an_obstacle = 500;
+  H5mdLayout layout = layout_of(scenario);
+  layout.fields.single_precision = false;
+  const bool copies_frames =
+      recipe.particle_count() >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
   return 3e7 + bytes_a_particle * recipe.particle_count() +
+         (copies_frames ? layout.fields.frame_bytes(recipe.particle_count()) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
          analysis_memory(scenario.analyses, recipe.particle_count(), static_cast<double>(recipe.species.size()));
 }

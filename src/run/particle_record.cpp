@@ -1,5 +1,6 @@
 #include "run/particle_record.hpp"
 
+#include <chrono>
 #include <utility>
 
 #include "carom/core/error.hpp"
@@ -31,6 +32,7 @@ ParticleRecord::ParticleRecord(const OutputFile& output, const Simulation& simul
 }
 
 ParticleRecord::~ParticleRecord() {
+  if (lagging_frame_.valid()) lagging_frame_.wait();
   const hdf5::Lock lock;
   writer_.reset();
 }
@@ -41,7 +43,12 @@ void ParticleRecord::begin_segment() {
   output_.add_segment();
 }
 
+void ParticleRecord::await_frame() {
+  if (lagging_frame_.valid()) lagging_frame_.get();
+}
+
 void ParticleRecord::write(const RowCounts& more, const std::function<void()>& write_rows) {
+  await_frame();
   const hdf5::Lock lock;
   if (!is_last_segment_ && !writer_->has_room_for(more)) {
     commit();
@@ -51,9 +58,20 @@ void ParticleRecord::write(const RowCounts& more, const std::function<void()>& w
   mark_.rows = writer_->rows();
 }
 
-void ParticleRecord::write_frame(std::size_t stage) {
-  if (std::exchange(mark_.frame_time, simulation_.time()) != simulation_.time())
+void ParticleRecord::write_frame(std::size_t stage, bool may_lag) {
+  if (std::exchange(mark_.frame_time, simulation_.time()) == simulation_.time()) return;
+  if (!may_lag || simulation_.size() < fewest_for_lagging_frames || !layout_.fields.has_any()) {
     write({.frames = 1}, [&] { writer_->write_frame(stage); });
+    return;
+  }
+  write({.frames = 1}, [&] { writer_->begin_frame(stage); });
+  lagging_columns_.read(simulation_, layout_.fields, 0, simulation_.size());
+  // Where no thread can be started, the frame is written when it is awaited.
+  lagging_frame_ = std::async(std::launch::async | std::launch::deferred, [this] {
+    const hdf5::Lock lock;
+    writer_->end_frame(lagging_columns_);
+    writer_->commit_if_due();
+  });
 }
 
 void ParticleRecord::write_track() {
@@ -71,11 +89,14 @@ void ParticleRecord::keep_checkpoint(const CheckpointBody& body) {
 }
 
 void ParticleRecord::commit_if_due() {
+  if (lagging_frame_.valid() && lagging_frame_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return;
+  await_frame();
   const hdf5::Lock lock;
   writer_->commit_if_due();
 }
 
 void ParticleRecord::commit() {
+  await_frame();
   const hdf5::Lock lock;
   if (!writer_) return;  // The run has finished, or a new segment has failed.
   writer_->commit();
@@ -83,6 +104,7 @@ void ParticleRecord::commit() {
 }
 
 void ParticleRecord::finish(const std::string& summary, std::span<const AnalysisResult> analyses) {
+  await_frame();
   const hdf5::Lock lock;
   writer_->finish(summary, analyses);
   if (std::filesystem::exists(output_.checkpoint_path())) writer_->sync();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,6 +20,9 @@ struct RecordMark {
   void transfer(Archive& archive) { archive(rows.frames, rows.track, rows.events, frame_time, track_time); }
 };
 
+/// Smaller frames are written sooner than a thread is started.
+inline constexpr std::size_t fewest_for_lagging_frames = 16384;
+
 /// A particle run's result, over as many segments as it takes. Every member throws hdf5::Error or RunError.
 class ParticleRecord {
  public:
@@ -32,7 +36,8 @@ class ParticleRecord {
   [[nodiscard]] const RecordMark& mark() const { return mark_; }
 
   /// Times must increase, so these two do nothing if the clock has not moved since their last call.
-  void write_frame(std::size_t stage);
+  /// `may_lag` lets another thread write a copy of a large frame. A later call then reports its failure.
+  void write_frame(std::size_t stage, bool may_lag = false);
   void write_track();
   void write_events(std::span<const Event> events);
 
@@ -48,6 +53,8 @@ class ParticleRecord {
 
  private:
   void begin_segment();
+  /// Call it before taking the lock.
+  void await_frame();
   void write(const RowCounts& more, const std::function<void()>& write_rows);
 
   const OutputFile& output_;
@@ -57,6 +64,8 @@ class ParticleRecord {
   RecordMark mark_;
   bool is_last_segment_ = false;
   std::optional<H5mdWriter> writer_;
+  FrameColumns lagging_columns_;
+  std::future<void> lagging_frame_;
 };
 
 /// Ends a complete run: removes its checkpoint, and joins its segments unless that would take long or fail.

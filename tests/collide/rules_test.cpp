@@ -1,28 +1,18 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
-#include "collide/kernels.hpp"
 #include "collide/pair.hpp"
 #include "collide/wall.hpp"
 #include "core/random.hpp"
 #include "particles/geometry.hpp"
 #include "support/catch.hpp"
+#include "support/draw_flight.hpp"
 
 namespace carom::test {
 namespace {
 
 Space open_space() { return space_of(Box{.dimensions = 3, .size = {1e6, 1e6, 1e6}}); }
-
-Flight draw_flight(RandomStream& random, int dimensions) {
-  Flight flight{{}, {}, random.below(3) == 0 ? 0.5 : random.uniform(), 0.3 + random.uniform()};
-  for (int axis = 0; axis < dimensions; ++axis) {
-    flight.position[axis] = 9 * random.uniform();
-    flight.velocity[axis] = 4 * random.uniform() - 2;
-  }
-  return flight;
-}
 
 }  // namespace
 
@@ -86,59 +76,6 @@ TEST_CASE("a gap closes at the root of its parabola", "[collide]") {
   CHECK(time_to_close(1, 0, 0) == never);
   CHECK(time_to_close(-1e-15, -1, 0) == 0);
   CHECK(time_to_close(-1e-15, 1, 0) == never);
-}
-
-TEST_CASE("every vector target finds the scalar rule's contact times", "[collide]") {
-  const int dimensions = GENERATE(2, 3);
-  const double gravity = GENERATE(0.0, -1.3);
-  Space space =
-      space_of(Box{dimensions, {5, 9, 4}, {Boundary::periodic, Boundary::walls, Boundary::periodic}, {0, gravity, 0}});
-  space.growth = GENERATE(0.0, 0.7, -0.01);
-  RandomStream random(2, Purpose::position, 0);
-  std::vector<Flight> flights(scan_limit + 1);
-  int hits = 0;
-  for (std::uint32_t trial = 0; trial < 640; ++trial) {
-    std::ranges::generate(flights, [&] { return draw_flight(random, dimensions); });
-    const std::uint32_t count = 1 + trial % scan_limit;
-    std::vector<std::uint32_t> neighbours(scan_limit);
-    std::iota(neighbours.begin(), neighbours.begin() + count, 1U);
-    const double from = flights[0].time + random.uniform();
-    const Vec3 image{trial % 3 - 1.0, 0, 0};
-
-    std::vector<double> factors(scan_limit, 1);
-    const bool is_additive = trial % 5 != 0;
-    if (!is_additive) std::ranges::generate(factors, [&] { return 2 * random.uniform(); });
-
-    ScanResult expected{never, 0, 0};
-    for (std::uint32_t k = 0; k < count; ++k) {
-      const RelativeMotion motion(flights[0], flights[k + 1], factors[k], space);
-      const double time = motion.contact_time(motion.nearest_shift(from) + image);
-      if (time < expected.time) expected = {time, 0, expected.ahead};
-      if (time == expected.time && time < never) expected.earliest |= std::uint64_t{1} << k;
-      if (flights[k + 1].time >= from) expected.ahead |= std::uint64_t{1} << k;
-    }
-    hits += expected.time < never ? 1 : 0;
-    for (const Kernels& kernels : available_kernels(space)) {
-      CAPTURE(kernels.target, trial);
-      const ScanResult result = kernels.scan({flights.data(), flights.data(), neighbours.data(), count, from, from,
-                                              &image, is_additive ? nullptr : factors.data(), &space});
-      REQUIRE(result.time == expected.time);
-      REQUIRE(result.ahead == expected.ahead);
-      REQUIRE(result.earliest == expected.earliest);
-    }
-  }
-  CHECK(hits > 300);
-}
-
-TEST_CASE("each vector target is offered once", "[collide]") {
-  std::vector<std::string_view> targets;
-  for (const Kernels& kernels : available_kernels(open_space())) targets.push_back(kernels.target);
-  REQUIRE_FALSE(targets.empty());
-  std::ranges::sort(targets);
-  CHECK(std::ranges::adjacent_find(targets) == targets.end());
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) CHECK(std::ranges::count(targets, "AVX2") == 1);
-#endif
 }
 
 }  // namespace carom::test

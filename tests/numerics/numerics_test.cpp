@@ -35,6 +35,22 @@ TEST_CASE("an exact sum loses nothing, in any order", "[numerics]") {
   CHECK(sum.value() == kept);
 }
 
+TEST_CASE("an exact sum of many terms at once is that of one by one", "[numerics]") {
+  RandomStream random(3, Purpose::position, 0);
+  const int lowest = GENERATE(-1070, -905, -20, 880);
+  const int spread = GENERATE(1, 20, 40, 120);
+  const double offset = GENERATE(0.5, -0.5);
+  std::vector<double> terms(1023);
+  for (double& term : terms)
+    term = std::ldexp(random.uniform() - offset, lowest + static_cast<int>(random.below(spread)));
+
+  ExactSum sum;
+  sum.add(terms);
+  CHECK(sum.value() != 0);
+  for (const double term : terms) sum.add(-term);
+  CHECK(sum.value() == 0);
+}
+
 TEST_CASE("the portable functions agree with the C library", "[numerics]") {
   RandomStream random(2, Purpose::position, 0);
   for (int k = 0; k < 2000; ++k) {

@@ -2,8 +2,8 @@
 #include <array>
 #include <functional>
 
-#include "collide/kernels.hpp"
 #include "particles/motion.hpp"
+#include "particles/tiled/kernels.hpp"
 #include "support/all_pairs.hpp"
 #include "support/catch.hpp"
 #include "support/effort.hpp"
@@ -47,7 +47,7 @@ void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Outcome& exp
     tuning.kernel = variant % kernels.size();
     const int threads = std::array{1, 2, 8}[(seed + variant) % 3];
     const int frames = variant == seed % 16 ? 1000 : 1;
-    CAPTURE(variant, kernels[tuning.kernel].target, threads, frames);
+    CAPTURE(variant, kernels[tuning.kernel].pairs.target, threads, frames);
     Motion motion(start, Engine::tiled, make_workers(threads), tuning);
     std::vector<Event> log;
     if (variant == 0) log_into(log, motion);

@@ -218,8 +218,9 @@ RandomCase random_case(std::uint64_t seed, int particles, double events_each) {
 State RandomCase::start() const {
   State state = make_state(system);
   if (growth.rate != 0) {
-    state.growth.emplace(growth, state, sum_particles(state, *make_workers(1)).temperature.value_or(0));
-    begin_epoch(state);
+    OneThread thread;
+    state.growth.emplace(growth, state, sum_particles(state, thread).temperature.value_or(0));
+    begin_epoch(state, thread);
   }
   return state;
 }
@@ -229,7 +230,7 @@ Tuning random_tuning(std::uint64_t seed, std::size_t particles) {
   return {.particles_per_tile = static_cast<double>(particles) / dice.log_between(1, 300),
           .window_events = dice.log_between(0.05, 5),
           .undone_share = dice.one_of({0.02, 0.02, 10}),
-          .neighbours = dice.one_of({0, 0, 3, 7, 90}),
+          .neighbours = dice.one_of({13, 13, 3, 7, 90}),
           .growths_per_rebuild = dice.log_between(0.01, 3),
           .log_entries = dice.one_of({8, 8, 8, 0.3}),
           .fewest_particles = 0};

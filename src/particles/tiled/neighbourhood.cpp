@@ -8,6 +8,7 @@
 #include "carom/core/error.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
+#include "particles/tiled/knob.hpp"
 #include "particles/solo_events.hpp"
 
 namespace carom {
@@ -108,12 +109,15 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
 
 inline Shell Neighbourhood::shell_around(const Flight& flight, double lead) const {
   const Vec3 velocity = velocity_at(flight, state_.now, space());
-  const double ahead = std::min(lead, 0.7 * margin_ / std::sqrt(squared_norm(velocity) + 1e-300));
+  static const double hi = knob("HI", 1), back = knob("BACK", 0.7), rel = knob("REL", 1);
+  const double speed = std::sqrt(squared_norm(velocity) + 1e-300);
+  const double margin = margin_ * std::clamp(speed / (rel * state_.scales.rms_speed + 1e-300), 1.0, hi);
+  const double ahead = std::min(lead, back * margin / speed);
   const Vec3 middle = space().period * 0.5;
   const Vec3 centre =
       nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
   return {{static_cast<float>(centre[0]), static_cast<float>(centre[1]), static_cast<float>(centre[2])},
-          static_cast<float>(flight.radius * space().reach + margin_ + slack_)};
+          static_cast<float>(flight.radius * space().reach + margin + slack_)};
 }
 
 /// Leaves the ids in `order`.
@@ -184,11 +188,15 @@ bool Neighbourhood::grow(Index slot, const Zone& zone, int worker) {
   scratch.joining.clear();
   const Shell probe{grown.centre, grown.radius + allowance};
   grid_.gather_around(probe, scratch.search);
+  const bool is_deep_inside = zone.contains({probe.centre, probe.radius + 2 * (grid_.largest_radius() + allowance)});
+  const bool wraps = scratch.search.candidates.wraps;
+  const Shells all = shells();
   for (const Index other : grid_.overlapping(probe, slot, scratch.search, before.radius - slack_)) {
-    const Shell& built = grid_.shell(other);
-    if (!zone.contains({built.centre, built.radius + allowance})) return false;
-    const double reach = grown.radius + shells().radius(other);
-    if (squared_norm(nearest_image(centre_of(built) - centre_of(grown), space())) >= reach * reach) continue;
+    const Shell& built = all.built[other];
+    if (!is_deep_inside && !zone.contains({built.centre, built.radius + allowance})) return false;
+    const Vec3 offset = centre_of(built) - centre_of(grown);
+    const double reach = grown.radius + all.radius(other);
+    if (squared_norm(wraps ? nearest_image(offset, space()) : offset) >= reach * reach) continue;
     if (std::ranges::count(own.neighbour_list(), other) == 0) scratch.joining.push_back(other);
   }
 

@@ -35,6 +35,8 @@ class ShellGrid {
 
   [[nodiscard]] std::size_t size() const { return shells_.size() - shell_padding; }
 
+  [[nodiscard]] float largest_radius() const { return levels_.back().largest_radius; }
+
   /// As built, however it has grown since.
   [[nodiscard]] const Shell& shell(Index slot) const { return shells_[slot]; }
 

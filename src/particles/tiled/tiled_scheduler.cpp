@@ -59,7 +59,7 @@ void TiledScheduler::rebuild() {
   const std::span<std::byte> idle = log_.restart();
   Workspace workspace(idle.data(), idle.size());
   const SortMemory memory{take_array<Index>(workspace, state_.size()), take_array<Index>(workspace, state_.size())};
-  const double usual_neighbours = knob("NB", state_.space.dimensions == 2 ? 11 : 14);
+  const double usual_neighbours = knob("NB", 13);
   const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : usual_neighbours;
   neighbourhood_.build(neighbours, knob("LEAD", 0.7) * std::min(free_time_, 1e100), kernels_, memory, workspace);
   tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, memory, workers_);
@@ -82,7 +82,10 @@ double TiledScheduler::tile_side() const {
   const int dimensions = state_.space.dimensions;
   const auto count = static_cast<double>(state_.size());
   const auto side_for = [&](double particles) {
-    return cube_side(volume_of(state_.space.size, dimensions) * particles / count, state_.space.size, dimensions);
+    // Where most of the box is empty, so are most tiles. They cost little, but there must not be too many.
+    const double volume = volume_of(state_.space.size, dimensions);
+    const double crowding = std::clamp(neighbourhood_.density() * volume / count, 1.0, std::max(particles / 16, 1.0));
+    return cube_side(volume * particles / count / crowding, state_.space.size, dimensions);
   };
   if (tuning_.particles_per_tile > 0) return side_for(tuning_.particles_per_tile);
 
@@ -143,7 +146,10 @@ void TiledScheduler::keep_window(const Window& window) {
   const double length = window.end - window.start;
   const double by_events = length * tuning_.window_events * count / (2 * kept + static_cast<double>(growths) + 1e-9);
   const double by_undoing = undone > 0 ? std::sqrt(tuning_.undone_share * kept / static_cast<double>(undone)) : never;
-  window_length_ = std::min(by_events, window_length_ * std::clamp(by_undoing, 0.25, 1.25));
+  // Rebuilding is cheaper than many growths, but has to wait for a window's end.
+  const double by_growths =
+      growths > 0 ? std::max(std::pow(knob("GW", 1.5) * tuning_.growths_per_rebuild * std::max(count, 1000.0) / static_cast<double>(growths), 0.25), 0.5) : never;
+  window_length_ = std::min(std::min(by_events, length * by_growths), window_length_ * std::clamp(by_undoing, 0.25, 1.25));
   if (kept >= 8) free_time_ = length * count / (2 * kept);
 }
 

@@ -17,7 +17,7 @@ struct Tuning {
   /// The mean length of a neighbour list. Zero chooses by the dimension.
   double neighbours = 0;
   /// Shells are built anew after this many growths for each particle.
-  double growths_per_rebuild = knob("GROW", 0.1);
+  double growths_per_rebuild = knob("GROW", 0.04);
   /// A window is abandoned when its log passes this many entries for each particle.
   double log_entries = 8;
   /// Among available_kernels().

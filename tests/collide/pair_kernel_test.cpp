@@ -1,0 +1,114 @@
+#include "collide/pair_kernel.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "particles/geometry.hpp"
+#include "support/catch.hpp"
+#include "support/draw_flight.hpp"
+
+namespace carom::test {
+namespace {
+
+Space generated_space() {
+  const int dimensions = GENERATE(2, 3);
+  const double gravity = GENERATE(0.0, -1.3);
+  Space space =
+      space_of(Box{dimensions, {5, 9, 4}, {Boundary::periodic, Boundary::walls, Boundary::periodic}, {0, gravity, 0}});
+  space.growth = GENERATE(0.0, 0.7, -0.01);
+  return space;
+}
+
+std::vector<Flight> draw_pairs(RandomStream& random, std::size_t count, const Space& space) {
+  std::vector<Flight> flights(2 * count);
+  std::ranges::generate(flights, [&] { return draw_flight(random, space.dimensions); });
+  return flights;
+}
+
+bool are_the_same(const Flight& a, const Flight& b) {
+  return a.position == b.position && a.velocity == b.velocity && a.time == b.time && a.radius == b.radius;
+}
+
+}  // namespace
+
+TEST_CASE("every vector target finds the scalar rule's contact times", "[collide]") {
+  const Space space = generated_space();
+  RandomStream random(2, Purpose::position, 0);
+  int hits = 0;
+  for (std::size_t count = 1; count <= Pairs::capacity; ++count) {
+    const std::vector<Flight> flights = draw_pairs(random, count, space);
+    const Vec3 image{static_cast<double>(count % 3) - 1, 0, 0};
+    Pairs pairs;
+    std::vector<double> expected(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      const Flight& own = flights[2 * k];
+      const Flight& other = flights[2 * k + 1];
+      const double from = own.time + random.uniform();
+      const double factor = k % 5 == 0 ? 2 * random.uniform() : 1;
+      pairs.set(k, own.position, other.position, from, (own.radius + other.radius) * factor);
+      const RelativeMotion motion(own, other, factor, space);
+      expected[k] = motion.contact_time(motion.nearest_shift(from) + image);
+      hits += expected[k] < never ? 1 : 0;
+    }
+    for (const PairKernel& kernel : pair_kernels(space.dimensions)) {
+      CAPTURE(kernel.target, count);
+      pairs.time.fill(0);
+      kernel.time_pairs(pairs, count, image, space);
+      REQUIRE(std::ranges::equal(std::span(pairs.time).first(count), expected));
+    }
+  }
+  CHECK(hits > 300);
+}
+
+TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
+  Space space = generated_space();
+  space.restitution = GENERATE(1.0, 0.6, 0.0);
+  space.collapse_time = 0.3;
+  RandomStream random(3, Purpose::position, 0);
+  for (std::size_t count = 1; count <= CollidingPairs::capacity; count += 3) {
+    const std::vector<Flight> before = draw_pairs(random, count, space);
+    std::vector<Flight> expected = before;
+    CollidingPairs pairs;
+    std::vector<double> virial(count);
+    std::int64_t guarded = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      Flight& a = expected[2 * k];
+      Flight& b = expected[2 * k + 1];
+      const double time = pairs.time[k] = 1 + random.uniform() / 4;
+      pairs.mass_a[k] = 3;
+      pairs.mass_b[k] = k % 2 == 0 ? 3 : 0.1 + random.uniform();
+      pairs.contact_factor[k] = 0.5 + random.uniform();
+      const Vec3 shift = RelativeMotion(a, b, 1, space).nearest_shift(time);
+      const PairImpulse impulse =
+          collide(a, pairs.mass_a[k], b, pairs.mass_b[k], pairs.contact_factor[k], time, shift, space);
+      virial[k] = impulse.separation[0] * impulse.separation[0] * impulse.strength;
+      guarded += impulse.guarded ? 1 : 0;
+    }
+    for (const PairKernel& kernel : pair_kernels(space.dimensions)) {
+      CAPTURE(kernel.target, count);
+      std::vector<Flight> flights = before;
+      for (std::size_t k = 0; k < count; ++k) {
+        pairs.a[k] = flights[2 * k].position.data();
+        pairs.b[k] = flights[2 * k + 1].position.data();
+      }
+      pairs.virial_count = 0;
+      CHECK(kernel.collide_pairs(pairs, count, space) == guarded);
+      REQUIRE(std::ranges::equal(flights, expected, are_the_same));
+      REQUIRE(pairs.virial_count == count);
+      for (std::size_t k = 0; k < count; ++k) CHECK_THAT(pairs.virial[0][k], WithinRel(virial[k], 1e-15));
+    }
+  }
+}
+
+TEST_CASE("each vector target is offered once", "[collide]") {
+  std::vector<std::string_view> targets;
+  for (const PairKernel& kernel : pair_kernels(3)) targets.push_back(kernel.target);
+  REQUIRE_FALSE(targets.empty());
+  std::ranges::sort(targets);
+  CHECK(std::ranges::adjacent_find(targets) == targets.end());
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) CHECK(std::ranges::count(targets, "AVX2") == 1);
+#endif
+}
+
+}  // namespace carom::test
