@@ -8,7 +8,6 @@
 #include "carom/core/error.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
-#include "particles/tiled/knob.hpp"
 #include "particles/solo_events.hpp"
 
 namespace carom {
@@ -109,15 +108,12 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
 
 inline Shell Neighbourhood::shell_around(const Flight& flight, double lead) const {
   const Vec3 velocity = velocity_at(flight, state_.now, space());
-  static const double hi = knob("HI", 1), back = knob("BACK", 0.7), rel = knob("REL", 1);
-  const double speed = std::sqrt(squared_norm(velocity) + 1e-300);
-  const double margin = margin_ * std::clamp(speed / (rel * state_.scales.rms_speed + 1e-300), 1.0, hi);
-  const double ahead = std::min(lead, back * margin / speed);
+  const double ahead = std::min(lead, 0.7 * margin_ / std::sqrt(squared_norm(velocity) + 1e-300));
   const Vec3 middle = space().period * 0.5;
   const Vec3 centre =
       nearest_image(position_at(flight, state_.now, space()) + velocity * ahead - middle, space()) + middle;
   return {{static_cast<float>(centre[0]), static_cast<float>(centre[1]), static_cast<float>(centre[2])},
-          static_cast<float>(flight.radius * space().reach + margin + slack_)};
+          static_cast<float>(flight.radius * space().reach + margin_ + slack_)};
 }
 
 /// Leaves the ids in `order`.
@@ -222,7 +218,7 @@ void Neighbourhood::choose_images() {
 
 bool Neighbourhood::has_solo_events(const Shell& shell) const {
   bool touches = has_solo_events_inside(space());
-  if (space().walled == std::array<bool, 3>{}) return touches;
+  if (std::ranges::none_of(space().walled, std::identity())) return touches;
   for (int wall = 0; wall < wall_count; ++wall) {
     const int axis = axis_of(wall);
     const double distance = wall % 2 == 0 ? shell.centre[axis] : space().size[axis] - shell.centre[axis];

@@ -1,7 +1,5 @@
 #include "particles/tiled/sketch_scan.hpp"
 
-#include <cstring>
-
 #include "core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -75,9 +73,8 @@ HWY_INLINE std::array<Half, 2> load_sketches(const Slot* slots, const Index* lis
 HWY_INLINE std::uint32_t bits_of(hn::Mask<FloatTag> mask) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(FloatTag(), mask, bytes.data());
-  std::uint16_t bits = 0;
-  std::memcpy(&bits, bytes.data(), sizeof(bits));
-  return bits;
+  // Byte by byte: a load that is wider than the store before it would have to wait.
+  return lanes > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8U : bytes[0];
 }
 
 /// The squared distance less the squared contact distance is `gap` + 2 `radial` t + `curvature` t^2.
