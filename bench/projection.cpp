@@ -83,10 +83,10 @@ void on_cores(benchmark::internal::Benchmark* benchmark) {
   benchmark->ArgName("cores")->Arg(16)->Arg(64)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 }
 
-BENCHMARK_CAPTURE(projection, spheres_49/1e6, "spheres_49/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, spheres_30/1e6, "spheres_30/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, disks_70/1e6, "disks_70/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, spheres_49/1e7, "spheres_49/1e7")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, spheres_49 / 1e6, "spheres_49/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, spheres_30 / 1e6, "spheres_30/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, disks_70 / 1e6, "disks_70/1e6")->Apply(on_cores);
+BENCHMARK_CAPTURE(projection, spheres_49 / 1e7, "spheres_49/1e7")->Apply(on_cores);
 
 }  // namespace
 }  // namespace carom::bench

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <string>
@@ -33,6 +34,21 @@ void measure_rate(benchmark::State& state, const Workload& workload, Engine engi
   state.counters["particles"] = static_cast<double>(simulation.size());
   state.counters["bytes_per_particle"] = peak_bytes() / static_cast<double>(simulation.size());
   state.SetLabel(fmt::format("{:016x}", simulation.state_hash()));
+}
+
+/// A whole run after its set-up, with a frame every so many collisions a particle, or with only the first and the last.
+void frames(benchmark::State& state) {
+  const Workload workload = workload_named("spheres_49/1e6");
+  const Scenario scenario =
+      Scenario::parse(fmt::format("t_end = {}\noutput.frame_interval = {}\n{}", 40 * workload.free_time,
+                                  static_cast<double>(state.range(1)) * workload.free_time, workload.toml));
+  Progress last;
+  const RunOptions options{.output = fmt::format("frames-{}.h5md", getpid()),
+                           .execution = {.threads = threads_of(state)},
+                           .on_progress = [&](const Progress& progress) { last = progress; }};
+  while (state.KeepRunning()) run(scenario, options);
+  std::filesystem::remove(options.output);
+  state.counters["collisions"] = static_cast<double>(last.collisions) / last.seconds;
 }
 
 /// From a scenario's text to a million spheres at random, until their first predictions have been made.
@@ -75,6 +91,7 @@ void add_rate(const std::string& kind, const Workload& workload, Engine engine, 
   return true;
 }();
 
+BENCHMARK(frames)->ArgNames({"threads", "every"})->ArgsProduct({{1, 2}, {0, 10}})->Apply(once);
 BENCHMARK(melted_start)->ArgName("threads")->Arg(2)->Apply(once);
 BENCHMARK(pegs)->ArgNames({"threads", "side"})->Args({1, 3})->Args({1, 100})->Apply(once);
 

@@ -38,7 +38,7 @@ Workload melted(const Fluid& fluid, const Size& size) {
       "start = {{ placement = \"grow\", replicate = [{}] }}",
       fluid.dimensions, fluid.packing_fraction, count, fmt::join(std::vector(fluid.dimensions, copies), ", "));
   const double duration = size.collisions * fluid.free_time;
-  return {fmt::format("{}/{}", fluid.name, size.name), toml, duration / 4, duration};
+  return {fmt::format("{}/{}", fluid.name, size.name), toml, duration / 4, duration, {}, fluid.free_time};
 }
 
 }  // namespace
@@ -65,19 +65,23 @@ std::vector<Workload> fluids() {
 
 std::vector<Workload> uneven_systems() {
   return {
-      {"sediment", R"(box = { size = [100, 100, 30], boundary = ["periodic", "periodic", "walls"], gravity = [0, 0, -1] }
+      {"sediment",
+       R"(box = { size = [100, 100, 30], boundary = ["periodic", "periodic", "walls"], gravity = [0, 0, -1] }
          species = { count = 1e5, region = { from = [0, 0, 0], to = [100, 100, 13] } }
          thermostat.rate = 0.3)",
-       4, 1},
+       4, 3},
       {"cooling", "box.packing_fraction = 0.25\nspecies.count = 1e5\ncollisions.restitution = 0.7", 500, 500},
       {"blast", R"(box.size = [640, 640]
          species = [{ count = 1e5, temperature = 0 },
                     { count = 20, radius = 0.51, temperature = 1000, region = { center = [320, 320], radius = 5 } }])",
-       50, 450},
-      {"jamming", R"(box = { dimensions = 3, packing_fraction = 0.6 }
+       50, 300},
+      {"jamming",
+       R"(box = { dimensions = 3, packing_fraction = 0.6 }
          species = [{ count = 6250 }, { count = 6250, radius = 0.7 }]
          start = { placement = "grow", replicate = [2, 2, 2] })",
-       0.3, 0.1, {.rate = 0.05, .compressibility = 1e4}},
+       0.3,
+       0.1,
+       {.rate = 0.05, .compressibility = 1e4}},
       {"polydisperse", R"(box = { dimensions = 3, packing_fraction = 0.49 }
          species = { count = 12500, radius.normal = [0.5, 0.05] }
          start = { placement = "grow", replicate = [2, 2, 2] })",

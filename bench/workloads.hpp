@@ -16,6 +16,8 @@ struct Workload {
   double duration;
   /// Begins at time zero, unless its rate is zero.
   Growth growth{};
+  /// Between two collisions of one particle, roughly. Known for even fluids alone.
+  double free_time = 0;
 
   [[nodiscard]] ParticleSystem system() const;
 };

@@ -1,5 +1,5 @@
-// Flights with one in each lane of a vector. For a source file that Highway compiles for several instruction sets, which
-// includes this once for each, after highway.h.
+// Flights with one in each lane of a vector. For a source file that Highway compiles for several instruction sets,
+// which includes this once for each, after highway.h.
 #include <array>
 #include <cstddef>
 

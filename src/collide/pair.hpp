@@ -112,7 +112,7 @@ struct PairImpulse {
   }
 }
 
-/// Starts both particles' next flights with a collision at `time`. 
+/// Starts both particles' next flights with a collision at `time`.
 inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double contact_factor, double time,
                            const Vec3& shift, const Space& space) {
   const bool guarded = space.restitution < 1 && (follows_closely(a, time, space) || follows_closely(b, time, space));

@@ -107,7 +107,8 @@ HWY_NOINLINE void nudge_lanes(const CollidingPairs& collisions, std::size_t firs
 
 /// collide() for the pairs from `first` on, one in each lane, operation for operation.
 template <int Dimensions>
-HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t first, std::size_t count, const Space& space) {
+HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t first, std::size_t count,
+                                     const Space& space) {
   const DoubleTag tag;
   const Doubles zero = hn::Zero(tag);
   const auto is_used = hn::FirstN(tag, count - first);

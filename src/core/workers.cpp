@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include <atomic>
+
 #include "carom/core/error.hpp"
 #include "core/arena.hpp"
 
@@ -20,8 +22,13 @@ class TbbWorkers final : public Workers {
       OneThread().run(tasks, task);
       return;
     }
-    const auto body = [&](std::size_t index) { task(index, tbb::this_task_arena::current_thread_index()); };
-    arena_.execute([&] { tbb::parallel_for(std::size_t{0}, tasks, body, tbb::simple_partitioner()); });
+    // In order, so that a caller can put its longest tasks first.
+    std::atomic<std::size_t> next{0};
+    const auto work = [&](int worker) {
+      for (std::size_t index = next++; index < tasks; index = next++) task(index, worker);
+    };
+    const auto busy = static_cast<int>(std::min<std::size_t>(threads_, tasks));
+    arena_.execute([&] { tbb::parallel_for(0, busy, work, tbb::simple_partitioner()); });
   }
 
  private:

@@ -119,7 +119,8 @@ void begin_epoch(State& state, Workers& workers) {
   const Scales& scales = state.scales;
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
   const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
-  space.horizon = std::min({accurate_length, for_walls, state.growth ? state.growth->plan_epoch(state, workers) : never});
+  space.horizon =
+      std::min({accurate_length, for_walls, state.growth ? state.growth->plan_epoch(state, workers) : never});
   state.epoch_end = state.epoch_start + space.horizon;
   if (const double due = std::min(next_rescaling(state), state.growth ? state.growth->end_time : never);
       due < state.epoch_end) {

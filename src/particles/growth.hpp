@@ -6,8 +6,8 @@
 
 #include "carom/particles/conditions.hpp"
 #include "core/archive.hpp"
-#include "core/workers.hpp"
 #include "core/vector_math.hpp"
+#include "core/workers.hpp"
 
 namespace carom {
 

@@ -44,7 +44,8 @@ void Motion::between_epochs(const std::function<void()>& act) {
   std::vector<Vec3> before;
   if (state_.logs_events) {
     before.resize(state_.size());
-    for (std::size_t id = 0; id < before.size(); ++id) before[id] = velocity_at(state_.flight(id), state_.now, state_.space);
+    for (std::size_t id = 0; id < before.size(); ++id)
+      before[id] = velocity_at(state_.flight(id), state_.now, state_.space);
   }
   act();
   scheduler_->reset();

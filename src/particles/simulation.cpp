@@ -133,7 +133,9 @@ void Simulation::on_events(std::function<void(std::span<const Event>)> listener)
 }
 std::size_t Simulation::size() const { return parts_->motion.state().size(); }
 int Simulation::threads() const { return parts_->motion.workers().count(); }
-double Simulation::packing_fraction() const { return packing_fraction_of(parts_->motion.state(), parts_->motion.workers()); }
+double Simulation::packing_fraction() const {
+  return packing_fraction_of(parts_->motion.state(), parts_->motion.workers());
+}
 std::int64_t Simulation::collisions() const { return parts_->motion.state().tally.collisions; }
 Averages Simulation::averages() const { return parts_->gauge.averages(parts_->motion.state(), parts_->sums()); }
 std::uint64_t Simulation::state_hash() const {

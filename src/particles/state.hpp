@@ -83,7 +83,8 @@ void for_ids(const State& state, std::size_t begin, std::size_t end, const Body&
 /// Calls `fold(term(id))` in the order of the ids, for a sum whose bits depend on it. The terms are made in parallel.
 template <class Term, class Fold>
 void fold_by_id(const State& state, Workers& workers, const Term& term, const Fold& fold) {
-  const std::size_t stride = std::min(state.size(), 8 * Workers::block_size * static_cast<std::size_t>(workers.count()));
+  const std::size_t stride =
+      std::min(state.size(), 8 * Workers::block_size * static_cast<std::size_t>(workers.count()));
   BigVector<decltype(term(0))> terms(stride);
   for (std::size_t first = 0; first < state.size(); first += stride) {
     terms.resize(std::min(stride, state.size() - first));

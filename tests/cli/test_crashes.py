@@ -15,6 +15,11 @@ box.size = [4, 4]
 species.count = 8
 output = { frame_interval = 0.1, fields = ["position"], events = true, checkpoint_seconds = 1e-9 }
 """
+LARGE_FRAMES = """t_end = 0.04
+box.packing_fraction = 0.3
+species.count = 17000
+output = { frame_interval = 0.01, fields = ["position"] }
+"""
 MEMBERS = """model = "bouncing_ball"
 t_end = 1
 output.events = true
@@ -45,11 +50,11 @@ def faulty_runs(carom, arguments, fault, stride=1):
         yield
 
 
-def check_committed_rows(folder, whole):
+def check_committed_rows(folder, whole, kinds=((POSITIONS, "frame"), ("events/velocity", "event"))):
     for path in folder.rglob("*.h5md"):
         with h5py.File(path) as file:
             parameters = file["parameters"]
-            for series, kind in [(POSITIONS, "frame"), ("events/velocity", "event")]:
+            for series, kind in kinds:
                 first, count = parameters.attrs.get(f"first_{kind}", 0), parameters[f"{kind}s_committed"][()]
                 if count > 0:
                     np.testing.assert_array_equal(file[series][:count], whole[series][first : first + count])
@@ -73,6 +78,20 @@ def test_a_particle_run_survives(carom, has_stopped, fault, stride):
             for series in (POSITIONS, "events/time"):
                 np.testing.assert_array_equal(file[series], whole[series])
         assert os.listdir(carom.folder / "out") == ["a.h5md"]
+
+
+@pytest.mark.parametrize("fault", ["KILL_AT", "FULL_AT"])
+def test_frames_that_another_thread_writes_survive(carom, fault):
+    name = carom.write(LARGE_FRAMES)
+    carom("run", name, "-o", "whole.h5md")
+    whole = carom.datasets("whole.h5md")
+    (carom.folder / "out").mkdir()
+    arguments = ["run", name, "-o", "out/a.h5md", "--resume", "--threads", 1]
+    for _ in faulty_runs(carom, arguments, fault, stride=5):
+        check_committed_rows(carom.folder / "out", whole, [(POSITIONS, "frame")])
+        carom(*arguments)
+        with h5py.File(carom.folder / "out" / "a.h5md") as file:
+            np.testing.assert_array_equal(file[POSITIONS], whole[POSITIONS])
 
 
 @pytest.mark.parametrize(("fault", "stride"), [("KILL_AT", 1), ("FULL_AT", 5)])

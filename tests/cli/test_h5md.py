@@ -112,6 +112,18 @@ def test_the_final_state_is_whole_whatever_the_frames_hold(carom, settings):
         np.testing.assert_array_equal(reduced[path], full[path][()].astype(np.float32), strict=True)
 
 
+def test_large_frames_hold_their_own_moment_while_the_run_goes_on(carom):
+    # Frames of this size are written by another thread, except a run's last, which is the yardstick.
+    settings = {"species.0.count": 17000, "box.packing_fraction": 0.4, "output.frame_interval": 0.125}
+    _, file = run_and_open(carom, {**settings, "t_end": 0.5})
+    assert file["parameters/frames_committed"][()] == 5
+    for frame in (1, 3):
+        _, shorter = run_and_open(carom, {**settings, "t_end": frame / 8, "output.frame_interval": 0})
+        for field in ("position", "velocity", "image"):
+            path = f"particles/trajectory/{field}/value"
+            np.testing.assert_array_equal(file[path][frame], shorter[path][1])
+
+
 def test_the_stored_scenario_repeats_the_run(carom):
     summary, file = run_and_open(carom, {"seed": 7, "box.packing_fraction": 0.3})
     config = file["parameters"].attrs["config"]

@@ -1,6 +1,6 @@
 #include "particles/tiled/bucket_queue.hpp"
 
-#include "particles/tiled/knob.hpp"
+#include <utility>
 
 namespace carom {
 
@@ -41,8 +41,8 @@ void BucketQueue::fill(double start, double end, std::span<const Index> members,
   const std::span<Entry> entries = collect(members, slots);
 
   // The events of one batch do not see each other, so it may involve only a small share of the particles.
-  static const auto fewest_buckets = static_cast<std::size_t>(knob("FEWEST", 40));
-  static const auto entries_per_bucket = static_cast<std::size_t>(knob("PER_BUCKET", 40));
+  constexpr std::size_t fewest_buckets = 40;
+  constexpr std::size_t entries_per_bucket = 40;
   const std::size_t buckets = std::max(count_ / entries_per_bucket, fewest_buckets);
   buckets_per_time_ = std::min((static_cast<double>(buckets) - 0.01) / (end - start), 1e300);
   heads_.assign(buckets, none);
@@ -53,12 +53,14 @@ void BucketQueue::fill(double start, double end, std::span<const Index> members,
 }
 
 std::span<BucketQueue::Entry> BucketQueue::pop_batch() {
-  static const auto crowded = static_cast<std::size_t>(knob("CROWDED", 96));
-  static const auto batch_from_heap = static_cast<std::size_t>(knob("HEAP", 32));
+  constexpr std::size_t crowded = 96;
+  constexpr std::size_t batch_from_heap = 32;
   batch_.clear();
   if (!is_heap_) {
     // What the last bucket has caused joins the next one. A chain of events that falls further behind goes on alone.
-    const auto lags = [&](const Entry& entry) { return (entry.time - start_) * buckets_per_time_ + 1 < static_cast<double>(next_bucket_); };
+    const auto lags = [&](const Entry& entry) {
+      return (entry.time - start_) * buckets_per_time_ + 1 < static_cast<double>(next_bucket_);
+    };
     for (bool goes_on = std::ranges::none_of(current_, lags); goes_on && next_bucket_ < heads_.size();
          goes_on = current_.empty()) {
       for (std::uint32_t at = heads_[next_bucket_++]; at != none; at = entries_[at].next)

@@ -24,6 +24,9 @@ class BucketQueue {
   /// Begins with the members' events before `end`.
   void fill(double start, double end, std::span<const Index> members, std::span<const Slot> slots);
 
+  /// How many entries there have been since fill().
+  [[nodiscard]] std::size_t size() const { return count_; }
+
   /// Adds the particles' events, unless they are past the window's end.
   void push(std::span<const Index> particles, std::span<const Slot> slots);
 

@@ -9,7 +9,8 @@ void Collider::run(const PairKernel& kernel, const Space& space, Tally& tally) {
   if (count_ == 0) return;
   tally.collisions += static_cast<std::int64_t>(count_);
   tally.guarded_collisions += kernel.collide_pairs(collisions_, std::exchange(count_, 0), space);
-  if (collisions_.virial_count + CollidingPairs::capacity > CollidingPairs::virial_capacity) flush(space.dimensions, tally);
+  if (collisions_.virial_count + CollidingPairs::capacity > CollidingPairs::virial_capacity)
+    flush(space.dimensions, tally);
 }
 
 void Collider::flush(int dimensions, Tally& tally) {

@@ -146,9 +146,7 @@ inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
   for (std::uint32_t first = 0; first == 0 || first < count; first += list_padding)
     std::memcpy(list + first, found.data() + first, list_padding * sizeof(Index));
 
-  slots[slot] = {.neighbours = list,
-                 .neighbour_count = count,
-                 .has_solo_events = has_solo_events(built)};
+  slots[slot] = {.neighbours = list, .neighbour_count = count, .has_solo_events = has_solo_events(built)};
 }
 
 void Neighbourhood::append(Index slot, Index neighbour, Scratch& scratch) {

@@ -44,8 +44,8 @@ class Neighbourhood {
 
   Neighbourhood(State& state, Workers& workers);
 
-  /// Sorts the state's flights and builds everything but the sketches and predictions anew. Shells are sized for lists of
-  /// `mean_neighbours`, and centred where their particles will be after `lead` in time.
+  /// Sorts the state's flights and builds everything but the sketches and predictions anew. Shells are sized for lists
+  /// of `mean_neighbours`, and centred where their particles will be after `lead` in time.
   void build(double mean_neighbours, double lead, const Kernels& kernels, const SortMemory& memory,
              Workspace& workspace);
 

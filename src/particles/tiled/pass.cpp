@@ -5,8 +5,8 @@
 
 namespace carom {
 
-Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet,
-           int worker, const std::optional<Zone>& zone)
+Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet, int worker,
+           const std::optional<Zone>& zone)
     : neighbourhood_(neighbourhood),
       flights_(neighbourhood.flights),
       slots_(neighbourhood.slots),
@@ -22,6 +22,7 @@ Pass::Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Workshe
 void Pass::run(std::span<const Index> members) {
   BucketQueue& queue = sheet_.queue;
   queue.fill(window_.start, window_.end, members, slots_);
+  if (!alone_ && 8 * queue.size() > members.size()) bring_into_cache(members);
 
   const std::size_t deferred_before = sheet_.deferred.size();
   for (auto batch = queue.pop_batch(); !batch.empty(); batch = queue.pop_batch()) {
@@ -37,6 +38,13 @@ void Pass::run(std::span<const Index> members) {
   for (const Index slot : std::span(sheet_.deferred).subspan(deferred_before)) {
     if (zone_.contains(shells_[slot])) slots_[slot].blocked = false;
   }
+}
+
+void Pass::bring_into_cache(std::span<const Index> members) const {
+  // By real loads, which gain twice as much here as prefetch instructions.
+  double sum = 0;
+  for (const Index slot : members) sum += flights_[slot].time + shells_.built[slot].radius;
+  [[maybe_unused]] const volatile double kept = sum;
 }
 
 std::span<const BucketQueue::Entry> Pass::prepare(std::span<BucketQueue::Entry> batch) const {
@@ -139,7 +147,8 @@ inline Index Pass::attempt_collision(Index slot, Index other, double time) {
     return nobody;
   }
   const bool is_mutual = partner.partner == slot && partner.time == time;
-  if (!is_mutual && !partner_has_turned && neighbourhood_.precedes(other, {partner.time, partner.partner}, {time, slot})) {
+  if (!is_mutual && !partner_has_turned &&
+      neighbourhood_.precedes(other, {partner.time, partner.partner}, {time, slot})) {
     sheet_.queue.push_current({time, slot});
     return partner.time == Slot::unsettled ? nobody : other;
   }
@@ -166,7 +175,8 @@ bool Pass::hits_closed_flight(Index slot, Index other, double time) const {
     end = closed->time;
     closed = &log_[closed->past];
   }
-  return closed->past == slots_[slot].partner_past && neighbourhood_.precedes(other, {time, slot}, {end, closed->partner});
+  return closed->past == slots_[slot].partner_past &&
+         neighbourhood_.precedes(other, {time, slot}, {end, closed->partner});
 }
 
 bool Pass::undo_from(Index slot, double time) {
@@ -216,7 +226,8 @@ void Pass::undo_last_event(Index slot, Partner partner) {
 void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& other_flight, double time, int sign) {
   const double factor = neighbourhood_.contact_factor(slot, other);
   const Vec3 shift =
-      shift_of_hit(flight, other_flight, factor, time, neighbourhood_.id(slot) < neighbourhood_.id(other), space_).value();
+      shift_of_hit(flight, other_flight, factor, time, neighbourhood_.id(slot) < neighbourhood_.id(other), space_)
+          .value();
   const PairImpulse impulse =
       collide(flight, neighbourhood_.mass(slot), other_flight, neighbourhood_.mass(other), factor, time, shift, space_);
   sheet_.tally.add(impulse, space_.dimensions, sign);
@@ -224,7 +235,8 @@ void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& othe
 }
 
 void Pass::apply_solo(Index slot, Flight& flight, Partner code, double time, int sign) {
-  apply_solo_event(flight, neighbourhood_.mass(slot), neighbourhood_.id(slot), {time, code}, space_, sheet_.tally, sign);
+  apply_solo_event(flight, neighbourhood_.mass(slot), neighbourhood_.id(slot), {time, code}, space_, sheet_.tally,
+                   sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 

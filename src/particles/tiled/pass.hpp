@@ -58,8 +58,8 @@ struct alignas(64) Worksheet {
 class Pass {
  public:
   /// Without a zone, the pass must run alone. It then defers nothing.
-  Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet,
-       int worker, const std::optional<Zone>& zone);
+  Pass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, Worksheet& sheet, int worker,
+       const std::optional<Zone>& zone);
 
   void run(std::span<const Index> members);
 
@@ -91,6 +91,8 @@ class Pass {
   void settle();
   [[nodiscard]] bool may_change(Index slot) const;
   void defer(Index slot);
+  /// A busy tile needs most of its members, and memory delivers them far faster in order than one by one.
+  void bring_into_cache(std::span<const Index> members) const;
   /// Drops the entries that newer predictions have replaced, and prefetches what the others will need.
   [[nodiscard]] std::span<const BucketQueue::Entry> prepare(std::span<BucketQueue::Entry> batch) const;
 

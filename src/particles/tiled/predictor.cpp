@@ -127,7 +127,8 @@ void Predictor::try_closed_flights(std::span<const MaybeAhead> ahead) {
   for (const auto& [neighbours, all_bits, scan] : ahead) {
     // A flight that ended earlier than this cannot be hit any more.
     const double start = flights[scans_.slot[scan]].time;
-    const double earliest_end = std::max(departures_.from[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
+    const double earliest_end =
+        std::max(departures_.from[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
     for (std::uint32_t bits = all_bits; bits != 0; bits &= bits - 1) {
       const Index other = neighbours[std::countr_zero(bits)];
       std::uint32_t number = neighbourhood_.slots[other].past;

@@ -13,7 +13,8 @@
 namespace carom {
 
 /// Finds particles' next events among their neighbours, some of which may have run ahead of them. One prediction is a
-/// long chain of dependent operations, so they are collected and made together, stage by stage. Each thread has its own.
+/// long chain of dependent operations, so they are collected and made together, stage by stage. Each thread has its
+/// own.
 class Predictor {
  public:
   Predictor(Neighbourhood& neighbourhood, const FlightLog& log) : neighbourhood_(neighbourhood), log_(log) {}

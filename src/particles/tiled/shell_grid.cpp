@@ -1,7 +1,6 @@
 #include "particles/tiled/shell_grid.hpp"
 
 #include <Eigen/Core>
-#include "particles/tiled/knob.hpp"
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -71,7 +70,8 @@ std::size_t ShellGrid::cell_of(const Shell& shell) const {
 }
 
 void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float slack, const Space& space,
-                      const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory, Workers& workers) {
+                      const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory,
+                      Workers& workers) {
   kernels_ = kernels;
   first_level_radius_ = 1.4F * typical_radius;
   slack_ = slack;
@@ -112,9 +112,10 @@ void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>&
 
 Index ShellGrid::gather_from(Index first, Index end, Search& search) const {
   // A few cells of a row: a longer stretch would save gathering, but give each shell more to reject.
-  static const float along = knob("ALONG", 4);
-  const Eigen::Array4f widest = Eigen::Array4f(along, 3, 3, 1) * shells_[first].radius;
-  const auto fields_of = [&](Index slot) { return Eigen::Array4f::Map(reinterpret_cast<const float*>(&shells_[slot])); };
+  const Eigen::Array4f widest = Eigen::Array4f(4, 3, 3, 1) * shells_[first].radius;
+  const auto fields_of = [&](Index slot) {
+    return Eigen::Array4f::Map(reinterpret_cast<const float*>(&shells_[slot]));
+  };
   Eigen::Array4f low = fields_of(first);
   Eigen::Array4f high = low;
   Index slot = first + 1;

@@ -179,7 +179,8 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const Slot* slots, co
 
       const Floats bound = hn::IfThenElse(is_padding, hn::Set(tag, miss),
                                           delay_bounds<Dimensions, Plain>(own.sketch, sketches[0], sketches[1], scale));
-      const Floats key = hn::BitCast(tag, hn::Or(hn::And(place_bits, places), hn::AndNot(place_bits, hn::BitCast(word_tag, bound))));
+      const Floats key =
+          hn::BitCast(tag, hn::Or(hn::And(place_bits, places), hn::AndNot(place_bits, hn::BitCast(word_tag, bound))));
       hn::StoreU(key, tag, bounds + bound_count);
       second = hn::Min(second, hn::Max(least, key));
       least = hn::Min(least, key);

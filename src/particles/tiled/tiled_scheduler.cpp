@@ -6,14 +6,26 @@
 #include <utility>
 
 #include "particles/geometry.hpp"
-#include "particles/tiled/knob.hpp"
 
 namespace carom {
+namespace {
+
+/// So many particles, with their lists and closed flights, about fill a core's second-level cache.
+constexpr double fits_cache = 4000;
+
+Tuning with_window(Tuning tuning, const State& state) {
+  // A longer window fetches a tile from memory less often. In three dimensions, undoing costs more than that saves.
+  const bool gains = state.space.dimensions == 2 && static_cast<double>(state.size()) > 25 * fits_cache;
+  if (tuning.window_events == 0) tuning.window_events = gains ? 1 : 0.5;
+  return tuning;
+}
+
+}  // namespace
 
 TiledScheduler::TiledScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics)
     : state_(state),
       workers_(workers),
-      tuning_(tuning),
+      tuning_(with_window(tuning, state)),
       diagnostics_(diagnostics),
       neighbourhood_(state, workers),
       log_(tuning.log_entries * static_cast<double>(state.size()), workers.count()) {
@@ -59,9 +71,9 @@ void TiledScheduler::rebuild() {
   const std::span<std::byte> idle = log_.restart();
   Workspace workspace(idle.data(), idle.size());
   const SortMemory memory{take_array<Index>(workspace, state_.size()), take_array<Index>(workspace, state_.size())};
-  const double usual_neighbours = knob("NB", 13);
-  const double neighbours = tuning_.neighbours > 0 ? tuning_.neighbours : usual_neighbours;
-  neighbourhood_.build(neighbours, knob("LEAD", 0.7) * std::min(free_time_, 1e100), kernels_, memory, workspace);
+  // Shells are centred a little ahead of their particles, which then take longer to leave them.
+  const double lead = 0.7 * std::min(free_time_, 1e100);
+  neighbourhood_.build(tuning_.neighbours, lead, kernels_, memory, workspace);
   tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.space, memory, workers_);
   for (const auto stage : {&Predictor::depart_all, &Predictor::answer_all}) {
     workers_.for_blocks(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
@@ -91,7 +103,6 @@ double TiledScheduler::tile_side() const {
 
   // Below this, threads spend longer meeting at each colour's end than they save.
   constexpr double fewest_for_threads = 4000;
-  const double fits_cache = knob("TILE", 4000);
   if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
   const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
   // In a narrower zone, too many shells would reach over the edge.
@@ -147,9 +158,9 @@ void TiledScheduler::keep_window(const Window& window) {
   const double by_events = length * tuning_.window_events * count / (2 * kept + static_cast<double>(growths) + 1e-9);
   const double by_undoing = undone > 0 ? std::sqrt(tuning_.undone_share * kept / static_cast<double>(undone)) : never;
   // Rebuilding is cheaper than many growths, but has to wait for a window's end.
-  const double by_growths =
-      growths > 0 ? std::max(std::pow(knob("GW", 1.5) * tuning_.growths_per_rebuild * std::max(count, 1000.0) / static_cast<double>(growths), 0.25), 0.5) : never;
-  window_length_ = std::min(std::min(by_events, length * by_growths), window_length_ * std::clamp(by_undoing, 0.25, 1.25));
+  const double growths_wanted = 1.5 * tuning_.growths_per_rebuild * std::max(count, 1000.0);
+  const double by_growths = std::max(std::pow(growths_wanted / (static_cast<double>(growths) + 1e-9), 0.25), 0.5);
+  window_length_ = std::min({by_events, length * by_growths, window_length_ * std::clamp(by_undoing, 0.25, 1.25)});
   if (kept >= 8) free_time_ = length * count / (2 * kept);
 }
 

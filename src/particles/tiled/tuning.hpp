@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include "particles/tiled/knob.hpp"
 
 namespace carom {
 
@@ -10,14 +9,14 @@ namespace carom {
 struct Tuning {
   /// Zero chooses by the number of particles and threads.
   double particles_per_tile = 0;
-  /// The length of a window, in events for each particle.
-  double window_events = knob("WIN", 0.5);
+  /// The length of a window, in events for each particle. Zero chooses by their number and the dimension.
+  double window_events = 0;
   /// Windows shrink when more than this share of the events is undone.
-  double undone_share = knob("UNDO", 0.02);
-  /// The mean length of a neighbour list. Zero chooses by the dimension.
-  double neighbours = 0;
+  double undone_share = 0.02;
+  /// The mean length of a neighbour list. Most then fit in one cache line.
+  double neighbours = 13;
   /// Shells are built anew after this many growths for each particle.
-  double growths_per_rebuild = knob("GROW", 0.04);
+  double growths_per_rebuild = 0.04;
   /// A window is abandoned when its log passes this many entries for each particle.
   double log_entries = 8;
   /// Among available_kernels().

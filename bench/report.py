@@ -1,0 +1,114 @@
+"""Runs the particle benchmarks in rounds, and writes results.json and a plot of rate against size, rates.png."""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+Run = dict[str, Any]
+
+FIGURES = (
+    "real_time",
+    "collisions",
+    "hits",
+    "particles",
+    "bytes_per_particle",
+    "task_seconds",
+    "span_seconds",
+    "serial_seconds",
+    "phases",
+    "projected_speed_up",
+)
+PARTICLE_BENCHMARKS = "^(fluid|uneven|reference|frames|melted_start|pegs|projection)/"
+
+
+def list_benchmarks(program: Path, pattern: str) -> list[str]:
+    listed = subprocess.run([program, "--benchmark_list_tests"], capture_output=True, text=True, check=True)
+    return [name for name in listed.stdout.split() if re.match(PARTICLE_BENCHMARKS, name) and re.search(pattern, name)]
+
+
+def run_alone(program: Path, name: str, folder: Path) -> tuple[Run, Run]:
+    """Gives the machine's description and the figures. In a process of its own, the peak memory is this benchmark's."""
+    command = [str(program), f"--benchmark_filter=^{name}$", "--benchmark_format=json"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{name} ended with status {done.returncode}; --only can leave it out\n{done.stderr}")
+    report = json.loads(done.stdout)
+    (run,) = report["benchmarks"]
+    return report["context"], {key: run[key] for key in (*FIGURES, "label") if key in run}
+
+
+def summarise(runs: list[Run]) -> Run:
+    return {
+        "median": {key: statistics.median(run[key] for run in runs) for key in FIGURES if key in runs[0]},
+        "runs": runs,
+    }
+
+
+def plot_rates(results: dict[str, Run], path: Path) -> None:
+    curves: defaultdict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
+    for name, result in results.items():
+        if found := re.fullmatch(r"fluid/(\w+)/\w+/threads:(\d+)", name):
+            curves[found[1], found[2]].append((result["median"]["particles"], result["median"]["collisions"] / 1e6))
+    if not curves:
+        return
+    fluids = list(dict.fromkeys(fluid for fluid, _ in curves))
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for (fluid, threads), points in curves.items():
+        shape, percent = fluid.split("_")
+        axes.plot(
+            *zip(*sorted(points), strict=True),
+            "o-" if threads == "1" else "s--",
+            color=f"C{fluids.index(fluid)}",
+            label=f"{shape}, φ = 0.{percent}, {threads} thread{'' if threads == '1' else 's'}",
+        )
+    axes.set(xscale="log", xlabel="particles", ylabel="million collisions a second", ylim=(0, None))
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", fontsize="small", frameon=False)
+    figure.savefig(path, dpi=120)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    parser.add_argument("--program", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("-o", "--output", type=Path, help="a folder for both files (default: build/bench/results)")
+    parser.add_argument("--rounds", type=int, default=3, help="how many runs each median is of (default: 3)")
+    parser.add_argument("--only", default="", metavar="REGEX", help="which to run, such as 'fluid/.*/1e6|frames'")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error(f"--rounds is {options.rounds}; use 1 or more")
+    try:
+        names = list_benchmarks(options.program, options.only)
+    except re.error as error:
+        parser.error(f"--only is no regular expression: {error}")
+    if not names:
+        parser.error(f"no benchmark matches '{options.only}'; {options.program} --benchmark_list_tests names them")
+    folder = options.output or options.program.parent / "results"
+    folder.mkdir(parents=True, exist_ok=True)
+
+    # Rounds spread the machine's drift evenly over the benchmarks whose ratios matter.
+    runs: defaultdict[str, list[Run]] = defaultdict(list)
+    results: dict[str, Run] = {}
+    for round_number in range(1, options.rounds + 1):
+        for name in names:
+            short_name = name.split("/iterations:")[0]
+            machine, run = run_alone(options.program, name, folder)
+            runs[short_name].append(run)
+            results[short_name] = summarise(runs[short_name])
+            shown = ", ".join(f"{key} {run[key]:.4g}" for key in FIGURES if key in run)
+            print(f"round {round_number}: {short_name}: {shown}", flush=True)
+            (folder / "results.json").write_text(json.dumps({"machine": machine, "benchmarks": results}, indent=1))
+    plot_rates(results, folder / "rates.png")
+    print(f"written to {folder}")
+
+
+if __name__ == "__main__":
+    main()
