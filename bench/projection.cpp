@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/stopwatch.hpp"
@@ -48,7 +49,7 @@ class BookedCores final : public Workers {
   Books& books_;
 };
 
-void projection(benchmark::State& state, const char* name) {
+void projection(benchmark::State& state, const std::string& name) {
   // An allowance for waking the cores and gathering them again.
   constexpr double seconds_each_phase = 20e-6;
 
@@ -79,14 +80,19 @@ void projection(benchmark::State& state, const char* name) {
   state.counters["projected_speed_up"] = seconds / (serial + books.spans + books.phases * seconds_each_phase);
 }
 
-void on_cores(benchmark::internal::Benchmark* benchmark) {
-  benchmark->ArgName("cores")->Arg(16)->Arg(64)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+void add_projection(const std::string& name, int cores) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
+  benchmark::RegisterBenchmark(("projection/" + name).c_str(), projection, name)
+      ->ArgName("cores")
+      ->Arg(cores)
+      ->Apply(once);
 }
 
-BENCHMARK_CAPTURE(projection, spheres_49 / 1e6, "spheres_49/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, spheres_30 / 1e6, "spheres_30/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, disks_70 / 1e6, "disks_70/1e6")->Apply(on_cores);
-BENCHMARK_CAPTURE(projection, spheres_49 / 1e7, "spheres_49/1e7")->Apply(on_cores);
+[[maybe_unused]] const bool are_registered = [] {
+  for (const char* name : {"spheres_49/1e6", "spheres_30/1e6", "disks_70/1e6"}) add_projection(name, 16);
+  for (const char* name : {"spheres_49/1e7", "disks_70/1e7"}) add_projection(name, 64);
+  return true;
+}();
 
 }  // namespace
 }  // namespace carom::bench

@@ -70,10 +70,6 @@ void pegs(benchmark::State& state) {
   state.counters["hits"] = {static_cast<double>(simulation.observables().wall_collisions), benchmark::Counter::kIsRate};
 }
 
-void once(benchmark::internal::Benchmark* benchmark) {
-  benchmark->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-}
-
 void add_rate(const std::string& kind, const Workload& workload, Engine engine, int most_threads) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
   benchmark::RegisterBenchmark((kind + "/" + workload.name).c_str(), measure_rate, workload, engine)

@@ -58,7 +58,10 @@ std::vector<Workload> fluids() {
                                        {"1e7", 1e7, {25, 8}, 8}}};
   std::vector<Workload> all;
   for (const Fluid& kind : kinds) {
-    for (const Size& size : sizes) all.push_back(melted(kind, size));
+    for (const Size& size : sizes) {
+      // The largest size takes minutes, so only the dense fluids have it.
+      if (size.particles < 1e7 || kind.packing_fraction > 0.4) all.push_back(melted(kind, size));
+    }
   }
   return all;
 }

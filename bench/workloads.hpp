@@ -1,5 +1,7 @@
 #pragma once
 
+#include <benchmark/benchmark.h>
+
 #include <string>
 #include <vector>
 
@@ -29,5 +31,10 @@ std::vector<Workload> uneven_systems();
 
 /// One of either list.
 Workload workload_named(const std::string& name);
+
+/// A workload is long enough to be timed in one go, by the wall clock.
+inline void once(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
 
 }  // namespace carom::bench
