@@ -57,7 +57,6 @@ add_library(carom_engine OBJECT
   particles/tiled/tiled_scheduler.cpp
   particles/tiled/tiling.cpp)
 target_link_libraries(carom_engine PUBLIC carom_options fmt::fmt PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)
-target_include_directories(carom_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(carom_engine PRIVATE CAROM_VERSION="${PROJECT_VERSION}")
 
 # The hybrid models, their integrator, and what ensembles of any model share.
@@ -89,6 +88,12 @@ add_library(carom_workflow OBJECT
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_scenarios.cpp
   core/resources.cpp
   core/text.cpp
+  export/csv.cpp
+  export/frame_choice.cpp
+  export/gsd.cpp
+  export/sink.cpp
+  export/text_frames.cpp
+  export/xdmf.cpp
   io/analysis_writer.cpp
   io/checkpoint.cpp
   io/ensemble_reader.cpp
@@ -103,6 +108,7 @@ add_library(carom_workflow OBJECT
   io/replica_statistics.cpp
   io/result_contents.cpp
   io/result_file.cpp
+  io/result_table.cpp
   io/row_series.cpp
   io/run_parts.cpp
   io/segment_merge.cpp
@@ -112,9 +118,11 @@ add_library(carom_workflow OBJECT
   io/start_h5md.cpp
   io/start_lammps.cpp
   io/start_xyz.cpp
+  io/table_column.cpp
   io/text_file.cpp
   io/text_table.cpp
   io/track_writer.cpp
+  io/trajectory.cpp
   io/typed_number.cpp
   io/word_lines.cpp
   scenario/analysis_reader.cpp
@@ -144,10 +152,12 @@ add_library(carom_workflow OBJECT
   scenario/toml_reader.cpp
   scenario/value.cpp
   run/analysis_columns.cpp
+  run/derived_file.cpp
   run/ensemble_job.cpp
   run/ensemble_recorder.cpp
   run/ensemble_run.cpp
   run/ensemble_summary.cpp
+  run/export.cpp
   run/helpers.cpp
   run/hybrid_members.cpp
   run/info.cpp
@@ -164,7 +174,8 @@ add_library(carom_workflow OBJECT
   run/particle_summary.cpp
   run/point_table.cpp
   run/resuming.cpp
-  run/run.cpp)
+  run/run.cpp
+  run/stepper.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
                                      PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
@@ -188,11 +199,19 @@ target_compile_features(carom PUBLIC cxx_std_20)
 set_target_properties(carom PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_executable(carom_cli cli/main.cpp cli/progress_meter.cpp cli/ranks.cpp cli/stop_signals.cpp)
-target_link_libraries(carom_cli PRIVATE carom_engine carom_hybrid carom_workflow CLI11::CLI11)
+# The command line, which the Python package holds too. Each adds cli/ranks.cpp, with MPI or without.
+add_library(carom_commands OBJECT cli/commands.cpp cli/progress_meter.cpp cli/stop_signals.cpp)
+target_link_libraries(carom_commands PRIVATE carom_workflow CLI11::CLI11)
+carom_unify(carom_commands)
+
+add_executable(carom_cli cli/main.cpp cli/ranks.cpp)
+target_link_libraries(carom_cli PRIVATE carom_commands carom_engine carom_hybrid carom_workflow)
 if(MPI_FOUND)
   target_link_libraries(carom_cli PRIVATE MPI::MPI_CXX)
   target_compile_definitions(carom_cli PRIVATE CAROM_HAS_MPI)
 endif()
-carom_unify(carom_cli)
 set_target_properties(carom_cli PROPERTIES OUTPUT_NAME carom RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(CAROM_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

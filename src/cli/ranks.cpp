@@ -94,7 +94,9 @@ std::unique_ptr<Peers> join_ranks() {
 #ifdef CAROM_HAS_MPI
   return std::make_unique<MpiPeers>();
 #else
-  throw InputError("this Carom was built without MPI; install libopenmpi-dev and build it again, or use --shard");
+  throw InputError(
+      "this Carom was built without MPI, as the Python package is; use --shard, or build the command with "
+      "libopenmpi-dev");
 #endif
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 namespace carom {
-namespace {
 
 std::vector<double> mean_radii_of(const ParticleSystem& system) {
   if (system.contacts.empty()) return {};
@@ -18,8 +17,6 @@ std::vector<double> mean_radii_of(const ParticleSystem& system) {
   }
   return means;
 }
-
-}  // namespace
 
 ContactTable::ContactTable(const ParticleSystem& system) : ContactTable(system.contacts, mean_radii_of(system)) {}
 

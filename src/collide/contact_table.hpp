@@ -10,6 +10,9 @@
 
 namespace carom {
 
+/// For each species.
+std::vector<double> mean_radii_of(const ParticleSystem& system);
+
 /// Non-additive sizes: two particles touch at the sum of their radii times a factor that depends on their species.
 /// So contact distances follow growth and size distributions.
 class ContactTable {

@@ -1,15 +1,33 @@
 #include "core/random.hpp"
 
-#include <Random123/philox.h>
-
-#include <algorithm>
+#include <utility>
 
 namespace carom {
+namespace {
+
+/// The high and the low word.
+std::pair<std::uint64_t, std::uint64_t> full_product(std::uint64_t first, std::uint64_t second) {
+  const __uint128_t product = static_cast<__uint128_t>(first) * second;
+  return {static_cast<std::uint64_t>(product >> 64U), static_cast<std::uint64_t>(product)};
+}
+
+/// Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", SC11, which gives the constants. Their
+/// library is not on conda-forge, so linking it would shut out those who install without root.
+std::array<std::uint64_t, 4> philox(std::array<std::uint64_t, 4> words, std::array<std::uint64_t, 2> key) {
+  for (int round = 0; round < 10; ++round) {
+    const auto [first_high, first_low] = full_product(0xD2E7470EE14C6C93, words[0]);
+    const auto [second_high, second_low] = full_product(0xCA5A826395121157, words[2]);
+    words = {second_high ^ words[1] ^ key[0], second_low, first_high ^ words[3] ^ key[1], first_low};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  return words;
+}
+
+}  // namespace
 
 std::uint64_t RandomStream::bits() {
   if (used_ == block_.size()) {
-    const auto block = r123::Philox4x64()({{counter_[0], counter_[1], counter_[2], counter_[3]}}, {{key_[0], key_[1]}});
-    std::copy_n(block.begin(), block_.size(), block_.begin());
+    block_ = philox(counter_, key_);
     ++counter_[0];
     used_ = 0;
   }

@@ -72,6 +72,15 @@ std::string quote(std::string_view text) {
   return quoted + (shown < text.size() ? "...\"" : "\"");
 }
 
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    const bool is_special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    escaped += is_special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return escaped;
+}
+
 std::string with_error(double mean, double error) {
   const double decimals = 1 - std::floor(std::log10(error));
   if (!(decimals >= 0 && decimals <= 9)) return fmt::format("{:.6g} ± {:.2g}", mean, error);

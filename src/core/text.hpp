@@ -18,6 +18,9 @@ std::optional<std::string> nearest_word(std::string_view word, std::span<const s
 /// Users' text for a message: in quotes, with control characters escaped, and cut if it is long.
 std::string quote(std::string_view text);
 
+/// For XML and HTML, inside an element or an attribute.
+std::string escape_markup(std::string_view text);
+
 /// As "4.105 ± 0.013": the error to two digits, and the mean to the same place.
 std::string with_error(double mean, double error);
 

@@ -3,6 +3,7 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace carom::hdf5 {
@@ -63,11 +64,8 @@ void for_flat_blocks(const Shape& shape, hsize_t first, hsize_t total, const Tra
   }
 }
 
-std::optional<Handle> open_scalar_attribute(const Handle& object, const std::string& name) {
-  if (check(H5Aexists(object.id(), name.c_str())) == 0) return std::nullopt;
-  Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
-  if (check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id())) != 1) return std::nullopt;
-  return attribute;
+std::size_t element_count_of(const Handle& attribute) {
+  return static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id())));
 }
 
 std::string without_padding(const std::string& text) { return text.substr(0, text.find('\0')); }
@@ -234,13 +232,28 @@ Shape shape_of(const Handle& dataset) {
   return shape;
 }
 
+bool is_group(const Handle& object) { return H5Iget_type(object.id()) == H5I_GROUP; }
+bool is_scale(const Handle& dataset) { return check(H5DSis_scale(dataset.id())) > 0; }
+
+std::vector<std::string> axes_of(const Handle& dataset) {
+  const auto keep_name = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t scale, void* kept) -> herr_t {
+    std::array<char, 1024> name{};
+    if (H5DSget_scale_name(scale, name.data(), name.size()) < 0) return -1;
+    *static_cast<std::string*>(kept) = name.data();
+    return 1;
+  };
+  std::vector<std::string> names(shape_of(dataset).size());
+  for (unsigned axis = 0; axis < names.size(); ++axis)
+    check(H5DSiterate_scales(dataset.id(), axis, nullptr, keep_name, &names[axis]));
+  return names;
+}
+
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name) {
   if (check(H5Aexists(object.id(), name.c_str())) == 0) return {};
   const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
   const Handle type(H5Aget_type(attribute.id()));
   if (H5Tget_class(type.id()) != H5T_STRING) return {};
-  std::vector<std::string> texts(
-      static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()))));
+  std::vector<std::string> texts(element_count_of(attribute));
   if (texts.empty()) return texts;
   if (check(H5Tis_variable_str(type.id())) == 0) {
     const std::size_t length = H5Tget_size(type.id());
@@ -263,12 +276,17 @@ std::optional<std::string> text_attribute(const Handle& object, const std::strin
   return texts.size() == 1 ? std::optional(texts.front()) : std::nullopt;
 }
 
+std::vector<std::int64_t> integers_attribute(const Handle& object, const std::string& name) {
+  if (check(H5Aexists(object.id(), name.c_str())) == 0) return {};
+  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  std::vector<std::int64_t> values(element_count_of(attribute));
+  if (!values.empty()) check(H5Aread(attribute.id(), type_of(values.data()), values.data()));
+  return values;
+}
+
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name) {
-  const auto attribute = open_scalar_attribute(object, name);
-  if (!attribute) return std::nullopt;
-  std::int64_t value = 0;
-  check(H5Aread(attribute->id(), type_of(&value), &value));
-  return value;
+  const std::vector<std::int64_t> values = integers_attribute(object, name);
+  return values.size() == 1 ? std::optional(values.front()) : std::nullopt;
 }
 
 std::string read_text(const Handle& dataset) {

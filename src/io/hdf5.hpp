@@ -113,10 +113,16 @@ bool exists(const Handle& parent, const std::string& path);
 Handle open(const Handle& parent, const std::string& path);
 std::vector<std::string> entries(const Handle& group);
 Shape shape_of(const Handle& dataset);
+bool is_group(const Handle& object);
+bool is_scale(const Handle& dataset);
+
+/// The name of the scale on each axis, or an empty one.
+std::vector<std::string> axes_of(const Handle& dataset);
 
 /// Each is empty if there is no such attribute.
 std::optional<std::string> text_attribute(const Handle& object, const std::string& name);
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name);
+std::vector<std::int64_t> integers_attribute(const Handle& object, const std::string& name);
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name);
 
 /// A scalar dataset of a fixed-length string.

@@ -80,6 +80,14 @@ std::vector<RunPart> read_run_parts(const fs::path& result) {
   return parts;
 }
 
+bool is_particle_run(const std::vector<RunPart>& parts) {
+  return std::holds_alternative<TrajectoryContents>(parts.front().contents.details);
+}
+
+const RunPart& fullest_part(const std::vector<RunPart>& parts) {
+  return *std::ranges::max_element(parts, {}, [](const RunPart& part) { return part.contents.committed; });
+}
+
 ResultContents joined_contents(const std::vector<RunPart>& parts) {
   ResultContents joined = parts.back().contents;
   auto* trajectory = std::get_if<TrajectoryContents>(&joined.details);

@@ -24,6 +24,11 @@ struct RunPart {
 /// The result, and then its segments. Throws InputError.
 std::vector<RunPart> read_run_parts(const std::filesystem::path& result);
 
+bool is_particle_run(const std::vector<RunPart>& parts);
+
+/// Of an ensemble: the part with the most members. A segment that has not yet caught up has fewer than the result.
+const RunPart& fullest_part(const std::vector<RunPart>& parts);
+
 /// As if they were one file.
 ResultContents joined_contents(const std::vector<RunPart>& parts);
 

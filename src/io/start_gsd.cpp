@@ -7,23 +7,11 @@
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
+#include "io/gsd_layout.hpp"
 #include "io/start_file.hpp"
 
 namespace carom {
 namespace {
-
-struct GsdHeader {
-  std::uint64_t magic, index_place, index_entries, names_place, name_entries;
-  std::uint32_t schema_version, version;
-  std::array<char, 64> application, schema;
-};
-
-struct GsdEntry {
-  std::uint64_t frame, rows, place;
-  std::uint32_t columns;
-  std::uint16_t name;
-  std::uint8_t type, flags;
-};
 
 class GsdFile {
  public:

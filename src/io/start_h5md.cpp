@@ -29,8 +29,6 @@ H5mdValues read_values(const hdf5::Handle& dataset, std::optional<hsize_t> row, 
   return read;
 }
 
-bool is_series(const hdf5::Handle& element) { return H5Iget_type(element.id()) == H5I_GROUP; }
-
 hsize_t rows_of(const hdf5::Handle& element) {
   const hdf5::Shape shape = hdf5::shape_of(hdf5::open(element, "value"));
   return shape.empty() ? 0 : shape.front();
@@ -146,7 +144,7 @@ class H5mdFrame {
   [[nodiscard]] std::optional<hsize_t> row_in(const hdf5::Handle& series) const {
     const hdf5::Handle clock = hdf5::open(group_, clock_);
     if (rows_of(series) == 1) return 0;
-    if (!is_series(clock) || rows_of(series) == rows_of(clock)) return row_;
+    if (!hdf5::is_group(clock) || rows_of(series) == rows_of(clock)) return row_;
     const auto step_at = [&](const H5mdValues& steps, hsize_t row) {
       return steps.shape.empty() ? steps.values[0] * static_cast<double>(row) : steps.values.at(row);
     };
@@ -163,7 +161,7 @@ class H5mdFrame {
       return read_values(hdf5::open(*final_state_, path), std::nullopt, name_);
     if (!hdf5::exists(group_, path)) return std::nullopt;
     const hdf5::Handle object = hdf5::open(group_, path);
-    if (!is_series(object)) return read_values(object, std::nullopt, name_);
+    if (!hdf5::is_group(object)) return read_values(object, std::nullopt, name_);
     if (const auto row = row_in(object)) return read_values(hdf5::open(object, "value"), row, name_);
     file.notes.push_back(fmt::format("{}: ignoring {}, which was not written at that frame's step", name_, path));
     return std::nullopt;
@@ -206,8 +204,8 @@ void read_foreign_groups(const hdf5::Handle& particles, const std::string& name,
   for (const std::string& group_name : groups) {
     const hdf5::Handle group = hdf5::open(particles, group_name);
     const hdf5::Handle position = hdf5::open(group, "position");
-    const H5mdFrame chosen(group, "position", choose_frame(frame, is_series(position) ? rows_of(position) : 1, name),
-                           nullptr, name);
+    const H5mdFrame chosen(group, "position",
+                           choose_frame(frame, hdf5::is_group(position) ? rows_of(position) : 1, name), nullptr, name);
     if (!file.size) chosen.read_box(file);
     chosen.read_particles(file, {}, groups.size() > 1 ? group_name : "");
   }

@@ -99,8 +99,7 @@ std::vector<RunPart> read_shards(std::span<const fs::path> results) {
 Report merge(std::span<const fs::path> results, const RunOptions& options) {
   if (results.empty()) throw InputError("there is nothing to merge; name a result, or an ensemble's shards");
   const RunOptions plain{.output = options.output, .force = options.force, .on_progress = options.on_progress};
-  if (const std::vector<RunPart> parts = read_run_parts(results.front());
-      std::holds_alternative<TrajectoryContents>(parts.front().contents.details)) {
+  if (const std::vector<RunPart> parts = read_run_parts(results.front()); is_particle_run(parts)) {
     return merge_particle_run(parts, results, plain);
   }
   const std::vector<RunPart> shards = read_shards(results);

@@ -12,6 +12,7 @@
 #include "particles/state_archive.hpp"
 #include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"
+#include "run/stepper.hpp"
 
 namespace carom {
 namespace {
@@ -32,7 +33,7 @@ ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execu
     recipe = {};
     load_checkpoint(resume_from, [&](Archive& archive) { transfer(archive); });
   } else {
-    recipe.threads = execution.threads;
+    recipe.means.threads = execution.threads;
     simulation_.emplace(make_start(std::move(recipe)), execution);
     make_analyses();
   }
@@ -124,19 +125,6 @@ std::optional<Json> ParticleCourse::run(const Hooks& hooks) {
   return summary;
 }
 
-void ParticleCourse::begin_stage(const Stage& stage) {
-  stage_start_ = simulation_->time();
-  // A change begins an epoch, so a stage that makes none keeps the bits of an unbroken run.
-  try {
-    if (stage.gravity != simulation_->box().gravity) simulation_->set_gravity(stage.gravity);
-    if (stage.conditions != simulation_->conditions()) simulation_->set_conditions(stage.conditions);
-    if (stage.growth.rate != 0 || simulation_->is_growing()) simulation_->grow(stage.growth);
-  } catch (const InputError& error) {
-    throw RunError(error.what());  // It depends on how earlier stages went.
-  }
-  simulation_->restart_averages();
-}
-
 void ParticleCourse::start_timing() {
   unmeasured_collisions_ = simulation_->collisions();
   measuring_ = {};
@@ -203,7 +191,10 @@ bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
   simulation_->on_events({});
   if (stage.logs_events && record_)
     simulation_->on_events([this](std::span<const Event> events) { record_->write_events(events); });
-  if (!resumes_stage_) begin_stage(stage);
+  if (!resumes_stage_) {
+    stage_start_ = simulation_->time();
+    enter_stage(*simulation_, stage);
+  }
   std::vector<Duty> duties = duties_of(stage);
   resumes_stage_ = false;
   start_timing();

@@ -64,7 +64,6 @@ class ParticleCourse {
 
   void make_analyses();
   void transfer(Archive& archive);
-  void begin_stage(const Stage& stage);
   std::vector<Duty> duties_of(const Stage& stage);
   void skip_past(Duty& duty) const;
   void do_due(std::vector<Duty>& duties) const;

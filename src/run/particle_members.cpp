@@ -196,7 +196,7 @@ class ParticleMembers final : public MemberSource {
         if (member == 0) start_hash_ = scenario.start.input_hash;
         if (!one_starts) {
           notes = scenario.start.notes;
-          scenario.start.recipe.threads = execution_.threads;
+          scenario.start.recipe.means.threads = execution_.threads;
           validate(make_start(scenario.start.recipe));
           one_starts = true;
         }

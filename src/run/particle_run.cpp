@@ -109,7 +109,15 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
     return particle_report(output, stored_summary(contents, output.path()), contents.committed,
                            {thread_count(options.execution.threads), total.seconds()});
   }
-  ParticleCourse course(std::move(job.scenario), options.execution, job.resume_from);
+  job.scenario.start.recipe.means.should_stop = options.should_stop;
+  std::optional<ParticleCourse> placed;
+  try {
+    placed.emplace(std::move(job.scenario), options.execution, job.resume_from);
+  } catch (const StoppedInSetUp&) {
+    return stopped_report({{"model", "particles"}, {"time", 0.0}, {"collisions", 0}, {"frames", 0}}, output.path(),
+                          "during set-up, with nothing written");
+  }
+  ParticleCourse& course = *placed;
   const Simulation& simulation = course.simulation();
 
   Timing timing{simulation.threads()};
@@ -150,7 +158,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
   const double memory_bytes = particle_memory(job.scenario);
   const double output_bytes = particle_output_size(job.scenario);
   const std::uint64_t frames = layout_of(job.scenario).planned_frames;
-  job.scenario.start.recipe.threads = options.execution.threads;
+  job.scenario.start.recipe.means.threads = options.execution.threads;
   const ParticleSystem system = make_start(std::move(job.scenario.start.recipe));
   validate(system);
 

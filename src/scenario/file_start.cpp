@@ -76,8 +76,10 @@ void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tabl
 void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile file,
                        const std::string& file_name, StartRecipe& recipe) {
   const int dimensions = recipe.given.box.dimensions;
-  if (dimensions == 3 && !file.has_z)
+  if (dimensions == 3 && !file.has_z) {
+    if (!root["start"].has("file")) root["box"].complain("has three dimensions, and the positions two; add a column z");
     root["start"]["file"].refuse("it has no column z. Add one, or use a box of two dimensions");
+  }
   const Agitation usual = read_start_agitation(root["start"], file.has_velocities);
   for (const std::string& name : assign_species(file, file_name, tables)) {
     if (tables.empty()) recipe.species.push_back({.name = name, .origin = file_name, .agitation = usual});
@@ -112,7 +114,20 @@ void size_box(const Setting& table, std::optional<Vec3> own_size, StartRecipe& r
     particle.position = particle.position * (box.size[0] / (*own_size)[0]);
 }
 
+void fit_to_scenario(const Setting& root, StartFile file, const std::string& name, StartRecipe& recipe) {
+  recipe.given.box = read_box(root, dimensions_of(file), file.boundary);
+  move_into_box(file, recipe.given.box);
+  const std::optional<Vec3> own_size = file.size;
+  read_file_species(root, read_species_tables(root), std::move(file), name, recipe);
+  size_box(root["box"], own_size, recipe);
+}
+
 }  // namespace
+
+void read_array_start(const Setting& root, StartFile arrays, StartRecipe& recipe) {
+  arrays.dimensions = arrays.has_z ? 3 : 2;
+  fit_to_scenario(root, std::move(arrays), "the start from arrays", recipe);
+}
 
 void read_file_start(const Setting& root, const std::filesystem::path& folder, Start& start) {
   const std::filesystem::path path = root["start"]["file"].resolve_file(folder);
@@ -126,12 +141,7 @@ void read_file_start(const Setting& root, const std::filesystem::path& folder, S
                           ": it has momenta and no masses, so velocities follow from the scenario's masses");
   }
   if (file.is_foreign) root["start"].resolve("wrap", true);
-
-  start.recipe.given.box = read_box(root, dimensions_of(file), file.boundary);
-  move_into_box(file, start.recipe.given.box);
-  const std::optional<Vec3> own_size = file.size;
-  read_file_species(root, read_species_tables(root), std::move(file), path.string(), start.recipe);
-  size_box(root["box"], own_size, start.recipe);
+  fit_to_scenario(root, std::move(file), path.string(), start.recipe);
 }
 
 }  // namespace carom

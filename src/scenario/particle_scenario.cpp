@@ -11,7 +11,7 @@
 
 namespace carom {
 
-ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder) {
+ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, StartFile* arrays) {
   const std::vector<Key> keys = keys_of_model(particle_model);
   conform(tree, keys);
   const Setting root(tree, "");
@@ -20,7 +20,7 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
         fmt::format("{}: t_end is missing; give a number from 0 up, or [[stage]] tables", tree.origin.place()));
   }
 
-  ParticleScenario scenario{read_start(root, folder)};
+  ParticleScenario scenario{read_start(root, folder, arrays)};
   StartRecipe& recipe = scenario.start.recipe;
   recipe.given.obstacles = read_obstacles(root, recipe.given.box, recipe.copy_count());
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);

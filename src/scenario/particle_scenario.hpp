@@ -25,7 +25,7 @@ struct ParticleScenario {
   std::uint64_t fingerprint = 0;
 };
 
-/// File paths in the `tree` are relative to `folder`. Throws InputError.
-ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder);
+/// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Throws InputError.
+ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, StartFile* arrays = nullptr);
 
 }  // namespace carom

@@ -7,6 +7,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
+#include "io/start_file.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/lattice.hpp"
 #include "scenario/box_reader.hpp"
@@ -178,13 +179,15 @@ void wrap_given_positions(ParticleSystem& given) {
 
 }  // namespace
 
-Start read_start(const Setting& root, const std::filesystem::path& folder) {
+Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays) {
   Start start;
   StartRecipe& recipe = start.recipe;
   recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
-  if (root["start"].has("file")) {
+  if (arrays != nullptr) {
+    read_array_start(root, std::move(*arrays), recipe);
+  } else if (root["start"].has("file")) {
     read_file_start(root, folder, start);
   } else {
     if (const auto frame = root["start"].find("frame"))
@@ -202,7 +205,8 @@ Start read_start(const Setting& root, const std::filesystem::path& folder) {
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));
   }
-  if (!start.file) box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
+  if (!start.file && arrays == nullptr)
+    box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
   if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
   if (const auto regrow = root["start"].find("regrow")) recipe.regrows = regrow->flag();
   return start;

@@ -11,7 +11,9 @@
 namespace carom {
 
 /// The peak of a run with an even fluid, rounded up; see docs/benchmarks.md.
-inline constexpr double bytes_a_particle = 450;
+inline constexpr double bytes_a_particle = 400;
+
+struct StartFile;
 
 struct Start {
   StartRecipe recipe;
@@ -22,7 +24,8 @@ struct Start {
   std::vector<std::string> notes;
 };
 
-/// Reads [box], [[species]], [start] and the start file, which is relative to `folder`. Throws InputError.
-Start read_start(const Setting& root, const std::filesystem::path& folder);
+/// Reads [box], [[species]], [start] and the start file, which is relative to `folder`. `arrays`, unless null, are
+/// moved from, and take that file's place. Throws InputError.
+Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays);
 
 }  // namespace carom

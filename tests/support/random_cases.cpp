@@ -166,7 +166,7 @@ ParticleSystem draw_fluid(Dice& dice, int particles, std::uint64_t seed) {
     box.size = box.size * dice.one_of({2, 5, 100});
   }
   if (seed % 2 == 1) draw_extras(dice, recipe, unit);
-  recipe.threads = 1;
+  recipe.means.threads = 1;
   return make_start(recipe);
 }
 

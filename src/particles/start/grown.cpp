@@ -68,15 +68,17 @@ bool scatter(ParticleSystem& system, const Region& region, double scale) {
 }
 
 /// `speed` is that of a typical pair's surfaces, over the thermal speed.
-Grown grow_back(const ParticleSystem& system, double scale, double speed, int threads) {
-  Motion motion(make_state(system), Engine::tiled, make_workers(threads));
+Grown grow_back(const ParticleSystem& system, double scale, double speed, const GrowthMeans& means) {
+  Motion motion(make_state(system), Engine::tiled, make_workers(means.threads));
   const State& state = motion.state();
   const Scales first = state.scales;
   const double rate = speed / (2 * std::sqrt(first.mean_radius * first.largest_radius));
   const double duration = (1 / scale - 1) / rate;
   motion.change([&](State& edited) { edited.growth.emplace(Growth{rate, duration}, edited, 1); });
   try {
-    motion.advance_to(duration);
+    while (!motion.step(duration)) {
+      if (means.should_stop && means.should_stop()) throw StoppedInSetUp();
+    }
   } catch (const RunError&) {
     const double reached = scale * state.scales.largest_radius * state.space.scale(state.now) / first.largest_radius;
     return {.share = ball_volume(reached, state.box.dimensions) / ball_volume(1, state.box.dimensions)};
@@ -98,7 +100,7 @@ ParticleSystem shrunken(ParticleSystem system, double scale) {
   return system;
 }
 
-Grown grow_at_any_speed(ParticleSystem system, double scale, int threads) {
+Grown grow_at_any_speed(ParticleSystem system, double scale, const GrowthMeans& means) {
   const std::int32_t last_species = std::ranges::max(system.particles, {}, &Particle::species).species;
   draw_velocities(system, std::vector<SpeciesRecipe>(static_cast<std::size_t>(last_species) + 1), system.seed);
 
@@ -106,7 +108,7 @@ Grown grow_at_any_speed(ParticleSystem system, double scale, int threads) {
   constexpr std::array<std::pair<double, double>, 3> speeds_and_gains{{{0.1, 0.1}, {0.01, 0.03}, {0.001, 0}}};
   Grown grown;
   for (const auto& [speed, gain] : speeds_and_gains) {
-    grown = grow_back(system, scale, speed, threads);
+    grown = grow_back(system, scale, speed, means);
     if (!grown.particles.empty() || grown.share < 1 - gain) break;
   }
   return grown;
@@ -114,17 +116,17 @@ Grown grow_at_any_speed(ParticleSystem system, double scale, int threads) {
 
 }  // namespace
 
-Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, int threads) {
+Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, const GrowthMeans& means) {
   fence_in(region, system);
   constexpr double easy_fraction = 0.2;
   double scale = std::min(portable_root(easy_fraction / fraction, system.box.dimensions), 0.95);
   for (int halvings = 0; !scatter(system, region, scale); ++halvings, scale /= 2) {
     if (halvings == 5) return {};
   }
-  return grow_at_any_speed(shrunken(std::move(system), scale), scale, threads);
+  return grow_at_any_speed(shrunken(std::move(system), scale), scale, means);
 }
 
-void regrow(ParticleSystem& system, int threads) {
+void regrow(ParticleSystem& system, const GrowthMeans& means) {
   constexpr std::array scales{1.0, 1 - 1e-6, 1 - 1e-4, 0.99, 0.9, 0.7, 0.4, 0.1, 0.01, 1e-4};
   for (const double scale : scales) {
     ParticleSystem smaller = shrunken(system, scale);
@@ -135,7 +137,7 @@ void regrow(ParticleSystem& system, int threads) {
       continue;
     }
     if (scale == 1) return;
-    const Grown grown = grow_at_any_speed(std::move(smaller), scale, threads);
+    const Grown grown = grow_at_any_speed(std::move(smaller), scale, means);
     if (grown.particles.empty()) {
       throw InputError(
           fmt::format("start.regrow: growth jammed at {:.4g} of the balls' volume; use smaller radii or a larger box",

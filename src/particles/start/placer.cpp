@@ -163,7 +163,7 @@ bool Placer::grow(const Group& group) {
   }
 
   const Grown grown = place_by_growth(std::move(system), species_[group.front()].region,
-                                      packing_fraction(group, recipe_), recipe_.threads);
+                                      packing_fraction(group, recipe_), recipe_.means);
   progress_ = grown.share;
   if (grown.particles.empty()) return false;
   auto particle = grown.particles.begin();

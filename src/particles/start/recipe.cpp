@@ -121,7 +121,7 @@ double StartRecipe::filled_volume() const {
 }
 
 ParticleSystem make_start(StartRecipe recipe) {
-  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.threads);
+  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means);
   validate_each_part(recipe.given);
   add_placed_particles(recipe);
   ParticleSystem system = std::move(recipe.given);

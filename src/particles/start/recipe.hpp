@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -70,6 +72,16 @@ struct SpeciesRecipe {
   [[nodiscard]] double volume(int dimensions) const;
 };
 
+/// How placement by growth is computed, which can take minutes.
+struct GrowthMeans {
+  /// Zero takes every core.
+  int threads = 0;
+  /// Asked again and again. If it returns true, StoppedInSetUp is thrown.
+  std::function<bool()> should_stop;
+};
+
+struct StoppedInSetUp : std::exception {};
+
 /// How to make a start.
 struct StartRecipe {
   /// All but the particles that are still to be placed: it has those whose positions are given.
@@ -79,8 +91,7 @@ struct StartRecipe {
   std::array<std::int64_t, 3> copies{1, 1, 1};
   /// Whether overlaps among the given particles are grown out.
   bool regrows = false;
-  /// For placement by growth. Zero takes every core.
-  int threads = 0;
+  GrowthMeans means;
 
   /// With the copies.
   [[nodiscard]] double copy_count() const;

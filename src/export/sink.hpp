@@ -1,0 +1,57 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace carom {
+
+/// A new file that is written from front to back. Members throw WriteError, which calls the file `name`.
+class Sink {
+ public:
+  /// `on_flush` may throw, to end the writing.
+  Sink(const std::filesystem::path& path, std::string name, std::function<void()> on_flush = {});
+
+  void write(std::string_view bytes) {
+    buffer_.append(bytes);
+    flush_if_full();
+  }
+
+  template <class... Values>
+  void print(fmt::format_string<Values...> format, Values&&... values) {
+    fmt::format_to(fmt::appender(buffer_), format, std::forward<Values>(values)...);
+    flush_if_full();
+  }
+
+  template <class Plain>
+  void write_bytes_of(const Plain& value) {
+    write({reinterpret_cast<const char*>(&value), sizeof value});
+  }
+
+  /// In bytes, so far.
+  [[nodiscard]] std::uint64_t size() const { return flushed_ + buffer_.size(); }
+
+  /// Must be called last. `head` replaces the first bytes.
+  void close(std::string_view head = {});
+
+ private:
+  void flush_if_full() {
+    if (buffer_.size() >= std::size_t{1} << 20U) flush();
+  }
+  void flush();
+  void require(bool success) const;
+
+  std::string name_;
+  std::function<void()> on_flush_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  fmt::memory_buffer buffer_;
+  std::uint64_t flushed_ = 0;
+};
+
+}  // namespace carom

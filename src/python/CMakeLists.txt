@@ -1,0 +1,21 @@
+# Debian 12's pybind11 is too old for NumPy 2, so it is the one that this Python has.
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIABLE pybind11_hint
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
+
+pybind11_add_module(carom_python NO_EXTRAS module.cpp runs.cpp stepping.cpp ../cli/ranks.cpp)
+target_link_libraries(carom_python PRIVATE carom_commands carom_engine carom_hybrid carom_workflow)
+set(package ${PROJECT_BINARY_DIR}/python/carom)
+set_target_properties(carom_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON)
+
+if(SKBUILD)
+  install(TARGETS carom_python DESTINATION carom)
+else()
+  # With these links, build/python is a place to import the package from.
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/carom/*.py)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

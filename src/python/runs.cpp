@@ -1,0 +1,84 @@
+// Scenarios, whole runs, their results' parts, and the command line.
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "carom/run/run.hpp"
+#include "cli/commands.hpp"
+#include "cli/progress_meter.hpp"
+#include "io/run_parts.hpp"
+#include "python/bindings.hpp"
+#include "run/report.hpp"
+
+namespace py = pybind11;
+
+namespace carom::python {
+namespace {
+
+namespace fs = std::filesystem;
+
+py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& output, const Execution& execution,
+                       bool force, bool resume, bool shows_progress) {
+  Json notes = Json::array();
+  Report report;
+  run_interruptibly([&](const std::atomic<bool>& is_interrupted) {
+    RunOptions options{.output = output.value_or(""),
+                       .force = force,
+                       .execution = execution,
+                       .on_note = [&](const std::string& note) { notes.push_back(note); },
+                       .resume = resume,
+                       .should_stop = [&] { return is_interrupted.load(); }};
+    std::optional<ProgressMeter> meter;
+    if (shows_progress) options.on_progress = [&shown = meter.emplace()](const Progress& now) { shown.show(now); };
+    report = run(scenario, options);
+  });
+  return py::make_tuple(report.json, to_text(notes));
+}
+
+py::list parts_of(const fs::path& result) {
+  std::vector<RunPart> parts;
+  {
+    const py::gil_scoped_release unlocked;
+    parts = read_run_parts(result);
+    if (!is_particle_run(parts)) parts = {fullest_part(parts)};
+  }
+  py::list list;
+  for (const auto& [path, contents, rows] : parts) {
+    list.append(py::make_tuple(path, contents.complete, is_particle_run(parts) ? rows.frames : contents.committed,
+                               rows.events, rows.track));
+  }
+  return list;
+}
+
+int run_command(std::vector<std::string> arguments) {
+  const py::gil_scoped_release unlocked;
+  std::vector<char*> words(arguments.size());
+  std::ranges::transform(arguments, words.begin(), [](std::string& argument) { return argument.data(); });
+  return run_command_line(static_cast<int>(words.size()), words.data());
+}
+
+}  // namespace
+
+void bind_runs(py::module_& module) {
+  py::class_<Scenario>(module, "Scenario")
+      .def_static("load", [](const fs::path& path) { return Scenario::load(path.string()); })
+      .def_static("parse", &Scenario::parse)
+      .def("with_value", &Scenario::with);
+  py::class_<Execution>(module, "Execution").def(py::init([](int threads, bool is_reference) {
+    return Execution{is_reference ? Engine::reference : Engine::tiled, threads};
+  }));
+  module.def("built_in_scenarios", [] {
+    py::dict descriptions;
+    for (const BuiltInScenario& scenario : built_in_scenarios())
+      descriptions[scenario.name.c_str()] = scenario.description;
+    return descriptions;
+  });
+  module.def("run", run_scenario);
+  module.def("parts_of", parts_of);
+  module.def("run_command", run_command);
+}
+
+}  // namespace carom::python

@@ -1,0 +1,130 @@
+// A Stepper, with its particles as NumPy arrays. The package checks their shapes and keeps threads apart.
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "io/start_file.hpp"
+#include "python/bindings.hpp"
+#include "run/particle_summary.hpp"
+#include "run/stepper.hpp"
+#include "scenario/document.hpp"
+
+namespace py = pybind11;
+
+namespace carom::python {
+namespace {
+
+using ParticleArray = py::array_t<Particle, py::array::c_style>;
+
+std::vector<Particle> copy_of(const ParticleArray& array) { return {array.data(), array.data() + array.size()}; }
+
+/// `given` names the fields that count, beside the position.
+StartFile start_from_arrays(const ParticleArray& particles, int dimensions, const std::vector<std::string>& given,
+                            const std::vector<std::string>& species_labels) {
+  const auto is_given = [&](const char* field) { return std::ranges::count(given, field) > 0; };
+  StartFile start;
+  start.particles = copy_of(particles);
+  start.species_labels = species_labels;
+  start.has_z = dimensions == 3;
+  start.has_velocities = is_given("velocity");
+  start.has_radii = is_given("radius");
+  start.has_masses = is_given("mass");
+  return start;
+}
+
+std::unique_ptr<Stepper> make_stepper(const Scenario& scenario, const Execution& execution, StartFile* arrays) {
+  std::unique_ptr<Stepper> stepper;
+  run_interruptibly([&](const std::atomic<bool>& is_interrupted) {
+    ParticleScenario read = read_for_stepping(scenario.document(), arrays);
+    read.start.recipe.means.should_stop = [&] { return is_interrupted.load(); };
+    stepper = std::make_unique<Stepper>(std::move(read), execution);
+  });
+  return stepper;
+}
+
+void advance_stepper(Stepper& stepper, double time) {
+  bool is_interrupted = false;
+  {
+    const py::gil_scoped_release unlocked;
+    // Taking the interpreter's lock can mean waiting for another thread, so it is not done at every step.
+    Stopwatch since_last_look;
+    stepper.advance_to(time, [&] {
+      if (since_last_look.seconds() < 0.1) return true;
+      is_interrupted = signal_handler_has_raised();
+      since_last_look = {};
+      return !is_interrupted;
+    });
+  }
+  if (is_interrupted) throw py::error_already_set();
+}
+
+ParticleArray read_particles(const Stepper& stepper) {
+  ParticleArray array(static_cast<py::ssize_t>(stepper.simulation().size()));
+  const std::span into(array.mutable_data(), stepper.simulation().size());
+  const py::gil_scoped_release unlocked;
+  stepper.simulation().read(0, into);
+  return array;
+}
+
+std::string summary_of(const Stepper& stepper) {
+  Json summary = summarise(stepper.simulation(), {});
+  summary["time"] = stepper.time();
+  summary["collisions"] = summary["collisions"].get<std::int64_t>() + stepper.earlier_collisions();
+  summary["wall_collisions"] = summary["wall_collisions"].get<std::int64_t>() + stepper.earlier_wall_collisions();
+  return to_text(summary);
+}
+
+/// Only the package's lazy import of NumPy calls this, so the command line starts without it.
+py::dtype particle_type() {
+  static bool is_registered = false;
+  if (!std::exchange(is_registered, true)) {
+    PYBIND11_NUMPY_DTYPE(Particle, position, velocity, radius, mass, species, image);  // NOLINT: pybind11's code.
+  }
+  return py::dtype::of<Particle>();
+}
+
+}  // namespace
+
+void bind_stepper(py::module_& module) {
+  module.def("particle_type", particle_type);
+  py::class_<StartFile>(module, "Start").def(py::init(&start_from_arrays));
+  const py::call_guard<py::gil_scoped_release> unlocked;
+  py::class_<Stepper>(module, "Stepper")
+      .def(py::init(&make_stepper))
+      .def("advance_to", advance_stepper)
+      .def("time", &Stepper::time)
+      .def("species_names", &Stepper::species_names)
+      .def("summary", summary_of, unlocked)
+      .def("collisions", [](const Stepper& self) { return self.earlier_collisions() + self.simulation().collisions(); })
+      .def("dimensions", [](const Stepper& self) { return self.simulation().box().dimensions; })
+      .def("size", [](const Stepper& self) { return self.simulation().size(); })
+      .def("box_size", [](const Stepper& self) { return self.simulation().box().size; })
+      .def("gravity", [](const Stepper& self) { return self.simulation().box().gravity; })
+      .def("particles", read_particles)
+      .def(
+          "restart_averages", [](Stepper& self) { self.simulation().restart_averages(); }, unlocked)
+      .def(
+          "set_gravity", [](Stepper& self, const Vec3& gravity) { self.simulation().set_gravity(gravity); }, unlocked)
+      .def("set_velocities",
+           [](Stepper& self, const ParticleArray& particles) {
+             std::vector<Vec3> velocities(static_cast<std::size_t>(particles.size()));
+             std::ranges::transform(std::span(particles.data(), velocities.size()), velocities.begin(),
+                                    &Particle::velocity);
+             const py::gil_scoped_release released;
+             self.simulation().set_velocities(velocities);
+           })
+      .def("set_particles", [](Stepper& self, const ParticleArray& particles) {
+        std::vector<Particle> copy = copy_of(particles);
+        const py::gil_scoped_release released;
+        self.set_particles(std::move(copy));
+      });
+}
+
+}  // namespace carom::python
