@@ -4,11 +4,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <filesystem>
 #include <string>
 
 #include "carom/run/run.hpp"
 #include "carom/scenario/scenario.hpp"
+#include "core/stopwatch.hpp"
+#include "core/vector_math.hpp"
 #include "workloads.hpp"
 
 namespace carom::bench {
@@ -24,11 +27,20 @@ double peak_bytes() {
 int threads_of(const benchmark::State& state) { return static_cast<int>(state.range(0)); }
 
 void measure_rate(benchmark::State& state, const Workload& workload, Engine engine) {
-  Simulation simulation(workload.system(), {.engine = engine, .threads = threads_of(state)});
+  Simulation simulation(workload.system(), {.threads = threads_of(state)});
   if (workload.growth.rate != 0) simulation.grow(workload.growth);
   simulation.advance_to(workload.warm_up);
+  // The reference scheduler would take up to hours, so it gets a warm system and only begins the stretch.
+  const double most_seconds = engine == Engine::reference ? 5 : never;
+  if (engine == Engine::reference) {
+    simulation = Simulation(simulation.save(), {.engine = engine, .threads = 1});
+    simulation.advance_to(std::nextafter(workload.warm_up, never));
+  }
   const std::int64_t before = simulation.collisions();
-  while (state.KeepRunning()) simulation.advance_to(simulation.time() + workload.duration);
+  while (state.KeepRunning()) {
+    const Stopwatch watch;
+    simulation.advance_to(simulation.time() + workload.duration, [&] { return watch.seconds() < most_seconds; });
+  }
 
   state.counters["collisions"] = {static_cast<double>(simulation.collisions() - before), benchmark::Counter::kIsRate};
   state.counters["particles"] = static_cast<double>(simulation.size());

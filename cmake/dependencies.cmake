@@ -32,6 +32,18 @@ if(missing_debian)
 endif()
 
 find_package(Threads REQUIRED)
+# For `carom live` alone. Debian's package has only a file for pkg-config, whose flags must be used.
+find_package(httplib CONFIG QUIET)
+find_package(PkgConfig QUIET)
+if(httplib_FOUND)
+  set(carom_http_library httplib::httplib)
+elseif(PkgConfig_FOUND)
+  pkg_check_modules(cpp_httplib QUIET IMPORTED_TARGET cpp-httplib)
+  if(cpp_httplib_FOUND)
+    set(carom_http_library PkgConfig::cpp_httplib)
+  endif()
+endif()
+
 if(CAROM_USE_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX)

@@ -103,7 +103,7 @@ add_library(carom_workflow OBJECT
   io/h5md_writer.cpp
   io/hdf5.cpp
   io/named_arrays.cpp
-  io/obstacle_writer.cpp
+  io/obstacle_rows.cpp
   io/record_list.cpp
   io/replica_statistics.cpp
   io/result_contents.cpp
@@ -199,9 +199,32 @@ target_compile_features(carom PUBLIC cxx_std_20)
 set_target_properties(carom PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# The command line, which the Python package holds too. Each adds cli/ranks.cpp, with MPI or without.
-add_library(carom_commands OBJECT cli/commands.cpp cli/progress_meter.cpp cli/stop_signals.cpp)
-target_link_libraries(carom_commands PRIVATE carom_workflow CLI11::CLI11)
+# The command line and its viewer, which the Python package holds too. Each adds cli/ranks.cpp, with MPI or without.
+include(${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+carom_embed_page(${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp)
+add_library(carom_commands OBJECT
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp
+  cli/commands.cpp
+  cli/progress_meter.cpp
+  cli/stop_signals.cpp
+  live/live.cpp
+  live/live_hybrid.cpp
+  live/live_particles.cpp
+  live/particle_settings.cpp
+  viewer/ensemble_data.cpp
+  viewer/frame_packer.cpp
+  viewer/hybrid_data.cpp
+  viewer/page.cpp
+  viewer/particle_data.cpp
+  viewer/table_data.cpp
+  viewer/view.cpp)
+target_link_libraries(carom_commands PRIVATE carom_workflow CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(carom_http_library)
+  target_sources(carom_commands PRIVATE live/loopback_server.cpp)
+  target_link_libraries(carom_commands PRIVATE ${carom_http_library} Threads::Threads)
+else()
+  target_sources(carom_commands PRIVATE live/no_server.cpp)
+endif()
 carom_unify(carom_commands)
 
 add_executable(carom_cli cli/main.cpp cli/ranks.cpp)

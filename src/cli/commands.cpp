@@ -20,9 +20,11 @@
 #include "cli/stop_signals.hpp"
 #include "core/text.hpp"
 #include "core/workers.hpp"
+#include "live/live.hpp"
 #include "run/export.hpp"
 #include "run/kinds_of_run.hpp"
 #include "scenario/model_keys.hpp"
+#include "viewer/view.hpp"
 
 namespace carom {
 namespace {
@@ -43,6 +45,7 @@ struct Arguments {
   int threads = 0;
   std::string engine = "tiled";
   ExportChoice choice;
+  int port = 0;
   bool json = false;
   bool quiet = false;
 
@@ -171,18 +174,46 @@ void add_export_command(CLI::App& app, Arguments& arguments) {
   });
 }
 
+void add_view_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* command = app.add_subcommand("view", "Write a result as one page for a browser, to play and explore");
+  command->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
+  add_output_options(command, "The page (default: the result's name, with .html)", arguments);
+  command->callback([&] { print(viewer::view_result(arguments.subject, run_options(arguments)), arguments); });
+}
+
 void list_scenarios() {
   for (const BuiltInScenario& scenario : built_in_scenarios())
     print(fmt::format("{:<16}{}\n", scenario.name, scenario.description));
 }
 
-CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std::string& description,
-                               Arguments& arguments) {
-  CLI::App* command = app.add_subcommand(name, description);
+void add_scenario_options(CLI::App* command, Arguments& arguments) {
   command->add_option("SCENARIO", arguments.subject, "A TOML file, or a name from `carom list`")->required();
   command->add_option("--set", arguments.overrides, "Change a key, as in --set species.0.count=500; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  command->add_option("--threads", arguments.threads, "How many threads (default: the cores this process may use)")
+      ->check(CLI::Range(1, max_threads));
+}
+
+void add_live_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* command = app.add_subcommand("live", "Run a scenario in a browser, with sliders, until Ctrl-C");
+  add_scenario_options(command, arguments);
+  command->add_option("--port", arguments.port, "On 127.0.0.1 (default: a free one)")->check(CLI::Range(0, 65535));
+  command->callback([&] {
+    const auto on_ready = [](const std::string& address) {
+      catch_stop_signals();
+      mark_set_up_done();
+      tell("open this address in a browser; Ctrl-C stops");
+      print(address + "\n");
+    };
+    live::serve(load_scenario(arguments), {arguments.port, {.threads = arguments.threads}, on_ready, stop_is_asked});
+  });
+}
+
+CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std::string& description,
+                               Arguments& arguments) {
+  CLI::App* command = app.add_subcommand(name, description);
+  add_scenario_options(command, arguments);
   command->add_option("-o,--output", arguments.output, "The result (default: a free name, after the scenario)")
       ->type_name("FILE");
   command->add_flag("--force", arguments.force, "Replace an existing result");
@@ -191,8 +222,6 @@ CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std
       ->type_name("S")
       ->check(CLI::NonNegativeNumber.description(""));
   command->add_option("--shard", arguments.shard, "Run only the members whose number is I modulo N")->type_name("I/N");
-  command->add_option("--threads", arguments.threads, "How many threads (default: the cores this process may use)")
-      ->check(CLI::Range(1, max_threads));
   command->add_option("--engine", arguments.engine, "The scheduler; both give the same bits (default: tiled)")
       ->check(CLI::IsMember({"tiled", "reference"}));
   command->add_flag("--json", arguments.json, "Print one JSON object");
@@ -222,6 +251,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   describe->callback([&] { print(info(arguments.subject), arguments); });
   add_merge_command(app, arguments);
   add_export_command(app, arguments);
+  add_view_command(app, arguments);
+  add_live_command(app, arguments);
 }
 
 int execute(int argc, char** argv) {

@@ -10,7 +10,7 @@
 #include "io/result_table.hpp"
 #include "io/trajectory.hpp"
 
-// Other programs' formats, which docs/python.md describes. Each function closes its sink.
+// Other programs' formats, which docs/other-tools.md describes. Each function closes its sink.
 namespace carom {
 
 /// Frames that all have positions.

@@ -7,7 +7,7 @@
 
 #include "carom/core/version.hpp"
 #include "io/analysis_writer.hpp"
-#include "io/obstacle_writer.hpp"
+#include "io/obstacle_rows.hpp"
 #include "particles/geometry.hpp"
 #include "particles/state_archive.hpp"
 

@@ -9,6 +9,7 @@
 #include "carom/run/run.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress_meter.hpp"
+#include "core/workers.hpp"
 #include "io/run_parts.hpp"
 #include "python/bindings.hpp"
 #include "run/report.hpp"
@@ -35,7 +36,8 @@ py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& 
     if (shows_progress) options.on_progress = [&shown = meter.emplace()](const Progress& now) { shown.show(now); };
     report = run(scenario, options);
   });
-  return py::make_tuple(report.json, to_text(notes));
+  const fs::path result = output.value_or(Json::parse(report.json).at("output").get<std::string>());
+  return py::make_tuple(result, report.failed_members, to_text(notes));
 }
 
 py::list parts_of(const fs::path& result) {
@@ -76,6 +78,7 @@ void bind_runs(py::module_& module) {
       descriptions[scenario.name.c_str()] = scenario.description;
     return descriptions;
   });
+  module.attr("max_threads") = max_threads;
   module.def("run", run_scenario);
   module.def("parts_of", parts_of);
   module.def("run_command", run_command);

@@ -10,7 +10,10 @@
 #include <vector>
 
 #include "core/stopwatch.hpp"
+#include "io/obstacle_rows.hpp"
 #include "io/start_file.hpp"
+#include "particles/geometry.hpp"
+#include "particles/state_archive.hpp"
 #include "python/bindings.hpp"
 #include "run/particle_summary.hpp"
 #include "run/stepper.hpp"
@@ -81,6 +84,18 @@ std::string summary_of(const Stepper& stepper) {
   return to_text(summary);
 }
 
+std::array<bool, 3> periodic_axes_of(const Stepper& stepper) {
+  const Box& box = stepper.simulation().box();
+  return {is_periodic(box, 0), is_periodic(box, 1), is_periodic(box, 2)};
+}
+
+py::list obstacles_of(const Stepper& stepper) {
+  py::list rows;
+  for (const auto& [shape, first, second, radius] : rows_of(SimulationArchive::obstacles_of(stepper.simulation())))
+    rows.append(py::make_tuple(shape, first, second, radius));
+  return rows;
+}
+
 /// Only the package's lazy import of NumPy calls this, so the command line starts without it.
 py::dtype particle_type() {
   static bool is_registered = false;
@@ -106,6 +121,8 @@ void bind_stepper(py::module_& module) {
       .def("dimensions", [](const Stepper& self) { return self.simulation().box().dimensions; })
       .def("size", [](const Stepper& self) { return self.simulation().size(); })
       .def("box_size", [](const Stepper& self) { return self.simulation().box().size; })
+      .def("periodic", periodic_axes_of)
+      .def("obstacles", obstacles_of)
       .def("gravity", [](const Stepper& self) { return self.simulation().box().gravity; })
       .def("particles", read_particles)
       .def(

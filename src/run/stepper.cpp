@@ -10,6 +10,7 @@
 #include "carom/core/error.hpp"
 #include "collide/contact_table.hpp"
 #include "core/vector_math.hpp"
+#include "io/start_file.hpp"
 #include "particles/state_archive.hpp"
 #include "run/particle_footprint.hpp"
 #include "scenario/model_keys.hpp"
@@ -32,6 +33,25 @@ std::vector<Contact> scaled_contacts(std::vector<Contact> contacts, const Partic
     if (sum > 0) contact.distance *= std::pow(sum, power);
   }
   return contacts;
+}
+
+/// Unlike a start file's values, arrays outrank the scenario's.
+void remove_what_arrays_give(Value& root, const StartFile& arrays) {
+  if (Value* const start = root.find("start")) {
+    start->remove({"placement", "cells", "file", "frame"});
+    if (arrays.has_velocities) start->remove({"temperature", "speed"});
+  }
+  Value* const species = root.find("species");
+  if (species == nullptr) return;
+  auto* const list = species->as<Value::List>();
+  const std::span<Value> tables = list != nullptr ? std::span(*list) : std::span(species, 1);
+  for (Value& table : tables) {
+    table.remove({"region", "positions", "placement", "cells"});
+    if (tables.size() == 1 || !arrays.species_labels.empty()) table.remove({"count"});
+    if (arrays.has_velocities) table.remove({"temperature", "speed", "velocity"});
+    if (arrays.has_radii) table.remove({"radius"});
+    if (arrays.has_masses) table.remove({"mass", "density"});
+  }
 }
 
 }  // namespace
@@ -58,6 +78,7 @@ ParticleScenario read_for_stepping(const Scenario::Document& document, StartFile
     const Value* const measure_from = root.find("measure_from");
     root.put("t_end", measure_from != nullptr ? *measure_from : Value{0.0, root.origin});
   }
+  if (arrays != nullptr) remove_what_arrays_give(root, *arrays);
   ParticleScenario scenario = read_particle_scenario(std::move(root), document.folder(), arrays);
   require_particle_memory(scenario, place);
   return scenario;
@@ -123,6 +144,7 @@ void Stepper::set_particles(std::vector<Particle> particles) {
                         .conditions = simulation_.conditions(),
                         // A clock that begins again would otherwise repeat the thermostat's draws.
                         .seed = seed_ + std::bit_cast<std::uint64_t>(time_)};
+  wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
   Simulation changed(std::move(system), execution_);
 

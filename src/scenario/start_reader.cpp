@@ -168,6 +168,8 @@ Counts read_copies(const Setting& replicate, const Box& box) {
   return copies;
 }
 
+}  // namespace
+
 void wrap_given_positions(ParticleSystem& given) {
   const Space space = space_of(given.box);
   for (Particle& particle : given.particles) {
@@ -176,8 +178,6 @@ void wrap_given_positions(ParticleSystem& given) {
     if (squared_norm(periods) < 1e18) wrap_into_box(particle.position, particle.image, space);
   }
 }
-
-}  // namespace
 
 Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays) {
   Start start;

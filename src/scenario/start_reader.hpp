@@ -28,4 +28,7 @@ struct Start {
 /// moved from, and take that file's place. Throws InputError.
 Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays);
 
+/// Into the box, along its periodic axes.
+void wrap_given_positions(ParticleSystem& given);
+
 }  // namespace carom

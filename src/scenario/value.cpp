@@ -57,6 +57,11 @@ Value& Value::put(std::string_view key, Value value) {
   return std::get<Table>(data).emplace_back(Member{std::string(key), std::move(value)}).value;
 }
 
+void Value::remove(std::initializer_list<std::string_view> keys) {
+  if (auto* table = as<Table>())
+    std::erase_if(*table, [&](const Member& member) { return std::ranges::count(keys, member.key) > 0; });
+}
+
 std::string to_inline_toml(const Value& value) {
   if (const auto* flag = value.as<bool>()) return *flag ? "true" : "false";
   if (const auto* integer = value.as<std::int64_t>()) return fmt::to_string(*integer);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -45,6 +46,9 @@ struct Value {
 
   /// Adds a member to a table, or replaces it.
   Value& put(std::string_view key, Value value);
+
+  /// Removes those of a table's members that it has. Does nothing to any other value.
+  void remove(std::initializer_list<std::string_view> keys);
 };
 
 struct Value::Member {

@@ -1,0 +1,26 @@
+# All that `pip install .` needs, without root. See docs/python.md.
+name: carom
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - cli11
+  - cpp-httplib
+  - eigen
+  - fmt
+  - hdf5
+  - libhwy
+  - nlohmann_json
+  - tbb-devel
+  - tomlplusplus
+  - python>=3.11
+  - pip
+  - h5py
+  - matplotlib-base
+  - numpy
+  - pandas
+  - xarray

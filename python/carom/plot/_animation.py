@@ -1,0 +1,106 @@
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from matplotlib.animation import AbstractMovieWriter, FFMpegWriter, PillowWriter
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from carom._errors import InputError
+from carom._particle_run import ParticleRun
+from carom.plot._balls import Colour, draw_balls, draw_box
+from carom.plot._curves import course_of, phase_plane_of
+
+_MOST_FRAMES = 300
+
+
+def _writer_for(path: Path, fps: int) -> AbstractMovieWriter:
+    if not fps >= 1:
+        raise InputError(f"fps is {fps!r}; use 1 or more")
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no such folder")
+    if path.suffix.lower() == ".gif":
+        return PillowWriter(fps)
+    if path.suffix.lower() != ".mp4":
+        raise InputError(f"cannot tell a format from the name {path}; end it in .gif or .mp4")
+    if not FFMpegWriter.isAvailable():
+        raise InputError(f"{path} needs the program ffmpeg; install the package ffmpeg, or write a .gif")
+    return FFMpegWriter(fps)
+
+
+def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, first: int) -> Callable[[int], None]:
+    draw_box(ax, run)
+    disks = draw_balls(ax, run, first, color)
+    # The first frame's scale holds throughout.
+    limits = (0.0, float(np.linalg.norm(run.velocities[first], axis=1).max()) or 1.0) if color == "speed" else None
+    if limits:
+        disks.set_clim(*limits)
+        ax.figure.colorbar(disks, ax=ax, label="speed")
+
+    def draw(frame: int) -> None:
+        nonlocal disks
+        disks.remove()
+        disks = draw_balls(ax, run, frame, color)
+        if limits:
+            disks.set_clim(*limits)
+
+    return draw
+
+
+def _moving_point(ax: Axes, course: xr.Dataset) -> Callable[[int], None]:
+    names = ("x", "y") if "x" in course and np.ptp(course["x"].to_numpy()) > 0 else phase_plane_of(course)
+    across, up = (course[name].to_numpy() for name in names)
+    ax.plot(across, up, color="0.85", linewidth=1)
+    (trail,) = ax.plot([], [], marker="o", markersize=9, markevery=[-1])
+    ax.set(xlabel=names[0], ylabel=names[1], aspect="equal" if names == ("x", "y") else "auto")
+
+    def draw(frame: int) -> None:
+        recent = slice(max(frame - len(across) // 30, 0), frame + 1)
+        trail.set_data(across[recent], up[recent])
+        ax.set_title(f"t = {float(course['time'][frame]):.4g}")
+
+    return draw
+
+
+def animate(
+    result: ParticleRun | xr.Dataset,
+    path: str | os.PathLike[str],
+    *,
+    frames: slice | None = None,
+    color: Colour | None = None,
+    fps: int = 25,
+    dpi: int = 100,
+) -> Path:
+    """Writes a film of a particle run or a hybrid run, and returns its path.
+
+    Args:
+        path: Ends in .gif, or in .mp4, which needs ffmpeg. An existing file is replaced once the film is whole.
+        frames: By default all, or every so many if there are over 300.
+        color: As for `snapshot`.
+    """
+    path = Path(path)
+    writer = _writer_for(path, fps)
+    course = result if isinstance(result, ParticleRun) else course_of(result)
+    count = len(course) if isinstance(course, ParticleRun) else course.sizes["time"]
+    chosen = range(count)[frames or slice(None, None, -(-count // _MOST_FRAMES))]
+    if not chosen:
+        raise InputError(f"frames is {frames!r}, which chooses none of the {count}")
+
+    figure = Figure(layout="constrained")
+    ax = figure.subplots()
+    draw = _moving_balls(ax, course, color, chosen[0]) if isinstance(course, ParticleRun) else _moving_point(ax, course)
+    # The layout is made once, so that the axes stand still.
+    draw(chosen[0])
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    with tempfile.TemporaryDirectory(dir=path.absolute().parent) as folder:
+        unfinished = Path(folder) / f"film{path.suffix}"
+        with writer.saving(figure, unfinished, dpi):
+            for frame in chosen:
+                draw(frame)
+                writer.grab_frame()
+        unfinished.replace(path)
+    return path

@@ -1,0 +1,93 @@
+"""Particles in their box."""
+
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection
+from numpy.typing import NDArray
+
+from carom._errors import InputError
+from carom._particle_run import ParticleRun
+from carom._simulation import Simulation
+from carom.plot._common import axes_or_new, require_kind
+
+Colour = Literal["particle", "species", "speed"]
+System = ParticleRun | Simulation
+
+_OBSTACLE_COLOUR = "0.35"
+_FEW = 20
+
+
+def _state(system: System, field: Literal["position", "velocity"], frame: int) -> NDArray[Any]:
+    if isinstance(system, Simulation):
+        return system.positions if field == "position" else system.velocities
+    if system.complete and frame in (-1, len(system) - 1):
+        return system.final_state[field]
+    return (system.positions if field == "position" else system.velocities)[frame]
+
+
+def _add_disks(ax: Axes, centres: NDArray[Any], radii: NDArray[Any], **style: Any) -> EllipseCollection:
+    disks = EllipseCollection(
+        2 * radii, 2 * radii, 0, units="xy", offsets=centres, offset_transform=ax.transData, **style
+    )
+    ax.add_collection(disks, autolim=False)
+    return disks
+
+
+def draw_box(ax: Axes, system: System) -> None:
+    """Spheres are seen along y, with z up."""
+    shown = [0, system.dimensions - 1]
+    sides = system.box_size[shown]
+    ax.set(xlim=(0, sides[0]), ylim=(0, sides[1]), aspect="equal", xlabel="x", ylabel="xyz"[shown[1]])
+    for is_periodic, edges in zip(system.periodic[shown], (["left", "right"], ["bottom", "top"]), strict=True):
+        ax.spines[edges].set(linestyle=":" if is_periodic else "-", linewidth=1 if is_periodic else 2)
+
+    obstacles = system.obstacles
+    balls = obstacles[obstacles["shape"] == "ball"]
+    if len(balls) > 0:
+        _add_disks(ax, np.stack(list(balls["first"]))[:, shown], balls["radius"].to_numpy(), color=_OBSTACLE_COLOUR)
+    segments = obstacles[obstacles["shape"] == "segment"]
+    ends = [np.array(pair) for pair in zip(segments["first"], segments["second"], strict=True)]
+    ax.add_collection(LineCollection(ends, color=_OBSTACLE_COLOUR), autolim=False)
+    planes = obstacles[obstacles["shape"] == "plane"]
+    for point, normal in zip(planes["first"], planes["second"], strict=True):
+        # Only a plane that is seen edge-on is a line.
+        if system.dimensions == 2 or normal[1] == 0:
+            ax.axline(point[shown], point[shown] + normal[shown][::-1] * [1, -1], color=_OBSTACLE_COLOUR)
+
+
+def draw_balls(ax: Axes, system: System, frame: int, color: Colour | None) -> EllipseCollection:
+    if color not in (None, "particle", "species", "speed"):
+        raise InputError(f"color is {color!r}; use 'particle', 'species' or 'speed'")
+    positions = _state(system, "position", frame)
+    radii = system.radii if isinstance(system, Simulation) else system.radii_at(frame)
+    order = np.argsort(-positions[:, 1]) if system.dimensions == 3 else np.arange(len(positions))
+    style: dict[str, Any] = {"edgecolors": "0.15", "linewidths": 0.4 if len(positions) <= 3000 else 0}
+    if color == "speed":
+        style["array"] = np.linalg.norm(_state(system, "velocity", frame), axis=1)[order]
+    else:
+        by_particle = color == "particle" or (color is None and len(positions) <= _FEW)
+        style["facecolors"] = colormaps["tab10"]((order if by_particle else system.species[order]) % 10)
+    disks = _add_disks(ax, positions[order][:, [0, -1]], radii[order], **style)
+    ax.set_title(f"t = {system.time if isinstance(system, Simulation) else system.times[frame]:.4g}")
+    return disks
+
+
+def snapshot(system: System, frame: int = -1, *, color: Colour | None = None, ax: Axes | None = None) -> Axes:
+    """The balls at their true size, with the box and its obstacles. Spheres are seen along y.
+
+    Args:
+        system: A particle run, or a `Simulation` as it is now.
+        frame: Of a run.
+        color: By default "particle" for a few balls, else "species".
+    """
+    if not isinstance(system, Simulation):
+        require_kind(system, ParticleRun, "a particle run")
+    ax = axes_or_new(ax)
+    draw_box(ax, system)
+    disks = draw_balls(ax, system, frame, color)
+    if color == "speed":
+        ax.figure.colorbar(disks, ax=ax, label="speed")
+    return ax

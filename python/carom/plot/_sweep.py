@@ -1,0 +1,116 @@
+"""Outcomes of an ensemble."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from carom._errors import InputError
+from carom._variables import labels_of
+from carom.plot._common import axes_or_new, require_kind, variable
+
+
+def _places(axis: xr.DataArray) -> NDArray[Any]:
+    if "flag_meanings" not in axis.attrs:
+        return axis.to_numpy()
+    labels = labels_of(axis.attrs)
+    return np.array([labels.get(number, "") for number in axis.to_numpy().ravel().tolist()])
+
+
+def _fix(ensemble: xr.Dataset, at: Mapping[str, Any]) -> xr.Dataset:
+    for name, value in at.items():
+        places = _places(variable(ensemble, name, ensemble["status"].dims))
+        if isinstance(value, str) != (places.dtype.kind == "U") or (isinstance(value, str) and value not in places):
+            raise InputError(f"at[{name!r}] is {value!r}; use a value such as {places[0].item()!r}")
+        ensemble = ensemble.isel({name: np.argmin(places != value if isinstance(value, str) else abs(places - value))})
+    return ensemble
+
+
+def _draw_curve(ax: Axes, ensemble: xr.Dataset, values: xr.DataArray, axis: str) -> None:
+    error = ensemble.get(f"{values.name}_error")
+    if values.sizes.get("replica", 1) > 1:
+        count = values.count("replica")
+        squares = ((values - values.mean("replica")) ** 2).sum("replica")
+        error = (squares / (count * (count - 1)).where(count > 1)) ** 0.5
+    curve = xr.Dataset({"mean": values} | ({} if error is None else {"error": error}))
+    curve = (curve.mean("replica") if "replica" in curve.dims else curve).sortby(axis)
+    places = _places(curve[axis])
+    if len(places) <= 50:
+        ax.errorbar(places, curve["mean"], curve.get("error"), fmt="o-", markersize=4, capsize=3)
+        return
+    (line,) = ax.plot(places, curve["mean"], linewidth=1)
+    if error is not None:
+        low, high = curve["mean"] - curve["error"], curve["mean"] + curve["error"]
+        ax.fill_between(places, low, high, color=line.get_color(), alpha=0.25, linewidth=0)
+
+
+def _draw_map(ax: Axes, values: xr.DataArray, x: str, y: str) -> None:
+    labels = labels_of(values.attrs) if "flag_meanings" in values.attrs and "replica" not in values.dims else {}
+    means = (values.mean("replica") if "replica" in values.dims else values).sortby([x, y]).transpose(y, x)
+    style: dict[str, Any] = {"shading": "nearest", "rasterized": True}
+    if labels:
+        style |= {
+            "cmap": colormaps["viridis"].resampled(len(labels)),
+            "vmin": min(labels) - 0.5,
+            "vmax": max(labels) + 0.5,
+        }
+    mesh = ax.pcolormesh(_places(means[x]), _places(means[y]), means, **style)
+    bar = ax.figure.colorbar(mesh, ax=ax, label=values.name)
+    if labels:
+        bar.set_ticks(list(labels), labels=list(labels.values()))
+
+
+def sweep(
+    ensemble: xr.Dataset,
+    outcome: str,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """An outcome as a curve over one axis of the grid, or as a heat map over two.
+
+    Replicas are averaged, and a curve shows their standard error. Members that are not done are left out.
+
+    Args:
+        outcome: A variable with one number for each member.
+        x: By default the grid's first axis. A draw or a table's column gives a dot for each member instead.
+        y: By default the grid's other axis, if it has two.
+        at: Holds further axes at their nearest value, as in `{"mu": 0.1}`.
+    """
+    ensemble = _fix(require_kind(ensemble, xr.Dataset, "an ensemble"), at or {})
+    status = variable(ensemble, "status")
+    numbers = [name for name, values in ensemble.data_vars.items() if values.dims == status.dims]
+    values = variable(ensemble, outcome, numbers)
+    if outcome != "status":
+        values = values.where(status == 0)
+    axes = [str(axis) for axis in status.dims if axis != "replica" or status.ndim == 1]
+    if x in numbers:
+        ax = axes_or_new(ax)
+        ax.plot(_places(ensemble[x]).ravel(), values.to_numpy().ravel(), ".", markersize=3, rasterized=True)
+        ax.set(xlabel=x, ylabel=outcome)
+        return ax
+
+    named = [str(variable(ensemble, name, axes).name) for name in (x, y) if name]
+    free = [axis for axis in axes if axis not in named]
+    if len(axes) not in (1, 2) or len(set(named)) < len(named):
+        raise InputError(
+            f"the ensemble has the axes {', '.join(axes) or 'of a single run: none'}; a plot needs one or two "
+            "different ones, and `at` holds the others"
+        )
+    x = x or (free.pop(0) if free else axes[0])
+    y = y or (free.pop(0) if free else None)
+    ax = axes_or_new(ax)
+    if len(axes) == 2 and y is not None:
+        _draw_map(ax, values, x, y)
+    elif x == "replica":
+        ax.plot(values[x], values, ".")
+    else:
+        _draw_curve(ax, ensemble, values, x)
+    ax.set(xlabel=x, ylabel=y if len(axes) == 2 else outcome)
+    return ax

@@ -1,0 +1,205 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "carom/core/error.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "hybrid/integrator.hpp"
+#include "live/live_model.hpp"
+#include "models/registry.hpp"
+#include "scenario/model_keys.hpp"
+#include "scenario/setting.hpp"
+
+namespace carom::live {
+namespace {
+
+/// Between two rows of the course.
+constexpr double sample_interval = 0.01;
+
+/// A member starts from its parameters alone. So the motion goes in legs: each is a run that starts where the last one
+/// stood, with every output `NAME` as the parameter `NAME0`.
+class LiveHybrid final : public LiveModel {
+ public:
+  explicit LiveHybrid(const Scenario::Document& document)
+      : model_(*hybrid::find_model(model_of(document.root))), keys_(keys_of(document.root)), root_(document.root) {
+    conform(root_, keys_);
+    const Setting root(root_, "");
+    for (const hybrid::ParameterDefinition& parameter : parameters()) {
+      const Setting setting = root["parameters"][parameter.name];
+      if (!parameter.labels.empty()) {
+        settings_.push_back(std::ranges::find(parameter.labels, setting.text()) - parameter.labels.begin());
+      } else {
+        settings_.push_back(parameter.range.whole ? static_cast<double>(setting.integer()) : setting.real());
+      }
+    }
+    if (const auto fault = model_.unmet_requirement(settings_))
+      root["parameters"][parameters()[fault->parameter].name].refuse(fault->advice);
+    first_settings_ = settings_;
+    t_end_ = root["t_end"].real();
+    tolerance_ = root["tolerance"].real();
+    restart();
+  }
+
+  void describe(Json& data) const override {
+    Json course{{{"name", "time"}, {"labels", Json::array()}, {"values", Json::array()}}};
+    for (const hybrid::OutputDefinition& output : model_.definition.outputs) {
+      course.push_back({{"name", output.name},
+                        {"labels", output.labels},
+                        {"isWhole", output.is_integer},
+                        {"values", Json::array()}});
+    }
+    const Json events{{{"name", "time"}, {"labels", Json::array()}, {"values", Json::array()}},
+                      {{"name", "kind"}, {"labels", model_.definition.event_kinds}, {"values", Json::array()}}};
+    data.update({{"kind", "hybrid"}, {"course", course}, {"events", events}, {"parameters", Json::object()}});
+    data["summary"] = {{"t_end", t_end_}};
+  }
+
+  Json step(double seconds) override {
+    const double from = time_ - leg_start_;
+    std::vector<double> times(std::max(static_cast<std::size_t>(std::ceil(seconds / sample_interval)), std::size_t{1}));
+    for (std::size_t row = 0; row < times.size(); ++row)
+      times[row] = from + seconds * static_cast<double>(row + 1) / static_cast<double>(times.size());
+    const Stopwatch watch;
+    const hybrid::Results results = run_leg(times);
+
+    Json state{{"rows", Json::array()}, {"events", Json::array()}, {"sliders", sliders()}};
+    for (std::size_t row = 0; row < times.size(); ++row) {
+      Json& cells = state["rows"].emplace_back(Json::array({leg_start_ + times[row]}));
+      for (const std::vector<double>& output : results.frames) cells.push_back(output[row]);
+    }
+    for (const hybrid::Event& event : results.events.front()) {
+      if (event.time > from) state["events"].push_back({leg_start_ + event.time, event.kind});
+    }
+    time_ = leg_start_ + times.back();
+    outputs_.resize(results.outputs.size());
+    std::ranges::transform(results.outputs, outputs_.begin(), [](const auto& members) { return members.front(); });
+    // Each step runs the leg from its start, which must not come to cost much.
+    if (watch.seconds() > 0.004 && !model_.unmet_requirement(starting_here(settings_))) begin_leg();
+    return state;
+  }
+
+  void set(const std::string& slider, double value) override {
+    const auto parameter = std::ranges::find(parameters(), slider, &hybrid::ParameterDefinition::name);
+    if (parameter == parameters().end()) throw InputError(fmt::format("there is no slider {}", quote(slider)));
+    const bool is_choice = !parameter->labels.empty();
+    if (!hybrid::admits(parameter->range, value)) {
+      throw InputError(fmt::format("{} is {}; use {}{}", slider, value, is_choice ? "the index, from 0, of " : "",
+                                   find_key(keys_, "parameters." + slider)->expectation()));
+    }
+    std::vector<double> changed = settings_;
+    changed[parameter - parameters().begin()] = value;
+    const auto require_fit = [&](const std::vector<double>& values, const char* when) {
+      const auto fault = model_.unmet_requirement(values);
+      if (!fault) return;
+      const std::string& blamed = parameters()[fault->parameter].name;
+      throw InputError(blamed == slider ? fmt::format("{} is {}; {}", slider, value, fault->advice)
+                                        : fmt::format("{} cannot be {}: {} {} is {:.4g}; {}", slider, value, when,
+                                                      blamed, values[fault->parameter], fault->advice));
+    };
+    require_fit(changed, "at the start,");
+    const bool is_of_start = output_of(*parameter).has_value();
+    if (!is_of_start) require_fit(starting_here(changed), "to go on from here,");
+    settings_ = std::move(changed);
+    is_of_start ? restart() : begin_leg();
+  }
+
+  void restart() override {
+    time_ = 0;
+    outputs_.clear();
+    begin_leg();
+  }
+
+  [[nodiscard]] std::string scenario() const override {
+    Value root = root_;
+    for (std::size_t index = 0; const hybrid::ParameterDefinition& parameter : parameters()) {
+      const double value = settings_[index++];
+      auto& written = root.find("parameters")->find(parameter.name)->data;
+      written = value;
+      if (parameter.range.whole) written = static_cast<std::int64_t>(value);
+      if (!parameter.labels.empty()) written = parameter.labels[static_cast<std::size_t>(value)];
+    }
+    return to_toml(root);
+  }
+
+ private:
+  [[nodiscard]] const std::vector<hybrid::ParameterDefinition>& parameters() const {
+    return model_.definition.parameters;
+  }
+
+  /// The output that a parameter is the start of.
+  [[nodiscard]] std::optional<std::size_t> output_of(const hybrid::ParameterDefinition& parameter) const {
+    const auto& outputs = model_.definition.outputs;
+    const auto found = std::ranges::find(outputs, parameter.name, [](const auto& output) { return output.name + "0"; });
+    return found == outputs.end() ? std::nullopt : std::optional<std::size_t>(found - outputs.begin());
+  }
+
+  [[nodiscard]] std::vector<double> starting_here(std::vector<double> values) const {
+    for (std::size_t index = 0; index < values.size() && !outputs_.empty(); ++index) {
+      if (const auto output = output_of(parameters()[index])) values[index] = outputs_[*output];
+    }
+    return values;
+  }
+
+  void begin_leg() {
+    leg_ = starting_here(settings_);
+    leg_start_ = time_;
+  }
+
+  [[nodiscard]] hybrid::Results run_leg(const std::vector<double>& times) const {
+    const hybrid::Integration integration{
+        .tolerance = tolerance_, .max_events = 50'000, .max_steps = 200'000, .frame_times = times, .keep_events = true};
+    hybrid::Results results = hybrid::integrate(model_, integration, {std::span(times).last(1), leg_});
+    if (results.status.front() == MemberStatus::done) return results;
+    throw RunError(fmt::format(
+        "the motion {} after t = {:.6g}; change a setting, or restart",
+        results.status.front() == MemberStatus::overflow ? "left the finite numbers" : "is too fast to follow", time_));
+  }
+
+  [[nodiscard]] Json sliders() const {
+    Json all = Json::array();
+    for (std::size_t index = 0; const hybrid::ParameterDefinition& parameter : parameters()) {
+      const hybrid::Range& range = parameter.range;
+      const double first = first_settings_[index];
+      const bool is_bounded = range.highest - range.lowest < 10;
+      // Where the range is open: about three times the scenario's value.
+      const double size = first != 0 ? std::abs(first) : std::max(std::abs(parameter.preset), 1.0);
+      const double reach = std::isfinite(range.lowest) ? 2 * size : std::max(2 * size, 3.0);
+      all.push_back({{"name", parameter.name},
+                     {"value", settings_[index++]},
+                     {"lowest", is_bounded ? range.lowest : std::max(range.lowest, first - reach)},
+                     {"highest", is_bounded ? range.highest : std::min(range.highest, first + reach)},
+                     {"help", parameter.help},
+                     {"isWhole", range.whole},
+                     {"labels", parameter.labels},
+                     {"restarts", output_of(parameter).has_value()}});
+    }
+    return all;
+  }
+
+  const hybrid::CompiledModel& model_;
+  std::vector<Key> keys_;
+  Value root_;
+  double t_end_ = 0;
+  double tolerance_ = 0;
+  /// Each has a number for each parameter.
+  std::vector<double> first_settings_;
+  std::vector<double> settings_;
+  std::vector<double> leg_;
+
+  double leg_start_ = 0;
+  double time_ = 0;
+  /// At that time, or none at the very start.
+  std::vector<double> outputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<LiveModel> live_hybrid(const Scenario::Document& document) {
+  return std::make_unique<LiveHybrid>(document);
+}
+
+}  // namespace carom::live

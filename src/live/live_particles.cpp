@@ -1,0 +1,247 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "carom/core/error.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "core/vector_math.hpp"
+#include "live/live_model.hpp"
+#include "live/particle_settings.hpp"
+#include "particles/geometry.hpp"
+#include "particles/state_archive.hpp"
+#include "run/stepper.hpp"
+#include "viewer/frame_packer.hpp"
+
+namespace carom::live {
+namespace {
+
+/// Growth stops here, just short of jamming, while the balls can still be watched.
+constexpr double jamming_compressibility = 300;
+
+/// What the scenario gives, before any slider has moved.
+struct Original {
+  /// The mean.
+  double radius = 0;
+  double largest_radius = 0;
+  double packing_fraction = 0;
+  /// Before copies are made.
+  Vec3 size{};
+  /// Of the last stage.
+  double duration = 0;
+  /// Whether the balls end with the radii of the [[species]] tables.
+  bool tables_give_radii = true;
+  /// A unit vector.
+  Vec3 down{};
+  double highest_gravity = 0;
+  /// Time for each second of watching.
+  double pace = 1;
+};
+
+class LiveParticles final : public LiveModel {
+ public:
+  LiveParticles(Scenario::Document document, const Execution& execution, std::function<bool()> should_stop)
+      : document_(std::move(document)), execution_(execution), should_stop_(std::move(should_stop)) {
+    ParticleScenario read = read_for_stepping(document_);
+    const auto grows = [](const Stage& stage) { return stage.growth.rate != 0; };
+    original_.tables_give_radii = !read.start.file && std::ranges::none_of(read.stages, grows);
+    original_.duration = read.stages.back().expected_duration;
+    // The saved scenario will lie elsewhere.
+    if (read.start.file) document_.root.find("start")->find("file")->data = absolute(*read.start.file).string();
+    original_.size = read.start.recipe.given.box.size;
+    stepper_ = place(std::move(read));
+    packer_.emplace(simulation().box(), simulation().size(), reader());
+    measure_original();
+  }
+
+  void describe(Json& data) const override {
+    packer_->describe(stepper_->species_names(), rows_of(SimulationArchive::obstacles_of(simulation())), data);
+    data.update({{"frames", Json::array()}, {"observables", Json::array()}, {"analyses", Json::object()}});
+    data["summary"] = {{"particles", simulation().size()}, {"dimensions", dimensions()}};
+  }
+
+  Json step(double seconds) override {
+    const Stopwatch watch;
+    stepper_->advance_to(stepper_->time() + original_.pace * seconds, [&] { return watch.seconds() < 0.04; });
+    // A stage may have begun.
+    impose(settings_);
+    const Observables now = simulation().observables();
+    Json state{{"frame", packer_->pack(stepper_->time(), true, reader())},
+               {"observables",
+                {{"time", stepper_->time()},
+                 {"temperature", now.temperature.value_or(NAN)},
+                 {"kinetic_energy", now.kinetic_energy},
+                 {"potential_energy", now.potential_energy},
+                 {"total_energy", now.kinetic_energy + now.potential_energy},
+                 {"packing_fraction", simulation().packing_fraction()}}}};
+    if (settings_.radius && !simulation().is_growing() && std::abs(radius() / *settings_.radius - 1) > 1e-6) {
+      state["refusal"] =
+          fmt::format("The balls jam at a radius of {:.4g}, short of {:.4g}.", radius(), *settings_.radius);
+      settings_.radius = radius();
+    }
+    state["sliders"] = sliders();
+    return state;
+  }
+
+  void set(const std::string& slider, double value) override {
+    ParticleSettings changed = settings_;
+    if (slider == "gravity") {
+      // Adding zero turns -0 into 0.
+      changed.gravity = original_.down * value + Vec3{};
+    } else if (slider == "restitution") {
+      changed.restitution = value;
+    } else if (slider == "wall_restitution") {
+      changed.wall_restitution = value;
+    } else if (slider == "radius") {
+      grow_to(value);
+      changed.radius = value;
+    } else {
+      throw InputError(
+          fmt::format("there is no slider {}; use gravity, radius, restitution or wall_restitution", quote(slider)));
+    }
+    impose(changed);
+    settings_ = changed;
+  }
+
+  void restart() override { stepper_ = start_with_settings().second; }
+
+  [[nodiscard]] std::string scenario() const override { return to_toml(start_with_settings().first); }
+
+ private:
+  [[nodiscard]] Simulation& simulation() const { return stepper_->simulation(); }
+  [[nodiscard]] int dimensions() const { return simulation().box().dimensions; }
+
+  [[nodiscard]] viewer::FramePacker::Reader reader() const {
+    return [this](std::size_t first, std::span<Particle> into) { simulation().read(first, into); };
+  }
+
+  [[nodiscard]] double radius_at(double packing_fraction) const {
+    return original_.radius * std::pow(packing_fraction / original_.packing_fraction, 1.0 / dimensions());
+  }
+  [[nodiscard]] double fraction_at(double radius) const {
+    return original_.packing_fraction * std::pow(radius / original_.radius, dimensions());
+  }
+  [[nodiscard]] double radius() const { return radius_at(simulation().packing_fraction()); }
+
+  /// Of the slider: what the closest packing allows, or the box, if that is less.
+  [[nodiscard]] double highest_radius() const {
+    const double room = narrowest_gap(simulation().box(), simulation().conditions());
+    const double closest_packing = dimensions() == 2 ? 0.9069 : 0.7405;
+    return std::max(std::min(radius_at(closest_packing), 0.49 * room * original_.radius / original_.largest_radius),
+                    original_.radius);
+  }
+
+  [[nodiscard]] std::unique_ptr<Stepper> place(ParticleScenario read) const {
+    read.start.recipe.means.should_stop = should_stop_;
+    return std::make_unique<Stepper>(std::move(read), execution_);
+  }
+
+  void measure_original() {
+    const Box& box = simulation().box();
+    const auto count = static_cast<double>(simulation().size());
+    double squared_speed = 0;
+    for (const Particle& particle : simulation().particles()) {
+      original_.radius += particle.radius / count;
+      original_.largest_radius = std::max(original_.largest_radius, particle.radius);
+      squared_speed += squared_norm(particle.velocity) / count;
+    }
+    original_.packing_fraction = simulation().packing_fraction();
+
+    const double gravity = std::sqrt(squared_norm(box.gravity));
+    int upright = dimensions() - 1;
+    while (upright > 0 && !is_walled(box, upright)) --upright;
+    original_.down[is_walled(box, upright) ? upright : dimensions() - 1] = -1;
+    if (gravity > 0) original_.down = box.gravity * (1 / gravity);
+
+    // A typical ball is to pass five diameters a second, or more in a large box.
+    squared_speed = std::max(squared_speed, 4 * gravity * original_.radius);
+    if (squared_speed == 0) squared_speed = 1;
+    const double side = longest_side(box.size, dimensions());
+    original_.pace = std::max(10 * original_.radius, side / 30) / std::sqrt(squared_speed);
+    original_.highest_gravity = std::max(5 * gravity, 5 * squared_speed / side);
+  }
+
+  void impose(const ParticleSettings& settings) {
+    if (settings.gravity && *settings.gravity != simulation().box().gravity)
+      simulation().set_gravity(*settings.gravity);
+    Conditions conditions = simulation().conditions();
+    Collisions& collisions = conditions.collisions;
+    collisions.restitution = settings.restitution.value_or(collisions.restitution);
+    collisions.wall_restitution = settings.wall_restitution.value_or(collisions.wall_restitution);
+    if (conditions != simulation().conditions()) simulation().set_conditions(conditions);
+  }
+
+  /// To change the radii by this factor in a second of watching.
+  [[nodiscard]] double growth_rate(double factor) const { return (factor - 1) / original_.pace; }
+
+  void grow_to(double wanted) {
+    const double lowest = original_.radius / 100;
+    if (!(wanted >= lowest && wanted <= highest_radius() * (1 + 1e-9))) {
+      throw InputError(
+          fmt::format("radius is {:.4g}; use {:.4g} to {:.4g}, beyond which the balls cannot fit in the box", wanted,
+                      lowest, highest_radius()));
+    }
+    const double factor = wanted / radius();
+    if (std::abs(factor - 1) < 1e-9) {
+      simulation().grow({});
+      return;
+    }
+    simulation().grow({.rate = growth_rate(factor),
+                       .packing_fraction = fraction_at(wanted),
+                       .compressibility = factor > 1 ? std::optional(jamming_compressibility) : std::nullopt});
+  }
+
+  /// A scenario, and the proof that it starts.
+  [[nodiscard]] std::pair<Value, std::unique_ptr<Stepper>> start_with_settings() const {
+    Scenario::Document changed = document_;
+    write_conditions(changed.root, settings_, dimensions());
+    const double factor = settings_.radius.value_or(original_.radius) / original_.radius;
+    const bool keeps_radii = !settings_.radius || (original_.tables_give_radii && std::abs(factor - 1) < 1e-9);
+    if (!keeps_radii && original_.tables_give_radii) {
+      Scenario::Document scaled = changed;
+      scale_radii(scaled.root, factor, original_.size, dimensions());
+      try {
+        return {scaled.root, place(read_for_stepping(scaled))};
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): they do not fit as they are placed, so they grow.
+      }
+    }
+    if (!keeps_radii && std::abs(factor - 1) >= 1e-9)
+      begin_with_growth(changed.root, growth_rate(factor), fraction_at(*settings_.radius), original_.duration);
+    return {changed.root, place(read_for_stepping(changed))};
+  }
+
+  [[nodiscard]] Json sliders() const {
+    const auto slider = [](const char* name, double value, double lowest, double highest, const char* help) {
+      return Json{{"name", name}, {"value", value}, {"lowest", lowest}, {"highest", highest}, {"help", help}};
+    };
+    const Box& box = simulation().box();
+    const Collisions& collisions = simulation().conditions().collisions;
+    Json all{slider("gravity", dot(box.gravity, original_.down), 0, original_.highest_gravity, "It needs walls."),
+             slider("radius", settings_.radius.value_or(radius()), original_.radius / 10, highest_radius(),
+                    "The mean. All balls grow or shrink to it, in proportion."),
+             slider("restitution", collisions.restitution, 0, 1, "The share of the normal speed that a pair keeps.")};
+    if (periodic_axis_count(box) < dimensions() || !SimulationArchive::obstacles_of(simulation()).empty())
+      all.push_back(slider("wall_restitution", collisions.wall_restitution, 0, 1, "The same for walls and obstacles."));
+    return all;
+  }
+
+  Scenario::Document document_;
+  Execution execution_;
+  std::function<bool()> should_stop_;
+  Original original_;
+  ParticleSettings settings_;
+  std::unique_ptr<Stepper> stepper_;
+  std::optional<viewer::FramePacker> packer_;
+};
+
+}  // namespace
+
+std::unique_ptr<LiveModel> live_particles(const Scenario::Document& document, const Execution& execution,
+                                          std::function<bool()> should_stop) {
+  return std::make_unique<LiveParticles>(document, execution, std::move(should_stop));
+}
+
+}  // namespace carom::live

@@ -1,0 +1,94 @@
+#include "live/particle_settings.hpp"
+
+#include <cmath>
+#include <span>
+
+#include "scenario/model_keys.hpp"
+#include "scenario/overrides.hpp"
+
+namespace carom::live {
+namespace {
+
+/// Of a key that is a table or a list of them.
+std::span<Value> tables_at(Value& root, std::string_view key) {
+  Value* const value = root.find(key);
+  if (value == nullptr) return {};
+  auto* const list = value->as<Value::List>();
+  return list != nullptr ? std::span(*list) : std::span(value, 1);
+}
+
+double real_of(const Value& value) {
+  const auto* whole = value.as<std::int64_t>();
+  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value.data);
+}
+
+Value vector_value(const Vec3& vector, int dimensions, const Origin& origin) {
+  Value::List list(dimensions);
+  for (int axis = 0; axis < dimensions; ++axis) list[axis] = {vector[axis], origin};
+  return {list, origin};
+}
+
+void scale_radius(Value& radius, double factor) {
+  auto* const distribution = radius.as<Value::Table>();
+  if (distribution == nullptr) {
+    radius.data = factor * real_of(radius);
+    return;
+  }
+  auto& [kind, numbers] = distribution->front();
+  auto& pair = std::get<Value::List>(numbers.data);
+  if (kind == "lognormal") {
+    pair[0].data = real_of(pair[0]) + std::log(factor);
+  } else {
+    for (Value& number : pair) number.data = factor * real_of(number);
+  }
+}
+
+}  // namespace
+
+void write_conditions(Value& root, const ParticleSettings& settings, int dimensions) {
+  const std::vector<Key> keys = keys_of_model(particle_model);
+  const auto write = [&](const std::string& path, const Value& value) {
+    apply_override(root, keys, path, value);
+    for (Value& stage : tables_at(root, "stage")) {
+      if (Value* const changes = stage.find("set")) {
+        // The last change to a key counts.
+        changes->remove({path});
+        changes->put(path, value);
+      }
+    }
+  };
+  if (settings.gravity) write("box.gravity", vector_value(*settings.gravity, dimensions, root.origin));
+  if (settings.restitution) write("collisions.restitution", {*settings.restitution, root.origin});
+  if (settings.wall_restitution) write("collisions.wall_restitution", {*settings.wall_restitution, root.origin});
+}
+
+void scale_radii(Value& root, double factor, const Vec3& size, int dimensions) {
+  if (root.find("species") == nullptr) root.put("species", {Value::Table{}, root.origin});
+  for (Value& species : tables_at(root, "species")) {
+    Value* const radius = species.find("radius");
+    scale_radius(radius != nullptr ? *radius : species.put("radius", {0.5, root.origin}), factor);
+    // Growth keeps the masses.
+    if (Value* const density = species.find("density"))
+      density->data = real_of(*density) / std::pow(factor, dimensions);
+  }
+  if (Value* const collisions = root.find("collisions")) {
+    for (Value& contact : tables_at(*collisions, "contact")) scale_radius(contact.as<Value::List>()->back(), factor);
+  }
+  Value& box = *root.find("box");
+  box.remove({"packing_fraction"});
+  box.put("size", vector_value(size, dimensions, root.origin));
+}
+
+void begin_with_growth(Value& root, double rate, double packing_fraction, double duration) {
+  const Origin origin = root.origin;
+  const Value until{Value::Table{{"packing_fraction", {packing_fraction, origin}}}, origin};
+  Value::List stages{{Value::Table{{"growth_rate", {rate, origin}}, {"until", until}}, origin}};
+  for (const Value& stage : tables_at(root, "stage")) {
+    if (stage.find("growth_rate") == nullptr) stages.push_back(stage);
+  }
+  if (stages.size() == 1) stages.push_back({Value::Table{{"duration", {duration, origin}}}, origin});
+  root.remove({"t_end"});
+  root.put("stage", {stages, origin});
+}
+
+}  // namespace carom::live

@@ -1,0 +1,150 @@
+#include "viewer/frame_packer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/vector_math.hpp"
+#include "particles/geometry.hpp"
+#include "viewer/page.hpp"
+
+namespace carom::viewer {
+namespace {
+
+constexpr std::size_t most_balls = 50'000;
+constexpr std::size_t most_obstacles = 20'000;
+constexpr std::size_t most_names = 100;
+
+/// A round number that nearly all values stay under, unless the `present` one still does.
+double scale_top(std::vector<float> values, double present) {
+  std::erase_if(values, [](float value) { return !(value > 0 && std::isfinite(value)); });
+  if (values.empty()) return present > 0 ? present : 1;
+  const auto high = values.begin() + std::ssize(values) * 99 / 100;
+  std::ranges::nth_element(values, high);
+  if (*high > 0.35 * present && *high < 1.1 * present) return present;
+  const double unit = std::pow(10.0, std::floor(std::log10(*high))) / 2;
+  return std::ceil(*high / unit) * unit;
+}
+
+/// From 1 to 255 for what is above zero.
+Json packed_levels(const std::vector<float>& values, double& top) {
+  top = scale_top(values, top);
+  std::vector<std::uint8_t> levels(values.size());
+  std::ranges::transform(values, levels.begin(), [&](float value) {
+    return static_cast<std::uint8_t>(value > 0 ? std::clamp(std::round(255 * value / top), 1.0, 255.0) : 0);
+  });
+  return {{"levels", packed(levels)}, {"top", top}};
+}
+
+float speed_of(const Particle& particle) { return static_cast<float>(std::sqrt(squared_norm(particle.velocity))); }
+
+}  // namespace
+
+FramePacker::FramePacker(const Box& box, std::size_t particles, const Reader& read) : box_(box), particles_(particles) {
+  if (particles > most_balls) {
+    plan_cells();
+    return;
+  }
+  std::vector<Particle> balls(particles);
+  read(0, balls);
+  for (const Particle& ball : balls) {
+    radii_.push_back(static_cast<float>(ball.radius));
+    species_.push_back(static_cast<std::uint16_t>(ball.species));
+  }
+}
+
+void FramePacker::plan_cells() {
+  // With fewer particles in a cell, the picture would be mostly noise.
+  const double wanted = std::clamp(static_cast<double>(particles_) / 16, 1.0, box_.dimensions == 2 ? 65536.0 : 32768.0);
+  const double side = cube_side(volume_of(box_.size, box_.dimensions) / wanted, box_.size, box_.dimensions);
+  for (int axis = 0; axis < box_.dimensions; ++axis) {
+    const double count = std::round(box_.size[axis] / side);
+    cells_[axis] = count > 1 ? static_cast<std::size_t>(std::min({count, 1024.0, 2e5 / cell_count()})) : 1;
+  }
+}
+
+std::size_t FramePacker::bytes_a_frame() const {
+  constexpr std::size_t for_the_text = 200;
+  return for_the_text + (is_field() ? 2 * cell_count() : (4 * box_.dimensions + 1) * particles_);
+}
+
+void FramePacker::describe(std::span<const std::string> species_names, std::span<const ObstacleRow> obstacles,
+                           Json& data) const {
+  Json& notes = data["notes"];
+  if (is_field()) {
+    data["cells"] = cells_;
+    notes.push_back(fmt::format("Reduced: {} particles are too many to draw, so they are shown as a field of {} cells.",
+                                grouped(particles_), fmt::join(std::span(cells_).first(box_.dimensions), " × ")));
+  } else {
+    data["balls"] = {{"radii", packed(radii_)}, {"species", packed(species_)}};
+  }
+  if (obstacles.size() > most_obstacles) {
+    notes.push_back(fmt::format("Reduced: the first {} of the {} obstacles are shown.", grouped(most_obstacles),
+                                grouped(obstacles.size())));
+  }
+  std::vector<float> rows;
+  for (const auto& [shape, first, second, radius] : obstacles.first(std::min(obstacles.size(), most_obstacles))) {
+    for (const double number :
+         {static_cast<double>(shape), first[0], first[1], first[2], second[0], second[1], second[2], radius}) {
+      rows.push_back(static_cast<float>(number));
+    }
+  }
+  std::vector<std::string> names(std::min(species_names.size(), most_names));
+  for (std::size_t index = 0; index < names.size(); ++index) names[index] = shortened(species_names[index], 100);
+  data.update({{"kind", "particles"},
+               {"dimensions", box_.dimensions},
+               {"size", Vec3{box_.size[0], box_.size[1], box_.dimensions == 3 ? box_.size[2] : 0}},
+               {"periodic", {is_periodic(box_, 0), is_periodic(box_, 1), is_periodic(box_, 2)}},
+               {"speciesNames", names},
+               {"obstacles", packed(rows)}});
+}
+
+Json FramePacker::pack(double time, bool has_velocities, const Reader& read) {
+  Json frame{{"time", time}};
+  const std::vector<float> speeds = is_field() ? pack_field(read, frame) : pack_balls(read, frame);
+  if (has_velocities) frame["speed"] = packed_levels(speeds, top_speed_);
+  return frame;
+}
+
+std::vector<float> FramePacker::pack_balls(const Reader& read, Json& frame) const {
+  std::vector<Particle> balls(particles_);
+  read(0, balls);
+  std::vector<float> positions;
+  positions.reserve(balls.size() * box_.dimensions);
+  for (const Particle& ball : balls) {
+    for (int axis = 0; axis < box_.dimensions; ++axis) positions.push_back(static_cast<float>(ball.position[axis]));
+  }
+  frame["positions"] = packed(positions);
+  // Growth scales all radii alike.
+  frame["growth"] = balls.front().radius / radii_.front();
+  std::vector<float> speeds(balls.size());
+  std::ranges::transform(balls, speeds.begin(), speed_of);
+  return speeds;
+}
+
+std::vector<float> FramePacker::pack_field(const Reader& read, Json& frame) {
+  const double cell_volume = volume_of(box_.size, box_.dimensions) / static_cast<double>(cell_count());
+  std::vector<float> densities(cell_count());
+  std::vector<float> speeds(cell_count());
+  std::vector<float> counts(cell_count());
+  std::vector<Particle> piece;
+  for (std::size_t first = 0; first < particles_; first += piece.size()) {
+    piece.resize(std::min<std::size_t>(particles_ - first, 32768));
+    read(first, piece);
+    for (const Particle& particle : piece) {
+      std::size_t cell = 0;
+      for (int axis = box_.dimensions - 1; axis >= 0; --axis) {
+        const auto count = static_cast<double>(cells_[axis]);
+        const double place = particle.position[axis] / box_.size[axis] * count;
+        cell = cell * cells_[axis] + (place > 0 ? static_cast<std::size_t>(std::min(place, count - 1)) : 0);
+      }
+      densities[cell] += static_cast<float>(ball_volume(particle.radius, box_.dimensions) / cell_volume);
+      speeds[cell] += (speed_of(particle) - speeds[cell]) / ++counts[cell];
+    }
+  }
+  frame["density"] = packed_levels(densities, top_density_);
+  return speeds;
+}
+
+}  // namespace carom::viewer

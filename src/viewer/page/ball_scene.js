@@ -1,0 +1,135 @@
+import { obstaclesOf, paintBox, periodicShifts } from "./box_scene.js";
+import { palette, ramp } from "./colours.js";
+import { Projection } from "./projection.js";
+import { Raster } from "./raster.js";
+
+/** @typedef {{axis: number, low: number, high: number}} Slice */
+
+const obstacleColour = 0x8791a3;
+
+/**
+ * A counting sort, to a ten-thousandth of the range.
+ * @param {Float32Array} depths Larger is nearer.
+ * @param {number} limit None is larger in size.
+ */
+function nearestFirst(depths, limit) {
+  const levels = 16384;
+  const levelOf = Uint16Array.from(depths, (depth) => Math.min(Math.max((1 - depth / limit) / 2, 0), 1) * (levels - 1));
+  const starts = new Uint32Array(levels + 1);
+  for (const level of levelOf) ++starts[level + 1];
+  for (let level = 1; level < levels; ++level) starts[level] += starts[level - 1];
+  const order = new Uint32Array(depths.length);
+  levelOf.forEach((level, index) => (order[starts[level]++] = index));
+  return order;
+}
+
+/** The balls of a particle system, or the cells of its field, in their box. */
+export class BallScene {
+  /** @param {ParticleData} data */
+  constructor(data) {
+    this.data = data;
+    this.raster = new Raster();
+    this.obstacles = obstaclesOf(data);
+    // Round obstacles hide spheres and are hidden by them, so they are sorted with them.
+    this.fixedSpheres = data.dimensions === 3 ? this.obstacles.filter(({ shape }) => shape === "ball") : [];
+    const cells = data.cells ?? [1, 1, 1];
+    this.count = data.balls?.radii.length ?? cells[0] * cells[1] * cells[2];
+    this.cellSize = data.size.map((side, axis) => side / cells[axis]);
+    /** Three numbers for each ball or cell, and then for each fixed sphere. */
+    this.places = new Float32Array(3 * (this.count + this.fixedSpheres.length));
+    for (let cell = 0; data.cells && cell < this.count; ++cell) {
+      const indices = [cell % cells[0], Math.floor(cell / cells[0]) % cells[1], Math.floor(cell / cells[0] / cells[1])];
+      this.places.set(
+        indices.map((index, axis) => (index + 0.5) * this.cellSize[axis]),
+        3 * cell,
+      );
+    }
+    this.fixedSpheres.forEach(({ first }, index) => this.places.set(first, 3 * (this.count + index)));
+  }
+
+  /**
+   * @param {Painter} painter
+   * @param {import("./stage.js").Stage} stage
+   * @param {ParticleFrame | undefined} frame
+   * @param {string} colouring
+   * @param {Slice | undefined} slice
+   */
+  paint(painter, stage, frame, colouring, slice) {
+    const projection = new Projection(stage, this.data.size);
+    paintBox(painter, projection, this.data, this.obstacles, () => {
+      if (!frame) return;
+      this.raster.clear(painter.canvas.width, painter.canvas.height);
+      this.addContents(projection, frame, this.colourOf(frame, colouring), slice);
+      this.raster.paintOn(painter);
+    });
+  }
+
+  /** @param {ParticleFrame} frame @param {string} colouring @returns {(index: number) => number} */
+  colourOf(frame, colouring) {
+    const levels = (colouring === "speed" && frame.speed ? frame.speed : frame.density)?.levels;
+    if (levels) return (index) => ramp[levels[index]];
+    const species = colouring === "particle" ? undefined : this.data.balls?.species;
+    return (index) => palette[(species ? species[index] : index) % palette.length];
+  }
+
+  /**
+   * Indices into `places`.
+   * @param {Projection} projection
+   * @param {ParticleFrame} frame
+   */
+  placeAndSort({ toward }, { positions }) {
+    const {
+      places,
+      count,
+      data: { dimensions, size },
+    } = this;
+    for (let index = 0; positions && index < count; ++index) {
+      for (let axis = 0; axis < dimensions; ++axis) places[3 * index + axis] = positions[dimensions * index + axis];
+    }
+    if (dimensions === 2) return new Uint32Array(count).map((_, index) => index);
+    const depths = new Float32Array(places.length / 3).map(
+      (_, k) => toward[0] * places[3 * k] + toward[1] * places[3 * k + 1] + toward[2] * places[3 * k + 2],
+    );
+    return nearestFirst(depths, Math.hypot(...size));
+  }
+
+  /**
+   * @param {Projection} projection
+   * @param {ParticleFrame} frame
+   * @param {(index: number) => number} colourOf
+   * @param {Slice | undefined} slice
+   */
+  addContents(projection, frame, colourOf, slice) {
+    const { data, places, raster, count } = this;
+    const { right, up, origin } = projection;
+    const scale = projection.scale * devicePixelRatio;
+    const isSolid = data.dimensions === 3;
+    const wraps = !isSolid && (data.periodic[0] || data.periodic[1]);
+    const [halfWidth, halfHeight] = [right, up].map(
+      (direction) => (scale / 2) * this.cellSize.reduce((sum, side, axis) => sum + side * Math.abs(direction[axis]), 0),
+    );
+    for (const index of this.placeAndSort(projection, frame)) {
+      if (slice && !(places[3 * index + slice.axis] >= slice.low && places[3 * index + slice.axis] <= slice.high))
+        continue;
+      const x = places[3 * index],
+        y = places[3 * index + 1],
+        z = places[3 * index + 2];
+      const across = origin.x * devicePixelRatio + scale * (right[0] * x + right[1] * y);
+      const down = origin.y * devicePixelRatio - scale * (up[0] * x + up[1] * y + up[2] * z);
+      if (index >= count) {
+        raster.addBall(across, down, scale * this.fixedSpheres[index - count].radius, obstacleColour, true);
+      } else if (!data.balls) {
+        if (frame.density?.levels[index]) raster.addCell(across, down, halfWidth, halfHeight, colourOf(index));
+      } else {
+        const radius = data.balls.radii[index] * (frame.growth ?? 1);
+        if (!wraps || Math.min(x, y, data.size[0] - x, data.size[1] - y) > radius) {
+          raster.addBall(across, down, scale * radius, colourOf(index), isSolid);
+          continue;
+        }
+        for (const [dx, dy] of periodicShifts(data, [x - radius, y - radius], [x + radius, y + radius])) {
+          raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false);
+        }
+      }
+    }
+  }
+}

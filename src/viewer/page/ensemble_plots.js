@@ -1,0 +1,115 @@
+// An outcome as a curve, a heat map and a histogram.
+import { Bins, tallies } from "./bins.js";
+import { categoryColour, css, ramp } from "./colours.js";
+import { extent, formatted } from "./numbers.js";
+
+/** @typedef {import("./plot.js").Plot} Plot */
+
+export const bandKinds = ["standard error", "standard deviation", "range"];
+
+/**
+ * @param {Plot} plot
+ * @param {Column} outcome
+ * @param {Column} input
+ * @param {Uint32Array} rows
+ * @param {string} band
+ * @param {Numbers} ownErrors Each member's, for bins that hold only one.
+ */
+export function plotCurve(plot, outcome, input, rows, band, ownErrors) {
+  let bins = new Bins(input, rows, 5000);
+  // Draws, which never repeat, need bins for their errors.
+  if (!bins.isExact || input.name === "replica")
+    bins = new Bins(input, rows, Math.min(Math.ceil(rows.length / 20), 500));
+  const all = tallies(outcome.values, rows, bins.count, (row) => bins.of(row));
+  const through = (/** @type {(tally: (typeof all)[0]) => number} */ height) =>
+    all.map((tally, bin) => ({ x: bins.centres[bin], y: tally.count > 0 ? height(tally) : NaN }));
+  const halfWidth = (/** @type {(typeof all)[0]} */ { count, deviation, lastRow }) => {
+    if (count === 1) return ownErrors[lastRow] || 0;
+    return band === "standard error" ? deviation / Math.sqrt(count) : deviation;
+  };
+  const lower = through((tally) => (band === "range" ? tally.low : tally.mean - halfWidth(tally)));
+  const upper = through((tally) => (band === "range" ? tally.high : tally.mean + halfWidth(tally)));
+  const isMean = all.some(({ count }) => count > 1);
+  const title = `${isMean ? "Mean " : ""}${outcome.name} against ${input.name}`;
+  plot.show(
+    bins.isExact ? title : `${title}, in ${bins.count} bins`,
+    bins.axis(false),
+    { title: outcome.name, labels: outcome.labels },
+    [
+      {
+        label: outcome.name,
+        points: through(({ mean }) => mean),
+        colour: categoryColour(0),
+        style: bins.count > 40 ? "line" : "marked",
+      },
+      { label: "", points: lower, colour: "transparent", style: "hidden" },
+      { label: "", points: upper, colour: categoryColour(0, 0.25), style: "band" },
+    ],
+  );
+}
+
+/** @param {Plot} plot @param {Column} outcome @param {Uint32Array} rows */
+export function plotHistogram(plot, outcome, rows) {
+  const most = Math.min(Math.ceil(2 * Math.sqrt(rows.length)), 60);
+  // Few real values would get bins of unequal widths.
+  const counted = outcome.isWhole || outcome.labels.length > 0;
+  const bins = new Bins(outcome, rows, counted ? 60 : most);
+  const all = tallies(outcome.values, rows, bins.count, (row) => bins.of(row));
+  const gap = (/** @type {number} */ bin) => (bins.edges[bin + 1] - bins.edges[bin]) * 0.06;
+  const points = all.flatMap(({ count }, bin) => {
+    const [left, right] = [bins.edges[bin] + gap(bin), bins.edges[bin + 1] - gap(bin)];
+    return [
+      { x: left, y: 0 },
+      { x: left, y: count },
+      { x: right, y: count },
+      { x: right, y: 0 },
+    ];
+  });
+  const total = all.reduce((sum, { count }) => sum + count, 0);
+  plot.show(`Histogram of ${formatted(total)} members`, bins.axis(true), { title: "members", low: 0 }, [
+    { label: "members", points, colour: categoryColour(0, 0.8), style: "bars" },
+  ]);
+}
+
+/**
+ * @param {Plot} plot
+ * @param {import("./legend.js").Legend} legend
+ * @param {Column} outcome
+ * @param {Column[]} inputs
+ * @param {Uint32Array} rows
+ */
+export function plotHeatMap(plot, legend, outcome, inputs, rows) {
+  let [across, up] = inputs.map((input) => new Bins(input, rows, 512));
+  if (across.count * up.count > rows.length) {
+    [across, up] = inputs.map((input) => new Bins(input, rows, Math.min(Math.ceil(Math.sqrt(rows.length / 6)), 200)));
+  }
+  const cellOf = (/** @type {number} */ row) =>
+    Math.min(across.of(row), up.of(row)) < 0 ? -1 : up.of(row) * across.count + across.of(row);
+  const cells = tallies(outcome.values, rows, across.count * up.count, cellOf);
+  const means = Float64Array.from(cells, ({ count, mean }) => (count > 0 ? mean : NaN));
+  const [low, high] = extent(means);
+  const colours = Array.from(ramp, (colour) => css(colour));
+  const colourOf = (/** @type {number} */ mean) =>
+    outcome.labels.length > 0
+      ? categoryColour(Math.round(mean))
+      : colours[Math.round((255 * (mean - low)) / (high - low || 1))];
+  if (outcome.labels.length > 0) legend.showCategories(outcome.labels);
+  else legend.showRamp("", low, high);
+
+  plot.backdrop = ({ ctx: painter, scales }) => {
+    const snapped = (/** @type {number} */ pixel) => Math.round(pixel * devicePixelRatio) / devicePixelRatio;
+    const xs = across.edges.map((edge) => snapped(scales.x.getPixelForValue(edge)));
+    const ys = up.edges.map((edge) => snapped(scales.y.getPixelForValue(edge)));
+    painter.save();
+    means.forEach((mean, cell) => {
+      if (Number.isNaN(mean)) return;
+      const [column, row] = [cell % across.count, Math.floor(cell / across.count)];
+      painter.fillStyle = colourOf(mean);
+      painter.fillRect(xs[column], ys[row + 1], xs[column + 1] - xs[column], ys[row] - ys[row + 1]);
+    });
+    painter.restore();
+  };
+  const title = `${cells.some(({ count }) => count > 1) ? "Mean " : ""}${outcome.name}`;
+  const isBinned = !across.isExact || !up.isExact;
+  plot.show(isBinned ? `${title}, in ${across.count} × ${up.count} bins` : title, across.axis(true), up.axis(true), []);
+}

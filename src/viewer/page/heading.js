@@ -1,0 +1,57 @@
+// What every page has above and below its pictures.
+import { byId, element } from "./dom.js";
+import { formatted } from "./numbers.js";
+
+/** @param {PageData} data @returns {[string, string][]} */
+function factsOf({ model, summary, kind }) {
+  const { particles, dimensions, members, failed, compressibility, wall_pressure: wallPressure } = summary;
+  /** @type {[string, unknown][]} */
+  const facts = [
+    ["model", model === "particles" && kind === "particles" ? undefined : model],
+    [dimensions === 2 ? "disks" : "spheres", particles],
+    ["members", kind === "ensemble" ? members : undefined],
+    ["failed", failed || undefined],
+    ["packing fraction", summary.packing_fraction],
+    ["collisions", summary.collisions],
+    compressibility ? ["compressibility", compressibility] : ["wall pressure", wallPressure],
+    ...Object.entries(summary.event_counts ?? {}).filter(([, count]) => count > 0),
+    ...Object.entries(summary.figures ?? {}),
+  ];
+  return facts.flatMap(([name, value]) => {
+    if (value === undefined || value === null) return [];
+    const { mean, error } = /** @type {{mean: number, error?: number}} */ (
+      typeof value === "object" ? value : { mean: value }
+    );
+    const text =
+      typeof value === "string" ? value : formatted(mean, error ? 5 : 4) + (error ? ` ± ${formatted(error, 2)}` : "");
+    return [[name.replace(/_/g, " "), text]];
+  });
+}
+
+/** @param {PageData} data */
+function keysOf(data) {
+  if (data.kind === "ensemble") return "S saves a picture.";
+  const moving = data.isLive ? "R restarts" : "← → step, Home and End jump";
+  const looking =
+    data.kind === "particles" && data.dimensions === 3
+      ? "Dragging or , . ↑ ↓ turns, and dragging with Shift moves"
+      : "Dragging moves";
+  const zooming = "+ − or the wheel zoom, 0 fits";
+  return `Space plays or pauses, ${moving}, [ ] change the speed, ${zooming}, S saves a picture. ${looking}.`;
+}
+
+/** @param {PageData} data */
+export function showHeading(data) {
+  document.title = `${data.title} · Carom`;
+  byId("title").textContent = data.isLive ? `${data.title}, live` : data.title;
+  for (const [name, text] of factsOf(data))
+    byId("facts").append(element("div", {}, element("dt", {}, name), element("dd", {}, text)));
+  const failures = (data.summary.failures ?? []).slice(0, 1);
+  const notes = failures.map(
+    (/** @type {{member: number, reason: string}} */ { member, reason }) => `Member ${member} failed: ${reason}.`,
+  );
+  for (const note of [...data.notes, ...notes]) byId("notes").append(element("li", {}, note));
+  byId("footer").append(element("p", {}, keysOf(data)));
+  if (data.config)
+    byId("footer").append(element("details", {}, element("summary", {}, "Scenario"), element("pre", {}, data.config)));
+}

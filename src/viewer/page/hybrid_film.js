@@ -1,0 +1,140 @@
+import { categoryColour } from "./colours.js";
+import { Course, firstEventColour } from "./course.js";
+import { byId } from "./dom.js";
+import { paintBallOnGround, paintPendulum } from "./hybrid_scenes.js";
+import { paintMarket } from "./market_scene.js";
+import { appendRow, emptyTable, extent, pointsOf } from "./numbers.js";
+import { Plot } from "./plot.js";
+import { fillDisk, strokeLine } from "./shapes.js";
+import { Stage } from "./stage.js";
+
+/**
+ * @typedef {object} Showing
+ * @property {(painter: Painter, stage: Stage, course: Course, frame: number) => void} paint
+ * @property {string[][]} overTime The outputs of each plot.
+ * @property {string[]} phasePlane
+ */
+
+/**
+ * A user's own model is shown as the path of its first two outputs.
+ * @param {HybridData} data
+ * @returns {Showing}
+ */
+function showingOf({ model, course }) {
+  switch (model) {
+    case "pendulum":
+      return { paint: paintPendulum, overTime: [["alpha"], ["omega"]], phasePlane: ["alpha", "omega"] };
+    case "bouncing_ball":
+      return { paint: paintBallOnGround, overTime: [["y"], ["vy"]], phasePlane: ["y", "vy"] };
+    case "stairs":
+      return {
+        paint: paintBallOnGround,
+        overTime: [
+          ["y", "x"],
+          ["vy", "vx"],
+        ],
+        phasePlane: ["y", "vy"],
+      };
+    case "price":
+      return {
+        paint: paintMarket,
+        overTime: [["price"], ["stock"], ["supply", "demand"]],
+        phasePlane: ["stock", "price"],
+      };
+  }
+  const outputs = course
+    .slice(1)
+    .filter(({ labels }) => labels.length === 0)
+    .map(({ name }) => name);
+  const phasePlane = ["time", "time", ...outputs.slice(0, 2)].slice(-2);
+  /** @type {Showing["paint"]} */
+  const paint = (painter, stage, path, frame) => {
+    const { x, y, scale } = stage.fit(1.1, 1.1);
+    const [across, up] = phasePlane.map((name) => {
+      const [low, high] = extent(path.values(name));
+      return Array.from(path.values(name), (value) => scale * ((value - low) / (high - low || 1) - 0.5));
+    });
+    const points = pointsOf(
+      across.map((value) => x + value),
+      up.map((value) => y - value),
+    );
+    strokeLine(painter, points, categoryColour(0, 0.4), 1.5);
+    fillDisk(painter, points[frame], 7, categoryColour(0));
+  };
+  return { paint, overTime: outputs.slice(0, 8).map((name) => [name]), phasePlane };
+}
+
+/**
+ * The events are marked on the first curve.
+ * @param {Course} course
+ * @param {string} x
+ * @param {string[]} ys
+ * @returns {Curve[]}
+ */
+function curvesWithEvents(course, x, ys) {
+  const { events } = course;
+  const lines = ys.map((y, index) => ({
+    label: y,
+    colour: categoryColour(index),
+    points: pointsOf(course.values(x), course.values(y)),
+  }));
+  const marks = course.eventKinds.map((_, index) => ({
+    label: "",
+    colour: categoryColour(firstEventColour + index),
+    style: /** @type {const} */ ("dots"),
+    points: events
+      .filter(({ kind }) => kind === index)
+      .map(({ time }) => ({ x: course.before(x, time), y: course.before(ys[0], time) })),
+  }));
+  return [...lines, ...marks];
+}
+
+/** @param {HybridData} data @returns {{film: Film, stage: Stage}} */
+export function showHybrid(data) {
+  const course = new Course(data);
+  const {
+    paint,
+    overTime,
+    phasePlane: [across, up],
+  } = showingOf(data);
+  let shown = 0;
+  /** @type {Stage} */
+  const stage = new Stage((painter) => {
+    if (Number.isFinite(course.values(up)[shown])) paint(painter, stage, course, shown);
+  }, false);
+  stage.legend.showCategories(course.eventKinds, firstEventColour);
+  const timePlots = overTime.map(() => new Plot(byId("side")));
+  if (!data.isLive) timePlots.forEach((plot) => plot.offerSeeking());
+  const portrait = new Plot(byId("side"));
+
+  /** @type {Film} */
+  const film = {
+    times: () => course.times,
+    show(frame) {
+      shown = frame;
+      stage.showTime(course.times[frame]);
+      stage.mode.textContent = course.modeAt(frame) ?? "";
+      stage.mode.hidden = stage.mode.textContent === "";
+      stage.redraw();
+      if (!data.isLive) timePlots.forEach((plot) => plot.mark(course.times[frame]));
+      portrait.mark(course.values(across)[frame], course.values(up)[frame]);
+    },
+    append({ rows = [], events = [], sliders = [] }) {
+      for (const { name, value } of sliders) data.parameters[name] = value;
+      const latest = course.times[course.times.length - 1];
+      if (rows.length === 0 || rows[0][0] === latest) return;
+      if (Number(rows[0][0]) < latest) [data.course, data.events].forEach(emptyTable);
+      for (const row of rows) appendRow(data.course, row, 1500);
+      for (const event of events.slice(-300)) appendRow(data.events, event, 300);
+    },
+    refreshPlots() {
+      overTime.forEach((names, index) => {
+        const curves = curvesWithEvents(course, "time", names);
+        timePlots[index].show(names.join(" and "), { title: "time", isTight: true }, { title: "" }, curves);
+      });
+      portrait.show("Phase portrait", { title: across }, { title: up }, curvesWithEvents(course, across, [up]));
+    },
+  };
+  film.refreshPlots();
+  return { film, stage };
+}

@@ -1,0 +1,28 @@
+/** @param {ArrayLike<number>} first @param {ArrayLike<number>} second */
+export function dot(first, second) {
+  return first[0] * second[0] + first[1] * second[1] + first[2] * second[2];
+}
+
+/** From a box to the stage, without perspective, so that all balls keep their true size. In a cuboid, z is up. */
+export class Projection {
+  /** @param {import("./stage.js").Stage} stage @param {Vector} size */
+  constructor(stage, size) {
+    const { yaw, pitch } = stage.turns ? stage.view : { yaw: 0, pitch: Math.PI / 2 };
+    const [sine, cosine] = [Math.sin(yaw), Math.cos(yaw)];
+    this.right = [cosine, sine, 0];
+    this.up = [-sine * Math.sin(pitch), cosine * Math.sin(pitch), Math.cos(pitch)];
+    this.toward = [sine * Math.cos(pitch), -cosine * Math.cos(pitch), Math.sin(pitch)];
+    // The scale must not change while the box turns about z.
+    const across = Math.hypot(size[0], size[1]);
+    const tall = size[2] * Math.cos(pitch) + across * Math.abs(Math.sin(pitch));
+    const { x, y, scale } = stage.turns ? stage.fit(across, 1.06 * tall) : stage.fit(size[0], size[1]);
+    this.scale = scale;
+    this.origin = { x: x - (scale * dot(this.right, size)) / 2, y: y + (scale * dot(this.up, size)) / 2 };
+  }
+
+  /** @param {ArrayLike<number>} place @returns {Point} */
+  toStage(place) {
+    const { origin, scale } = this;
+    return { x: origin.x + scale * dot(this.right, place), y: origin.y - scale * dot(this.up, place) };
+  }
+}

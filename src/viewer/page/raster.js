@@ -1,0 +1,98 @@
+import { element } from "./dom.js";
+
+/**
+ * Draws tens of thousands of balls pixel by pixel, which a canvas's own paths are too slow for. Each goes behind those
+ * before it, so a hidden pixel costs one test. Lengths are device pixels.
+ */
+export class Raster {
+  constructor() {
+    this.canvas = element("canvas");
+    this.image = new ImageData(1, 1);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+  }
+
+  /** @param {number} width @param {number} height */
+  clear(width, height) {
+    if (width !== this.image.width || height !== this.image.height) {
+      Object.assign(this.canvas, { width, height });
+      this.image = new ImageData(width, height);
+      this.pixels = new Uint32Array(this.image.data.buffer);
+    }
+    this.pixels.fill(0);
+  }
+
+  /** @param {number} x @param {number} y @param {number} radius @param {number} colour @param {boolean} isSphere */
+  addBall(x, y, radius, colour, isSphere) {
+    const {
+      pixels,
+      image: { width, height },
+    } = this;
+    // Any smaller, and it would flicker between pixels.
+    const drawn = Math.max(radius, 0.6);
+    const outer = drawn + 0.5;
+    const whole = (drawn - 0.5) ** 2;
+    // A darker rim tells touching disks apart.
+    const rim = drawn > 2.5 ? drawn - Math.min(1.5, drawn / 5) : Infinity;
+    const red = colour >> 16,
+      green = (colour >> 8) & 255,
+      blue = colour & 255;
+    const lastRow = Math.min(Math.floor(y + outer), height - 1);
+    for (let row = Math.max(Math.floor(y - outer), 0); row <= lastRow; ++row) {
+      const dy = row + 0.5 - y;
+      const half = Math.sqrt(Math.max(outer * outer - dy * dy, 0));
+      const lastColumn = Math.min(Math.floor(x + half - 0.5), width - 1);
+      for (let column = Math.max(Math.ceil(x - half - 0.5), 0); column <= lastColumn; ++column) {
+        const at = row * width + column;
+        const before = pixels[at];
+        const covered = before >>> 24;
+        if (covered === 255) continue;
+        const dx = column + 0.5 - x;
+        const squared = dx * dx + dy * dy;
+        const distance = Math.sqrt(squared);
+        const added = squared <= whole ? 255 - covered : Math.floor((outer - distance) * (255 - covered));
+        if (added <= 0) continue;
+        let light = distance > rim - 0.5 ? 1 - 0.3 * Math.min(distance - rim + 0.5, 1) : 1;
+        let glint = 0;
+        if (isSphere) {
+          // Lit from the upper left.
+          const facing = (0.79 * Math.sqrt(Math.max(drawn * drawn - squared, 0)) - 0.36 * dx - 0.5 * dy) / drawn;
+          light = 0.42 + 0.58 * Math.min(Math.max(facing, 0), 1);
+          glint = facing > 0.9 ? Math.min(facing - 0.9, 0.1) ** 2 * 45 : 0;
+        }
+        const own = added / (covered + added),
+          kept = 1 - own;
+        const lit = light * (1 - glint) * own,
+          white = 255 * glint * own;
+        pixels[at] =
+          ((covered + added) << 24) |
+          ((((before >> 16) & 255) * kept + blue * lit + white) << 16) |
+          ((((before >> 8) & 255) * kept + green * lit + white) << 8) |
+          ((before & 255) * kept + red * lit + white);
+      }
+    }
+  }
+
+  /** @param {number} x @param {number} y @param {number} halfWidth @param {number} halfHeight @param {number} colour */
+  addCell(x, y, halfWidth, halfHeight, colour) {
+    const {
+      pixels,
+      image: { width, height },
+    } = this;
+    const opaque = (255 << 24) | ((colour & 255) << 16) | (colour & 0xff00) | (colour >> 16);
+    const [left, right] = [Math.max(Math.floor(x - halfWidth), 0), Math.min(Math.ceil(x + halfWidth), width)];
+    const bottom = Math.min(Math.ceil(y + halfHeight), height);
+    for (let row = Math.max(Math.floor(y - halfHeight), 0); row < bottom; ++row) {
+      for (let at = row * width + left; at < row * width + right; ++at) {
+        if (pixels[at] === 0) pixels[at] = opaque;
+      }
+    }
+  }
+
+  /**
+   * @param {Painter} painter One whose lengths are CSS pixels.
+   */
+  paintOn(painter) {
+    this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
+    painter.drawImage(this.canvas, 0, 0, this.image.width / devicePixelRatio, this.image.height / devicePixelRatio);
+  }
+}

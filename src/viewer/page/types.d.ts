@@ -1,0 +1,130 @@
+// The data that the C++ side gives a page, and the part of Chart.js that the page uses.
+
+type Numbers = Float64Array | number[];
+type Vector = [number, number, number];
+type Point = { x: number; y: number };
+type Painter = CanvasRenderingContext2D;
+
+interface Column {
+  name: string;
+  /** NaN is a missing value. With labels, the values are indices into them. */
+  values: Numbers;
+  labels: string[];
+  isWhole?: boolean;
+}
+
+interface Heading {
+  title: string;
+  model: string;
+  /** As of `carom info --json`. */
+  summary: Record<string, any>;
+  notes: string[];
+  config?: string;
+  isLive?: boolean;
+}
+
+/** A number for each ball or cell, in 255ths of `top`. */
+interface Levels {
+  levels: Uint8Array;
+  top: number;
+}
+
+interface ParticleFrame {
+  time: number;
+  /** Of balls, with the factor that their radii have grown by. */
+  positions?: Float32Array;
+  growth?: number;
+  /** Of cells, x fastest. */
+  density?: Levels;
+  speed?: Levels;
+}
+
+interface ParticleData extends Heading {
+  kind: "particles";
+  dimensions: number;
+  size: Vector;
+  periodic: boolean[];
+  speciesNames: string[];
+  /** For each: the shape, two vectors and the radius. */
+  obstacles: Float32Array;
+  /** There are balls, or the number of cells along each axis. */
+  balls?: { radii: Float32Array; species: Uint16Array };
+  cells?: Vector;
+  frames: ParticleFrame[];
+  observables: Column[];
+  analyses: Record<string, Column[]>;
+}
+
+interface HybridData extends Heading {
+  kind: "hybrid";
+  parameters: Record<string, number>;
+  /** The time, and then each output. */
+  course: Column[];
+  events: Column[];
+}
+
+interface EnsembleData extends Heading {
+  kind: "ensemble";
+  members: Column[];
+  /** The names of the members' axes, and of the other columns that are not outcomes. */
+  axes: string[];
+  inputs: string[];
+}
+
+type PageData = ParticleData | HybridData | EnsembleData;
+
+interface Slider {
+  name: string;
+  value: number;
+  lowest: number;
+  highest: number;
+  help: string;
+  isWhole?: boolean;
+  labels?: string[];
+  restarts?: boolean;
+}
+
+/** What the live server answers. */
+interface LiveReply {
+  refusal?: string;
+  failure?: string;
+  toml?: string;
+  sliders?: Slider[];
+  frame?: ParticleFrame;
+  observables?: Record<string, number | null>;
+  /** New rows of a hybrid model's course and events. */
+  rows?: (number | null)[][];
+  events?: number[][];
+}
+
+/** A run that moves, with its plots. */
+interface Film {
+  times(): ArrayLike<number>;
+  show(frame: number): void;
+  /** Takes in a live model's latest state. */
+  append(state: LiveReply): void;
+  refreshPlots(): void;
+}
+
+interface Curve {
+  label: string;
+  points: Point[];
+  colour: string;
+  style?: "line" | "marked" | "dots" | "bars" | "band" | "hidden";
+}
+
+interface ChartScale {
+  getPixelForValue(value: number): number;
+  getValueForPixel(pixel: number): number;
+}
+
+declare class Chart {
+  static defaults: Record<string, any>;
+  constructor(canvas: HTMLCanvasElement, config: object);
+  data: { datasets: object[] };
+  options: Record<string, any>;
+  scales: { x: ChartScale; y: ChartScale };
+  chartArea: { left: number; right: number; top: number; bottom: number };
+  ctx: Painter;
+  update(mode?: string): void;
+}

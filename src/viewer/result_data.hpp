@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "io/run_parts.hpp"
+#include "run/report.hpp"
+#include "scenario/value.hpp"
+
+// Each adds one kind of result to the page's `data`, reduced to fit. Hold an hdf5::Lock. They throw hdf5::Error.
+namespace carom::viewer {
+
+void add_particle_run(const std::vector<RunPart>& parts, Json& data);
+
+/// `config` is the resolved scenario.
+void add_hybrid_run(const std::vector<RunPart>& parts, const Value& config, Json& data);
+void add_ensemble(const std::vector<RunPart>& parts, const Value& config, Json& data);
+
+}  // namespace carom::viewer

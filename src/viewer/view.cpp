@@ -1,0 +1,58 @@
+#include "viewer/view.hpp"
+
+#include <algorithm>
+
+#include "carom/core/error.hpp"
+#include "core/text.hpp"
+#include "io/result_table.hpp"
+#include "run/derived_file.hpp"
+#include "scenario/toml_reader.hpp"
+#include "viewer/page.hpp"
+#include "viewer/result_data.hpp"
+
+namespace carom::viewer {
+namespace {
+
+Json data_of(const std::filesystem::path& result, const std::vector<RunPart>& parts) {
+  Json summary = Json::parse(info(result).json);
+  for (const char* long_entry : {"config", "events", "stages", "entries"}) summary.erase(long_entry);
+  const std::string& config = parts.back().contents.config;
+  Json data{{"title", result.filename().string()},
+            {"model", summary["model"]},
+            {"summary", summary},
+            {"config", shortened(config, 50'000)},
+            {"notes", Json::array()}};
+  if (summary["complete"] != true) data["notes"].push_back("The run is incomplete; this is what it has committed.");
+  if (is_particle_run(parts)) {
+    add_particle_run(parts, data);
+    return data;
+  }
+  const Value tree = parse_toml(config, result.string());
+  const bool is_one_course = table_names(parts).front() == "trajectory" && fullest_part(parts).contents.committed > 0;
+  (is_one_course ? add_hybrid_run : add_ensemble)(parts, tree, data);
+  return data;
+}
+
+}  // namespace
+
+Report view_result(const std::filesystem::path& result, RunOptions options) {
+  require_page();
+  const std::vector<RunPart> parts = read_run_parts(result);
+  if (options.output.empty()) options.output = result.filename().replace_extension(".html");
+  if (const std::string suffix = to_lower(options.output.extension().string()); suffix != ".html" && suffix != ".htm")
+    throw InputError(fmt::format("a browser would not open {}; end the name in .html", options.output.string()));
+
+  Json report{{"output", options.output.string()}};
+  write_derived_file(parts, options, [&](Sink& sink) {
+    const Json data = data_of(result, parts);
+    sink.write(page_with(data));
+    report.update({{"bytes", sink.size()}, {"notes", data["notes"]}});
+    sink.close();
+  });
+  std::string text = report_line(
+      "output", fmt::format("{}, {}", options.output.string(), format_bytes(report["bytes"].get<double>())));
+  for (const Json& note : report["notes"]) text += report_line("note", note.get<std::string>());
+  return {to_text(report), text};
+}
+
+}  // namespace carom::viewer

@@ -1,0 +1,88 @@
+"""Runs the Python in the manual as it stands there."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cases import ROOT, command
+
+import carom
+
+
+def blocks_of(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def run_blocks(text):
+    for block in blocks_of(text, "sh"):
+        for line in block.splitlines():
+            if line.startswith("carom "):
+                command(*shlex.split(line, comments=True)[1:])
+    names = {}
+    for block in blocks_of(text, "python"):
+        exec(block, names)
+    return names
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_a_page_runs(page):
+    text = (ROOT / page).read_text()
+    run_blocks("".join(f"```python\n{block}```" for block in blocks_of(text, "python")))
+    assert list(Path().glob("*.png"))
+
+
+TOOLS = ["h5py", "xarray", "pandas", "MDAnalysis", "freud and gsd", "ASE"]
+HEAVY_TOOLS = ["OVITO", "ParaView and VTK"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tool", TOOLS + [pytest.param(tool, marks=pytest.mark.heavy) for tool in HEAVY_TOOLS])
+def test_a_recipe_finds_the_runs_numbers(tool):
+    page = (ROOT / "docs" / "other-tools.md").read_text()
+    sections = dict(re.findall(r"^### (.*?)\n(.*?)(?=^##|\Z)", page, re.DOTALL | re.MULTILINE))
+    assert list(sections) == TOOLS + HEAVY_TOOLS
+    names = run_blocks(page[page.index("## Recipes") : page.index("### ")] + sections[tool])
+    run = carom.load("fluid.h5md")
+    expected = {
+        "last": run.positions[-1],
+        "temperature": run.observables["temperature"],
+        "g": run.rdf["value"],
+    }
+    found = expected.keys() & names.keys()
+    assert found
+    for name in found:
+        np.testing.assert_allclose(names[name], expected[name], atol=1e-3 if name == "g" else 2e-6)
+
+
+def example(name):
+    names = runpy.run_path(str(ROOT / "examples" / "python" / f"{name}.py"))
+    assert Path(f"{name}.png").stat().st_size > 10_000
+    return names
+
+
+def test_the_equation_of_state_meets_carnahan_and_starling():
+    sweep = example("equation_of_state")["sweep"]
+    phi = sweep["box.packing_fraction"]
+    # Their formula is within 0.3 % of the published values, and 500 spheres are within 0.3 % of many.
+    theory = (1 + phi + phi**2 - phi**3) / (1 - phi) ** 3
+    allowed = 0.006 * theory + 4 * sweep["compressibility_standard_error"]
+    assert (abs(sweep["compressibility_mean"] - theory) < allowed).all()
+
+
+def test_the_glass_flies_and_is_then_caged():
+    lag, msd = example("glass")["ax"].lines[0].get_data()
+    slopes = np.diff(np.log(msd)) / np.diff(np.log(lag))
+    assert slopes[0] == pytest.approx(2, abs=0.1)
+    # Diffusion would have the slope 1. The cage is reached after some ten collisions.
+    assert np.median(slopes[(lag[1:] > 0.3) & (lag[1:] < 10)]) < 0.5
+
+
+def test_the_pendulum_map_has_the_edge_that_energy_gives():
+    outcomes = example("pendulum_map")["outcomes"]
+    energy = outcomes["omega0"] ** 2 / 2 - 9.81 * np.cos(outcomes["alpha0"])
+    reaches_pin = energy > -9.81 * np.cos(np.pi / 12)
+    assert (outcomes["catch_count"].where(~reaches_pin, 0) == 0).all()
+    assert 0.5 < float((outcomes["catch_count"] > 0).mean()) < 1

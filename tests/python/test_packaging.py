@@ -1,0 +1,46 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from cases import ROOT, command_json
+
+pytestmark = pytest.mark.heavy
+
+
+def call(*command, **options):
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_repaired_wheel_from_git_needs_nothing_but_python():
+    # A repository of the files as they are now, committed or not.
+    for name in call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            Path("source", name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, Path("source", name))
+    for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All"]):
+        call("git", *step, cwd="source")
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "built", f"git+file://{Path('source').resolve()}")
+    shutil.rmtree("source")
+    call(sys.executable, "-m", "auditwheel", "repair", "-w", "repaired", *Path("built").glob("*.whl"))
+    (wheel,) = Path("repaired").glob("*.whl")
+    assert {"carom/py.typed", "carom/_core.pyi"} <= set(zipfile.ZipFile(wheel).namelist())
+
+    call(sys.executable, "-m", "venv", "clean")
+    call("clean/bin/pip", "install", wheel)
+    (core,) = Path("clean").glob("lib/*/site-packages/carom/_core*.so")
+    outside = [line.split()[0] for line in call("ldd", core).splitlines() if "=>" in line and "carom.libs" not in line]
+    assert {name.split(".")[0] for name in outside} <= {"libc", "libm", "libz", "libgcc_s", "libstdc++", "libresolv"}
+
+    expected = command_json("run", "billiards", "-o", "expected.h5md")["state_hash"]
+    assert expected in call("clean/bin/carom", "run", "billiards")
+    script = "import carom; r = carom.run('billiards'); carom.plot.snapshot(r); print(r.summary['state_hash'])"
+    assert call("clean/bin/python", "-c", script) == f"{expected}\n"
+    assert "page.html" in call("clean/bin/carom", "view", "billiards.h5md", "-o", "page.html")
