@@ -105,8 +105,9 @@ export class BallScene {
     const scale = projection.scale * devicePixelRatio;
     const isSolid = data.dimensions === 3;
     const wraps = !isSolid && (data.periodic[0] || data.periodic[1]);
-    const [halfWidth, halfHeight] = [right, up].map(
-      (direction) => (scale / 2) * this.cellSize.reduce((sum, side, axis) => sum + side * Math.abs(direction[axis]), 0),
+    const addCell = raster.cuboidAdder(
+      projection,
+      this.cellSize.map((side) => (scale * side) / 2),
     );
     for (const index of this.placeAndSort(projection, frame)) {
       if (slice && !(places[3 * index + slice.axis] >= slice.low && places[3 * index + slice.axis] <= slice.high))
@@ -119,7 +120,7 @@ export class BallScene {
       if (index >= count) {
         raster.addBall(across, down, scale * this.fixedSpheres[index - count].radius, obstacleColour, true);
       } else if (!data.balls) {
-        if (frame.density?.levels[index]) raster.addCell(across, down, halfWidth, halfHeight, colourOf(index));
+        if (frame.density?.levels[index]) addCell(across, down, colourOf(index));
       } else {
         const radius = data.balls.radii[index] * (frame.growth ?? 1);
         if (!wraps || Math.min(x, y, data.size[0] - x, data.size[1] - y) > radius) {

@@ -49,7 +49,12 @@ export class Bins {
    */
   of(row) {
     const value = this.values[row];
-    return Number.isFinite(value) ? clamp(indexAt(this.edges, value), 0, this.count - 1) : -1;
+    return Number.isFinite(value) ? this.at(value) : -1;
+  }
+
+  /** @param {number} value */
+  at(value) {
+    return clamp(indexAt(this.edges, value), 0, this.count - 1);
   }
 
   /** @param {number} bin */

@@ -38,7 +38,7 @@ export function showEnsemble(data) {
   const held = parameters.map((parameter, index) => {
     const bins = new Bins(parameter, everyRow, data.axes.includes(parameter.name) ? 500 : 10);
     const select = picker(`hold-${index}`, ["all", ...bins.centres.map((_, bin) => bins.describe(bin))], 0, redraw);
-    return { bins, select, label: labelled(parameter.name, select) };
+    return { bins, select, label: labelled(`${parameter.name} at`, select) };
   });
   const controls = [labelled("Outcome", outcomePicker)];
   if (parameters.length > 0) controls.push(labelled("against", xPicker), labelled("Band", bandPicker));

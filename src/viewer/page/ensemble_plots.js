@@ -109,6 +109,13 @@ export function plotHeatMap(plot, legend, outcome, inputs, rows) {
     });
     painter.restore();
   };
+  plot.frame.onpointermove = ({ offsetX, offsetY }) => {
+    const { x, y } = plot.chart.scales;
+    const [column, row] = [across.at(x.getValueForPixel(offsetX)), up.at(y.getValueForPixel(offsetY))];
+    const mean = means[row * across.count + column];
+    const place = `${across.name} ${across.describe(column)}, ${up.name} ${up.describe(row)}`;
+    plot.frame.title = `${outcome.labels[Math.round(mean)] ?? formatted(mean)} at ${place}`;
+  };
   const title = `${cells.some(({ count }) => count > 1) ? "Mean " : ""}${outcome.name}`;
   const isBinned = !across.isExact || !up.isExact;
   plot.show(isBinned ? `${title}, in ${across.count} × ${up.count} bins` : title, across.axis(true), up.axis(true), []);

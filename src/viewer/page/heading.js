@@ -1,6 +1,18 @@
 // What every page has above and below its pictures.
 import { byId, element } from "./dom.js";
-import { formatted } from "./numbers.js";
+import { clamp, formatted } from "./numbers.js";
+
+/**
+ * An estimate has its error to two digits, and its mean to the same place.
+ * @param {any} value
+ */
+function factText(value) {
+  if (typeof value !== "object") return typeof value === "number" ? formatted(value) : `${value}`;
+  const { mean, error } = value;
+  if (!(error > 0 && mean !== 0)) return formatted(mean);
+  const digits = Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(error)) + 2;
+  return `${formatted(mean, clamp(digits, 1, 15))} ± ${formatted(error, 2)}`;
+}
 
 /** @param {PageData} data @returns {[string, string][]} */
 function factsOf({ model, summary, kind }) {
@@ -17,15 +29,9 @@ function factsOf({ model, summary, kind }) {
     ...Object.entries(summary.event_counts ?? {}).filter(([, count]) => count > 0),
     ...Object.entries(summary.figures ?? {}),
   ];
-  return facts.flatMap(([name, value]) => {
-    if (value === undefined || value === null) return [];
-    const { mean, error } = /** @type {{mean: number, error?: number}} */ (
-      typeof value === "object" ? value : { mean: value }
-    );
-    const text =
-      typeof value === "string" ? value : formatted(mean, error ? 5 : 4) + (error ? ` ± ${formatted(error, 2)}` : "");
-    return [[name.replace(/_/g, " "), text]];
-  });
+  return facts
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([name, value]) => [name.replace(/_/g, " "), factText(value)]);
 }
 
 /** @param {PageData} data */

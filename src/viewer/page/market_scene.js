@@ -44,7 +44,7 @@ export function paintMarket(painter, stage, course, frame) {
   writeText(painter, "quantity", at(0, 1.04), muted);
   const share = prices.of(now("price"));
   strokeLine(painter, [at(share, 0), at(share, 1)], solid, 1, [4, 5]);
-  writeText(painter, `price ${formatted(now("price"), 3)}`, at(share, -0.05), ink, "center");
+  writeText(painter, `price ${formatted(now("price"), 3)}`, at(Math.min(share, 0.75), -0.05), ink, "center");
   const ends = sides.map((side) => on(now("price"), now(side)));
   strokeLine(painter, ends, categoryColour(2, 0.6), 7);
   const surplus = now("supply") - now("demand");

@@ -29,7 +29,7 @@ function observablePlots({ observables, isLive }) {
     ["Energy", energies],
     ["Collisions so far", counts],
   ];
-  if (shows("packing_fraction")) plots.unshift(["Packing fraction", ["packing_fraction"]]);
+  if (shows("packing_fraction")) plots.splice(isLive ? 1 : 0, 0, ["Packing fraction", ["packing_fraction"]]);
   if (shows("temperature") && !isLive) plots.push(["Temperature", ["temperature"]]);
   return plots.filter(([, names]) => names.length > 0);
 }
@@ -49,6 +49,7 @@ function curvesOf(xs, series, isLogX, isLogY) {
  */
 export function plotObservables(data) {
   const plots = observablePlots(data).map(([title, names]) => ({ title, names, plot: new Plot(byId("side")) }));
+  plots.forEach(({ plot, names }) => plot.card.classList.toggle("last", names[0].endsWith("collisions")));
   if (!data.isLive) plots.forEach(({ plot }) => plot.offerSeeking());
   const refresh = () => {
     const times = valuesOf(data.observables, "time");

@@ -1,6 +1,6 @@
 import { onThemeChange, themed } from "./colours.js";
 import { element } from "./dom.js";
-import { formatted } from "./numbers.js";
+import { extent, formatted } from "./numbers.js";
 
 /**
  * @typedef {object} Axis
@@ -12,8 +12,10 @@ import { formatted } from "./numbers.js";
  * @property {string[]} [labels] For the values 0, 1, 2 and so on.
  */
 
-/** @param {Axis} axis */
-function scaleOptions({ title, isLog, low, high, isTight, labels }) {
+/** @param {Axis} axis @param {number[]} values */
+function scaleOptions({ title, isLog, low, high, isTight, labels }, values) {
+  const [least, greatest] = extent(values);
+  const ends = isTight && least < greatest ? [least, greatest] : [];
   /** @param {number} value @param {number} _index @param {{value: number}[]} ticks */
   const callback = (value, _index, ticks) => {
     if (labels?.length) return labels[value] ?? null;
@@ -24,10 +26,13 @@ function scaleOptions({ title, isLog, low, high, isTight, labels }) {
   };
   return {
     type: isLog ? "logarithmic" : "linear",
-    bounds: isTight ? "data" : "ticks",
+    bounds: "ticks",
+    afterBuildTicks(/** @type {{min: number, max: number, ticks: {value: number}[]}} */ scale) {
+      scale.ticks = scale.ticks.filter(({ value }) => value >= scale.min && value <= scale.max);
+    },
     offset: false,
-    min: low,
-    max: high,
+    min: low ?? ends[0],
+    max: high ?? ends[1],
     title: { display: title !== "", text: title, color: () => themed("muted"), padding: 0 },
     ticks: { callback, color: () => themed("muted"), maxRotation: 0, maxTicksLimit: 8, includeBounds: false },
     grid: { color: () => themed("line"), drawBorder: false, offset: false },
@@ -104,7 +109,10 @@ export class Plot {
     const { chart } = this;
     this.heading.textContent = title;
     this.canvas.ariaLabel = title;
-    chart.options.scales = { x: scaleOptions(x), y: scaleOptions(y) };
+    chart.options.scales = {
+      x: scaleOptions(x, curves[0]?.points.map((point) => point.x) ?? []),
+      y: scaleOptions(y, []),
+    };
     chart.options.plugins.legend.display = curves.filter(({ label }) => label !== "").length > 1;
     chart.data.datasets = curves.map(datasetOf);
     this.update();

@@ -1,4 +1,5 @@
 import { element } from "./dom.js";
+import { dot } from "./projection.js";
 
 /**
  * Draws tens of thousands of balls pixel by pixel, which a canvas's own paths are too slow for. Each goes behind those
@@ -72,20 +73,50 @@ export class Raster {
     }
   }
 
-  /** @param {number} x @param {number} y @param {number} halfWidth @param {number} halfHeight @param {number} colour */
-  addCell(x, y, halfWidth, halfHeight, colour) {
+  /**
+   * Returns what adds a cuboid, given its centre and colour. In space, each axis' faces have a shade of their own.
+   * @param {import("./projection.js").Projection} projection
+   * @param {number[]} halfSides
+   * @returns {(x: number, y: number, colour: number) => void}
+   */
+  cuboidAdder({ right, up, toward }, halfSides) {
     const {
       pixels,
       image: { width, height },
     } = this;
-    const opaque = (255 << 24) | ((colour & 255) << 16) | (colour & 0xff00) | (colour >> 16);
-    const [left, right] = [Math.max(Math.floor(x - halfWidth), 0), Math.min(Math.ceil(x + halfWidth), width)];
-    const bottom = Math.min(Math.ceil(y + halfHeight), height);
-    for (let row = Math.max(Math.floor(y - halfHeight), 0); row < bottom; ++row) {
-      for (let at = row * width + left; at < row * width + right; ++at) {
-        if (pixels[at] === 0) pixels[at] = opaque;
+    const [halfWidth, halfHeight] = [right, up].map((direction) => dot(direction.map(Math.abs), halfSides) + 1);
+    const shades = [0.72, 0.86, 1];
+    // The line of sight through a pixel lies between an axis' two faces over this far around this middle.
+    const slabs = toward.map((part, axis) => {
+      const slope = Math.abs(part) > 1e-6 ? part : 1e-6;
+      return { reach: (halfSides[axis] + 0.01) / Math.abs(slope), byX: -right[axis] / slope, byY: up[axis] / slope };
+    });
+    const shadeAt = (/** @type {number} */ dx, /** @type {number} */ dy) => {
+      let far = -Infinity,
+        near = Infinity,
+        face = 0;
+      for (let axis = 0; axis < 3; ++axis) {
+        const { reach, byX, byY } = slabs[axis];
+        const middle = byX * dx + byY * dy;
+        far = Math.max(far, middle - reach);
+        if (middle + reach < near) [near, face] = [middle + reach, axis];
       }
-    }
+      return far <= near ? shades[face] : 0;
+    };
+    return (x, y, colour) => {
+      const [left, end] = [Math.max(Math.floor(x - halfWidth), 0), Math.min(x + halfWidth, width)];
+      for (let row = Math.max(Math.floor(y - halfHeight), 0); row < Math.min(y + halfHeight, height); ++row) {
+        for (let column = left; column < end; ++column) {
+          const shade = pixels[row * width + column] === 0 ? shadeAt(column + 0.5 - x, row + 0.5 - y) : 0;
+          if (shade === 0) continue;
+          pixels[row * width + column] =
+            (255 << 24) |
+            (((colour & 255) * shade) << 16) |
+            ((((colour >> 8) & 255) * shade) << 8) |
+            ((colour >> 16) * shade);
+        }
+      }
+    };
   }
 
   /**

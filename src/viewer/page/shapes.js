@@ -15,7 +15,7 @@ export function trace(painter, points) {
  */
 export function strokeLine(painter, points, colour, width, dashes = []) {
   trace(painter, points);
-  Object.assign(painter, { strokeStyle: colour, lineWidth: width, lineCap: "round", lineJoin: "round" });
+  Object.assign(painter, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });
   painter.setLineDash(dashes);
   painter.stroke();
 }

@@ -20,8 +20,8 @@ export class Stage {
     this.clock = element("span", { id: "clock", className: "clock" });
     this.mode = element("span", { id: "mode", className: "mode", hidden: true });
     this.legend = new Legend();
-    this.transport = element("div", { className: "row" });
-    this.options = element("div", { className: "row" }, this.zoomButtons());
+    this.transport = element("div", { className: "row" }, this.zoomButtons());
+    this.options = element("div", { className: "row" });
     const status = element("div", { className: "status" }, this.clock, this.mode, this.legend.element);
     byId("primary").append(element("div", { className: "card" }, status, this.canvas, this.transport, this.options));
 
