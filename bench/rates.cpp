@@ -94,7 +94,8 @@ void add_rate(const std::string& kind, const Workload& workload, Engine engine, 
   for (const Workload& workload : fluids()) add_rate("fluid", workload, Engine::tiled, 2);
   for (const Workload& workload : uneven_systems()) {
     add_rate("uneven", workload, Engine::tiled, 2);
-    add_rate("reference", workload, Engine::reference, 1);
+    // With such a ratio, all small balls share a few of its cells, and its first predictions alone take many minutes.
+    if (workload.name != "ratio_20") add_rate("reference", workload, Engine::reference, 1);
   }
   return true;
 }();
