@@ -17,6 +17,7 @@ dependencies:
   - nlohmann_json
   - tbb-devel
   - tomlplusplus
+  - zlib # cpp-httplib's CMake file looks for its headers.
   - python>=3.11
   - pip
   - h5py

@@ -1,4 +1,11 @@
 # Finds the libraries, and names the packages of all that are missing at once.
+# A compiler from a conda environment needs that environment's libraries, and none of the system's.
+set(conda_prefix "$ENV{CONDA_PREFIX}")
+cmake_path(IS_PREFIX conda_prefix "${CMAKE_CXX_COMPILER}" compiler_is_condas)
+if(conda_prefix AND compiler_is_condas)
+  list(PREPEND CMAKE_PREFIX_PATH ${conda_prefix})
+endif()
+
 set(missing_debian "")
 set(missing_conda "")
 

@@ -1,6 +1,7 @@
 """Hybrid runs and ensembles as xarray datasets."""
 
 import math
+import tomllib
 from bisect import bisect_left
 from numbers import Integral
 
@@ -43,7 +44,7 @@ def _dataset(part: Part, variables: Variables) -> xr.Dataset:
         "path": str(part.path),
         "complete": int(part.complete),
         "members_committed": part.rows,
-        "config": text_of(part.attribute("parameters", "config")),
+        "config": part.config(),
         "summary": part.summary(),
     }
     dataset = xr.Dataset(variables, attrs=attributes)
@@ -86,11 +87,18 @@ def load_ensemble(part: Part) -> xr.Dataset:
     shape = _shape_of_members(part)
     if not shape:
         return load_member(part, 0)
-    variables = read_group(part, "/", members=shape)
-    variables |= _prefixed("trajectory_", read_group(part, "trajectory", members=shape))
+    failures = _read_list(part, "failure")
+    has_failures = failures["failure_member"].size > 0
+    parameters = tomllib.loads(part.config()).get("parameters", {})
+
+    def may_be_missing(name: str) -> bool:
+        is_input = "." in name or name in parameters
+        return not part.complete or (has_failures and not is_input)
+
+    variables = read_group(part, "/", members=shape, may_be_missing=may_be_missing)
+    variables |= _prefixed("trajectory_", read_group(part, "trajectory", members=shape, may_be_missing=may_be_missing))
     if part.complete:
         variables |= read_group(part, "statistics")
-    failures = _read_list(part, "failure")
-    if failures["failure_member"].size > 0:
+    if has_failures:
         variables |= failures
     return _dataset(part, variables | _read_list(part, "event"))

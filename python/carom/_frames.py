@@ -29,6 +29,12 @@ def read_joined(
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
+def _checked(index: int, count: int, thing: str) -> int:
+    if not -count <= index < count:
+        raise IndexError(f"there is no {thing} {index}; there are {count}")
+    return index % count
+
+
 class Frames:
     """An array on the disk, indexed by frame, then particle, then axis. Only what is indexed is read.
 
@@ -60,22 +66,26 @@ class Frames:
         which, *rest = self._spelled_out(key)
         particles = slice(None)
         if isinstance(rest[0], Integral):
-            particle = range(self.shape[1])[int(rest[0])]
+            particle = _checked(int(rest[0]), self.shape[1], "particle")
             particles, rest[0] = slice(particle, particle + 1), 0
         elif isinstance(rest[0], slice) and (rest[0].step or 1) > 0:
             particles, rest[0] = rest[0], slice(None)
 
         if isinstance(which, Integral):
-            if not -len(self) <= int(which) < len(self):
-                raise IndexError(f"there is no frame {which}; there are {len(self)}")
-            frame = int(which) % len(self)
+            frame = _checked(int(which), len(self), "frame")
             chosen: NDArray[Any] = self._read(range(frame, frame + 1), particles)[0][tuple(rest)]
             return chosen
-        stretches = self._stretches(np.arange(len(self))[which].ravel(), particles)
+        numbers = np.arange(len(self))[which]
+        if numbers.ndim != 1:
+            raise IndexError("choose frames by a number, a slice or a flat list")
+        stretches = self._stretches(numbers, particles)
         return np.concatenate([self._read(frames, particles)[:, *rest] for frames in stretches or [range(0)]])
 
     def _spelled_out(self, key: Any) -> list[Any]:
         indices = list(key) if isinstance(key, tuple) else [key]
+        if any(index is None for index in indices):
+            raise IndexError("frames on the disk cannot gain an axis; read them first, as in frames[:][None]")
+        indices = [index[()] if isinstance(index, np.ndarray) and index.ndim == 0 else index for index in indices]
         dots = next((place for place, index in enumerate(indices) if index is Ellipsis), len(indices))
         before, after = indices[:dots], indices[dots + 1 :]
         return [*before, *[slice(None)] * (self.ndim - len(before) - len(after)), *after]

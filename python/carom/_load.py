@@ -1,4 +1,5 @@
 import os
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,10 @@ def load(path: str | os.PathLike[str], member: int | None = None) -> Any:
     if text_of(first.attribute("/", "model")) != "particles":
         return load_member(first, member)
     own = Path(f"{path}.members") / f"{find_member(first, member)[0]:06}.h5md"
-    if not own.exists():
+    # Without that key, the folder may be an earlier run's.
+    if not (tomllib.loads(first.config())["ensemble"].get("member_files") and own.exists()):
         raise InputError(
-            f"member {member} of {path} has no file {own}; run with ensemble.member_files = true, or load the "
+            f"member {member} of {path} has no file of its own in {own.parent}; run with ensemble.member_files = true, or load the "
             "ensemble without `member` for its figures"
         )
     return load(own)

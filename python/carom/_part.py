@@ -1,11 +1,13 @@
 """One file of a result, which another process may be writing."""
 
+import io
+import os
 import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 from threading import RLock
-from typing import Any, BinaryIO, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import h5py
 import numpy as np
@@ -22,7 +24,34 @@ def text_of(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _close(opened: list[h5py.File], stream: BinaryIO) -> None:
+class _Stream(io.RawIOBase):
+    """Keeps its place by itself. The system's would be shared with every process that is forked from this one."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb", buffering=0)
+        self._place = 0
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        end = os.fstat(self._file.fileno()).st_size if whence == os.SEEK_END else 0
+        self._place = offset + (self._place if whence == os.SEEK_CUR else end)
+        return self._place
+
+    def readinto(self, buffer: Any) -> int:
+        unfilled = memoryview(buffer).cast("B")
+        start = self._place
+        # One call reads at most 2 GB.
+        while unfilled and (count := os.preadv(self._file.fileno(), [unfilled], self._place)):
+            unfilled = unfilled[count:]
+            self._place += count
+        return self._place - start
+
+
+def _close(opened: list[h5py.File], stream: _Stream) -> None:
     while opened:
         opened.pop().close()
     stream.close()
@@ -39,7 +68,7 @@ class Part:
         self.complete = complete
         # How many frames or members, events and track samples count.
         self.rows, self.events, self.track = rows, events, track
-        self._stream = self.path.open("rb", buffering=0)
+        self._stream = _Stream(self.path)
         self._opened: list[h5py.File] = []
         self._lock = RLock()
         self.close = weakref.finalize(self, _close, self._opened, self._stream)
@@ -47,8 +76,12 @@ class Part:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (self.path, self.complete, self.rows, self.events, self.track)
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...], str]:
+        return type(self), (self.path, self.complete, self.rows, self.events, self.track), self.config()
+
+    def __setstate__(self, config: str) -> None:
+        if config != self.config():
+            raise InputError(f"{self.path} has been replaced since its run was pickled; load it again")
 
     def look(self, read: Callable[[h5py.File], Found]) -> Found:
         """Calls `read` on the file, and again if it has met a flush halfway."""
@@ -79,6 +112,9 @@ class Part:
 
     def read(self, name: str, *key: int | slice) -> NDArray[Any]:
         return self.look(lambda file: np.asarray(file[name][key]))
+
+    def config(self) -> str:
+        return text_of(self.attribute("parameters", "config"))
 
     def summary(self) -> str:
         """As JSON. Only a complete result has figures."""

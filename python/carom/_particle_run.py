@@ -1,6 +1,6 @@
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,12 +10,24 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from carom._errors import InputError
-from carom._frames import Frames, read_joined
+from carom._frames import Frames, Reader, read_joined
 from carom._obstacles import obstacle_table
 from carom._part import Part, text_of
 from carom._variables import labels_of, read_group
 
 _GROUP = "particles/trajectory"
+
+
+def _read_field(
+    parts: Sequence[Part], name: str, axes: tuple[slice, ...], frames: range, particles: slice
+) -> NDArray[Any]:
+    return read_joined(parts, [part.rows for part in parts], name, frames, particles)[:, :, *axes]
+
+
+def _read_unwrapped(
+    positions: Reader, images: Reader, sides: NDArray[np.float64], frames: range, particles: slice
+) -> NDArray[np.float64]:
+    return np.asarray(positions(frames, particles) + images(frames, particles) * sides)
 
 
 class ParticleRun:
@@ -48,7 +60,7 @@ class ParticleRun:
         boundary = self._first.attribute(f"{_GROUP}/box", "boundary")[self._axes]
         self.periodic: NDArray[np.bool_] = np.array([text_of(kind) == "periodic" for kind in boundary])
         self.species_names = [text_of(name) for name in self._last.attribute("parameters", "species_names")]
-        self.config = text_of(self._last.attribute("parameters", "config"))
+        self.config = self._last.config()
         self._particles: int = self._first.look(lambda file: len(file[f"{_GROUP}/species"]))
 
     def __len__(self) -> int:
@@ -110,8 +122,8 @@ class ParticleRun:
         """The positions as if the periodic box had no end: [frame, particle, axis]."""
         if not self.periodic.any():
             return self.positions
-        positions, images, sides = self.positions._read, self.images._read, self.box_size
-        return Frames(lambda *which: positions(*which) + images(*which) * sides, self.positions.shape, np.float64)
+        read = partial(_read_unwrapped, self.positions._read, self.images._read, self.box_size)
+        return Frames(read, self.positions.shape, np.float64)
 
     @cached_property
     def radii(self) -> NDArray[np.float64] | Frames:
@@ -229,10 +241,9 @@ class ParticleRun:
     def _frames(self, field: str) -> Frames:
         name = f"{_GROUP}/{field}/value"
         self._require(self._first.has(name), f'has no {field} in its frames; add "{field}" to output.fields')
-        parts, counts = self._parts, self._counts
         axes = () if field == "radius" else (self._axes,)
         return Frames(
-            lambda frames, particles: read_joined(parts, counts, name, frames, particles)[:, :, *axes],
+            partial(_read_field, self._parts, name, axes),
             (len(self), self._particles, *[self.dimensions] * len(axes)),
             self._first.look(lambda file: file[name].dtype),
         )

@@ -43,7 +43,7 @@ def run(
         KeyboardInterrupt: On Ctrl-C, once there is a checkpoint to `resume` from.
     """
     path, failed, notes = core.run(
-        read_scenario(scenario, set), output, read_execution(threads, engine), force, resume, progress
+        read_scenario(scenario, set), output or None, read_execution(threads, engine), force, resume, progress
     )
     for note in json.loads(notes):
         warnings.warn(note, stacklevel=2)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from numbers import Real
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -77,6 +77,8 @@ class Simulation:
     """
 
     __module__ = "carom"
+    # So that assigning to a misspelt name is an error.
+    __slots__ = ("__weakref__", "_clock", "_core", "_dimensions", "_is_in_use", "_lock", "_size")
 
     def __init__(
         self,
@@ -115,6 +117,9 @@ class Simulation:
                 yield self._core
             finally:
                 self._is_in_use = False
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Simulation cannot be copied or pickled; start another from its scenario or its arrays")
 
     def __len__(self) -> int:
         """The number of particles."""
@@ -227,7 +232,7 @@ class Simulation:
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """The centres, inside the box: [particle, axis]. New ones are wrapped along periodic axes."""
+        """The centres, inside the box: [particle, axis]. New ones are wrapped, and what that takes adds to `images`."""
         return self._read("position")
 
     @positions.setter

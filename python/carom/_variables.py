@@ -1,6 +1,7 @@
 """The datasets of a group as xarray's variables, which read when they are used."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import h5py
@@ -16,10 +17,17 @@ from carom._part import Part, text_of
 class _StoredArray(BackendArray):
     """If `members` is given, they lie along the first axes, and those that the part has not committed are missing."""
 
-    def __init__(self, part: Part, dataset: h5py.Dataset, shape: tuple[int, ...], members: tuple[int, ...] | None):
+    def __init__(
+        self, part: Part, dataset: h5py.Dataset, shape: tuple[int, ...], members: tuple[int, ...] | None, has_gaps: bool
+    ) -> None:
         self.part, self.name, self.shape = part, dataset.name, shape
+        self.member_axes = len(members or ())
+        # Whole numbers cannot be missing, so they become real ones.
+        self.counts_with_gaps = has_gaps and dataset.dtype.kind == "i" and "flag_meanings" not in dataset.attrs
         self.members = members if members is not None and part.rows < math.prod(members) else None
         self.dtype = np.dtype(object) if dataset.dtype.kind == "S" else dataset.dtype
+        if self.counts_with_gaps:
+            self.dtype = np.dtype(float)
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.BASIC, self._read)
@@ -32,6 +40,9 @@ class _StoredArray(BackendArray):
         )
         if values.dtype.kind == "S":
             return np.asarray(np.frompyfunc(text_of, 1, 1)(values), dtype=object)
+        if self.counts_with_gaps:
+            values = values.astype(float)
+            values[self.part.read("status", *key[: self.member_axes]) != 0] = np.nan
         if self.members is not None:
             number = np.zeros((), dtype=np.int64)
             for length, one in zip(self.members, chosen, strict=False):
@@ -51,13 +62,27 @@ def labels_of(attributes: Any) -> dict[int, str]:
 
 
 def read_group(
-    part: Part, group: str, *, rows: int | None = None, members: tuple[int, ...] | None = None
+    part: Part,
+    group: str,
+    *,
+    rows: int | None = None,
+    members: tuple[int, ...] | None = None,
+    may_be_missing: Callable[[str], bool] = lambda name: False,
 ) -> dict[str, xr.Variable]:
-    """`rows` is how many count, of a list that grows. `members` is their shape, if every dataset begins with that."""
+    """The variables by name, coordinates included.
 
-    def variable_of(dataset: h5py.Dataset) -> xr.Variable:
+    Args:
+        rows: How many count, of a list that grows.
+        members: Their shape, if every dataset begins with that.
+        may_be_missing: Whether a dataset has no value for a member that is not done.
+    """
+
+    def variable_of(name: str, dataset: h5py.Dataset) -> xr.Variable:
         shape = dataset.shape if rows is None else (rows,)
-        stored = _StoredArray(part, dataset, shape, None if dataset.is_scale else members)
+        of_members = not dataset.is_scale
+        stored = _StoredArray(
+            part, dataset, shape, members if of_members else None, of_members and may_be_missing(name)
+        )
         flags = {key: dataset.attrs[key] for key in ("flag_values", "flag_meanings") if key in dataset.attrs}
         lazy: Any = indexing.LazilyIndexedArray(stored)
         # These let a variable be changed in memory, and keep it there once it has been read whole.
@@ -66,6 +91,6 @@ def read_group(
 
     def read(file: h5py.File) -> dict[str, xr.Variable]:
         entries = file[group].items() if group in file else []
-        return {name: variable_of(entry) for name, entry in entries if isinstance(entry, h5py.Dataset)}
+        return {name: variable_of(name, entry) for name, entry in entries if isinstance(entry, h5py.Dataset)}
 
     return part.look(read)

@@ -17,8 +17,8 @@ std::string reference_to(const std::filesystem::path& result, const std::filesys
         fmt::format("XDMF cannot point to {}, which has a colon or a control character; rename it, or export to .gsd",
                     quote(path)));
   }
-  // Readers skip leading spaces.
-  return escape_markup(path.starts_with(' ') ? "./" + path : path);
+  // VTK skips leading spaces, and takes bytes beyond ASCII for such.
+  return escape_markup(path.starts_with('/') ? path : "./" + path);
 }
 
 void print_xdmf_data(const Trajectory::Place& place, const std::string& reference, const std::string& field,

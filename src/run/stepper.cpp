@@ -114,7 +114,10 @@ bool Stepper::advance_to(double time, const std::function<bool()>& proceed) {
     if (stage_has_ended()) {
       stage_start_ = time_;
       is_measuring_ = false;
-      enter_stage(simulation_, stages_[++stage_]);
+      // Gravity that has been set from outside lasts until a stage changes it.
+      Stage entered = stages_[++stage_];
+      if (entered.gravity == stages_[stage_ - 1].gravity) entered.gravity = simulation_.box().gravity;
+      enter_stage(simulation_, entered);
       continue;
     }
     const Stage& stage = stages_[stage_];

@@ -1,6 +1,7 @@
 #include "scenario/conditions_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -12,7 +13,7 @@ namespace carom {
 namespace {
 
 Thermostat read_thermostat(const Setting& table, const StartRecipe& recipe) {
-  const std::string& kind = table["kind"].text();
+  const std::string kind = table["kind"].text();
   if (kind == "none") return {};
   const Agitation& start = recipe.species.front().agitation;
   const double usual = start.kind == Agitation::Kind::temperature && start.value > 0 ? start.value : 1;

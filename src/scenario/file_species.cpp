@@ -1,6 +1,7 @@
 #include "scenario/file_species.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "scenario/member_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,7 @@
 #include "scenario/value.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

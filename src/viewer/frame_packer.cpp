@@ -1,6 +1,7 @@
 #include "viewer/frame_packer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // Units: diameter, mass and temperature are 1. Z = P / (rho T).
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numbers>

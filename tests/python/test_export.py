@@ -24,7 +24,7 @@ GROWING = {"box": GAS["box"], "species": GAS["species"], "stage": [{"growth_rate
 
 @pytest.fixture(params=[MIXTURE, GROWING], ids=["spheres", "growing disks"])
 def run(request):
-    return carom.run(request.param, "a & <b>.h5md", set={"output.frame_interval": 0.5})
+    return carom.run(request.param, "ä & <b>.h5md", set={"output.frame_interval": 0.5})
 
 
 def export(result, name, *options):

@@ -66,6 +66,12 @@ def test_a_sweep_is_a_curve_with_errors_or_a_map():
 
     mesh = carom.plot.sweep(carom.run("bouncing_ball", set=grid), outcome, y="y0").collections[0]
     np.testing.assert_allclose(mesh.get_array(), np.sqrt(2 * np.array([[0.9] * 2, [1.9] * 2, [2.9] * 2]) / 9.81))
+    assert carom.plot.sweep(noisy, outcome, "g", "y0").collections[0].get_offsets()[:, 1].tolist()[::16] == [3, 1, 2]
+    by_ratios = {"rest_speed": {"from": 1e-6, "to": 1e-2, "count": 5, "log": True}, "drag_law": ["isotropic"]}
+    ax = carom.plot.sweep(carom.run("stairs", set={"ensemble.grid": by_ratios}), "mode")
+    np.testing.assert_allclose(np.log10(ax.get_xlim()), [-6.5, -1.5])
+    with pytest.raises(carom.InputError, match=r"0\.1 to 0\.2"):
+        carom.plot.sweep(noisy, outcome, at={"k": 3})
     with pytest.raises(carom.InputError, match="member=i"):
         carom.plot.phase_portrait(noisy)
 

@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 import pickle
 import shutil
 import signal
@@ -89,14 +90,14 @@ def test_frames_index_as_an_array_does():
     wholes = [stored["position"], stored["velocity"], stored["position"] + stored["image"] * [30, 20]]
     s = np.s_
     keys = [0, -1, s[:], s[5:2], s[::-7], [3, 1, 1, 2], s[:, 7], s[:, -1, 0], s[..., 1], s[4, 10:3:-2], s[2:9, [5, 0]]]
-    keys += [s[3, 5, 1], s[-2:, 10:50:3], run.times > 4, s[1, run.species == 0], np.int64(4)]
+    keys += [s[3, 5, 1], s[-2:, 10:50:3], run.times > 4, s[1, run.species == 0], np.int64(4), np.array(2)]
     for frames, whole in zip([run.positions, run.velocities, run.unwrapped], wholes, strict=True):
         assert frames.shape == whole.shape == (101, 200, 2)
         np.testing.assert_array_equal(frames, whole)
         np.testing.assert_array_equal(list(frames), whole)
         for key in keys:
             np.testing.assert_array_equal(frames[key], whole[key], strict=True)
-    for key in (101, -102, s[0, 200]):
+    for key in (101, -102, s[0, 200], s[..., None], [[0, 1], [2, 3]]):
         with pytest.raises(IndexError):
             run.positions[key]
 
@@ -207,21 +208,49 @@ def test_uncommitted_members_are_missing():
     sweep = carom.load("sweep.h5")
     assert np.isnan(sweep["alpha"][1, 1])
     assert sweep["status"].to_numpy().tolist() == [[0, 0], [0, -1], [-1, -1]]
-    np.testing.assert_array_equal(sweep["alpha"].notnull(), sweep["status"] == 0)
+    for name in ("alpha", "catch_count"):
+        np.testing.assert_array_equal(sweep[name].notnull(), sweep["status"] == 0)
 
 
 def test_failed_members_give_a_warning_and_their_reasons():
     with pytest.warns(UserWarning, match="1 of the members failed"):
         sweep = carom.run("bouncing_ball", set={"ensemble.grid": {"y0": [2, 0.01]}})
     assert "radius" in sweep["failure_reason"].item()
+    np.testing.assert_array_equal(sweep["rest_count"], [1, np.nan])
 
 
 def test_a_particle_member_needs_its_own_file():
     sweep = carom.run(GAS, "kept.h5", set={"ensemble": {"replicas": 2, "member_files": True}})
     assert carom.load("kept.h5", member=1).summary["collisions"] == sweep["collisions"][1]
-    carom.run(GAS, "plain.h5", set={"ensemble.replicas": 2})
+    carom.run(GAS, "kept.h5", set={"ensemble.replicas": 2}, force=True)
     with pytest.raises(carom.InputError, match="member_files"):
-        carom.load("plain.h5", member=1)
+        carom.load("kept.h5", member=1)
+
+
+def test_forked_processes_read_the_same_frames():
+    run = carom.run(GAS)
+    expected = run.positions[:]
+
+    def check():
+        for frame in np.random.default_rng().integers(len(run), size=1500):
+            np.testing.assert_array_equal(run.positions[frame], expected[frame])
+
+    children = [multiprocessing.get_context("fork").Process(target=check) for _ in range(3)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    assert [child.exitcode for child in children] == [0, 0, 0]
+
+
+def test_a_pickled_run_is_tied_to_its_file():
+    run = carom.run(GAS, "gas.h5md")
+    last = run.unwrapped[-1]
+    pickled = pickle.dumps(run)
+    np.testing.assert_array_equal(pickle.loads(pickled).unwrapped[-1], last)
+    carom.run(GAS, "gas.h5md", set={"seed": 2}, force=True)
+    with pytest.raises(carom.InputError, match="replaced"):
+        pickle.loads(pickled)
 
 
 def test_ctrl_c_leaves_a_run_that_resumes():

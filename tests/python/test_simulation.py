@@ -88,6 +88,15 @@ def test_positions_radii_and_gravity_can_be_set():
     np.testing.assert_allclose(falling.positions, [[5, 5]])
 
 
+def test_gravity_lasts_until_a_stage_changes_it():
+    stages = [{"duration": 1}, {"duration": 1}, {"duration": 1, "set": {"box.gravity": [0, -3]}}]
+    simulation = carom.Simulation(TABLE | {"stage": stages}, positions=[[5, 5]])
+    simulation.gravity = [0, -1]
+    for time, expected in [(1.5, -1), (2.5, -3)]:
+        simulation.advance_to(time)
+        assert simulation.gravity[1] == expected
+
+
 def test_a_refused_change_changes_nothing():
     simulation = carom.Simulation(GAS)
     before = simulation.summary["state_hash"]
@@ -103,6 +112,8 @@ def test_a_refused_change_changes_nothing():
             setattr(simulation, name, values)
     with pytest.raises(ValueError, match="copy"):
         simulation.velocities[0] = 1
+    with pytest.raises(AttributeError):
+        simulation.velocity = 0
     for dt in (-1, np.nan, np.inf, "1"):
         with pytest.raises(carom.InputError, match="finite time"):
             simulation.advance(dt)

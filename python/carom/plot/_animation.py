@@ -1,6 +1,6 @@
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +69,7 @@ def animate(
     result: ParticleRun | xr.Dataset,
     path: str | os.PathLike[str],
     *,
-    frames: slice | None = None,
+    frames: slice | Sequence[int] | None = None,
     color: Colour | None = None,
     fps: int = 25,
     dpi: int = 100,
@@ -85,7 +85,8 @@ def animate(
     writer = _writer_for(path, fps)
     course = result if isinstance(result, ParticleRun) else course_of(result)
     count = len(course) if isinstance(course, ParticleRun) else course.sizes["time"]
-    chosen = range(count)[frames or slice(None, None, -(-count // _MOST_FRAMES))]
+    which = slice(None, None, -(-count // _MOST_FRAMES)) if frames is None else frames
+    chosen: list[int] = np.arange(count)[which if isinstance(which, slice) else list(which)].tolist()
     if not chosen:
         raise InputError(f"frames is {frames!r}, which chooses none of the {count}")
 

@@ -91,6 +91,8 @@ def displacement(run: ParticleRun, *, by_species: bool = False, ax: Axes | None 
     analysis = require_kind(run, ParticleRun, "a particle run").analyses.get("msd")
     curves = _displacement_from_frames(run) if analysis is None else analysis
     curves = curves.isel(time=curves["time"] > 0)
+    if not (curves["value"] > 0).any():
+        raise InputError(f"nothing has moved in the frames of {run.path}; run for longer, or keep more frames")
     ax = axes_or_new(ax)
     if by_species:
         for name, curve in zip(run.species_names, curves["by_species"], strict=True):

@@ -21,11 +21,34 @@ def _places(axis: xr.DataArray) -> NDArray[Any]:
     return np.array([labels.get(number, "") for number in axis.to_numpy().ravel().tolist()])
 
 
+def _is_by_ratios(places: NDArray[Any]) -> bool:
+    if places.dtype.kind == "U" or len(places) < 3 or places.min() <= 0 or places.max() < 20 * places.min():
+        return False
+    return bool(np.allclose(places[1:] / places[:-1], places[1] / places[0], rtol=0.1))
+
+
+def _cell_edges(places: NDArray[Any]) -> NDArray[Any]:
+    is_by_ratios = _is_by_ratios(places)
+    middles = np.log(places) if is_by_ratios else np.arange(len(places)) if places.dtype.kind == "U" else places
+    steps = np.diff(middles) if len(middles) > 1 else np.ones(1)
+    edges = np.concatenate([[middles[0] - steps[0] / 2], middles + np.append(steps, steps[-1])[: len(middles)] / 2])
+    return np.exp(edges) if is_by_ratios else edges
+
+
+def _fit_axis(ax: Axes, side: str, places: NDArray[Any]) -> None:
+    if _is_by_ratios(places):
+        ax.set(**{f"{side}scale": "log"})
+    elif places.dtype.kind == "U":
+        (ax.set_xticks if side == "x" else ax.set_yticks)(range(len(places)), list(places))
+
+
 def _fix(ensemble: xr.Dataset, at: Mapping[str, Any]) -> xr.Dataset:
     for name, value in at.items():
         places = _places(variable(ensemble, name, ensemble["status"].dims))
         if isinstance(value, str) != (places.dtype.kind == "U") or (isinstance(value, str) and value not in places):
             raise InputError(f"at[{name!r}] is {value!r}; use a value such as {places[0].item()!r}")
+        if not isinstance(value, str) and not np.isclose(value, np.clip(value, places.min(), places.max())):
+            raise InputError(f"at[{name!r}] is {value!r}; use a value from {places.min()} to {places.max()}")
         ensemble = ensemble.isel({name: np.argmin(places != value if isinstance(value, str) else abs(places - value))})
     return ensemble
 
@@ -39,6 +62,10 @@ def _draw_curve(ax: Axes, ensemble: xr.Dataset, values: xr.DataArray, axis: str)
     curve = xr.Dataset({"mean": values} | ({} if error is None else {"error": error}))
     curve = (curve.mean("replica") if "replica" in curve.dims else curve).sortby(axis)
     places = _places(curve[axis])
+    _fit_axis(ax, "x", places)
+    if "flag_meanings" in values.attrs:
+        labels = labels_of(values.attrs)
+        ax.set_yticks(list(labels), list(labels.values()))
     if len(places) <= 50:
         ax.errorbar(places, curve["mean"], curve.get("error"), fmt="o-", markersize=4, capsize=3)
         return
@@ -51,17 +78,31 @@ def _draw_curve(ax: Axes, ensemble: xr.Dataset, values: xr.DataArray, axis: str)
 def _draw_map(ax: Axes, values: xr.DataArray, x: str, y: str) -> None:
     labels = labels_of(values.attrs) if "flag_meanings" in values.attrs and "replica" not in values.dims else {}
     means = (values.mean("replica") if "replica" in values.dims else values).sortby([x, y]).transpose(y, x)
-    style: dict[str, Any] = {"shading": "nearest", "rasterized": True}
+    style: dict[str, Any] = {"rasterized": True}
     if labels:
         style |= {
             "cmap": colormaps["viridis"].resampled(len(labels)),
             "vmin": min(labels) - 0.5,
             "vmax": max(labels) + 0.5,
         }
-    mesh = ax.pcolormesh(_places(means[x]), _places(means[y]), means, **style)
+    mesh = ax.pcolormesh(_cell_edges(_places(means[x])), _cell_edges(_places(means[y])), means, **style)
+    _fit_axis(ax, "x", _places(means[x]))
+    _fit_axis(ax, "y", _places(means[y]))
     bar = ax.figure.colorbar(mesh, ax=ax, label=values.name)
     if labels:
         bar.set_ticks(list(labels), labels=list(labels.values()))
+
+
+def _draw_dots(ax: Axes, values: xr.DataArray, inputs: list[xr.DataArray]) -> None:
+    across, *up = (
+        _places(one.broadcast_like(values).transpose(*values.dims).assign_attrs(one.attrs)).ravel() for one in inputs
+    )
+    ax.set(xlabel=inputs[0].name, ylabel=(inputs[1] if up else values).name)
+    if up:
+        dots = ax.scatter(across, up[0], c=values.to_numpy().ravel(), s=9, rasterized=True)
+        ax.figure.colorbar(dots, ax=ax, label=values.name)
+    else:
+        ax.plot(across, values.to_numpy().ravel(), ".", markersize=3, rasterized=True)
 
 
 def sweep(
@@ -88,12 +129,12 @@ def sweep(
     numbers = [name for name, values in ensemble.data_vars.items() if values.dims == status.dims]
     values = variable(ensemble, outcome, numbers)
     if outcome != "status":
-        values = values.where(status == 0)
+        values = values.where(status == 0).assign_attrs(values.attrs)
     axes = [str(axis) for axis in status.dims if axis != "replica" or status.ndim == 1]
-    if x in numbers:
+    if x in numbers or y in numbers:
+        inputs = [variable(ensemble, name, [*numbers, *axes]) for name in (x or axes[0], y) if name]
         ax = axes_or_new(ax)
-        ax.plot(_places(ensemble[x]).ravel(), values.to_numpy().ravel(), ".", markersize=3, rasterized=True)
-        ax.set(xlabel=x, ylabel=outcome)
+        _draw_dots(ax, values, inputs)
         return ax
 
     named = [str(variable(ensemble, name, axes).name) for name in (x, y) if name]
