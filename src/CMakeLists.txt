@@ -216,6 +216,7 @@ add_library(carom_commands OBJECT
   viewer/hybrid_data.cpp
   viewer/page.cpp
   viewer/particle_data.cpp
+  viewer/rerun.cpp
   viewer/table_data.cpp
   viewer/view.cpp)
 target_link_libraries(carom_commands PRIVATE carom_workflow CLI11::CLI11 nlohmann_json::nlohmann_json)

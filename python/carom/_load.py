@@ -50,7 +50,7 @@ def load(path: str | os.PathLike[str], member: int | None = None) -> Any:
     # Without that key, the folder may be an earlier run's.
     if not (tomllib.loads(first.config())["ensemble"].get("member_files") and own.exists()):
         raise InputError(
-            f"member {member} of {path} has no file of its own in {own.parent}; run with ensemble.member_files = true, or load the "
-            "ensemble without `member` for its figures"
+            f"member {member} of {path} has no file of its own; run with ensemble.member_files = true, and keep "
+            f"{own.parent} beside the result. The ensemble has its figures"
         )
     return load(own)

@@ -1,4 +1,6 @@
 // XDMF 2: a list of frames that points into the result, and holds no data itself.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "carom/core/error.hpp"

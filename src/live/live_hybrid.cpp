@@ -13,6 +13,7 @@
 #include "models/registry.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/setting.hpp"
+#include "viewer/rerun.hpp"
 
 namespace carom::live {
 namespace {
@@ -28,19 +29,12 @@ class LiveHybrid final : public LiveModel {
       : model_(*hybrid::find_model(model_of(document.root))), keys_(keys_of(document.root)), root_(document.root) {
     conform(root_, keys_);
     const Setting root(root_, "");
-    for (const hybrid::ParameterDefinition& parameter : parameters()) {
-      const Setting setting = root["parameters"][parameter.name];
-      if (!parameter.labels.empty()) {
-        settings_.push_back(std::ranges::find(parameter.labels, setting.text()) - parameter.labels.begin());
-      } else {
-        settings_.push_back(parameter.range.whole ? static_cast<double>(setting.integer()) : setting.real());
-      }
-    }
+    settings_ = viewer::parameter_values(model_, root);
     if (const auto fault = model_.unmet_requirement(settings_))
       root["parameters"][parameters()[fault->parameter].name].refuse(fault->advice);
     first_settings_ = settings_;
     t_end_ = root["t_end"].real();
-    tolerance_ = root["tolerance"].real();
+    integration_.tolerance = root["tolerance"].real();
     restart();
   }
 
@@ -52,8 +46,8 @@ class LiveHybrid final : public LiveModel {
                         {"isWhole", output.is_integer},
                         {"values", Json::array()}});
     }
-    const Json events{{{"name", "time"}, {"labels", Json::array()}, {"values", Json::array()}},
-                      {{"name", "kind"}, {"labels", model_.definition.event_kinds}, {"values", Json::array()}}};
+    Json events = course;
+    events.push_back({{"name", "kind"}, {"labels", model_.definition.event_kinds}, {"values", Json::array()}});
     data.update({{"kind", "hybrid"}, {"course", course}, {"events", events}, {"parameters", Json::object()}});
     data["summary"] = {{"t_end", t_end_}};
   }
@@ -66,14 +60,9 @@ class LiveHybrid final : public LiveModel {
     const Stopwatch watch;
     const hybrid::Results results = run_leg(times);
 
-    Json state{{"rows", Json::array()}, {"events", Json::array()}, {"sliders", sliders()}};
-    for (std::size_t row = 0; row < times.size(); ++row) {
-      Json& cells = state["rows"].emplace_back(Json::array({leg_start_ + times[row]}));
-      for (const std::vector<double>& output : results.frames) cells.push_back(output[row]);
-    }
-    for (const hybrid::Event& event : results.events.front()) {
-      if (event.time > from) state["events"].push_back({leg_start_ + event.time, event.kind});
-    }
+    Json state{{"rows", rows_at(times, results.frames)},
+               {"events", event_rows(results.events.front(), from, times.back())},
+               {"sliders", sliders()}};
     time_ = leg_start_ + times.back();
     outputs_.resize(results.outputs.size());
     std::ranges::transform(results.outputs, outputs_.begin(), [](const auto& members) { return members.front(); });
@@ -92,17 +81,19 @@ class LiveHybrid final : public LiveModel {
     }
     std::vector<double> changed = settings_;
     changed[parameter - parameters().begin()] = value;
-    const auto require_fit = [&](const std::vector<double>& values, const char* when) {
-      const auto fault = model_.unmet_requirement(values);
-      if (!fault) return;
-      const std::string& blamed = parameters()[fault->parameter].name;
-      throw InputError(blamed == slider ? fmt::format("{} is {}; {}", slider, value, fault->advice)
-                                        : fmt::format("{} cannot be {}: {} {} is {:.4g}; {}", slider, value, when,
-                                                      blamed, values[fault->parameter], fault->advice));
-    };
-    require_fit(changed, "at the start,");
+    if (const auto fault = model_.unmet_requirement(changed)) {
+      const std::size_t blamed = fault->parameter;
+      throw InputError(
+          fmt::format("{}{} is {}; {}",
+                      parameters()[blamed].name == slider ? "" : fmt::format("{} cannot be {} while ", slider, value),
+                      parameters()[blamed].name, changed[blamed], fault->advice));
+    }
     const bool is_of_start = output_of(*parameter).has_value();
-    if (!is_of_start) require_fit(starting_here(changed), "to go on from here,");
+    if (!is_of_start && model_.unmet_requirement(starting_here(changed))) {
+      throw InputError(fmt::format(
+          "{} cannot be {} now, because the ball is in the way; change it while the ball is higher, or after a restart",
+          slider, value));
+    }
     settings_ = std::move(changed);
     is_of_start ? restart() : begin_leg();
   }
@@ -150,13 +141,36 @@ class LiveHybrid final : public LiveModel {
   }
 
   [[nodiscard]] hybrid::Results run_leg(const std::vector<double>& times) const {
-    const hybrid::Integration integration{
-        .tolerance = tolerance_, .max_events = 50'000, .max_steps = 200'000, .frame_times = times, .keep_events = true};
+    hybrid::Integration integration = integration_;
+    integration.frame_times = times;
     hybrid::Results results = hybrid::integrate(model_, integration, {std::span(times).last(1), leg_});
     if (results.status.front() == MemberStatus::done) return results;
     throw RunError(fmt::format(
         "the motion {} after t = {:.6g}; change a setting, or restart",
         results.status.front() == MemberStatus::overflow ? "left the finite numbers" : "is too fast to follow", time_));
+  }
+
+  /// Of the leg's latest events after `from`: the time, each output and the kind.
+  [[nodiscard]] Json event_rows(std::span<const hybrid::Event> events, double from, double until) const {
+    constexpr std::ptrdiff_t most = 300;
+    events =
+        events.last(std::min(events.end() - std::ranges::upper_bound(events, from, {}, &hybrid::Event::time), most));
+    std::vector<double> times(events.size());
+    std::ranges::transform(events, times.begin(), &hybrid::Event::time);
+    const auto outputs = viewer::outputs_at(times, model_, leg_, integration_, until);
+    Json rows = rows_at(times, outputs);
+    for (std::size_t row = 0; row < events.size(); ++row) rows[row].push_back(events[row].kind);
+    return rows;
+  }
+
+  /// Of the leg: the time, and each output.
+  [[nodiscard]] Json rows_at(const std::vector<double>& times, const hybrid::Results::Columns& outputs) const {
+    Json rows = Json::array();
+    for (std::size_t row = 0; row < times.size(); ++row) {
+      Json& cells = rows.emplace_back(Json::array({leg_start_ + times[row]}));
+      for (const std::vector<double>& output : outputs) cells.push_back(output[row]);
+    }
+    return rows;
   }
 
   [[nodiscard]] Json sliders() const {
@@ -184,7 +198,8 @@ class LiveHybrid final : public LiveModel {
   std::vector<Key> keys_;
   Value root_;
   double t_end_ = 0;
-  double tolerance_ = 0;
+  /// Its bounds keep one step short.
+  hybrid::Integration integration_{.max_events = 50'000, .max_steps = 200'000, .keep_events = true};
   /// Each has a number for each parameter.
   std::vector<double> first_settings_;
   std::vector<double> settings_;

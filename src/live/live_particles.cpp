@@ -19,8 +19,11 @@
 namespace carom::live {
 namespace {
 
-/// Growth stops here, just short of jamming, while the balls can still be watched.
-constexpr double jamming_compressibility = 300;
+/// Growth stops here. A cold pile under gravity has a high compressibility too, so a lower one would not mean a jam.
+constexpr double jamming_compressibility = 1e7;
+
+/// Jammed balls shrink to this share of their radius, so that time goes on.
+constexpr double loosened = 0.99;
 
 /// What the scenario gives, before any slider has moved.
 struct Original {
@@ -80,7 +83,8 @@ class LiveParticles final : public LiveModel {
     if (settings_.radius && !simulation().is_growing() && std::abs(radius() / *settings_.radius - 1) > 1e-6) {
       state["refusal"] =
           fmt::format("The balls jam at a radius of {:.4g}, short of {:.4g}.", radius(), *settings_.radius);
-      settings_.radius = radius();
+      settings_.radius = loosened * radius();
+      grow_to(*settings_.radius);
     }
     state["sliders"] = sliders();
     return state;
@@ -89,6 +93,8 @@ class LiveParticles final : public LiveModel {
   void set(const std::string& slider, double value) override {
     ParticleSettings changed = settings_;
     if (slider == "gravity") {
+      if (value != 0 && periodic_axis_count(simulation().box()) == dimensions())
+        throw InputError(R"(gravity needs walls, and this box is periodic; start with --set box.boundary="walls")");
       // Adding zero turns -0 into 0.
       changed.gravity = original_.down * value + Vec3{};
     } else if (slider == "restitution") {
@@ -194,6 +200,15 @@ class LiveParticles final : public LiveModel {
                        .compressibility = factor > 1 ? std::optional(jamming_compressibility) : std::nullopt});
   }
 
+  void require_growth_ends(Stepper& trial) const {
+    try {
+      trial.advance_to(2 * original_.pace, [&] { return trial.simulation().is_growing() && !should_stop_(); });
+    } catch (const RunError&) {
+      throw InputError(fmt::format(
+          "from the start, the balls jam before they reach the radius {:.4g}; use a smaller one", *settings_.radius));
+    }
+  }
+
   /// A scenario, and the proof that it starts.
   [[nodiscard]] std::pair<Value, std::unique_ptr<Stepper>> start_with_settings() const {
     Scenario::Document changed = document_;
@@ -208,8 +223,10 @@ class LiveParticles final : public LiveModel {
       } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): they do not fit as they are placed, so they grow.
       }
     }
-    if (!keeps_radii && std::abs(factor - 1) >= 1e-9)
+    if (!keeps_radii && std::abs(factor - 1) >= 1e-9) {
       begin_with_growth(changed.root, growth_rate(factor), fraction_at(*settings_.radius), original_.duration);
+      require_growth_ends(*place(read_for_stepping(changed)));
+    }
     return {changed.root, place(read_for_stepping(changed))};
   }
 

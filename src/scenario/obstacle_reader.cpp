@@ -17,7 +17,7 @@ Obstacle read_shape(const Setting& table, int dimensions) {
   };
   constexpr std::array<Shape, 3> shapes{
       {{"ball", "center", "radius"}, {"segment", "from", "to"}, {"plane", "point", "normal"}}};
-  const std::string& name = table["shape"].text();
+  const std::string name = table["shape"].text();
   for (const Shape& shape : shapes) {
     for (const std::string_view key : {shape.first, shape.second}) {
       if (shape.name == name && !table.has(key)) {

@@ -23,6 +23,8 @@ Json data_of(const std::filesystem::path& result, const std::vector<RunPart>& pa
             {"config", shortened(config, 50'000)},
             {"notes", Json::array()}};
   if (summary["complete"] != true) data["notes"].push_back("The run is incomplete; this is what it has committed.");
+  if (summary.contains("shard"))
+    data["notes"].push_back("This is one shard, whose members lie in a row; after carom merge, the page has the grid.");
   if (is_particle_run(parts)) {
     add_particle_run(parts, data);
     return data;

@@ -81,10 +81,25 @@ def test_radii_grow_without_overlap_and_stop_where_they_jam(carom, client_of):
         # In their best packing, ten disks have a radius of 0.14820 of the square's side.
         assert client.set("radius", 1.65) is None
         assert "jam" in next(state["refusal"] for state in client.steps(1000) if "refusal" in state)
-        jammed = client.sliders()["radius"]
-        assert 1.3 < jammed < 1.4821
+        assert 1.3 < client.sliders()["radius"] < 1.4821
+        assert client.set("radius", 1.65) is None
+        assert "jam" in client.post("/restart")["refusal"]
+        assert client.set("radius", 1.25) is None
         client.save()
-    assert carom("run", "saved.toml", "--json", "-q")["packing_fraction"] == pytest.approx(10 * np.pi * jammed**2 / 100)
+    assert carom("run", "saved.toml", "--json")["packing_fraction"] == pytest.approx(10 * np.pi * 1.25**2 / 100)
+
+
+def test_balls_that_have_settled_can_grow(client_of):
+    # Ten would fill the floor from wall to wall, which is a true jam.
+    settings = {"species.0.count": 7, "collisions.restitution": 0.3, "collisions.wall_restitution": 0.3}
+    with client_of("billiards", **settings) as client:
+        next(state for state in client.steps(2000, speed=100) if state["frame"]["time"] > 100)
+        assert client.set("radius", 0.8) is None
+        for state in client.steps(2000):
+            assert "refusal" not in state
+            if state["frame"]["growth"] == pytest.approx(1.6):
+                return
+    pytest.fail("they never reached that radius")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +134,8 @@ def test_a_hybrid_model_goes_on_from_where_it_is(client_of):
         assert (y0, v0) == pytest.approx((1000 - 9.81 / 2 * t0**2, -9.81 * t0))
         assert (y1, v1) == pytest.approx((y0 + v0 * (t1 - t0) - (t1 - t0) ** 2 / 2, v0 - (t1 - t0)))
         assert "from 0 to 1" in client.set("k", 2)
-        assert "at least the radius" in client.set("radius", 1000)
+        assert "at least the radius" in client.set("radius", 1001)
+        assert "in the way" in client.set("radius", 1000)
         assert client.set("y0", 5) is None
         assert client.post("/step", speed=0)["rows"] == [[0, 0, 5, 0, 0, 0]]
 

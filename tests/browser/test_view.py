@@ -129,6 +129,12 @@ def test_a_hybrid_models_ball_follows_its_trajectory(show, page, model, modes):
     assert sum(map(len, page.curves("Phase portrait")[1:])) == len(result["events/time"])
 
 
+def test_events_are_marked_at_their_places_however_few_the_frames(show, page):
+    show("pendulum", **{"output.frame_interval": 1})
+    for dots in page.curves("Phase portrait")[1:]:
+        np.testing.assert_allclose(dots[:, 0], [np.pi / 12] * 11, atol=1e-12)
+
+
 def test_an_ensemble_has_its_means_errors_map_and_histogram(show, page):
     grid = "{y0 = [1, 2, 3], k = [0.2, 0.4]}"
     settings = {"ensemble.grid": grid, "ensemble.replicas": 30, "ensemble.random.g": "{normal = [10, 1]}"}

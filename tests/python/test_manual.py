@@ -74,10 +74,10 @@ def test_the_equation_of_state_meets_carnahan_and_starling():
 
 def test_the_glass_flies_and_is_then_caged():
     lag, msd = example("glass")["ax"].lines[0].get_data()
-    slopes = np.diff(np.log(msd)) / np.diff(np.log(lag))
-    assert slopes[0] == pytest.approx(2, abs=0.1)
+    assert np.log(msd[1] / msd[0]) / np.log(lag[1] / lag[0]) == pytest.approx(2, abs=0.1)
     # Diffusion would have the slope 1. The cage is reached after some ten collisions.
-    assert np.median(slopes[(lag[1:] > 0.3) & (lag[1:] < 10)]) < 0.5
+    caged = (lag > 0.3) & (lag < 10)
+    assert np.polyfit(np.log(lag[caged]), np.log(msd[caged]), 1)[0] < 0.5
 
 
 def test_the_pendulum_map_has_the_edge_that_energy_gives():

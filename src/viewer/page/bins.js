@@ -3,8 +3,13 @@ import { clamp, extent, formatted, indexAt } from "./numbers.js";
 
 /** The bins of one column: one for each of its values if those are few, and else of equal widths. */
 export class Bins {
-  /** @param {Column} column @param {Uint32Array} rows @param {number} most */
-  constructor({ name, values, labels, isWhole }, rows, most) {
+  /**
+   * @param {Column} column
+   * @param {Uint32Array} rows
+   * @param {number} most
+   * @param {boolean} areEven Whether even a few values get bins of equal widths.
+   */
+  constructor({ name, values, labels, isWhole }, rows, most, areEven = false) {
     this.name = name;
     this.values = values;
     this.labels = labels;
@@ -17,7 +22,7 @@ export class Bins {
     const middle = Math.sqrt(distinct[distinct.length >> 1] * distinct[(distinct.length - 1) >> 1]);
     this.isLog =
       distinct.length > 2 && low > 0 && high > 20 * low && Math.abs(Math.log(middle / Math.sqrt(low * high))) < 0.3;
-    this.isExact = distinct.length <= most;
+    this.isExact = distinct.length <= (areEven && labels.length === 0 ? 1 : most);
     const [warp, unwarp] = this.isLog ? [Math.log, Math.exp] : [Number, Number];
 
     if (this.isExact && distinct.length > 0) {

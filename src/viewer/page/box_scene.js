@@ -102,12 +102,12 @@ export function paintBox(painter, projection, data, obstacles, paintContents) {
   ]);
   const edges = edgesOf(data).map(({ axis, from, to }) => {
     const others = [0, 1, 2].filter((other) => other !== axis && other < data.dimensions);
-    const isSeen = isFlat || others.some((other) => from[other] > 0 === projection.toward[other] > 0);
-    return { axis, from, ends: onStage([from, to]), isSeen, isWall: others.some((other) => !periodic[other]) };
+    const isInFront = !isFlat && others.some((other) => from[other] > 0 === projection.toward[other] > 0);
+    return { axis, from, ends: onStage([from, to]), isInFront, isWall: others.some((other) => !periodic[other]) };
   });
-  const paintEdges = (/** @type {boolean} */ seen) => {
-    for (const { ends, isSeen, isWall } of edges) {
-      if (isSeen === seen) strokeLine(painter, ends, solid, isWall ? 2 : 1, isWall ? [] : [5, 5]);
+  const paintEdges = (/** @type {boolean} */ inFront) => {
+    for (const { ends, isInFront, isWall } of edges) {
+      if (isInFront === inFront) strokeLine(painter, ends, solid, isWall ? 2 : 1, isWall ? [] : [5, 5]);
     }
   };
 

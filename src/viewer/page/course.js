@@ -26,26 +26,22 @@ export class Course {
   /** Those within the course. */
   get events() {
     const kinds = valuesOf(this.data.events, "kind");
-    const events = Array.from(valuesOf(this.data.events, "time"), (time, row) => ({ time, kind: kinds[row] }));
+    const events = Array.from(valuesOf(this.data.events, "time"), (time, row) => ({ time, kind: kinds[row], row }));
     return events.filter(({ time }) => time >= this.times[0]);
   }
 
   /**
-   * An output just before an event. It is continued from the two frames before, since a line to the next frame would
-   * cut the corner. Where another event lies among those, that line is the better guess.
+   * An output just after an event. For a user's own model, that is only known from the line between two frames.
    * @param {string} name
-   * @param {number} time
+   * @param {{time: number, row: number}} event
    */
-  before(name, time) {
+  atEvent(name, { time, row }) {
+    const exact = columnOf(this.data.events, name);
+    if (exact) return exact.values[row];
     const [{ times }, values] = [this, this.values(name)];
-    const row = indexAt(times, time);
-    if (name === "time") return time;
-    if (row === 0 || times[row] === time) return values[row];
-    const eventTimes = valuesOf(this.data.events, "time");
-    const previous = eventTimes[indexAt(eventTimes, time) - 1] ?? -Infinity;
-    const other = previous < times[row - 1] ? row - 1 : Math.min(row + 1, times.length - 1);
-    const slope = other === row ? 0 : (values[other] - values[row]) / (times[other] - times[row]);
-    return values[row] + slope * (time - times[row]);
+    const frame = indexAt(times, time);
+    const share = (time - times[frame]) / (times[frame + 1] - times[frame]);
+    return share > 0 ? values[frame] + share * (values[frame + 1] - values[frame]) : values[frame];
   }
 
   /** @param {number} frame */

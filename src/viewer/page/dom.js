@@ -19,7 +19,9 @@ export function byId(id) {
 
 /** @param {string} id @param {string} text @param {string} title @param {() => void} onclick */
 export function button(id, text, title, onclick) {
-  return element("button", { id, title, ariaLabel: title, onclick, type: "button" }, text);
+  // A click must not take the focus, or Space would repeat it and not play.
+  const onmousedown = (/** @type {Event} */ event) => event.preventDefault();
+  return element("button", { id, title, ariaLabel: title, onclick, onmousedown, type: "button" }, text);
 }
 
 /** @param {string} id @param {string[]} choices @param {number} chosen @param {() => void} onchange */

@@ -74,15 +74,12 @@ export function showEnsemble(data) {
     };
     const along = chosen(x);
     if (map) plotHeatMap(map, legend, outcome, [parameters[x], parameters[y]], chosen(x, y));
-    if (curve)
-      plotCurve(
-        curve,
-        outcome,
-        parameters[x],
-        along,
-        bandPicker.value,
-        valuesOf(data.members, `${outcome.name}_error`),
-      );
+    if (curve) {
+      const { name } = parameters[x];
+      const ownErrors = valuesOf(data.members, `${outcome.name}_error`);
+      const isOfGrid = data.axes.includes(name) && name !== "replica";
+      plotCurve(curve, outcome, parameters[x], along, bandPicker.value, ownErrors, isOfGrid);
+    }
     plotHistogram(histogram, outcome, along);
   }
   redraw();

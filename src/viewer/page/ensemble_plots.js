@@ -1,7 +1,7 @@
 // An outcome as a curve, a heat map and a histogram.
 import { Bins, tallies } from "./bins.js";
 import { categoryColour, css, ramp } from "./colours.js";
-import { extent, formatted } from "./numbers.js";
+import { clamp, extent, formatted } from "./numbers.js";
 
 /** @typedef {import("./plot.js").Plot} Plot */
 
@@ -14,12 +14,12 @@ export const bandKinds = ["standard error", "standard deviation", "range"];
  * @param {Uint32Array} rows
  * @param {string} band
  * @param {Numbers} ownErrors Each member's, for bins that hold only one.
+ * @param {boolean} isOfGrid
  */
-export function plotCurve(plot, outcome, input, rows, band, ownErrors) {
-  let bins = new Bins(input, rows, 5000);
-  // Draws, which never repeat, need bins for their errors.
-  if (!bins.isExact || input.name === "replica")
-    bins = new Bins(input, rows, Math.min(Math.ceil(rows.length / 20), 500));
+export function plotCurve(plot, outcome, input, rows, band, ownErrors, isOfGrid) {
+  let bins = new Bins(input, rows, isOfGrid ? 5000 : 50);
+  // Draws never repeat, and need bins for their errors.
+  if (!bins.isExact) bins = new Bins(input, rows, clamp(Math.ceil(rows.length / 20), 5, 500));
   const all = tallies(outcome.values, rows, bins.count, (row) => bins.of(row));
   const through = (/** @type {(tally: (typeof all)[0]) => number} */ height) =>
     all.map((tally, bin) => ({ x: bins.centres[bin], y: tally.count > 0 ? height(tally) : NaN }));
@@ -50,10 +50,8 @@ export function plotCurve(plot, outcome, input, rows, band, ownErrors) {
 
 /** @param {Plot} plot @param {Column} outcome @param {Uint32Array} rows */
 export function plotHistogram(plot, outcome, rows) {
-  const most = Math.min(Math.ceil(2 * Math.sqrt(rows.length)), 60);
-  // Few real values would get bins of unequal widths.
-  const counted = outcome.isWhole || outcome.labels.length > 0;
-  const bins = new Bins(outcome, rows, counted ? 60 : most);
+  const most = outcome.isWhole || outcome.labels.length > 0 ? 60 : Math.min(Math.ceil(2 * Math.sqrt(rows.length)), 60);
+  const bins = new Bins(outcome, rows, most, true);
   const all = tallies(outcome.values, rows, bins.count, (row) => bins.of(row));
   const gap = (/** @type {number} */ bin) => (bins.edges[bin + 1] - bins.edges[bin]) * 0.06;
   const points = all.flatMap(({ count }, bin) => {
@@ -80,8 +78,9 @@ export function plotHistogram(plot, outcome, rows) {
  */
 export function plotHeatMap(plot, legend, outcome, inputs, rows) {
   let [across, up] = inputs.map((input) => new Bins(input, rows, 512));
-  if (across.count * up.count > rows.length) {
-    [across, up] = inputs.map((input) => new Bins(input, rows, Math.min(Math.ceil(Math.sqrt(rows.length / 6)), 200)));
+  // Most cells would be empty.
+  if (across.count * up.count > Math.max(4 * rows.length, 400)) {
+    [across, up] = inputs.map((input) => new Bins(input, rows, clamp(Math.ceil(Math.sqrt(rows.length / 6)), 6, 200)));
   }
   const cellOf = (/** @type {number} */ row) =>
     Math.min(across.of(row), up.of(row)) < 0 ? -1 : up.of(row) * across.count + across.of(row);
@@ -93,7 +92,7 @@ export function plotHeatMap(plot, legend, outcome, inputs, rows) {
     outcome.labels.length > 0
       ? categoryColour(Math.round(mean))
       : colours[Math.round((255 * (mean - low)) / (high - low || 1))];
-  if (outcome.labels.length > 0) legend.showCategories(outcome.labels);
+  if (outcome.labels.length > 0 || low > high) legend.showCategories(outcome.labels);
   else legend.showRamp("", low, high);
 
   plot.backdrop = ({ ctx: painter, scales }) => {

@@ -84,7 +84,7 @@ function curvesWithEvents(course, x, ys) {
     style: /** @type {const} */ ("dots"),
     points: events
       .filter(({ kind }) => kind === index)
-      .map(({ time }) => ({ x: course.before(x, time), y: course.before(ys[0], time) })),
+      .map((event) => ({ x: course.atEvent(x, event), y: course.atEvent(ys[0], event) })),
   }));
   return [...lines, ...marks];
 }
@@ -125,7 +125,7 @@ export function showHybrid(data) {
       if (rows.length === 0 || rows[0][0] === latest) return;
       if (Number(rows[0][0]) < latest) [data.course, data.events].forEach(emptyTable);
       for (const row of rows) appendRow(data.course, row, 1500);
-      for (const event of events.slice(-300)) appendRow(data.events, event, 300);
+      for (const event of events) appendRow(data.events, event, 300);
     },
     refreshPlots() {
       overTime.forEach((names, index) => {

@@ -41,9 +41,9 @@ function paintBallAndTrail(painter, course, frame, { at }, radius, seconds = 1.5
     strokeLine(painter, [at(xs[row], ys[row]), at(xs[row + 1], ys[row + 1])], colour, 2.5);
   }
   fillDisk(painter, at(xs[frame], ys[frame]), radius, categoryColour(0));
-  for (const { time, kind } of course.events.filter((event) => event.time <= times[frame]).slice(-40)) {
-    const place = at(course.before("x", time), course.before("y", time));
-    fillDisk(painter, place, 3, categoryColour(firstEventColour + kind));
+  for (const event of course.events.filter(({ time }) => time <= times[frame]).slice(-40)) {
+    const place = at(course.atEvent("x", event), course.atEvent("y", event));
+    fillDisk(painter, place, 3, categoryColour(firstEventColour + event.kind));
   }
 }
 

@@ -42,7 +42,7 @@ function scaleOptions({ title, isLog, low, high, isTight, labels }, values) {
 /** @param {Curve} curve */
 function datasetOf({ label, points, colour, style = "line" }) {
   const byStyle = {
-    line: {},
+    line: points.length === 1 ? { pointRadius: 3 } : {},
     marked: { pointRadius: 3 },
     dots: { showLine: false, pointRadius: points.length > 200 ? 1.5 : 3, borderWidth: 0, order: -1 },
     bars: { stepped: "middle", fill: "origin", borderWidth: 0 },

@@ -60,6 +60,7 @@ interface HybridData extends Heading {
   parameters: Record<string, number>;
   /** The time, and then each output. */
   course: Column[];
+  /** The time and the kind of each, and the outputs then if the model is built in. */
   events: Column[];
 }
 
