@@ -48,6 +48,8 @@ void RowSeries::append_bytes(std::span<const std::byte> bytes, hid_t memory_type
     if (gathered_.size() >= small_bytes) flush();
     return;
   }
+  // Whole rows may be waiting, which come first.
+  flush();
   const hsize_t items = bytes.size() / (row_bytes / row_shape_.front());
   write(bytes.data(), 1, items_written_, items);
   items_written_ = (items_written_ + items) % row_shape_.front();

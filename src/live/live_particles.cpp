@@ -67,8 +67,7 @@ class LiveParticles final : public LiveModel {
   }
 
   Json step(double seconds) override {
-    const Stopwatch watch;
-    stepper_->advance_to(stepper_->time() + original_.pace * seconds, [&] { return watch.seconds() < 0.04; });
+    advance(original_.pace * seconds);
     // A stage may have begun.
     impose(settings_);
     const Observables now = simulation().observables();
@@ -82,7 +81,7 @@ class LiveParticles final : public LiveModel {
                  {"packing_fraction", simulation().packing_fraction()}}}};
     if (settings_.radius && !simulation().is_growing() && std::abs(radius() / *settings_.radius - 1) > 1e-6) {
       state["refusal"] =
-          fmt::format("The balls jam at a radius of {:.4g}, short of {:.4g}.", radius(), *settings_.radius);
+          fmt::format("The balls jam beyond a radius of {:.4g}, short of {:.4g}.", radius(), *settings_.radius);
       settings_.radius = loosened * radius();
       grow_to(*settings_.radius);
     }
@@ -143,6 +142,20 @@ class LiveParticles final : public LiveModel {
   [[nodiscard]] std::unique_ptr<Stepper> place(ParticleScenario read) const {
     read.start.recipe.means.should_stop = should_stop_;
     return std::make_unique<Stepper>(std::move(read), execution_);
+  }
+
+  void advance(double duration) {
+    // A row of balls from wall to wall jams before the pressure shows it, and stalls the clock.
+    const auto before =
+        settings_.radius && simulation().is_growing() ? std::optional(simulation().save()) : std::nullopt;
+    const Stopwatch watch;
+    try {
+      stepper_->advance_to(stepper_->time() + duration, [&] { return watch.seconds() < 0.04; });
+    } catch (const RunError&) {
+      if (!before) throw;
+      simulation() = Simulation(*before, execution_);
+      simulation().grow({});
+    }
   }
 
   void measure_original() {

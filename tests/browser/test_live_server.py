@@ -94,12 +94,13 @@ def test_balls_that_have_settled_can_grow(client_of):
     settings = {"species.0.count": 7, "collisions.restitution": 0.3, "collisions.wall_restitution": 0.3}
     with client_of("billiards", **settings) as client:
         next(state for state in client.steps(2000, speed=100) if state["frame"]["time"] > 100)
+        assert client.set("radius", 0.7) is None
+        state = next(state for state in client.steps(2000) if "refusal" in state or state["frame"]["growth"] > 1.3999)
+        assert "refusal" not in state
+        # From 5 / 7 on, the row must buckle or jam. Either way, time goes on.
         assert client.set("radius", 0.8) is None
-        for state in client.steps(2000):
-            assert "refusal" not in state
-            if state["frame"]["growth"] == pytest.approx(1.6):
-                return
-    pytest.fail("they never reached that radius")
+        until = state["frame"]["time"] + 5
+        assert any(state["frame"]["time"] > until for state in client.steps(2000, speed=2))
 
 
 @pytest.mark.parametrize(
