@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <string_view>
 
 namespace carom {
 
@@ -18,6 +19,10 @@ class Hasher {
 
   /// Adding zero turns -0 into +0, so that equal numbers hash alike.
   void add(double number) { add(std::bit_cast<std::uint64_t>(number + 0.0)); }
+
+  void add_text(std::string_view text) {
+    for (const char letter : text) add(std::uint64_t{static_cast<unsigned char>(letter)});
+  }
 
   [[nodiscard]] std::uint64_t value() const { return state_; }
 

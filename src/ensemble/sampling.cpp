@@ -37,7 +37,7 @@ std::uint64_t member_seed(std::uint64_t scenario_seed, std::uint64_t point, std:
 
 RandomStream draw_stream(std::uint64_t member_seed, std::string_view key) {
   Hasher name;
-  for (const char letter : key) name.add(std::uint64_t{static_cast<unsigned char>(letter)});
+  name.add_text(key);
   return {member_seed, Purpose::member_draw, name.value()};
 }
 

@@ -117,13 +117,15 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
       write_field("typeid", GsdWriter::uint32, [](const Particle& one) { return one.species; });
       write_field("mass", GsdWriter::float32, [](const Particle& one) { return static_cast<float>(one.mass); });
     }
-    if (is_first || trajectory.radii_change())
+    if (is_first || trajectory.radii_change()) {
       write_field("diameter", GsdWriter::float32,
                   [](const Particle& one) { return static_cast<float>(2 * one.radius); });
+    }
     write_field("position", GsdWriter::float32, centred);
-    if (has_velocity)
+    if (has_velocity) {
       write_field("velocity", GsdWriter::float32,
                   [](const Particle& one) { return in_single_precision(one.velocity); });
+    }
     if (has_image) write_field("image", GsdWriter::int32, [](const Particle& one) { return one.image; });
     gsd.end_frame();
   }

@@ -1,6 +1,6 @@
 #include <chrono>
 #include <future>
-#include <string_view>
+#include <string>
 
 #include "carom/core/error.hpp"
 #include "carom/core/version.hpp"
@@ -12,7 +12,7 @@ namespace carom::python {
 namespace {
 
 /// A message may quote bytes of a file, or of its name, that are not UTF-8.
-void raise_as(const char* type, std::string_view message) {
+void raise_as(const char* type, const std::string& message) {
   const auto text =
       py::reinterpret_steal<py::object>(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
   py::set_error(py::module_::import("carom._errors").attr(type), text);

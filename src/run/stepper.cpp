@@ -71,9 +71,10 @@ void enter_stage(Simulation& simulation, const Stage& stage) {
 ParticleScenario read_for_stepping(const Scenario::Document& document, StartFile* arrays) {
   Value root = document.root;
   const std::string place = root.origin.place();
-  if (!is_one_particle_system(root))
+  if (!is_one_particle_system(root)) {
     throw InputError(
         fmt::format("{} is a hybrid model or an ensemble, and not one system of particles; run it", place));
+  }
   if (root.find("t_end") == nullptr && root.find("stage") == nullptr) {
     const Value* const measure_from = root.find("measure_from");
     root.put("t_end", measure_from != nullptr ? *measure_from : Value{0.0, root.origin});

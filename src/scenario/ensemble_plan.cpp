@@ -166,8 +166,7 @@ EnsembleLayout EnsemblePlan::layout() const {
   Hasher table;
   for (const SweptKey& swept : swept_) {
     if (swept.source != Source::table) continue;
-    for (const char letter : swept.path + to_inline_toml({swept.choices}))
-      table.add(std::uint64_t{static_cast<unsigned char>(letter)});
+    table.add_text(swept.path + to_inline_toml({swept.choices}));
     for (const double number : swept.listed) table.add(number);
   }
   layout.input_hash = table.value();

@@ -80,9 +80,6 @@ std::string difference_at(const std::string& path, const Value* here, const Valu
 
 void add_to_hash(Hasher& hasher, const std::string& path, const Value& value) {
   if (is_free(path) || path == "t_end") return;
-  const auto add_text = [&](const std::string& text) {
-    for (const char letter : text) hasher.add(std::uint64_t{static_cast<unsigned char>(letter)});
-  };
   if (const auto* table = value.as<Value::Table>()) {
     std::vector<const Value::Member*> members;
     for (const Value::Member& member : *table) members.push_back(&member);
@@ -91,8 +88,8 @@ void add_to_hash(Hasher& hasher, const std::string& path, const Value& value) {
   } else if (const auto* list = value.as<Value::List>()) {
     for (const Value& element : *list) add_to_hash(hasher, path, element);
   } else {
-    add_text(path);
-    add_text(to_inline_toml(value));
+    hasher.add_text(path);
+    hasher.add_text(to_inline_toml(value));
   }
 }
 

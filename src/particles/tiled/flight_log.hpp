@@ -39,7 +39,8 @@ class FlightLog {
 
   FlightLog(double entries, int workers) {
     const double pages = entries / page + 2 * workers;
-    entries_.resize(static_cast<std::size_t>(std::min<double>(pages, half_the_numbers / page)) * page);
+    constexpr std::size_t most_pages = half_the_numbers / page;
+    entries_.resize(static_cast<std::size_t>(std::min<double>(pages, most_pages)) * page);
   }
 
   /// Lends the memory, which is idle until the next window.

@@ -164,7 +164,7 @@ inline Index Pass::attempt_collision(Index slot, Index other, double time) {
     if (time >= window_.last_tick) ++sheet_.events_in_last_tick;
   }
   replan(slot, time, other);
-  replan(other, time, slot);
+  replan(other, time, slot);  // NOLINT(readability-suspicious-call-argument): the same for the partner.
   return nobody;
 }
 

@@ -84,6 +84,7 @@ HWY_INLINE std::size_t find_among(const Candidates& candidates, const Shell prob
   for (std::size_t first = 0; first < total; first += lanes) {
     Floats squared_distance = hn::Zero(tag);
     for (int axis = 0; axis < Dimensions; ++axis) {
+      // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
       Floats offset = hn::LoadU(tag, centres[axis] + first) - hn::Set(tag, probe.centre[axis]);
       if constexpr (Wraps) {
         const Floats bias = hn::Set(tag, rounding_bias<float>);

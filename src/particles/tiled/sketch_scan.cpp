@@ -91,6 +91,7 @@ HWY_INLINE Floats delay_bounds(const Sketch& own, const Half& place, const Half&
   Floats curvature = zero;
   // Of the velocities whose rounding is in the relative one.
   Floats squared_speeds = zero;
+  // NOLINTBEGIN(misc-const-correctness): another instance of the template changes them.
   for (int axis = 0; axis < Dimensions; ++axis) {
     const auto steps =
         hn::BitCast(signed_tag, hn::Set(WordTag(), own.position[axis]) - hn::BitCast(WordTag(), place[axis]));
@@ -123,6 +124,7 @@ HWY_INLINE Floats delay_bounds(const Sketch& own, const Half& place, const Half&
       hn::Max(hn::NegMulAdd(contact, contact, squared_distance * hn::Set(tag, 1 - SketchScale::tolerance)), zero);
   const Floats discriminant = hn::NegMulAdd(curvature, gap, radial * radial);
   Floats closing = hn::Sqrt(discriminant) - radial;
+  // NOLINTEND(misc-const-correctness)
 
   // A pair that has just collided is within the enlarged distance. It is ruled out if it parts beyond doubt.
   const Floats doubt = hn::MulAdd(contact, hn::Set(tag, SketchScale::tolerance), hn::Set(tag, 2 * scale.blur));
