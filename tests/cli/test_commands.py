@@ -42,7 +42,7 @@ def test_the_summary_has_every_promised_key_and_each_is_documented(carom):
 
 def test_engine_threads_and_frames_change_no_figure(carom):
     def figures(*options, interval):
-        settings = {"box.size": "[150, 150]", "species.0.count": 9000, "t_end": 2, "measure_from": 0.3}
+        settings = {"box.size": "[180, 180]", "species.0.count": 13000, "t_end": 2, "measure_from": 0.3}
         summary = carom.json("run", "gas.toml", *options, settings={**settings, "output.frame_interval": interval})
         incidental = {"output", "frames", "threads", "setup_seconds", "run_seconds", "collisions_per_second"}
         return {key: value for key, value in summary.items() if key not in incidental}

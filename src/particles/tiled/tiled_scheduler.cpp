@@ -102,7 +102,7 @@ double TiledScheduler::tile_side() const {
   if (tuning_.particles_per_tile > 0) return side_for(tuning_.particles_per_tile);
 
   // Below this, threads spend longer meeting at each colour's end than they save.
-  constexpr double fewest_for_threads = 4000;
+  constexpr double fewest_for_threads = 12000;
   if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
   const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
   // In a narrower zone, too many shells would reach over the edge.
