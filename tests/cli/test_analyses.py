@@ -113,7 +113,7 @@ def test_profiles_bin_density_flow_and_temperature(carom, radial):
 
 
 def test_analyses_tracks_and_events_change_no_bit_and_threads_change_none_of_theirs(carom):
-    large = {"box.size": "[220, 180]", "species.0.count": 9000, "species.1.count": 2000, "t_end": 2}
+    large = {"box.size": "[240, 195]", "species.0.count": 11000, "species.1.count": 2000, "t_end": 2}
     extras = {**large, "output.events": "true", "output.track.species": "heavy"}
     runs = [run(carom, MIXTURE, *options, **extras) for options in (["--threads", 3], ["--engine", "reference"])]
     plain, _ = run(carom, MIXTURE[: MIXTURE.index("[analysis]")], **large)
