@@ -1,21 +1,12 @@
 #include "live/particle_settings.hpp"
 
 #include <cmath>
-#include <span>
 
 #include "scenario/model_keys.hpp"
 #include "scenario/overrides.hpp"
 
 namespace carom::live {
 namespace {
-
-/// Of a key that is a table or a list of them.
-std::span<Value> tables_at(Value& root, std::string_view key) {
-  Value* const value = root.find(key);
-  if (value == nullptr) return {};
-  auto* const list = value->as<Value::List>();
-  return list != nullptr ? std::span(*list) : std::span(value, 1);
-}
 
 double real_of(const Value& value) {
   const auto* whole = value.as<std::int64_t>();
@@ -49,7 +40,7 @@ void write_conditions(Value& root, const ParticleSettings& settings, int dimensi
   const std::vector<Key> keys = keys_of_model(particle_model);
   const auto write = [&](const std::string& path, const Value& value) {
     apply_override(root, keys, path, value);
-    for (Value& stage : tables_at(root, "stage")) {
+    for (Value& stage : root.elements_of("stage")) {
       if (Value* const changes = stage.find("set")) {
         // The last change to a key counts.
         changes->remove({path});
@@ -64,7 +55,7 @@ void write_conditions(Value& root, const ParticleSettings& settings, int dimensi
 
 void scale_radii(Value& root, double factor, const Vec3& size, int dimensions) {
   if (root.find("species") == nullptr) root.put("species", {Value::Table{}, root.origin});
-  for (Value& species : tables_at(root, "species")) {
+  for (Value& species : root.elements_of("species")) {
     Value* const radius = species.find("radius");
     scale_radius(radius != nullptr ? *radius : species.put("radius", {0.5, root.origin}), factor);
     // Growth keeps the masses.
@@ -72,7 +63,7 @@ void scale_radii(Value& root, double factor, const Vec3& size, int dimensions) {
       density->data = real_of(*density) / std::pow(factor, dimensions);
   }
   if (Value* const collisions = root.find("collisions")) {
-    for (Value& contact : tables_at(*collisions, "contact")) scale_radius(contact.as<Value::List>()->back(), factor);
+    for (Value& contact : collisions->elements_of("contact")) scale_radius(contact.as<Value::List>()->back(), factor);
   }
   Value& box = *root.find("box");
   box.remove({"packing_fraction"});
@@ -83,7 +74,7 @@ void begin_with_growth(Value& root, double rate, double packing_fraction, double
   const Origin origin = root.origin;
   const Value until{Value::Table{{"packing_fraction", {packing_fraction, origin}}}, origin};
   Value::List stages{{Value::Table{{"growth_rate", {rate, origin}}, {"until", until}}, origin}};
-  for (const Value& stage : tables_at(root, "stage")) {
+  for (const Value& stage : root.elements_of("stage")) {
     if (stage.find("growth_rate") == nullptr) stages.push_back(stage);
   }
   if (stages.size() == 1) stages.push_back({Value::Table{{"duration", {duration, origin}}}, origin});

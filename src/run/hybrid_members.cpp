@@ -104,11 +104,7 @@ class HybridMembers final : public MemberSource {
   void read_settings(const Setting& root) {
     const auto add = [&](const Setting& setting) {
       const Key& rule = *rules_.emplace_back(find_key(plan_.keys(), setting.path()));
-      if (rule.type == Key::Type::text) {
-        shared_.push_back(static_cast<double>(std::ranges::find(rule.choices, setting.text()) - rule.choices.begin()));
-      } else {
-        shared_.push_back(rule.type == Key::Type::real ? setting.real() : static_cast<double>(setting.integer()));
-      }
+      shared_.push_back(setting.number(rule.choices));
     };
     for (const hybrid::ParameterDefinition& parameter : model_.definition.parameters)
       add(root["parameters"][parameter.name]);

@@ -41,10 +41,7 @@ void remove_what_arrays_give(Value& root, const StartFile& arrays) {
     start->remove({"placement", "cells", "file", "frame"});
     if (arrays.has_velocities) start->remove({"temperature", "speed"});
   }
-  Value* const species = root.find("species");
-  if (species == nullptr) return;
-  auto* const list = species->as<Value::List>();
-  const std::span<Value> tables = list != nullptr ? std::span(*list) : std::span(species, 1);
+  const std::span<Value> tables = root.elements_of("species");
   for (Value& table : tables) {
     table.remove({"region", "positions", "placement", "cells"});
     if (tables.size() == 1 || !arrays.species_labels.empty()) table.remove({"count"});

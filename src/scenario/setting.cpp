@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -18,6 +19,12 @@ std::optional<Setting> Setting::find(std::string_view key) const {
 Setting Setting::resolve(std::string_view key, decltype(Value::data) fallback) const {
   if (!has(key)) value_->put(key, {std::move(fallback), value_->origin});
   return (*this)[key];
+}
+
+double Setting::number(std::span<const std::string> choices) const {
+  if (const auto* label = value_->as<std::string>())
+    return static_cast<double>(std::ranges::find(choices, *label) - choices.begin());
+  return value_->as<double>() != nullptr ? real() : static_cast<double>(integer());
 }
 
 std::filesystem::path Setting::resolve_file(const std::filesystem::path& folder) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ class Setting {
   [[nodiscard]] std::int64_t integer() const { return std::get<std::int64_t>(value_->data); }
   [[nodiscard]] bool flag() const { return std::get<bool>(value_->data); }
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(value_->data); }
+
+  /// A real or a whole number, or the index of a text among the `choices`.
+  [[nodiscard]] double number(std::span<const std::string> choices) const;
 
   /// The file that this names, relative to `folder`. It must exist. The resolved scenario gets its absolute path.
   [[nodiscard]] std::filesystem::path resolve_file(const std::filesystem::path& folder) const;

@@ -53,6 +53,13 @@ const Value* Value::find(std::string_view key) const {
 
 Value* Value::find(std::string_view key) { return const_cast<Value*>(std::as_const(*this).find(key)); }
 
+std::span<Value> Value::elements_of(std::string_view key) {
+  Value* const member = find(key);
+  if (member == nullptr) return {};
+  auto* const list = member->as<List>();
+  return list != nullptr ? std::span(*list) : std::span(member, 1);
+}
+
 Value& Value::put(std::string_view key, Value value) {
   if (Value* existing = find(key)) return *existing = std::move(value);
   return std::get<Table>(data).emplace_back(Member{std::string(key), std::move(value)}).value;

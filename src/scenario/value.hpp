@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -43,6 +44,9 @@ struct Value {
   /// A table's member; null if there is none, or if this is no table.
   [[nodiscard]] const Value* find(std::string_view key) const;
   Value* find(std::string_view key);
+
+  /// Of a member that may be one value or a list of them. None if it is absent.
+  std::span<Value> elements_of(std::string_view key);
 
   /// Adds a member to a table, or replaces it.
   Value& put(std::string_view key, Value value);

@@ -5,15 +5,11 @@
 namespace carom::viewer {
 
 std::vector<double> parameter_values(const hybrid::CompiledModel& model, const Setting& root) {
-  std::vector<double> values;
-  for (const hybrid::ParameterDefinition& parameter : model.definition.parameters) {
-    const Setting setting = root["parameters"][parameter.name];
-    if (parameter.labels.empty()) {
-      values.push_back(parameter.range.whole ? static_cast<double>(setting.integer()) : setting.real());
-    } else {
-      values.push_back(std::ranges::find(parameter.labels, setting.text()) - parameter.labels.begin());
-    }
-  }
+  const auto& parameters = model.definition.parameters;
+  std::vector<double> values(parameters.size());
+  std::ranges::transform(parameters, values.begin(), [&](const hybrid::ParameterDefinition& parameter) {
+    return root["parameters"][parameter.name].number(parameter.labels);
+  });
   return values;
 }
 

@@ -82,8 +82,10 @@ export function plotHeatMap(plot, legend, outcome, inputs, rows) {
   if (across.count * up.count > Math.max(4 * rows.length, 400)) {
     [across, up] = inputs.map((input) => new Bins(input, rows, clamp(Math.ceil(Math.sqrt(rows.length / 6)), 6, 200)));
   }
-  const cellOf = (/** @type {number} */ row) =>
-    Math.min(across.of(row), up.of(row)) < 0 ? -1 : up.of(row) * across.count + across.of(row);
+  const cellOf = (/** @type {number} */ member) => {
+    const [column, row] = [across.of(member), up.of(member)];
+    return column < 0 || row < 0 ? -1 : row * across.count + column;
+  };
   const cells = tallies(outcome.values, rows, across.count * up.count, cellOf);
   const means = Float64Array.from(cells, ({ count, mean }) => (count > 0 ? mean : NaN));
   const [low, high] = extent(means);
