@@ -32,7 +32,7 @@ class Carom:
     def __call__(self, *arguments, settings=None, status=0, **options):
         command = self.command(*arguments, settings=settings)
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def json(self, *arguments, settings=None):

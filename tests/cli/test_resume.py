@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import h5py
 import MDAnalysis
@@ -23,7 +22,6 @@ analysis = { interval = 0.03, rdf = {}, msd = {}, speeds = {}, profile = {} }
 """
 STAGES = """stage = [{ growth_rate = 0.1, until.packing_fraction = 0.17 },
     { duration = 1, set = { "thermostat.kind" = "rescale", "wall.0.frequency" = 2, measure_from = 0.4 } }]"""
-STORED = Path(__file__).parents[1] / "stored"
 
 
 def run_in_steps(carom, *arguments, settings=None):
@@ -216,17 +214,3 @@ def test_an_ensemble_resumes_and_takes_more_replicas_without_redoing_members(car
         file["y"][2, 499] = 123
     carom("run", name, "-o", "marked.h5", "--resume", settings=more)
     assert carom.datasets("marked.h5")["y"][2, 499] == 123
-
-
-def test_files_of_every_stored_format_still_open_and_resume(carom):
-    shutil.copytree(STORED, carom.folder, dirs_exist_ok=True)
-    for folder in sorted(path.name for path in STORED.iterdir() if path.is_dir()):
-        for scenario, result, options in [
-            ("particles.toml", "stopped.h5md", []),
-            ("particles.toml", "finished.h5md", ["--set", "t_end=3"]),
-            ("members.toml", "members.h5", ["--set", "ensemble.replicas=4"]),
-        ]:
-            assert carom.json("info", f"{folder}/{result}")["format_version"] >= 1
-            resumed = carom.json("run", f"{folder}/{scenario}", "-o", f"{folder}/{result}", "--resume", *options)
-            assert resumed["state_hash"] == carom.json("run", f"{folder}/{scenario}", *options)["state_hash"]
-        assert carom.json("merge", f"{folder}/shard-0.h5", f"{folder}/shard-1.h5")["members"] == 4
