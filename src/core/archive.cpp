@@ -1,5 +1,7 @@
 #include "core/archive.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -36,6 +38,24 @@ std::size_t Archive::count(std::uint64_t count, std::size_t bytes_each) {
   one(count);
   if (left_ && count > *left_ / bytes_each) throw Damaged("it ends too soon");
   return count;
+}
+
+void Archive::section(std::string_view tag, std::uint32_t version, const std::function<void(std::uint32_t)>& body) {
+  if (!has_section_marks_) {
+    body(1);
+    return;
+  }
+  std::string stored_tag(tag);
+  std::uint32_t stored_version = version;
+  (*this)(stored_tag, stored_version);
+  seal();
+  if (stored_tag != tag) throw Damaged(fmt::format("its section \"{}\" is missing", tag));
+  if (stored_version > version) {
+    throw TooNew(
+        fmt::format("version {} of its section \"{}\", and this Carom reads up to {}", stored_version, tag, version));
+  }
+  body(stored_version);
+  seal();
 }
 
 void Archive::seal() {

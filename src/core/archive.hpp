@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "core/hash.hpp"
@@ -18,11 +19,18 @@ namespace carom {
 static_assert(std::endian::native == std::endian::little, "stored bytes are little-endian");
 
 /// Saves values as bytes, or loads them, by one list of members: a type joins in with `void transfer(Archive&)`.
-/// A change to any such list is a change to the checkpoint format.
+/// The members have no names, so a checkpoint keeps them in sections, each with a tag and a version. To add a member,
+/// raise its section's version, and transfer the member only from that version on.
 class Archive {
  public:
   /// What was loaded is not what was saved.
   class Damaged : public std::runtime_error {
+   public:
+    using std::runtime_error::runtime_error;
+  };
+
+  /// A later release has saved it.
+  class TooNew : public std::runtime_error {
    public:
     using std::runtime_error::runtime_error;
   };
@@ -51,14 +59,30 @@ class Archive {
 
   void bytes(std::span<std::byte> bytes);
 
+  /// Transfers a number of elements, and never loads more than the bytes that are left can hold.
+  std::size_t count(std::uint64_t count, std::size_t bytes_each);
+
+  /// Transfers whether an optional has a value, but not that value.
+  template <class Value>
+  bool is_there(std::optional<Value>& value) {
+    bool has_value = value.has_value();
+    one(has_value);
+    if (has_value != value.has_value()) value = has_value ? std::optional<Value>(std::in_place) : std::nullopt;
+    return has_value;
+  }
+
+  /// Transfers the tag, the version, what `body` lists, and a seal. `body` is told the version that was stored, or
+  /// `version` when saving. Throws Damaged for another tag, and TooNew for a later version.
+  void section(std::string_view tag, std::uint32_t version, const std::function<void(std::uint32_t)>& body);
+
+  /// Checkpoints of format 1 hold version 1 of each section, with no tag, version or seal around it.
+  void omit_section_marks() { has_section_marks_ = false; }
+
   /// A checksum of all so far. Trust nothing that has been loaded until this has returned.
   void seal();
 
  private:
   Archive(Channel channel, std::optional<std::uint64_t> left) : channel_(std::move(channel)), left_(left) {}
-
-  /// Never loads more than the bytes that are left can hold.
-  std::size_t count(std::uint64_t count, std::size_t bytes_each);
 
   template <class Value>
   void one(Value& value) {
@@ -71,10 +95,7 @@ class Archive {
     } else if constexpr (requires { value.transfer(*this); }) {
       value.transfer(*this);
     } else if constexpr (requires { value.has_value(); }) {
-      bool is_there = value.has_value();
-      one(is_there);
-      if (is_there != value.has_value()) value = is_there ? Value(std::in_place) : std::nullopt;
-      if (is_there) one(*value);
+      if (is_there(value)) one(*value);
     } else if constexpr (requires { value.resize(0); }) {
       if constexpr (std::is_arithmetic_v<typename Value::value_type>) {
         in_bulk(value);
@@ -90,6 +111,7 @@ class Archive {
   Channel channel_;
   std::optional<std::uint64_t> left_;
   Hasher checksum_;
+  bool has_section_marks_ = true;
 };
 
 }  // namespace carom

@@ -19,17 +19,17 @@ namespace {
   throw WriteError(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(error)));
 }
 
-void transfer_checkpoint(Archive archive, const std::string& name, const CheckpointBody& body) {
+void transfer_checkpoint(Archive archive, const CheckpointBody& body) {
   constexpr auto mark = std::to_array("carom checkpoint");
   auto stored_mark = mark;
   std::uint32_t version = checkpoint_format_version;
   archive(stored_mark, version);
   if (stored_mark != mark) throw Archive::Damaged("it does not begin as one");
   if (version > checkpoint_format_version) {
-    throw InputError(
-        fmt::format("the checkpoint in {} has format version {}, and this Carom reads up to {}; use a later Carom",
-                    name, version, checkpoint_format_version));
+    throw Archive::TooNew(
+        fmt::format("format version {}, and this Carom reads up to {}", version, checkpoint_format_version));
   }
+  if (version == 1) archive.omit_section_marks();
   body(archive);
   archive.seal();
 }
@@ -50,7 +50,7 @@ void save_through(const std::function<void(std::span<const std::byte>)>& write, 
       gathered.insert(gathered.end(), piece.begin(), piece.end());
     }
   };
-  transfer_checkpoint(Archive::saving(take), "", body);
+  transfer_checkpoint(Archive::saving(take), body);
   flush();
 }
 
@@ -62,7 +62,7 @@ void load_embedded(const std::string& name, const CheckpointBody& body) {
     hdf5::read(dataset, H5T_NATIVE_UINT8, piece.data(), {next}, {piece.size()});
     next += piece.size();
   };
-  transfer_checkpoint(Archive::loading(read, hdf5::shape_of(dataset).at(0)), name, body);
+  transfer_checkpoint(Archive::loading(read, hdf5::shape_of(dataset).at(0)), body);
 }
 
 }  // namespace
@@ -123,10 +123,12 @@ void load_checkpoint(const std::filesystem::path& path, const CheckpointBody& bo
         if (!file.read(reinterpret_cast<char*>(piece.data()), std::ssize(piece)))
           throw Archive::Damaged("it cannot be read");
       };
-      transfer_checkpoint(Archive::loading(read, size), name, body);
+      transfer_checkpoint(Archive::loading(read, size), body);
     } else {
       load_embedded(name, body);
     }
+  } catch (const Archive::TooNew& error) {
+    throw InputError(fmt::format("the checkpoint in {} has {}; use a later Carom", name, error.what()));
   } catch (const Archive::Damaged& error) {
     refuse(error);
   } catch (const hdf5::Error& error) {

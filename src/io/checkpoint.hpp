@@ -10,8 +10,8 @@
 // All that a run needs to go on, in a file of its own or inside a finished result. docs/batch.md has the format.
 namespace carom {
 
-/// A release reads every earlier version.
-inline constexpr std::uint32_t checkpoint_format_version = 1;
+/// Of the frame around the sections, which have versions of their own. A release reads every earlier version.
+inline constexpr std::uint32_t checkpoint_format_version = 2;
 
 using CheckpointBody = std::function<void(Archive&)>;
 

@@ -50,7 +50,7 @@ GrowthRun::GrowthRun(const Growth& growth, const State& state, double temperatur
       // The start may be nearly jammed, and nothing has been measured yet.
       next_length(0x1p-28 * change_each_epoch / std::abs(rate)) {}
 
-void GrowthRun::transfer(Archive& archive) {
+void GrowthRun::transfer(Archive& archive, std::uint32_t /*version*/) {
   archive(rate, end_time, last_fraction, last_compressibility, held_temperature, ends_at_fraction, impulse,
           compressibility, start_temperature, next_length, has_collided, until_full, until_too_large);
   for (Reading* reading : {&totals, &gathered}) archive(reading->virial, reading->collisions, reading->heat);

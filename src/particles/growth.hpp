@@ -35,7 +35,7 @@ struct GrowthRun {
   /// Why it cannot reach its end.
   [[nodiscard]] std::optional<std::string> fault(const State& state) const;
 
-  void transfer(Archive& archive);
+  void transfer(Archive& archive, std::uint32_t version);
 
   /// For the radii at the epoch's start.
   double rate = 0;

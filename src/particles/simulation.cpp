@@ -52,6 +52,13 @@ struct Simulation::Parts {
     if (jumps) sample();
   }
 
+  void transfer_averages(Archive& archive) {
+    archive.section("averages", 1, [&](std::uint32_t /*version*/) {
+      archive(gauge, conserved_energy);
+      archive.seal();
+    });
+  }
+
   Motion motion;
   PressureGauge gauge;
   std::optional<double> conserved_energy;
@@ -77,16 +84,14 @@ void SimulationArchive::save(const Simulation& simulation, Archive& archive) {
   Simulation::Parts& parts = *simulation.parts_;
   // Saving changes nothing that bears on the motion.
   transfer(archive, const_cast<State&>(parts.motion.state()));
-  archive(parts.gauge, parts.conserved_energy);
-  archive.seal();
+  parts.transfer_averages(archive);
 }
 
 Simulation SimulationArchive::load(Archive& archive, const Execution& execution) {
   State state;
   transfer(archive, state);
   auto parts = std::make_unique<Simulation::Parts>(std::move(state), execution);
-  archive(parts->gauge, parts->conserved_energy);
-  archive.seal();
+  parts->transfer_averages(archive);
   return Simulation(std::move(parts));
 }
 

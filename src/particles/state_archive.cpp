@@ -26,69 +26,101 @@ void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles) {
 }
 
 void transfer_space(Archive& archive, Space& space) {
-  archive(space.growth, space.reach, space.contacts, space.restitution, space.wall_restitution, space.collapse_time,
-          space.hop_time, space.kick_rate, space.kick_temperature, space.seed, space.epoch, space.horizon,
-          space.touching_images);
-  for (WallState& wall : space.walls) {
-    transfer_wall(archive, wall);
-    archive(wall.phase);
-  }
+  archive.section("space", 1, [&](std::uint32_t /*version*/) {
+    archive(space.growth, space.reach, space.contacts, space.restitution, space.wall_restitution, space.collapse_time,
+            space.hop_time, space.kick_rate, space.kick_temperature, space.seed, space.epoch, space.horizon,
+            space.touching_images);
+    for (WallState& wall : space.walls) {
+      transfer_wall(archive, wall);
+      archive(wall.phase);
+    }
+  });
   std::vector<Obstacle> obstacles;
   if (space.obstacles) obstacles.assign(space.obstacles->obstacles().begin(), space.obstacles->obstacles().end());
-  transfer_obstacles(archive, obstacles);
-  archive.seal();
+  archive.section("obstacles", 1, [&](std::uint32_t /*version*/) {
+    transfer_obstacles(archive, obstacles);
+    archive.seal();
+  });
   if (archive.is_loading() && !obstacles.empty())
     space.obstacles = std::make_shared<ObstacleField>(obstacles, space.dimensions);
 }
 
-/// They are stored by id.
+/// Flights are stored by id and member by member, so that their layout in memory is free to change.
 void transfer_flights(Archive& archive, State& state) {
+  using Row = std::array<double, 8>;
+  const std::size_t count = archive.count(state.size(), sizeof(Row));
   if (archive.is_loading()) {
-    archive.in_bulk(state.flights);
-    state.places.resize(state.size());
+    state.flights.resize(count);
+    state.places.resize(count);
     std::iota(state.places.begin(), state.places.end(), Index{0});
-    return;
   }
-  std::uint64_t count = state.size();
-  archive(count);
   constexpr std::size_t piece_size = 16384;
-  std::vector<Flight> piece;
+  std::vector<Row> piece;
   for (std::size_t first = 0; first < count; first += piece_size) {
-    piece.resize(std::min<std::size_t>(piece_size, count - first));
-    for_ids(state, first, first + piece.size(), [&](std::size_t id) { piece[id - first] = state.flight(id); });
-    archive.bytes(std::as_writable_bytes(std::span(piece)));
+    piece.resize(std::min(piece_size, count - first));
+    if (archive.is_loading()) archive.bytes(std::as_writable_bytes(std::span(piece)));
+    for_ids(state, first, first + piece.size(), [&](std::size_t id) {
+      Flight& flight = state.flight(id);
+      auto& [x, y, z, vx, vy, vz, time, radius] = piece[id - first];
+      if (archive.is_loading()) {
+        flight = {{x, y, z}, {vx, vy, vz}, time, radius};
+      } else {
+        piece[id - first] = {flight.position[0], flight.position[1], flight.position[2], flight.velocity[0],
+                             flight.velocity[1], flight.velocity[2], flight.time,        flight.radius};
+      }
+    });
+    if (!archive.is_loading()) archive.bytes(std::as_writable_bytes(std::span(piece)));
   }
+}
+
+void transfer_conditions(Archive& archive, Conditions& conditions) {
+  archive.section("conditions", 1, [&](std::uint32_t /*version*/) {
+    auto& [collisions, thermostat, walls] = conditions;
+    archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
+            thermostat.temperature, thermostat.rate);
+    for (Wall& wall : walls) transfer_wall(archive, wall);
+  });
+}
+
+void transfer_tally(Archive& archive, State& state) {
+  archive.section("tally", 1, [&](std::uint32_t /*version*/) {
+    Tally& tally = state.tally;
+    tally.carry();  // Or its digits would depend on the scheduler.
+    archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
+            tally.wall_impulse, tally.obstacle_impulse);
+    // One scheduler moves on to the next tick only with an event.
+    state.stall_watch.count(state.now, 0);
+    archive(state.stall_watch);
+    archive.seal();
+  });
 }
 
 }  // namespace
 
 void transfer(Archive& archive, State& state) {
-  Box& box = state.box;
-  archive(box.dimensions, box.size, box.boundary, box.gravity);
-  archive.seal();
-  if (archive.is_loading()) state.space = space_of(box);
+  archive.section("box", 1, [&](std::uint32_t /*version*/) {
+    archive(state.box.dimensions, state.box.size, state.box.boundary, state.box.gravity);
+    archive.seal();
+  });
+  if (archive.is_loading()) state.space = space_of(state.box);
   transfer_space(archive, state.space);
-
-  auto& [collisions, thermostat, walls] = state.conditions;
-  archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
-          thermostat.temperature, thermostat.rate);
-  for (Wall& wall : walls) transfer_wall(archive, wall);
-
-  auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
-  archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
-  transfer_flights(archive, state);
-  archive.in_bulk(state.images);
-  archive(state.masses, state.species, state.epoch_start, state.epoch_end, state.now, state.time,
-          state.thermostat_start, state.rescalings, state.growth);
-
-  Tally& tally = state.tally;
-  tally.carry();  // Or its digits would depend on the scheduler.
-  archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
-          tally.wall_impulse, tally.obstacle_impulse);
-  // One scheduler moves on to the next tick only with an event.
-  state.stall_watch.count(state.now, 0);
-  archive(state.stall_watch);
-  archive.seal();
+  transfer_conditions(archive, state.conditions);
+  archive.section("scales", 1, [&](std::uint32_t /*version*/) {
+    auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
+    archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
+  });
+  archive.section("particles", 1, [&](std::uint32_t /*version*/) {
+    transfer_flights(archive, state);
+    archive.in_bulk(state.images);
+    archive(state.masses, state.species);
+  });
+  archive.section("clock", 1, [&](std::uint32_t /*version*/) {
+    archive(state.epoch_start, state.epoch_end, state.now, state.time, state.thermostat_start, state.rescalings);
+  });
+  archive.section("growth", 1, [&](std::uint32_t version) {
+    if (archive.is_there(state.growth)) state.growth->transfer(archive, version);
+  });
+  transfer_tally(archive, state);
 }
 
 }  // namespace carom

@@ -49,8 +49,10 @@ void ParticleCourse::transfer(Archive& archive) {
   std::uint64_t scenario = scenario_.fingerprint;
   std::string summaries = stage_summaries_.dump();
   if (record_) loaded_mark_ = record_->mark();
-  archive(scenario, stage_, stage_start_, summaries, loaded_mark_);
-  archive.seal();
+  archive.section("run", 1, [&](std::uint32_t /*version*/) {
+    archive(scenario, stage_, stage_start_, summaries, loaded_mark_);
+    archive.seal();
+  });
   if (archive.is_loading()) {
     if (scenario != scenario_.fingerprint || stage_ > scenario_.stages.size())
       throw Archive::Damaged("it is of another scenario");
@@ -60,7 +62,8 @@ void ParticleCourse::transfer(Archive& archive) {
   } else {
     SimulationArchive::save(*simulation_, archive);
   }
-  for (const auto& analysis : analyses_) analysis->transfer(archive);
+  for (const auto& analysis : analyses_)
+    archive.section("analysis", 1, [&](std::uint32_t /*version*/) { analysis->transfer(archive); });
 }
 
 void ParticleCourse::save_to(const std::filesystem::path& checkpoint) {
