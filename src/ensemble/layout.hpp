@@ -8,6 +8,7 @@
 
 #include "carom/run/run.hpp"
 #include "core/archive.hpp"
+#include "core/defaults.hpp"
 #include "core/member_status.hpp"
 
 // An ensemble's results, whatever the model: a table with a row for each member.
@@ -52,6 +53,7 @@ struct Column : Quantity {
 
 struct EnsembleLayout {
   std::string model;
+  Defaults defaults = Defaults::current;
   /// The resolved scenario.
   std::string config;
   /// The members' axes, the slowest first. A single run has none.

@@ -15,7 +15,7 @@ constexpr hsize_t most_event_chunks = 1024;
 
 EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout)
     : layout_(layout),
-      file_(path, most_event_chunks, "members", layout.members(), layout.config),
+      file_(path, most_event_chunks, "members", layout.members(), layout.config, layout.defaults),
       failures_(file_.root(), "failures", "failure", 64) {
   const hdf5::Handle& root = file_.root();
   hdf5::set_attribute(root, "model", layout.model, hdf5::Text::variable_length);

@@ -41,6 +41,7 @@ struct H5mdLayout {
   std::optional<double> expected_events;
   /// The resolved scenario.
   std::string config;
+  Defaults defaults = Defaults::current;
   std::uint64_t input_hash = 0;
   std::uint64_t scenario_hash = 0;
   /// Of the checkpoint that the finished file keeps. Zero if it keeps none.

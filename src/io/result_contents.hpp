@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "carom/run/run.hpp"
+#include "core/defaults.hpp"
 
 namespace carom {
 
@@ -54,6 +55,8 @@ struct ResultContents {
   /// JSON, if the file is complete.
   std::string summary;
   std::variant<TrajectoryContents, EnsembleContents> details;
+
+  [[nodiscard]] Defaults defaults() const { return format_version == 1 ? Defaults::of_format_1 : Defaults::current; }
 };
 
 /// Works on a run that is in progress or was killed, too. Throws InputError if the file is not one that it can read.

@@ -21,7 +21,7 @@ void write_summary(const hdf5::Handle& dataset, std::string summary) {
 }  // namespace
 
 ResultFile::ResultFile(const std::filesystem::path& path, hsize_t most_chunks, std::string units, std::uint64_t planned,
-                       const std::string& config, std::size_t more_summary_bytes)
+                       const std::string& config, Defaults defaults, std::size_t more_summary_bytes)
     : file_(hdf5::create_file(path.string(), most_chunks)),
       parameters_(hdf5::create_group(file_, "parameters")),
       units_(std::move(units)) {
@@ -29,7 +29,7 @@ ResultFile::ResultFile(const std::filesystem::path& path, hsize_t most_chunks, s
   hdf5::check(H5Fget_vfd_handle(file_.id(), H5P_DEFAULT, &descriptor));
   descriptor_ = *static_cast<int*>(descriptor);
 
-  hdf5::set_attribute(parameters_, "format_version", result_format_version);
+  hdf5::set_attribute(parameters_, "format_version", static_cast<std::int32_t>(defaults));
   hdf5::set_attribute(parameters_, "config", config, hdf5::Text::variable_length);
   set_count(units_ + "_planned", static_cast<std::int64_t>(planned));
   set_count(units_ + "_committed", 0);

@@ -6,12 +6,13 @@
 #include <map>
 #include <string>
 
+#include "core/defaults.hpp"
 #include "io/hdf5.hpp"
 
 namespace carom {
 
 /// Of what Carom keeps in its result files. A release reads every earlier version.
-inline constexpr std::int32_t result_format_version = 1;
+inline constexpr std::int32_t result_format_version = static_cast<std::int32_t>(Defaults::current);
 
 /// What all results share: the group `parameters`, and the order of writes that keeps committed work readable after a
 /// kill or on a full disk. Every member throws hdf5::Error.
@@ -19,7 +20,7 @@ class ResultFile {
  public:
   /// The file must not exist. `units` names what is counted: "frames" or "members". `config` is the resolved scenario.
   ResultFile(const std::filesystem::path& path, hsize_t most_chunks, std::string units, std::uint64_t planned,
-             const std::string& config, std::size_t more_summary_bytes = 0);
+             const std::string& config, Defaults defaults, std::size_t more_summary_bytes = 0);
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
 

@@ -64,12 +64,15 @@ struct Simulation::Parts {
   std::optional<double> conserved_energy;
 };
 
-Simulation::Simulation(ParticleSystem system, const Execution& execution) {
+Simulation SimulationArchive::start(ParticleSystem system, const Execution& execution, Defaults defaults) {
   validate(system);
-  State state = make_state(system);
+  State state = make_state(system, defaults);
   system = {};  // Frees the memory before the scheduler takes its own.
-  parts_ = std::make_unique<Parts>(std::move(state), execution);
+  return Simulation(std::make_unique<Simulation::Parts>(std::move(state), execution));
 }
+
+Simulation::Simulation(ParticleSystem system, const Execution& execution)
+    : Simulation(SimulationArchive::start(std::move(system), execution, Defaults::current)) {}
 
 Simulation::Simulation(const Snapshot& snapshot, const Execution& execution) {
   if (!snapshot.contents_) throw InputError("the snapshot is empty; use one that Simulation::save() returned");

@@ -8,8 +8,9 @@
 
 namespace carom {
 
-State make_state(const ParticleSystem& system) {
+State make_state(const ParticleSystem& system, Defaults defaults) {
   State state;
+  state.defaults = defaults;
   state.box = system.box;
   state.conditions = system.conditions;
   state.space = space_of(system);

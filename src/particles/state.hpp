@@ -9,6 +9,7 @@
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
 #include "core/big_vector.hpp"
+#include "core/defaults.hpp"
 #include "core/workers.hpp"
 #include "particles/event.hpp"
 #include "particles/growth.hpp"
@@ -23,6 +24,7 @@ namespace carom {
 /// A double resolves only 10^-7 at t = 10^9, so time is cut into epochs, and events are timed from their epoch's start.
 /// Whatever touches all particles happens between two epochs, whose lengths depend on the motion alone.
 struct State {
+  Defaults defaults = Defaults::current;
   Box box;
   Conditions conditions;
   Space space;
@@ -96,7 +98,7 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
 }
 
 /// The state at time zero of a system that has passed validate().
-State make_state(const ParticleSystem& system);
+State make_state(const ParticleSystem& system, Defaults defaults = Defaults::current);
 
 /// A particle now, wrapped into the box.
 Particle particle_now(const State& state, std::size_t id);

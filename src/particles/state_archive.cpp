@@ -98,8 +98,10 @@ void transfer_tally(Archive& archive, State& state) {
 }  // namespace
 
 void transfer(Archive& archive, State& state) {
-  archive.section("box", 1, [&](std::uint32_t /*version*/) {
+  archive.section("box", 2, [&](std::uint32_t version) {
     archive(state.box.dimensions, state.box.size, state.box.boundary, state.box.gravity);
+    if (version == 1) state.defaults = Defaults::of_format_1;
+    if (version >= 2) archive(state.defaults);
     archive.seal();
   });
   if (archive.is_loading()) state.space = space_of(state.box);

@@ -13,6 +13,8 @@ void transfer(Archive& archive, State& state);
 
 /// A simulation as bytes, without a copy in memory. Loading throws Archive::Damaged.
 struct SimulationArchive {
+  /// As Simulation's constructor. A stored ensemble's remaining members need its `defaults`.
+  static Simulation start(ParticleSystem system, const Execution& execution, Defaults defaults);
   static void save(const Simulation& simulation, Archive& archive);
   static Simulation load(Archive& archive, const Execution& execution);
   static const Motion& motion_of(const Simulation& simulation);

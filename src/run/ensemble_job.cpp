@@ -67,6 +67,7 @@ void EnsembleJob::read(const Scenario::Document& document, const RunOptions& opt
   source = members_of(plan.emplace(document), document.folder(), options.execution);
   const auto [index, count] = options.shard;
   work = {.config = source->layout.config,
+ .defaults = document.defaults,
           .members = {index, count, index < plan->members() ? (plan->members() - index - 1) / count + 1 : 0},
           .stock = MemberStock(plan->replicas()),
           .member_folder = std::filesystem::absolute(output.member_folder()).string(),
@@ -80,10 +81,11 @@ void EnsembleJob::read(const Scenario::Document& document, const RunOptions& opt
   layout.last_axis_is_replica = false;
 }
 
-void EnsembleJob::resume(const Scenario::Document& document, const RunOptions& options) {
+void EnsembleJob::resume(Scenario::Document document, const RunOptions& options) {
   const std::string name = output.path().string();
   const std::vector<RunPart> parts = read_run_parts(output.path());
   const RunPart& last = parts.back();
+  document.defaults = last.contents.defaults();
   read(document, options);
   const Resumption resumption = resume_scenario(document, work.config, last.contents.config, name);
   read(resumption.document, options);

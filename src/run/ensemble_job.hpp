@@ -40,7 +40,7 @@ struct EnsembleJob {
 
  private:
   void read(const Scenario::Document& document, const RunOptions& options);
-  void resume(const Scenario::Document& document, const RunOptions& options);
+  void resume(Scenario::Document document, const RunOptions& options);
 };
 
 }  // namespace carom

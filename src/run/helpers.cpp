@@ -46,7 +46,7 @@ std::string wait_for(Peers& peers, int rank, const std::function<void()>& meanwh
 
 void compute_share(const MemberWork& work, Peers& peers, const RunOptions& options,
                    const std::function<bool()>& should_stop) {
-  const Scenario::Document document{"scenario", std::nullopt, parse_toml(work.config, "scenario")};
+  const Scenario::Document document{"scenario", std::nullopt, parse_toml(work.config, "scenario"), {}, work.defaults};
   const EnsemblePlan plan(document);
   const auto source = members_of(plan, "", options.execution);
   const auto rank = static_cast<std::uint64_t>(peers.rank());

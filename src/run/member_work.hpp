@@ -15,6 +15,7 @@ namespace carom {
 struct MemberWork {
   /// The resolved scenario.
   std::string config;
+  Defaults defaults = Defaults::current;
   MemberRange members;
   std::uint64_t block_size = 1;
   MemberStock stock;
@@ -31,7 +32,7 @@ struct MemberWork {
                                                                 const std::function<bool()>& should_stop) const;
 
   void transfer(Archive& archive) {
-    archive(config, members.first, members.stride, members.count, block_size, stock, member_folder, checkpoint_folder,
+    archive(config, defaults, members.first, members.stride, members.count, block_size, stock, member_folder, checkpoint_folder,
             resumes);
   }
 };

@@ -66,6 +66,8 @@ std::vector<RunPart> read_shards(std::span<const fs::path> results) {
     std::string difference = first_difference(own, scenario);
     if (shard.contents.input_hash != shards.front().contents.input_hash)
       difference = "its table of members or its start file held other values";
+    if (shard.contents.defaults() != shards.front().contents.defaults())
+      difference = "it was begun by a Carom with other defaults";
     if (const std::uint64_t count = shard_of(shards.front()).count;
         difference.empty() && shard_of(shard).count != count) {
       difference = fmt::format("it is one of {} shards, and not of {}", shard_of(shard).count, count);
@@ -105,7 +107,7 @@ Report merge(std::span<const fs::path> results, const RunOptions& options) {
   }
   const std::vector<RunPart> shards = read_shards(results);
   const RunPart& first = shards.front();
-  return merge_members({"merged", std::nullopt, parse_toml(first.contents.config, first.path.string())}, shards, plain);
+  return merge_members({"merged", std::nullopt, parse_toml(first.contents.config, first.path.string()), {}, first.contents.defaults()}, shards, plain);
 }
 
 }  // namespace carom

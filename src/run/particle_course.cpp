@@ -34,7 +34,7 @@ ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execu
     load_checkpoint(resume_from, [&](Archive& archive) { transfer(archive); });
   } else {
     recipe.means.threads = execution.threads;
-    simulation_.emplace(make_start(std::move(recipe)), execution);
+    simulation_.emplace(SimulationArchive::start(make_start(std::move(recipe)), execution, layout_.defaults));
     make_analyses();
   }
 }

@@ -52,7 +52,7 @@ void require_particle_memory(const ParticleScenario& scenario, const std::string
 
 H5mdLayout layout_of(const ParticleScenario& scenario) {
   H5mdLayout layout{
-      .fields = {false, false, false, true}, .stages = scenario.stages.size(), .config = scenario.resolved};
+      .fields = {false, false, false, true}, .stages = scenario.stages.size(), .config = scenario.resolved, .defaults = scenario.start.recipe.defaults};
   for (const SpeciesRecipe& kind : scenario.start.recipe.species) layout.species_names.push_back(kind.name);
   FrameFields& fields = layout.fields;
   for (const Stage& stage : scenario.stages) {

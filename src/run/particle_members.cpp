@@ -117,7 +117,7 @@ class ParticleMembers final : public MemberSource {
 
  private:
   [[nodiscard]] ParticleScenario read(std::uint64_t member) const {
-    ParticleScenario scenario = read_particle_scenario(plan_.tree_of(member), folder_);
+    ParticleScenario scenario = read_particle_scenario(plan_.tree_of(member), folder_, plan_.defaults());
     // Asking the system takes longer than a small member runs.
     if (particle_memory(scenario) > 2 * surveyed_memory_)
       require_particle_memory(scenario, plan_.tree().origin.place());

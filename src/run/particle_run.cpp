@@ -43,13 +43,14 @@ struct ParticleJob {
   }
 
   static ParticleScenario read(const Scenario::Document& document) {
-    ParticleScenario scenario = read_particle_scenario(document.root, document.folder());
+    ParticleScenario scenario = read_particle_scenario(document.root, document.folder(), document.defaults);
     require_particle_memory(scenario, document.root.origin.place());
     return scenario;
   }
 
-  void resume(const Scenario::Document& document, const std::vector<RunPart>& parts) {
+  void resume(Scenario::Document document, const std::vector<RunPart>& parts) {
     const ResultContents& last = parts.back().contents;
+    document.defaults = last.defaults();
     const Resumption resumption =
         resume_scenario(document, read(document).resolved, last.config, output.path().string());
     scenario = read(resumption.document);

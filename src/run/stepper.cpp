@@ -77,7 +77,7 @@ ParticleScenario read_for_stepping(const Scenario::Document& document, StartFile
     root.put("t_end", measure_from != nullptr ? *measure_from : Value{0.0, root.origin});
   }
   if (arrays != nullptr) remove_what_arrays_give(root, *arrays);
-  ParticleScenario scenario = read_particle_scenario(std::move(root), document.folder(), arrays);
+  ParticleScenario scenario = read_particle_scenario(std::move(root), document.folder(), document.defaults, arrays);
   require_particle_memory(scenario, place);
   return scenario;
 }

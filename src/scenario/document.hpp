@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "carom/scenario/scenario.hpp"
+#include "core/defaults.hpp"
 #include "scenario/value.hpp"
 
 namespace carom {
@@ -24,6 +25,9 @@ struct Scenario::Document {
     Origin origin;
   };
   std::vector<Override> overrides;
+
+  /// They differ from the current ones only for a stored run.
+  Defaults defaults = Defaults::current;
 
   /// What its file paths are relative to.
   [[nodiscard]] std::filesystem::path folder() const { return file ? file->parent_path() : ""; }

@@ -26,6 +26,7 @@ class EnsemblePlan {
   ~EnsemblePlan() = default;
 
   [[nodiscard]] const std::string& model() const { return model_; }
+  [[nodiscard]] Defaults defaults() const { return defaults_; }
   [[nodiscard]] Keys keys() const { return keys_; }
   [[nodiscard]] std::uint64_t members() const { return points_ * replicas_; }
   [[nodiscard]] std::uint64_t replicas() const { return replicas_; }
@@ -61,6 +62,7 @@ class EnsemblePlan {
   void count_members(const Value& ensemble);
 
   std::string model_;
+  Defaults defaults_;
   std::vector<Key> keys_;
   Value tree_;
   /// The grid's or the table's keys, then the random ones.

@@ -11,7 +11,7 @@
 
 namespace carom {
 
-ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, StartFile* arrays) {
+ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, Defaults defaults, StartFile* arrays) {
   const std::vector<Key> keys = keys_of_model(particle_model);
   conform(tree, keys);
   const Setting root(tree, "");
@@ -22,6 +22,7 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
 
   ParticleScenario scenario{read_start(root, folder, arrays)};
   StartRecipe& recipe = scenario.start.recipe;
+  recipe.defaults = defaults;
   recipe.given.obstacles = read_obstacles(root, recipe.given.box, recipe.copy_count());
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
   scenario.has_stages = !root.has("t_end");

@@ -26,6 +26,7 @@ struct ParticleScenario {
 };
 
 /// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Throws InputError.
-ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, StartFile* arrays = nullptr);
+ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, Defaults defaults,
+ StartFile* arrays = nullptr);
 
 }  // namespace carom

@@ -141,7 +141,7 @@ std::uint64_t fingerprint_of(const Value& resolved) {
 Resumption resume_scenario(const Scenario::Document& wanted, const std::string& wanted_config,
                            const std::string& config, const std::string& result) {
   Value resolved = parse_toml(wanted_config, wanted.name);
-  Resumption resumption{{wanted.name, wanted.file, parse_toml(config, result)}};
+  Resumption resumption{{wanted.name, wanted.file, parse_toml(config, result), {}, wanted.defaults}};
   Value& stored = resumption.document.root;
 
   keep_first_defaults(wanted.root, stored, resolved);

@@ -76,7 +76,7 @@ ParticleSystem Scenario::particle_system() const {
     throw InputError(
         fmt::format("{} is not one system of particles; give it to run()", document_->root.origin.place()));
   }
-  return make_start(read_particle_scenario(document_->root, document_->folder()).start.recipe);
+  return make_start(read_particle_scenario(document_->root, document_->folder(), document_->defaults).start.recipe);
 }
 
 std::vector<BuiltInScenario> built_in_scenarios() {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "carom/particles/system.hpp"
+#include "core/defaults.hpp"
 
 namespace carom {
 
@@ -91,6 +92,7 @@ struct StartRecipe {
   std::array<std::int64_t, 3> copies{1, 1, 1};
   /// Whether overlaps among the given particles are grown out.
   bool regrows = false;
+  Defaults defaults = Defaults::current;
   GrowthMeans means;
 
   /// With the copies.
