@@ -24,6 +24,7 @@ add_library(carom_engine OBJECT
   particles/event_log.cpp
   particles/geometry.cpp
   particles/growth.cpp
+  particles/guard_control.cpp
   particles/motion.cpp
   particles/overlap_grid.cpp
   particles/pressure_gauge.cpp

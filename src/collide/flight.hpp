@@ -57,8 +57,10 @@ struct Space {
 
   double restitution = 1;
   double wall_restitution = 1;
+  /// The two forms of the collapse guard, of which at least one is zero.
   double collapse_time = 0;
-  /// How long one hop of a resting ball lasts.
+  double elastic_speed = 0;
+  /// How long one hop of a resting ball lasts, unless it hops at `elastic_speed`.
   double hop_time = 0;
 
   std::array<WallState, wall_count> walls{};
@@ -79,6 +81,7 @@ struct Space {
 
   [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
   [[nodiscard]] bool is_inelastic() const { return restitution < 1 || wall_restitution < 1; }
+  [[nodiscard]] bool may_collapse() const { return is_inelastic() && collapse_time == 0 && elastic_speed == 0; }
 };
 
 inline Vec3 position_at(const Flight& flight, double time, const Space& space) {
@@ -99,10 +102,10 @@ inline void move_to(Flight& flight, double time, const Space& space) {
   flight.time = time;
 }
 
-/// The collapse guard of Luding and McNamara (1998). Only an epoch's first flights start at zero, and not with an
-/// event.
-inline bool follows_closely(const Flight& flight, double time, const Space& space) {
-  return flight.time > 0 && time - flight.time < space.collapse_time;
+/// The collapse guard by time, of Luding and McNamara (1998). Only an epoch's first flights start at zero, and not with
+/// an event.
+inline bool follows_closely(double start, double time, const Space& space) {
+  return start > 0 && time - start < space.collapse_time;
 }
 
 inline constexpr double next_instant_factor = 1 + 0x1p-52;

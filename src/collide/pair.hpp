@@ -96,7 +96,7 @@ struct PairImpulse {
   /// From b's centre to a's.
   Vec3 separation;
   double strength;
-  /// Whether the collapse guard made it elastic.
+  /// Whether the collapse guard acted.
   bool guarded;
 };
 
@@ -115,7 +115,7 @@ struct PairImpulse {
 /// Starts both particles' next flights with a collision at `time`.
 inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, double contact_factor, double time,
                            const Vec3& shift, const Space& space) {
-  const bool guarded = space.restitution < 1 && (follows_closely(a, time, space) || follows_closely(b, time, space));
+  bool guarded = space.restitution < 1 && follows_closely(std::max(a.time, b.time), time, space);
   move_to(a, time, space);
   move_to(b, time, space);
   // The actual separation, not the contact distance: the difference would show as a drift in energy.
@@ -130,8 +130,14 @@ inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, d
   // mass_a + mass_b would be the same in every collision, and add up.
   const double weight_a = mass_a == mass_b ? 1 : mass_a;
   const double weight_b = mass_a == mass_b ? 1 : mass_b;
-  const double kick =
-      (guarded ? 2 : 1 + space.restitution) * closing / (squared_distance * weight_a + squared_distance * weight_b);
+  // Like `closing`, these are normal speeds times the distance.
+  double change = (guarded ? 2 : 1 + space.restitution) * closing;
+  if (space.elastic_speed > 0) {
+    const double slowest_parting = std::min(closing, space.elastic_speed * std::sqrt(squared_distance));
+    guarded = slowest_parting > space.restitution * closing;
+    if (guarded) change = closing + slowest_parting;
+  }
+  const double kick = change / (squared_distance * weight_a + squared_distance * weight_b);
   a.velocity = a.velocity + separation * (kick * weight_b);
   b.velocity = b.velocity - separation * (kick * weight_a);
 

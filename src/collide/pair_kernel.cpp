@@ -118,7 +118,7 @@ HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t fir
   // The later start is the closer one.
   const Doubles start = hn::Max(a.time(), b.time());
   const Doubles guarded_span = all(space.restitution < 1 ? space.collapse_time : 0);
-  const auto guarded = hn::And(is_used, hn::And(hn::Gt(start, zero), hn::Lt(time - start, guarded_span)));
+  auto guarded = hn::And(is_used, hn::And(hn::Gt(start, zero), hn::Lt(time - start, guarded_span)));
   a.move_to(time, space);
   b.move_to(time, space);
 
@@ -138,8 +138,13 @@ HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t fir
   const Doubles mass_b = hn::Load(tag, &collisions.mass_b[first]);
   const Doubles weight_a = hn::IfThenElse(hn::Eq(mass_a, mass_b), all(1), mass_a);
   const Doubles weight_b = hn::IfThenElse(hn::Eq(mass_a, mass_b), all(1), mass_b);
-  const Doubles kick = hn::IfThenElse(guarded, all(2), all(1 + space.restitution)) * closing /
-                       (squared_distance * weight_a + squared_distance * weight_b);
+  Doubles change = hn::IfThenElse(guarded, all(2), all(1 + space.restitution)) * closing;
+  if (space.elastic_speed > 0) {
+    const Doubles slowest_parting = hn::Min(closing, all(space.elastic_speed) * hn::Sqrt(squared_distance));
+    guarded = hn::And(is_used, hn::Gt(slowest_parting, all(space.restitution) * closing));
+    change = hn::IfThenElse(guarded, closing + slowest_parting, change);
+  }
+  const Doubles kick = change / (squared_distance * weight_a + squared_distance * weight_b);
   for (int axis = 0; axis < Dimensions; ++axis) {
     a.velocity(axis) = a.velocity(axis) + separation[axis] * (kick * weight_b);
     b.velocity(axis) = b.velocity(axis) - separation[axis] * (kick * weight_a);

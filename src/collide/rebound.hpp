@@ -22,13 +22,14 @@ inline double time_to_close(double gap, double rate, double acceleration) {
 /// What a wall or an obstacle received.
 struct Rebound {
   double impulse = 0;
-  /// Whether the collapse guard made it elastic.
+  /// Whether the collapse guard acted.
   bool guarded = false;
 };
 
 /// The speed of one hop from a surface that `pressing`, an acceleration, holds a ball against.
 inline double hop_speed(double pressing, const Space& space) {
-  return pressing > 0 ? std::max(pressing, space.gravity_size) * space.hop_time / 2 : 0;
+  if (!(pressing > 0)) return 0;
+  return space.elastic_speed > 0 ? space.elastic_speed : std::max(pressing, space.gravity_size) * space.hop_time / 2;
 }
 
 /// Raises the speed at which a ball leaves a surface where it would make endless flights of no length.
@@ -40,8 +41,21 @@ inline double with_hop(double leaving, double pressing, const Space& space) {
   return leaving < (space.is_inelastic() ? 1 : resting_share) * hop ? hop : leaving;
 }
 
-inline bool guards_rebound(const Flight& flight, double time, const Space& space) {
-  return space.wall_restitution < 1 && follows_closely(flight, time, space);
+/// How a ball leaves a surface that is not thermal.
+struct Parting {
+  /// Along the normal, and relative to the surface.
+  double speed;
+  bool guarded;
+};
+
+/// The flight that ends at `time` began at `start`. `arriving` and the result are speeds times `unit`.
+inline Parting part_from_surface(double start, double time, double arriving, double unit, double pressing,
+                                 const Space& space) {
+  const bool is_close = space.wall_restitution < 1 && follows_closely(start, time, space);
+  const double unguarded = arriving * space.wall_restitution;
+  double leaving = is_close ? arriving : std::max(unguarded, std::min(arriving, space.elastic_speed * unit));
+  if (const double hop = with_hop(leaving / unit, pressing, space); hop > leaving / unit) leaving = hop * unit;
+  return {leaving, space.elastic_speed > 0 ? leaving > unguarded : is_close};
 }
 
 }  // namespace carom

@@ -119,7 +119,7 @@ double Surface::contact_time(const Flight& flight, const Vec3& origin_shift, con
 }
 
 Rebound Surface::bounce(Flight& flight, double mass, double time, const Vec3& origin_shift, const Space& space) const {
-  const bool guarded = guards_rebound(flight, time, space);
+  const double start = flight.time;
   move_to(flight, time, space);
   const Vec3 offset = offset_of(flight.position, origin_shift, space);
   const Vec3 unit = outward(offset);
@@ -130,9 +130,8 @@ Rebound Surface::bounce(Flight& flight, double mass, double time, const Vec3& or
   const double length = std::abs(dot(flight.velocity, unit)) + std::sqrt(squared_norm(flight.velocity)) + 1e-50;
   const Vec3 axis = unit * length;
   const double arriving = swelling * length - dot(flight.velocity, axis);
-  double leaving = std::abs(arriving) * (guarded ? 1 : space.wall_restitution);
-  if (const double hop = with_hop(leaving / length, -dot(space.gravity, unit), space); hop > leaving / length)
-    leaving = hop * length;
+  const auto [leaving, guarded] =
+      part_from_surface(start, time, std::abs(arriving), length, -dot(space.gravity, unit), space);
   flight.velocity = flight.velocity + axis * ((arriving + leaving) / squared_norm(axis));
 
   // The prediction must see the ball leave, so this repeats its arithmetic.

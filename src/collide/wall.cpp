@@ -59,7 +59,7 @@ WallHit first_wall_hit(const Flight& flight, const Space& space) {
 
 Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double time, const Space& space) {
   const double temperature = space.walls[wall].temperature;
-  const bool guarded = temperature == 0 && guards_rebound(flight, time, space);
+  const double start = flight.time;
   move_to(flight, time, space);
 
   const int axis = axis_of(wall);
@@ -67,18 +67,19 @@ Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double t
   const WallMotion motion = wall_motion(wall, time, space);
   const double swelling = flight.radius * space.growth;
   const double before = sign * flight.velocity[axis];
-  double leaving = std::abs(before - swelling - motion.velocity) * (guarded ? 1 : space.wall_restitution);
+  const double pressing = weight_on(wall, space) + motion.acceleration;
+  Parting parting = part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, space);
   if (temperature > 0) {
     flight.velocity = draw_emission(id, time, temperature / mass, axis, space);
-    leaving = flight.velocity[axis];
+    parting = {with_hop(flight.velocity[axis], pressing, space), false};
   }
-  double after = with_hop(leaving, weight_on(wall, space) + motion.acceleration, space) + motion.velocity + swelling;
+  double after = parting.speed + motion.velocity + swelling;
   // The prediction must see the ball leave.
   for (double nudge = std::max(0x1p-53 * std::abs(after), first_instant); after - swelling < motion.velocity;
        nudge *= 2)
     after += nudge;
   flight.velocity[axis] = sign * after;
-  return {mass * (after - before), guarded};
+  return {mass * (after - before), parting.guarded};
 }
 
 }  // namespace carom

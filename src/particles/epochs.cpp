@@ -33,24 +33,36 @@ double update_walls(State& state) {
   return longest;
 }
 
-/// Under gravity, a resting ball then hops about 10^-7 diameters high. Where gravity is too weak to matter, that time
-/// would guard ordinary collisions.
-double usual_collapse_time(const State& state) {
+/// Under gravity, an elastic ball at rest hops for this long, about 10^-7 diameters high. The hop must stay far slower
+/// than the balls where gravity is weak. Under the defaults of format 1, this is the collapse guard's time too.
+double usual_hop_time(const State& state) {
   const double diameter = 2 * state.scales.smallest_radius;
   const double crossing = state.start_speed > 0 ? diameter / state.start_speed : never;
   if (state.space.has_gravity) return std::min(1e-3 * std::sqrt(diameter / state.space.gravity_size), 1e-2 * crossing);
   return 1e-4 * (crossing < never ? crossing : diameter);
 }
 
+/// Returns how long the epoch may last for the guard to stay up to date.
+double update_guard(State& state, Workers& workers) {
+  Space& space = state.space;
+  const Collisions& given = state.conditions.collisions;
+  if (state.start_speed == 0 && !space.has_gravity) state.start_speed = state.scales.rms_speed;
+  space.collapse_time =
+      given.collapse_time.value_or(state.defaults == Defaults::of_format_1 ? usual_hop_time(state) : 0);
+  space.hop_time = space.collapse_time > 0 || space.is_inelastic() ? space.collapse_time : usual_hop_time(state);
+  space.elastic_speed = 0;
+  if (!space.is_inelastic() || given.collapse_time || space.collapse_time > 0) return never;
+
+  const GuardControl::Plan plan =
+      given.elastic_speed ? GuardControl::Plan{*given.elastic_speed, never} : state.guard.plan_epoch(state, workers);
+  space.elastic_speed = plan.elastic_speed;
+  return plan.longest;
+}
+
 void apply_conditions(State& state) {
   Space& space = state.space;
-  const auto& [restitution, wall_restitution, collapse_time] = state.conditions.collisions;
-  if (state.start_speed == 0 && !space.has_gravity) state.start_speed = state.scales.rms_speed;
-  space.restitution = restitution;
-  space.wall_restitution = wall_restitution;
-  space.collapse_time = collapse_time.value_or(usual_collapse_time(state));
-  space.hop_time = space.collapse_time > 0 || space.is_inelastic() ? space.collapse_time : usual_collapse_time(state);
-
+  space.restitution = state.conditions.collisions.restitution;
+  space.wall_restitution = state.conditions.collisions.wall_restitution;
   const Thermostat& thermostat = state.conditions.thermostat;
   space.kick_rate = thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0;
   space.kick_temperature = thermostat.temperature;
@@ -66,8 +78,7 @@ StallWatch watch_for(const State& state, double accurate_length) {
   // A growing epoch is planned for sixteen collisions a particle.
   if (state.growth && state.space.horizon > 0) return {state.space.horizon * 0x1p-8, 4'000'000, state.size()};
   // Rounding turns a collapse into flights of about 10^-8 diameters, which are slow death and not a standstill.
-  if (state.space.is_inelastic() && state.space.collapse_time == 0)
-    return {accurate_length * 0x1p-12, 1'000'000, state.size()};
+  if (state.space.may_collapse()) return {accurate_length * 0x1p-12, 1'000'000, state.size()};
   // In this tick, the fastest particle moves about 10^-4 of the smallest diameter. The limit admits Galperin's billiard
   // up to a mass ratio of 10^12, and dense packings up to a compressibility near 10^7.
   return {accurate_length * 0x1p-24, 4'000'000, state.size()};
@@ -113,14 +124,15 @@ void begin_epoch(State& state, Workers& workers) {
   const double for_walls = update_walls(state);
   state.scales = measure_scales(state, workers);
   apply_conditions(state);
+  const double for_guard = update_guard(state, workers);
 
   // At the epoch's end, one unit in the clock's last place moves the fastest particle 2e-13 of the smallest diameter.
   // A very dilute gas accepts more, or it would do little else than begin epochs.
   const Scales& scales = state.scales;
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
   const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
-  space.horizon =
-      std::min({accurate_length, for_walls, state.growth ? state.growth->plan_epoch(state, workers) : never});
+  space.horizon = std::min(
+      {accurate_length, for_walls, for_guard, state.growth ? state.growth->plan_epoch(state, workers) : never});
   state.epoch_end = state.epoch_start + space.horizon;
   if (const double due = std::min(next_rescaling(state), state.growth ? state.growth->end_time : never);
       due < state.epoch_end) {
@@ -164,6 +176,7 @@ bool rescales(const State& state) {
 std::optional<std::string> turn_epoch(State& state, Workers& workers) {
   const double length = state.now;
   end_epoch(state, workers);
+  state.guard.review_epoch(state, length);
   std::optional<std::string> fault;
   if (rescales(state)) {
     const Sums sums = sum_particles(state, workers);

@@ -26,11 +26,12 @@ bool Motion::step(double time) {
     turn();
     return false;
   }
-  // Each is exact where `time` is the epoch's end.
-  const double wanted =
-      time >= state_.epoch_end ? state_.space.horizon : std::min(time - state_.epoch_start, state_.space.horizon);
-  if (state_.now < wanted) scheduler_->step(wanted);
-  if (state_.now >= wanted) {
+  // Each is exact where `time` is the epoch's end, which the scheduler may bring forward.
+  const auto wanted = [&] {
+    return time >= state_.epoch_end ? state_.space.horizon : std::min(time - state_.epoch_start, state_.space.horizon);
+  };
+  if (state_.now < wanted()) scheduler_->step(wanted());
+  if (state_.now >= wanted()) {
     state_.time = std::min(time, state_.epoch_end);
   } else {
     const double short_of_it = std::nextafter(std::min(time, state_.epoch_end), 0.0);
@@ -63,6 +64,7 @@ void Motion::change(const std::function<void(State&)>& edit) {
   between_epochs([&] {
     end_epoch(state_, *workers_);
     edit(state_);
+    state_.guard = {};
     begin_epoch(state_, *workers_);
     lift_resting_balls(state_);
   });

@@ -29,7 +29,8 @@ double free_path(double packing_fraction, double radius, int dimensions) {
   return radius * std::sqrt(std::numbers::pi / dimensions) / excess_compressibility;
 }
 
-/// The square of the speed that the conditions would give to a particle at rest.
+}  // namespace
+
 double squared_driven_speed(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   double temperature = thermostat.kind == Thermostat::Kind::none ? 0 : thermostat.temperature;
@@ -41,8 +42,6 @@ double squared_driven_speed(const State& state) {
   const double thermal = temperature > 0 ? state.box.dimensions * temperature / std::ranges::min(state.masses) : 0;
   return thermal + shaking * shaking;
 }
-
-}  // namespace
 
 Scales measure_scales(const State& state, Workers& workers) {
   const int dimensions = state.space.dimensions;

@@ -21,6 +21,9 @@ struct Scales {
   double free_time = never;
 };
 
+/// The square of the speed that thermostats and walls would give to a particle at rest.
+double squared_driven_speed(const State& state);
+
 /// Of flights that all start at zero.
 Scales measure_scales(const State& state, Workers& workers);
 

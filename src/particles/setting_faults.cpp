@@ -102,6 +102,7 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   require("collisions", range_fault("restitution", collisions.restitution, 0, 1));
   require("collisions", range_fault("wall_restitution", collisions.wall_restitution, 0, 1));
   require("collisions", range_fault("collapse_time", collisions.collapse_time.value_or(0), 0, largest_magnitude));
+  require("collisions", range_fault("elastic_speed", collisions.elastic_speed.value_or(0), 0, largest_magnitude));
   if (thermostat.kind != Thermostat::Kind::none) {
     require("the thermostat", range_fault("temperature", thermostat.temperature, 1e-30, 1e30));
     require("the thermostat", range_fault("rate", thermostat.rate, smallest_magnitude, largest_magnitude));

@@ -135,6 +135,7 @@ double Simulation::time() const { return parts_->motion.time(); }
 const Box& Simulation::box() const { return parts_->motion.state().box; }
 const Conditions& Simulation::conditions() const { return parts_->motion.state().conditions; }
 double Simulation::collapse_time() const { return parts_->motion.state().space.collapse_time; }
+double Simulation::elastic_speed() const { return parts_->motion.state().space.elastic_speed; }
 bool Simulation::is_growing() const { return parts_->motion.state().growth.has_value(); }
 void Simulation::on_events(std::function<void(std::span<const Event>)> listener) {
   parts_->motion.on_events(std::move(listener));

@@ -13,6 +13,7 @@
 #include "core/workers.hpp"
 #include "particles/event.hpp"
 #include "particles/growth.hpp"
+#include "particles/guard_control.hpp"
 #include "particles/scales.hpp"
 #include "particles/stall_watch.hpp"
 #include "particles/tally.hpp"
@@ -31,7 +32,7 @@ struct State {
   Scales scales;
   /// Whether an obstacle can change the momentum along a periodic axis.
   bool has_scatterers = false;
-  /// The r.m.s. speed at the start, or when anything first moved.
+  /// The r.m.s. speed at the start, or when anything first moved. It sizes the hop of an elastic ball at rest.
   double start_speed = 0;
 
   /// In the order that suits the scheduler. Whatever depends on an order must go by id.
@@ -55,6 +56,7 @@ struct State {
   double thermostat_start = 0;
   std::int64_t rescalings = 0;
   std::optional<GrowthRun> growth;
+  GuardControl guard;
 
   Tally tally;
   StallWatch stall_watch;

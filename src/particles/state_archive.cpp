@@ -26,7 +26,7 @@ void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles) {
 }
 
 void transfer_space(Archive& archive, Space& space) {
-  archive.section("space", 1, [&](std::uint32_t /*version*/) {
+  archive.section("space", 2, [&](std::uint32_t version) {
     archive(space.growth, space.reach, space.contacts, space.restitution, space.wall_restitution, space.collapse_time,
             space.hop_time, space.kick_rate, space.kick_temperature, space.seed, space.epoch, space.horizon,
             space.touching_images);
@@ -34,6 +34,7 @@ void transfer_space(Archive& archive, Space& space) {
       transfer_wall(archive, wall);
       archive(wall.phase);
     }
+    if (version >= 2) archive(space.elastic_speed);
   });
   std::vector<Obstacle> obstacles;
   if (space.obstacles) obstacles.assign(space.obstacles->obstacles().begin(), space.obstacles->obstacles().end());
@@ -74,11 +75,12 @@ void transfer_flights(Archive& archive, State& state) {
 }
 
 void transfer_conditions(Archive& archive, Conditions& conditions) {
-  archive.section("conditions", 1, [&](std::uint32_t /*version*/) {
+  archive.section("conditions", 2, [&](std::uint32_t version) {
     auto& [collisions, thermostat, walls] = conditions;
     archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
             thermostat.temperature, thermostat.rate);
     for (Wall& wall : walls) transfer_wall(archive, wall);
+    if (version >= 2) archive(collisions.elastic_speed);
   });
 }
 
@@ -107,9 +109,10 @@ void transfer(Archive& archive, State& state) {
   if (archive.is_loading()) state.space = space_of(state.box);
   transfer_space(archive, state.space);
   transfer_conditions(archive, state.conditions);
-  archive.section("scales", 1, [&](std::uint32_t /*version*/) {
+  archive.section("scales", 2, [&](std::uint32_t version) {
     auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
     archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
+    if (version >= 2) archive(state.guard);
   });
   archive.section("particles", 1, [&](std::uint32_t /*version*/) {
     transfer_flights(archive, state);

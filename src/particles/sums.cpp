@@ -59,6 +59,7 @@ double trace_of(const Eigen::Matrix3d& tensor) { return tensor(0, 0) + tensor(1,
 Sums sum_particles(const State& state, Workers& workers) {
   const Moments moments = sum_moments(state, workers);
   Sums sums;
+  sums.mass = moments.mass;
   sums.kinetic_energy = trace_of(moments.flux) / 2;
   sums.potential_energy = moments.potential_energy;
   sums.momentum = {moments.momentum[0], moments.momentum[1], moments.momentum[2]};
@@ -66,6 +67,7 @@ Sums sum_particles(const State& state, Workers& workers) {
   const auto conserved = conserved_axes(state.box, state.conditions, state.has_scatterers);
   const double all_freedoms = static_cast<double>(state.size()) * state.box.dimensions;
   const double freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true));
+  sums.freedoms = freedoms;
   if (freedoms == 0) return sums;
 
   // In the frame of the centre of mass, along the axes where its motion is conserved.

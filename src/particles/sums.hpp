@@ -11,11 +11,14 @@
 namespace carom {
 
 struct Sums {
+  double mass = 0;
   double kinetic_energy = 0;
   double potential_energy = 0;
   Vec3 momentum{};
   /// The centre of mass's velocity, along the axes where that is conserved.
   Vec3 drift{};
+  /// The degrees of freedom that the temperature counts.
+  double freedoms = 0;
   /// Empty if the conserved components of momentum leave no degree of freedom.
   std::optional<double> temperature;
   /// The kinetic part of the pressure tensor times the volume, by tensor_components. Its trace is d N T.

@@ -72,6 +72,7 @@ Json summarise_stage(const Simulation& simulation) {
 Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses) {
   const Collisions& rules = simulation.conditions().collisions;
   const bool is_inelastic = rules.restitution < 1 || rules.wall_restitution < 1;
+  const bool guards_by_time = rules.collapse_time || simulation.collapse_time() > 0;
   const Box& box = simulation.box();
   const Observables now = simulation.observables();
   const Averages averages = simulation.averages();
@@ -86,7 +87,8 @@ Json summarise(const Simulation& simulation, std::span<const AnalysisResult> ana
           {"collisions", now.collisions},
           {"wall_collisions", now.wall_collisions},
           {"guarded_collisions", now.guarded_collisions},
-          {"collapse_time", is_inelastic ? Json(simulation.collapse_time()) : Json()},
+          {"elastic_speed", is_inelastic && !guards_by_time ? Json(simulation.elastic_speed()) : Json()},
+          {"collapse_time", is_inelastic && guards_by_time ? Json(simulation.collapse_time()) : Json()},
           {"temperature", to_json(now.temperature)},
           {"kinetic_energy", now.kinetic_energy},
           {"potential_energy", now.potential_energy},

@@ -48,6 +48,7 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe) {
   const Setting collisions = root["collisions"];
   Conditions conditions{.collisions = {collisions["restitution"].real(), collisions["wall_restitution"].real()}};
   if (const auto time = collisions.find("collapse_time")) conditions.collisions.collapse_time = time->real();
+  if (const auto speed = collisions.find("elastic_speed")) conditions.collisions.elastic_speed = speed->real();
   if (const auto thermostat = root.find("thermostat")) conditions.thermostat = read_thermostat(*thermostat, recipe);
   read_walls(root.elements_of("wall"), recipe, conditions);
   return conditions;

@@ -122,8 +122,10 @@ Keys particle_keys() {
        .help = "The share of the normal speed that a pair keeps."},
       {.path = "collisions.wall_restitution", .lowest = 0, .highest = 1, .preset = "1.0",
        .help = "The same for walls and obstacles."},
-      {.path = "collisions.collapse_time", .lowest = 0, .highest = huge, .otherwise = "from the size, and the speed or gravity",
-       .help = "A collision this soon after either partner's last is elastic; 0 turns the guard off."},
+      {.path = "collisions.elastic_speed", .lowest = 0, .highest = huge, .otherwise = "follows the speeds and gravity",
+       .help = "The collapse guard: slower collisions are elastic, and faster ones part no slower; 0 turns it off."},
+      {.path = "collisions.collapse_time", .lowest = 0, .highest = huge, .otherwise = "none",
+       .help = "Replaces that guard: a collision this soon after either partner's last is elastic; 0 leaves no guard."},
       {.path = "collisions.contact", .type = mixed, .form = list_of_lists, .otherwise = "the sums of the radii",
        .help = R"(Non-additive contact distances, as `[["big", "small", 0.9]]`.)"},
 

@@ -56,6 +56,8 @@ class Table {
         tally.add(surface.bounce(flight, mass, event.time, event.shift, space), tally.obstacle_impulse, 1);
       }
       refill(event.first);
+      if (state_.guard.is_exhausted_by(tally.guarded_collisions)) cut_epoch_short(state_, event.time);
+      end_ = std::min(end_, space.horizon);
     }
     state_.now = end_;
   }
@@ -137,12 +139,11 @@ class Table {
 void advance_all_pairs(State& state, double time) {
   const auto workers = make_workers(1);
   for (;;) {
-    const bool is_last = time <= state.epoch_end;
-    const double end = time >= state.epoch_end ? state.space.horizon : time - state.epoch_start;
+    const auto end = [&] { return time >= state.epoch_end ? state.space.horizon : time - state.epoch_start; };
     // Short stretches keep the images few.
     const double stretch = 4 * state.scales.mean_radius / state.scales.rms_speed;
-    while (state.now < end) Table(state, std::min(state.now + stretch, end)).run();
-    if (is_last) break;
+    while (state.now < end()) Table(state, std::min(state.now + stretch, end())).run();
+    if (time <= state.epoch_end) break;
     if (const auto fault = turn_epoch(state, *workers)) throw RunError(*fault);
   }
   state.time = time;

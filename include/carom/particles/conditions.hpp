@@ -12,8 +12,12 @@ struct Collisions {
   double restitution = 1;
   /// The same for walls and obstacles.
   double wall_restitution = 1;
-  /// A collision this soon after either partner's last event is elastic. Zero turns that guard off; empty chooses it.
+  /// If given, the collapse guard goes by time in the place of speed: a collision this soon after either partner's last
+  /// event is elastic. Zero turns the guard off.
   std::optional<double> collapse_time;
+  /// The collapse guard: what meets at the normal speed g parts at max(restitution g, min(g, elastic_speed)). Zero
+  /// turns it off. Empty lets it follow the system's speeds and gravity.
+  std::optional<double> elastic_speed;
   bool operator==(const Collisions&) const = default;
 };
 

@@ -25,7 +25,7 @@ struct Observables {
   std::int64_t collisions = 0;
   /// Obstacles included.
   std::int64_t wall_collisions = 0;
-  /// Those of both kinds that the collapse guard made elastic.
+  /// Those of both kinds that the collapse guard made more elastic than their restitution.
   std::int64_t guarded_collisions = 0;
 };
 

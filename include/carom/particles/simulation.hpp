@@ -62,8 +62,9 @@ class CAROM_API Simulation {
   [[nodiscard]] int threads() const;
   [[nodiscard]] double packing_fraction() const;
 
-  /// The collapse guard's time, as given or chosen.
+  /// The collapse guard's time or its speed, as given or as chosen for now. The one that is not in use is zero.
   [[nodiscard]] double collapse_time() const;
+  [[nodiscard]] double elastic_speed() const;
 
   /// Of pairs, since the start. Unlike observables(), it costs nothing.
   [[nodiscard]] std::int64_t collisions() const;

@@ -19,12 +19,13 @@ std::string cause_of_stall(const State& state) {
     return fmt::format("Growth has jammed them, at a packing fraction of {:.6g}; end it earlier, or use a lower rate",
                        packing_fraction_of(state));
   }
-  if (state.space.is_inelastic() && state.space.collapse_time == 0) {
-    return "This is inelastic collapse; leave out collisions.collapse_time, or set it above 0, to guard against it";
-  }
+  const std::string key = state.conditions.collisions.collapse_time ? "collapse_time" : "elastic_speed";
+  if (state.space.may_collapse())
+    return fmt::format("This is inelastic collapse; leave out collisions.{}, or set it above 0, to guard against it",
+                       key);
   return fmt::format(
       "They have no room to move, as in a closed ring or a row from wall to wall; use smaller radii or a larger box{}",
-      state.space.is_inelastic() ? ", or a longer collisions.collapse_time if this is inelastic collapse" : "");
+      state.space.is_inelastic() ? fmt::format(", or raise collisions.{} if this is inelastic collapse", key) : "");
 }
 
 }  // namespace
@@ -47,6 +48,10 @@ void ReferenceScheduler::step(double until) {
     if (!handle_first()) continue;
     state_.stall_watch.count(time, 1);
     if (state_.stall_watch.stalls_after(0)) report_stall(time);
+    if (state_.guard.is_exhausted_by(state_.tally.guarded_collisions)) {
+      cut_epoch_short(state_, time);
+      until = std::min(until, state_.space.horizon);
+    }
   }
   state_.now = until;
 }

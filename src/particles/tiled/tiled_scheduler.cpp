@@ -59,9 +59,11 @@ void TiledScheduler::step(double until) {
   window.last_tick = state_.stall_watch.tick_start(window.end);
 
   run_window(window);
-  const bool may_stall = state_.stall_watch.stalls_after(kept_events());
-  if (window.abandoned || may_stall) {
-    discard_window(window, may_stall);
+  std::int64_t guarded = state_.tally.guarded_collisions;
+  for (const Worksheet& sheet : sheets_) guarded += sheet.tally.guarded_collisions;
+  const bool needs_order = state_.stall_watch.stalls_after(kept_events()) || state_.guard.is_exhausted_by(guarded);
+  if (window.abandoned || needs_order) {
+    discard_window(window, needs_order);
   } else {
     keep_window(window);
   }
@@ -178,7 +180,7 @@ void TiledScheduler::log_turns(const Window& window) {
   }
 }
 
-void TiledScheduler::discard_window(const Window& window, bool may_stall) {
+void TiledScheduler::discard_window(const Window& window, bool needs_order) {
   workers_.for_each(state_.size(), [&](std::size_t slot) {
     Flight& flight = neighbourhood_.flights[slot];
     // Flights from the epoch's start have the time zero, which no event has.
@@ -188,7 +190,7 @@ void TiledScheduler::discard_window(const Window& window, bool may_stall) {
   ++diagnostics_.abandoned_windows;
 
   window_length_ = (window.end - window.start) / 4;
-  if (++failed_windows_ < 4 && !may_stall) return;
+  if (++failed_windows_ < 4 && !needs_order) return;
   const StallWatch& watch = state_.stall_watch;
   strict_until_ = std::max(window.end, watch.tick_start(window.start) + watch.tick());
   strict_.emplace(state_);

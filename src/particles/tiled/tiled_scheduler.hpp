@@ -30,7 +30,7 @@ class TiledScheduler final : public Scheduler {
   void run_window(Window& window);
   void keep_window(const Window& window);
   void log_turns(const Window& window);
-  void discard_window(const Window& window, bool may_stall);
+  void discard_window(const Window& window, bool needs_order);
   [[nodiscard]] std::int64_t total(std::int64_t Worksheet::* counter) const;
   [[nodiscard]] std::int64_t kept_events() const;
 
@@ -52,6 +52,7 @@ class TiledScheduler final : public Scheduler {
   int failed_windows_ = 0;
 
   /// Takes over, up to `strict_until_`, where no window can hold the events: in a burst at one instant, or a stall.
+  /// It also finds the event that exhausts the guard.
   std::optional<ReferenceScheduler> strict_;
   double strict_until_ = 0;
 };
