@@ -36,6 +36,7 @@ add_library(carom_engine OBJECT
   particles/state_archive.cpp
   particles/sums.cpp
   particles/validation.cpp
+  particles/wall_changes.cpp
   particles/reference/cell_hash.cpp
   particles/reference/reference_scheduler.cpp
   particles/start/grown.cpp

@@ -33,6 +33,8 @@ inline constexpr int wall_count = 6;
 struct WallState : Wall {
   /// At the epoch's start, in turns.
   double phase = 0;
+  /// Its rest position along its axis, from the side of the box. A wall that is stopped while displaced rests there.
+  double rest = 0;
 };
 
 /// What the collision rules need to know of the box and the conditions. It is constant during an epoch.

@@ -42,6 +42,20 @@ WallMotion wall_motion(int wall, double time, const Space& space) {
   return {amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
 }
 
+Bounds bounds_at(double time, const Space& space) { return mean_bounds(time, time, space); }
+
+Bounds mean_bounds(double from, double to, const Space& space) {
+  Bounds bounds{{}, space.size};
+  for (int wall = 0; wall < wall_count; ++wall) {
+    // The mean of a sine is its value in the middle, times sin(x) / x of half the angle that it turns through.
+    const double angle = angular_frequency(space.walls[wall]) * (to - from) / 2;
+    const double share = angle > 0 ? sine_and_cosine(angle).sine / angle : 1;
+    (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)] +=
+        space.walls[wall].rest + inward_sign(wall) * wall_motion(wall, (from + to) / 2, space).offset * share;
+  }
+  return bounds;
+}
+
 WallHit first_wall_hit(const Flight& flight, const Space& space) {
   WallHit first;
   for (int wall = 0; wall < wall_count; ++wall) {

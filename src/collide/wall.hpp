@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
 #include "collide/rebound.hpp"
 
@@ -15,9 +16,9 @@ inline int axis_of(int wall) { return wall / 2; }
 /// The direction, along its axis, in which a wall pushes.
 inline double inward_sign(int wall) { return wall % 2 == 0 ? 1.0 : -1.0; }
 
-/// From the particle's surface to the wall's place at rest, at the start of its flight.
+/// From the particle's surface to the wall's rest position, at the start of its flight.
 inline double gap_to_wall(const Flight& flight, int wall, const Space& space) {
-  const double coordinate = flight.position[axis_of(wall)];
+  const double coordinate = flight.position[axis_of(wall)] - space.walls[wall].rest;
   return (wall % 2 == 0 ? coordinate : space.size[axis_of(wall)] - coordinate) -
          flight.radius * space.scale(flight.time);
 }
@@ -25,7 +26,7 @@ inline double gap_to_wall(const Flight& flight, int wall, const Space& space) {
 /// How hard gravity presses a ball against the wall; negative if it pulls it away.
 inline double weight_on(int wall, const Space& space) { return -inward_sign(wall) * space.gravity[axis_of(wall)]; }
 
-/// A wall's displacement into the box, and its derivatives.
+/// A wall's displacement into the box from its rest position, and its derivatives.
 struct WallMotion {
   double offset = 0;
   double velocity = 0;
@@ -33,6 +34,16 @@ struct WallMotion {
 };
 
 WallMotion wall_motion(int wall, double time, const Space& space);
+
+/// Where the walls are at `time`.
+Bounds bounds_at(double time, const Space& space);
+
+/// Where they are on average between two times.
+Bounds mean_bounds(double from, double to, const Space& space);
+
+inline bool has_moving_walls(const Space& space) {
+  return std::ranges::any_of(space.walls, [](const Wall& wall) { return wall.amplitude != 0; });
+}
 
 struct WallHit {
   double time = never;

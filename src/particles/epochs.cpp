@@ -8,30 +8,10 @@
 #include "numerics/portable_math.hpp"
 #include "particles/geometry.hpp"
 #include "particles/sums.hpp"
+#include "particles/wall_changes.hpp"
 
 namespace carom {
 namespace {
-
-/// A wall takes up new conditions only as it passes its place, so that it never jumps. Returns how long the epoch may
-/// last for that, and for the phases to stay accurate.
-double update_walls(State& state) {
-  double longest = never;
-  for (int wall = 0; wall < wall_count; ++wall) {
-    WallState& active = state.space.walls[wall];
-    Wall wanted = state.conditions.walls[wall];
-    if (wanted.amplitude == 0 || wanted.frequency == 0) wanted = {.temperature = wanted.temperature};
-    if (static_cast<const Wall&>(active) != wanted) {
-      const double half_turns = 2 * active.phase;
-      if (std::abs(half_turns - std::round(half_turns)) < 1e-11) {
-        active = {wanted, 0};
-      } else {
-        longest = std::min(longest, (std::ceil(half_turns) - half_turns) / (2 * active.frequency));
-      }
-    }
-    if (active.frequency > 0) longest = std::min(longest, floor_power_of_two(1024 / active.frequency));
-  }
-  return longest;
-}
 
 /// Under gravity, an elastic ball at rest hops for this long, about 10^-7 diameters high. The hop must stay far slower
 /// than the balls where gravity is weak. Under the defaults of format 1, this is the collapse guard's time too.
@@ -187,12 +167,17 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
       GrowthRun& growth = *state.growth;
       growth.review_epoch(state, length, sums.temperature.value_or(0));
       if (thermostat.kind != Thermostat::Kind::none) growth.held_temperature = thermostat.temperature;
+      growth.ease_if_too_fast(state, sums.temperature.value_or(0), workers);
       if (!growth.has_ended(state)) fault = growth.fault(state);
       const bool ends = fault || growth.has_ended(state);
       growth.start_temperature =
           ends ? growth.held_temperature : growth.next_temperature(state, sums.temperature.value_or(0), workers);
       rescale_to(growth.start_temperature, state, sums, workers);
-      if (ends) state.growth.reset();
+      if (ends) {
+        state.final_compressibility =
+            growth.compressibility != 1 ? std::optional(growth.compressibility) : std::nullopt;
+        state.growth.reset();
+      }
     } else if (is_due) {
       rescale_to(thermostat.temperature, state, sums, workers);
     }

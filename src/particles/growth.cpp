@@ -20,6 +20,11 @@ constexpr double change_each_epoch = 0.02;
 /// Beyond this, the gaps are lost in rounding.
 constexpr double highest_compressibility = 1e12;
 
+/// How fast diameters may grow, over the thermal speed, for a high pressure to mean a jam. Any faster, and the pressure
+/// diverges in clusters that have had no time to loosen. Such a growth ends at the second ratio.
+constexpr double fastest_growth = 0.015;
+constexpr double eased_growth = 0.004;
+
 GrowthRun::Reading read_totals(const State& state) {
   const Tally& tally = state.tally;
   GrowthRun::Reading totals{.collisions = tally.collisions + tally.wall_collisions};
@@ -35,6 +40,36 @@ double boundary_impulse(const Tally& tally) {
   return impulse;
 }
 
+/// How long the radii take to reach a packing fraction. Between walls that move, it looks no further than `longest`.
+double time_to_fill(double fraction, double longest, const State& state, Workers& workers) {
+  const Space& space = state.space;
+  const double filled = filled_volume(state, workers);
+  const auto needed_at = [&](double time) {
+    const Vec3 size = state.defaults == Defaults::of_format_1 ? space.size : bounds_at(time, space).size();
+    return growth_time(filled / volume_of(size, space.dimensions), fraction, space.growth, space.dimensions);
+  };
+  if (!has_moving_walls(space) || state.defaults == Defaults::of_format_1) return std::max(needed_at(0), 0.0);
+  if (needed_at(longest) > longest) return never;
+  double early = 0;
+  double late = longest;
+  for (int halving = 0; halving < 60; ++halving) {
+    const double middle = (early + late) / 2;
+    (needed_at(middle) > middle ? early : late) = middle;
+  }
+  return late;
+}
+
+/// The temperature at which the thermal speed is that at which diameters grow.
+double swelling_temperature(double rate, const State& state, Workers& workers) {
+  double sum = 0;
+  const auto swelling_of = [&](std::size_t id) {
+    const double speed = 2 * state.flight(id).radius * rate;
+    return state.masses[id] * speed * speed;
+  };
+  fold_by_id(state, workers, swelling_of, [&](double term) { sum += term; });
+  return sum / static_cast<double>(state.size());
+}
+
 }  // namespace
 
 GrowthRun::GrowthRun(const Growth& growth, const State& state, double temperature)
@@ -48,23 +83,27 @@ GrowthRun::GrowthRun(const Growth& growth, const State& state, double temperatur
       impulse(boundary_impulse(state.tally)),
       start_temperature(temperature),
       // The start may be nearly jammed, and nothing has been measured yet.
-      next_length(0x1p-28 * change_each_epoch / std::abs(rate)) {}
+      next_length(0x1p-28 * change_each_epoch / std::abs(rate)),
+      may_ease(state.defaults != Defaults::of_format_1) {}
 
-void GrowthRun::transfer(Archive& archive, std::uint32_t /*version*/) {
+void GrowthRun::transfer(Archive& archive, std::uint32_t version) {
   archive(rate, end_time, last_fraction, last_compressibility, held_temperature, ends_at_fraction, impulse,
           compressibility, start_temperature, next_length, has_collided, until_full, until_too_large);
   for (Reading* reading : {&totals, &gathered}) archive(reading->virial, reading->collisions, reading->heat);
+  if (version >= 2) archive(may_ease, eased_temperature, relaxed_at);
 }
 
 double GrowthRun::plan_epoch(const State& state, Workers& workers) {
-  const Box& box = state.box;
-  if (ends_at_fraction)
-    until_full = std::max(growth_time(packing_fraction_of(state, workers), *last_fraction, rate, box.dimensions), 0.0);
+  const double longest = std::min(next_length, change_each_epoch / std::abs(rate));
+  if (ends_at_fraction) until_full = time_to_fill(*last_fraction, longest, state, workers);
   if (rate > 0) {
+    Box box = state.box;
+    for (int wall = 0; wall < wall_count; ++wall)
+      box.size[axis_of(wall)] -= inward_sign(wall) * state.space.walls[wall].rest;
     const double room = narrowest_gap(box, state.conditions) * (1 + overlap_tolerance / 4);
     until_too_large = std::max((room / (2 * state.scales.largest_radius) - 1) / rate, 0.0);
   }
-  return std::min({next_length, change_each_epoch / std::abs(rate), until_full, until_too_large});
+  return std::min({longest, until_full, until_too_large});
 }
 
 void GrowthRun::review_epoch(const State& state, double length, double temperature) {
@@ -83,6 +122,7 @@ void GrowthRun::review_epoch(const State& state, double length, double temperatu
     return reading.heat > 0 ? 1 + reading.virial / (state.box.dimensions * count * reading.heat) : 1;
   };
   gathered = {gathered.virial + epoch.virial, gathered.collisions + epoch.collisions, gathered.heat + epoch.heat};
+  if (now.collisions < relaxed_at) gathered = {};
   if (gathered.collisions >= 1000) compressibility = compressibility_of(std::exchange(gathered, {}));
 
   // Each epoch costs a pass over the particles: that is too dear for under a quarter of a collision each, and nothing
@@ -96,15 +136,24 @@ void GrowthRun::review_epoch(const State& state, double length, double temperatu
 }
 
 double GrowthRun::next_temperature(const State& state, double temperature, Workers& workers) const {
+  if (eased_temperature > 0) return std::max(held_temperature, eased_temperature);
   if (rate < 0 || temperature <= held_temperature) return held_temperature;
   // Any colder, and each rescaling would throw the pairs that have just parted together again, ever sooner.
-  double swelling = 0;
-  const auto swelling_of = [&](std::size_t id) {
-    const double speed = 2 * state.flight(id).radius * rate;
-    return state.masses[id] * speed * speed;
-  };
-  fold_by_id(state, workers, swelling_of, [&](double term) { swelling += term; });
-  return std::max(held_temperature, std::min(temperature, 16 * swelling / static_cast<double>(state.size())));
+  return std::max(held_temperature, std::min(temperature, 16 * swelling_temperature(rate, state, workers)));
+}
+
+void GrowthRun::ease_if_too_fast(const State& state, double temperature, Workers& workers) {
+  // A cold pile has a high compressibility from its weight alone, and is left in peace for as long as possible.
+  const double high = state.space.has_gravity && last_compressibility < never ? never : 300;
+  if (!may_ease || rate < 0 || compressibility < std::min(high, last_compressibility / 2)) return;
+  may_ease = false;
+  const double swelling = swelling_temperature(rate, state, workers);
+  if (swelling <= fastest_growth * fastest_growth * held_temperature) return;
+  eased_temperature = swelling / (eased_growth * eased_growth);
+  next_length *= std::sqrt(std::min(temperature / eased_temperature, 1.0));
+  compressibility = 1;
+  gathered = {};
+  relaxed_at = totals.collisions + 20 * static_cast<std::int64_t>(state.size());
 }
 
 bool GrowthRun::has_ended(const State& state) const {

@@ -27,7 +27,11 @@ struct GrowthRun {
   /// Takes in the epoch that has just ended, before velocities are rescaled.
   void review_epoch(const State& state, double length, double temperature);
 
-  /// The held temperature, unless surfaces grow at over a quarter of its thermal speed.
+  /// If the pressure is getting high and the growth is too fast for it to mean a jam, makes the particles hotter until
+  /// the end. Hard particles know only the ratio of the two speeds, so that is slower growth on the same schedule.
+  void ease_if_too_fast(const State& state, double temperature, Workers& workers);
+
+  /// The held temperature, unless the growth has been eased, or surfaces grow at over a quarter of the thermal speed.
   [[nodiscard]] double next_temperature(const State& state, double temperature, Workers& workers) const;
 
   [[nodiscard]] bool has_ended(const State& state) const;
@@ -65,6 +69,11 @@ struct GrowthRun {
   /// After so long in this epoch, the packing fraction is reached, or the largest ball fills the box.
   double until_full = never;
   double until_too_large = never;
+
+  bool may_ease = false;
+  /// Zero unless the growth has been eased. The pressure counts again once the tally has `relaxed_at` collisions.
+  double eased_temperature = 0;
+  std::int64_t relaxed_at = 0;
 };
 
 /// What is wrong with a growth from this packing fraction, if that is known; nothing if it is usable.

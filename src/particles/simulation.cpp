@@ -133,6 +133,7 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
 
 double Simulation::time() const { return parts_->motion.time(); }
 const Box& Simulation::box() const { return parts_->motion.state().box; }
+Bounds Simulation::bounds() const { return bounds_now(parts_->motion.state()); }
 const Conditions& Simulation::conditions() const { return parts_->motion.state().conditions; }
 double Simulation::collapse_time() const { return parts_->motion.state().space.collapse_time; }
 double Simulation::elastic_speed() const { return parts_->motion.state().space.elastic_speed; }
@@ -186,6 +187,7 @@ Observables Simulation::observables() const {
           .momentum = sums.momentum,
           .temperature = sums.temperature,
           .energy_drift = drift,
+          .final_compressibility = parts_->motion.state().final_compressibility,
           .collisions = tally.collisions,
           .wall_collisions = tally.wall_collisions,
           .guarded_collisions = tally.guarded_collisions};

@@ -56,6 +56,8 @@ struct State {
   double thermostat_start = 0;
   std::int64_t rescalings = 0;
   std::optional<GrowthRun> growth;
+  /// Z as the latest growth ended, if it had collisions enough to tell.
+  std::optional<double> final_compressibility;
   GuardControl guard;
 
   Tally tally;
@@ -104,6 +106,8 @@ State make_state(const ParticleSystem& system, Defaults defaults = Defaults::cur
 
 /// A particle now, wrapped into the box.
 Particle particle_now(const State& state, std::size_t id);
+
+inline Bounds bounds_now(const State& state) { return bounds_at(state.now, state.space); }
 
 bool conserves_energy(const State& state);
 

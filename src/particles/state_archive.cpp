@@ -33,6 +33,7 @@ void transfer_space(Archive& archive, Space& space) {
     for (WallState& wall : space.walls) {
       transfer_wall(archive, wall);
       archive(wall.phase);
+      if (version >= 2) archive(wall.rest);
     }
     if (version >= 2) archive(space.elastic_speed);
   });
@@ -122,8 +123,9 @@ void transfer(Archive& archive, State& state) {
   archive.section("clock", 1, [&](std::uint32_t /*version*/) {
     archive(state.epoch_start, state.epoch_end, state.now, state.time, state.thermostat_start, state.rescalings);
   });
-  archive.section("growth", 1, [&](std::uint32_t version) {
+  archive.section("growth", 2, [&](std::uint32_t version) {
     if (archive.is_there(state.growth)) state.growth->transfer(archive, version);
+    if (version >= 2) archive(state.final_compressibility);
   });
   transfer_tally(archive, state);
 }

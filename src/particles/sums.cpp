@@ -105,7 +105,7 @@ std::uint64_t hash_particles(const State& state, Workers& workers) {
   return total.value();
 }
 
-double packing_fraction_of(const State& state, Workers& workers) {
+double filled_volume(const State& state, Workers& workers) {
   std::vector<ExactSum> parts(static_cast<std::size_t>(workers.count()));
   const double scale = state.space.scale(state.now);
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int worker) {
@@ -114,7 +114,11 @@ double packing_fraction_of(const State& state, Workers& workers) {
   });
   ExactSum filled;
   for (const ExactSum& part : parts) filled += part;
-  return filled.value() / volume_of(state.box.size, state.box.dimensions);
+  return filled.value();
+}
+
+double packing_fraction_of(const State& state, Workers& workers) {
+  return filled_volume(state, workers) / volume_of(bounds_now(state).size(), state.box.dimensions);
 }
 
 double packing_fraction_of(const State& state) {

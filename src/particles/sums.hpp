@@ -31,6 +31,9 @@ Sums sum_particles(const State& state, Workers& workers);
 
 std::uint64_t hash_particles(const State& state, Workers& workers);
 
+double filled_volume(const State& state, Workers& workers);
+
+/// Between the walls, where they are now.
 double packing_fraction_of(const State& state, Workers& workers);
 double packing_fraction_of(const State& state);
 

@@ -84,9 +84,11 @@ class StageReader {
   }
 
   /// Defaults are resolved into `settings`. A run's only stage refuses times beyond its end.
-  void read_settings(const Setting& settings, Stage& stage, bool is_only) const {
+  void read_settings(const Setting& settings, Stage& stage, bool is_only) {
     stage.gravity = read_gravity(settings["box"], recipe_.given.box);
     stage.conditions = read_conditions(settings, recipe_);
+    // A wall that has moved leaves another volume to later stages.
+    if (std::ranges::any_of(stage.conditions.walls, moves)) fraction_.reset();
     stage.measure_from = settings["measure_from"].real();
 
     const Setting output = settings["output"];
@@ -116,6 +118,15 @@ class StageReader {
   std::optional<double> fraction_;
   double guessed_fraction_;
 };
+
+void check_start_can_jam(const Setting& table, const Stage& first, const StartRecipe& recipe) {
+  if (!first.growth.compressibility || first.conditions.thermostat.kind != Thermostat::Kind::none ||
+      !recipe.is_at_rest() || recipe.defaults == Defaults::of_format_1)
+    return;
+  table["until"].refuse(
+      "growth holds the start's temperature, and balls at rest have no compressibility. Give them a temperature, or "
+      "add a thermostat");
+}
 
 void check_measure_from(const Setting& settings, const Stage& last, std::string_view end) {
   if (last.measure_from <= last.duration) return;
@@ -149,6 +160,7 @@ std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe
     // A copy, since defaults that come from one stage's length must not last into the next.
     Value settings = lasting;
     reader.read_settings({settings, ""}, stage, false);
+    if (stages.size() == 1) check_start_can_jam(table, stage, recipe);
   }
   check_measure_from({lasting, ""}, stages.back(), "the last stage's duration");
   return stages;

@@ -21,6 +21,8 @@ struct Observables {
   /// The change in total energy since the start or the last imposed change, as a share of that energy. Empty where
   /// energy is not conserved.
   std::optional<double> energy_drift;
+  /// Z at the end of the latest growth, over its last thousand collisions or more.
+  std::optional<double> final_compressibility;
   /// Since the start.
   std::int64_t collisions = 0;
   /// Obstacles included.

@@ -57,9 +57,12 @@ class CAROM_API Simulation {
 
   [[nodiscard]] double time() const;
   [[nodiscard]] const Box& box() const;
+  [[nodiscard]] Bounds bounds() const;
   [[nodiscard]] const Conditions& conditions() const;
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] int threads() const;
+
+  /// Of the volume within bounds().
   [[nodiscard]] double packing_fraction() const;
 
   /// The collapse guard's time or its speed, as given or as chosen for now. The one that is not in use is zero.
@@ -87,7 +90,8 @@ class CAROM_API Simulation {
   /// Changes take effect now, and restart the averages. One that throws InputError has changed nothing.
   void set_gravity(const Vec3& gravity);
   void set_velocities(std::span<const Vec3> velocities);
-  /// A wall that is vibrating goes on until it next passes its place, and begins its new motion from there.
+  /// No wall jumps. One that is stopped stays where it is, and one that is started begins from where it is. Any other
+  /// change of a wall's motion takes effect when the wall next passes its rest position.
   void set_conditions(const Conditions& conditions);
   /// Replaces any growth that is under way. A rate of zero just stops that.
   void grow(const Growth& growth);

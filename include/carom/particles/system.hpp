@@ -24,6 +24,14 @@ struct Box {
   Vec3 gravity{};
 };
 
+/// Where the box's sides are at one time. They differ from the origin and the box's size where a wall is displaced.
+struct Bounds {
+  Vec3 low{};
+  Vec3 high{};
+
+  [[nodiscard]] Vec3 size() const { return {high[0] - low[0], high[1] - low[1], high[2] - low[2]}; }
+};
+
 /// A hard disk or sphere.
 struct Particle {
   /// Of the centre, inside the box.

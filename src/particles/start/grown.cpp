@@ -74,7 +74,10 @@ Grown grow_back(const ParticleSystem& system, double scale, double speed, const 
   const Scales first = state.scales;
   const double rate = speed / (2 * std::sqrt(first.mean_radius * first.largest_radius));
   const double duration = (1 / scale - 1) / rate;
-  motion.change([&](State& edited) { edited.growth.emplace(Growth{rate, duration}, edited, 1); });
+  motion.change([&](State& edited) {
+    // If this speed jams, a lower one is tried from the start.
+    edited.growth.emplace(Growth{rate, duration}, edited, 1).may_ease = false;
+  });
   try {
     while (!motion.step(duration)) {
       if (means.should_stop && means.should_stop()) throw StoppedInSetUp();

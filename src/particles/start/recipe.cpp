@@ -120,6 +120,16 @@ double StartRecipe::filled_volume() const {
   return filled.value();
 }
 
+bool StartRecipe::is_at_rest() const {
+  const auto is_stirred = [](const SpeciesRecipe& kind) {
+    return kind.drift != Vec3{} || (kind.agitation.kind != Agitation::Kind::given && kind.agitation.value > 0);
+  };
+  const auto comes_moving = [&](const Particle& particle) {
+    return species[particle.species].agitation.kind == Agitation::Kind::given && particle.velocity != Vec3{};
+  };
+  return std::ranges::none_of(species, is_stirred) && std::ranges::none_of(given.particles, comes_moving);
+}
+
 ParticleSystem make_start(StartRecipe recipe) {
   if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means);
   validate_each_part(recipe.given);

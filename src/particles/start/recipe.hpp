@@ -102,6 +102,8 @@ struct StartRecipe {
 
   /// Without the copies.
   [[nodiscard]] double filled_volume() const;
+
+  [[nodiscard]] bool is_at_rest() const;
 };
 
 /// Places the particles, replicates them and draws their velocities. Throws InputError if they do not fit.

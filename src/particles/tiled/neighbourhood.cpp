@@ -219,7 +219,8 @@ bool Neighbourhood::has_solo_events(const Shell& shell) const {
   if (std::ranges::none_of(space().walled, std::identity())) return touches;
   for (int wall = 0; wall < wall_count; ++wall) {
     const int axis = axis_of(wall);
-    const double distance = wall % 2 == 0 ? shell.centre[axis] : space().size[axis] - shell.centre[axis];
+    const double centre = shell.centre[axis] - space().walls[wall].rest;
+    const double distance = wall % 2 == 0 ? centre : space().size[axis] - centre;
     touches = touches || (space().walled[axis] && distance <= shell.radius + std::abs(space().walls[wall].amplitude));
   }
   return touches;
