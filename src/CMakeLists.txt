@@ -13,6 +13,7 @@ add_library(carom_engine OBJECT
   numerics/exact_sum.cpp
   numerics/polynomial.cpp
   numerics/portable_math.cpp
+  numerics/series_error.cpp
   collide/contact_table.cpp
   collide/flight.cpp
   collide/heat_bath.cpp
@@ -20,6 +21,7 @@ add_library(carom_engine OBJECT
   collide/pair_kernel.cpp
   collide/surface.cpp
   collide/wall.cpp
+  particles/block_averages.cpp
   particles/epochs.cpp
   particles/event_log.cpp
   particles/geometry.cpp

@@ -65,6 +65,9 @@ struct Space {
   /// How long one hop of a resting ball lasts, unless it hops at `elastic_speed`.
   double hop_time = 0;
 
+  /// Whether events or gravity can change the kinetic energy, so that the tally must follow it.
+  bool energy_varies = false;
+
   std::array<WallState, wall_count> walls{};
   /// Null if there are none.
   std::shared_ptr<const ObstacleField> obstacles;
@@ -83,6 +86,7 @@ struct Space {
 
   [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
   [[nodiscard]] bool is_inelastic() const { return restitution < 1 || wall_restitution < 1; }
+  [[nodiscard]] bool pairs_change_energy() const { return restitution < 1 || growth != 0; }
   [[nodiscard]] bool may_collapse() const { return is_inelastic() && collapse_time == 0 && elastic_speed == 0; }
 };
 

@@ -96,6 +96,8 @@ struct PairImpulse {
   /// From b's centre to a's.
   Vec3 separation;
   double strength;
+  /// The change in kinetic energy.
+  double heat;
   /// Whether the collapse guard acted.
   bool guarded;
 };
@@ -144,7 +146,8 @@ inline PairImpulse collide(Flight& a, double mass_a, Flight& b, double mass_b, d
   if (dot(separation, a.velocity - b.velocity) < parting) [[unlikely]] {
     nudge_apart(a, b, separation, parting);
   }
-  return {separation, kick * (weight_b * mass_a), guarded};
+  const double strength = kick * (weight_b * mass_a);
+  return {separation, strength, strength * ((parting - closing) + change / 2), guarded};
 }
 
 }  // namespace carom

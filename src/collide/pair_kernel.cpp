@@ -159,6 +159,11 @@ HWY_INLINE std::size_t collide_lanes(CollidingPairs& collisions, std::size_t fir
     hn::StoreU(separation[row] * (separation[column] * strength), tag,
                &collisions.virial[k][collisions.virial_count + first]);
   }
+  if (space.pairs_change_energy()) {
+    const Doubles heat = strength * ((parting - closing) + change * all(0.5));
+    hn::StoreU(heat, tag, &collisions.heat[collisions.virial_count + first]);
+    hn::StoreU(heat * time, tag, &collisions.timed_heat[collisions.virial_count + first]);
+  }
   if (HWY_UNLIKELY(!hn::AllFalse(tag, hn::And(is_used, hn::Lt(dot<Dimensions>(separation, velocity), parting))))) {
     std::array<double, double_lanes> partings;
     hn::StoreU(parting, tag, partings.data());

@@ -47,6 +47,9 @@ struct CollidingPairs {
 
   /// Each collision appends the separation times the momentum transferred, by tensor_components.
   std::array<std::array<double, virial_capacity>, tensor_components.size()> virial{};
+  /// Where pairs change the kinetic energy, each also appends that change, and the change times its time.
+  std::array<double, virial_capacity> heat{};
+  std::array<double, virial_capacity> timed_heat{};
   std::size_t virial_count = 0;
 };
 

@@ -16,7 +16,8 @@ enum class Purpose : std::uint8_t {
   member_draw,
   kick_time,
   bath_velocity,
-  radius
+  radius,
+  sample_time
 };
 
 /// Counter-based random numbers (Philox4x64-10). A stream depends on its key alone, never on what was drawn elsewhere.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "core/archive.hpp"
@@ -10,15 +9,12 @@
 namespace carom {
 
 /// Time integrals of several quantities over equal blocks, for averages with error bars in constant memory.
-/// When there are 64 blocks, neighbours merge and the length doubles. So a long run has 32 to 63 blocks, each long
-/// enough to be nearly independent, and their bounds do not depend on when the run is to end.
+/// When there are 64 blocks, neighbours merge and the length doubles. So a long run has 32 to 63 blocks, and their
+/// bounds do not depend on when the run is to end.
 class BlockSeries {
  public:
   /// Element 0 is the duration.
   using Integrals = std::vector<double>;
-
-  /// A quantity that depends on time averages alone, such as one integral over another.
-  using Statistic = std::function<double(const Integrals&)>;
 
   BlockSeries(double start, double first_length) : start_(start), length_(first_length) {}
 
@@ -29,13 +25,11 @@ class BlockSeries {
 
   void close_block(Integrals integrals);
 
-  [[nodiscard]] std::size_t size() const { return blocks_.size(); }
+  /// The closed ones.
+  [[nodiscard]] std::span<const Integrals> blocks() const { return blocks_; }
+  [[nodiscard]] std::span<Integrals> blocks() { return blocks_; }
 
-  /// Over the closed blocks and the `open` one.
-  [[nodiscard]] Integrals total(Integrals open) const;
-
-  /// Of the statistic over `duration`, from its scatter over the closed blocks. Needs four of them.
-  [[nodiscard]] std::optional<double> standard_error(const Statistic& statistic, double duration) const;
+  [[nodiscard]] double start() const { return start_; }
 
   void transfer(Archive& archive) { archive(start_, length_, blocks_); }
 
@@ -44,5 +38,8 @@ class BlockSeries {
   double length_;
   std::vector<Integrals> blocks_;
 };
+
+/// Element by element.
+void add_to(std::span<double> sums, std::span<const double> terms);
 
 }  // namespace carom

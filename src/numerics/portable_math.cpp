@@ -56,6 +56,12 @@ double portable_root(double value, int degree) {
 
 double floor_power_of_two(double value) { return std::isinf(value) ? value : std::ldexp(1.0, std::ilogb(value)); }
 
+double floor_to_three_bits(double value) {
+  if (!(value > 0)) return 0;
+  const double step = floor_power_of_two(value) / 4;
+  return std::floor(value / step) * step;
+}
+
 double draw_normal(RandomStream& random) {
   // Marsaglia's polar method, which needs no sine.
   for (;;) {

@@ -21,6 +21,9 @@ double portable_root(double value, int degree);
 /// The largest power of two that does not exceed a positive value. Infinity stays.
 double floor_power_of_two(double value);
 
+/// Rounds a number from 0 up down to its three leading bits, which gives four steps for each doubling.
+double floor_to_three_bits(double value);
+
 /// A draw from the standard normal distribution.
 double draw_normal(RandomStream& random);
 

@@ -94,6 +94,7 @@ void end_epoch(State& state, Workers& workers) {
   state.epoch_start = state.now == space.horizon ? state.epoch_end : state.time;
   state.now = 0;
   state.tally.carry();
+  state.tally.energy = {};
   ++space.epoch;
 }
 
@@ -104,6 +105,7 @@ void begin_epoch(State& state, Workers& workers) {
   const double for_walls = update_walls(state);
   state.scales = measure_scales(state, workers);
   apply_conditions(state);
+  space.energy_varies = kinetic_energy_varies(state);
   const double for_guard = update_guard(state, workers);
 
   // At the epoch's end, one unit in the clock's last place moves the fastest particle 2e-13 of the smallest diameter.
@@ -149,16 +151,12 @@ void lift_resting_balls(State& state) {
   }
 }
 
-bool rescales(const State& state) {
-  return state.growth || state.conditions.thermostat.kind == Thermostat::Kind::rescale;
-}
-
 std::optional<std::string> turn_epoch(State& state, Workers& workers) {
   const double length = state.now;
   end_epoch(state, workers);
   state.guard.review_epoch(state, length);
   std::optional<std::string> fault;
-  if (rescales(state)) {
+  if (state.growth || state.conditions.thermostat.kind == Thermostat::Kind::rescale) {
     const Sums sums = sum_particles(state, workers);
     const Thermostat& thermostat = state.conditions.thermostat;
     const bool is_due = next_rescaling(state) <= state.epoch_start;

@@ -19,9 +19,6 @@ void begin_epoch(State& state, Workers& workers);
 /// instant. Follows begin_epoch at the start and after imposed changes.
 void lift_resting_balls(State& state);
 
-/// Whether the epoch's end may change the velocities.
-bool rescales(const State& state);
-
 /// Ends an epoch that has run its length, rescales what is due, and begins the next. If growth can go no further, it
 /// is stopped, and this returns why.
 std::optional<std::string> turn_epoch(State& state, Workers& workers);

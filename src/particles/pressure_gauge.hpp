@@ -9,44 +9,56 @@
 
 namespace carom {
 
-/// Averages pressures over time. Impulses come from the state's exact tally; kinetic terms are sampled up to 16
-/// times a block. The simulation must pause at next_sample() and call sample(), and also on both sides of a rescaling.
+/// Gathers the integrals over time that the averages come from, block by block.
+///
+/// Impulses, the temperature and the volume are integrated exactly, from the state's tally. What only a pass over the
+/// particles can tell is sampled at random times, which cannot fall in step with a wall or an orbit. The simulation
+/// must call attend() at next_pause(). Where the kinetic energy varies, it must also call read() before and after each
+/// turn of an epoch. In all members, `sums` are the state's.
 class PressureGauge {
  public:
-  /// Starts now. `sums` are the state's, here and below.
-  PressureGauge(const State& state, const Sums& sums);
+  /// Starts now. If it `finds_transient`, the averages begin where that ends.
+  PressureGauge(const State& state, const Sums& sums, bool finds_transient);
 
-  [[nodiscard]] double next_sample() const;
-  void sample(const State& state, const Sums& sums);
+  [[nodiscard]] double next_pause() const { return std::min(next_sample_, blocks_.next_boundary()); }
+  void attend(const State& state, const Sums& sums);
+  void read(const State& state, const Sums& sums);
 
   [[nodiscard]] Averages averages(const State& state, const Sums& sums) const;
 
   void transfer(Archive& archive);
 
+  /// Loads version 1, which sampled the temperature and had fewer integrals.
+  void load_first_version(Archive& archive, const State& state, const Sums& sums);
+
  private:
+  /// The totals at one instant.
   struct Reading {
     Reading(const State& state, const Sums& sums);
 
     double time;
-    Sums sums;
-    /// Counted for each particle that takes part.
+    double time_in_epoch;
     std::int64_t hits;
     std::array<double, tensor_components.size()> virial{};
     std::array<double, wall_count> wall_impulse{};
+    EnergyTally::Coefficients energy;
+    Vec3 momentum;
+    Vec3 expansion;
   };
 
-  [[nodiscard]] double samples_each_block() const;
-
-  /// From the open block's start.
-  [[nodiscard]] BlockSeries::Integrals integrals_until(const Reading& reading) const;
+  void plan_sample(const State& state);
+  void add_since_last(const Reading& now, const State& state, const Sums& sums,
+                      BlockSeries::Integrals& integrals) const;
+  void finish_samples(const Sums& sums, BlockSeries::Integrals& integrals) const;
 
   Reading last_;
-  /// Between samples inside a block. Each costs a pass over the particles, so a run that keeps its energy takes none.
-  double shortest_pause_;
+  bool finds_transient_;
+  double first_length_;
   BlockSeries blocks_;
-  /// Of the open block, up to the last reading.
+  /// Of the open block, up to the last reading. The sampled ones are plain sums over `samples_` samples.
   BlockSeries::Integrals open_;
   int samples_ = 0;
+  double next_sample_ = never;
 };
 
 }  // namespace carom

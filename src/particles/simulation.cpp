@@ -27,7 +27,7 @@ struct Simulation::Parts {
   Parts(State state, const Execution& execution)
       : motion(std::move(state), execution.engine,
                make_workers(execution.engine == Engine::tiled ? execution.threads : 1)),
-        gauge(motion.state(), sums()),
+        gauge(motion.state(), sums(), true),
         conserved_energy(energy_to_conserve()) {}
 
   [[nodiscard]] Sums sums() const { return sum_particles(motion.state(), motion.workers()); }
@@ -38,23 +38,29 @@ struct Simulation::Parts {
 
   void change(const std::function<void(State&)>& edit) {
     motion.change(edit);
-    gauge = PressureGauge(motion.state(), sums());
-    conserved_energy = energy_to_conserve();
+    conserved_energy.reset();
+    restart_averages(true);
   }
-
-  void sample() { gauge.sample(motion.state(), sums()); }
 
   void turn_if_due() {
     if (!motion.turn_is_due()) return;
-    const bool jumps = rescales(motion.state());
-    if (jumps) sample();
+    const bool reads = motion.state().space.energy_varies;
+    if (reads) gauge.read(motion.state(), sums());
     motion.turn();
-    if (jumps) sample();
+    if (reads) gauge.read(motion.state(), sums());
+  }
+
+  void restart_averages(bool finds_transient) {
+    gauge = PressureGauge(motion.state(), sums(), finds_transient);
+    // A growth or a vibration may have ended by itself.
+    if (!conserved_energy) conserved_energy = energy_to_conserve();
   }
 
   void transfer_averages(Archive& archive) {
-    archive.section("averages", 1, [&](std::uint32_t /*version*/) {
-      archive(gauge, conserved_energy);
+    archive.section("averages", 2, [&](std::uint32_t version) {
+      if (version == 1) gauge.load_first_version(archive, motion.state(), sums());
+      if (version >= 2) archive(gauge);
+      archive(conserved_energy);
       archive.seal();
     });
   }
@@ -123,8 +129,8 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
   }
   while (motion.time() < time) {
     // An epoch is turned as soon as it ends, so that what is read at a rescaling's time has been rescaled.
-    if (!motion.turn_is_due()) motion.step(std::min(time, parts_->gauge.next_sample()));
-    if (motion.time() >= parts_->gauge.next_sample()) parts_->sample();
+    if (!motion.turn_is_due()) motion.step(std::min(time, parts_->gauge.next_pause()));
+    while (motion.time() >= parts_->gauge.next_pause()) parts_->gauge.attend(motion.state(), parts_->sums());
     parts_->turn_if_due();
     if (proceed && !proceed()) break;
   }
@@ -152,11 +158,8 @@ std::uint64_t Simulation::state_hash() const {
   return hash_particles(parts_->motion.state(), parts_->motion.workers());
 }
 
-void Simulation::restart_averages() {
-  parts_->gauge = PressureGauge(parts_->motion.state(), parts_->sums());
-  // A growth or a vibration may have ended by itself.
-  if (!parts_->conserved_energy) parts_->conserved_energy = parts_->energy_to_conserve();
-}
+void Simulation::restart_averages() { parts_->restart_averages(false); }
+void Simulation::restart_averages_after_transient() { parts_->restart_averages(true); }
 
 std::vector<Particle> Simulation::particles() const {
   std::vector<Particle> all(size());

@@ -26,6 +26,7 @@ Prediction first_solo_event(const Flight& flight, Index id, double from, double 
 void apply_solo_event(Flight& flight, double mass, Index id, const Prediction& event, const Space& space, Tally& tally,
                       int sign) {
   const auto [time, code] = event;
+  const Vec3 before = velocity_at(flight, time, space);
   if (code == kick_code) {
     kick(flight, mass, id, time, space);
     tally.kicks += sign;
@@ -36,6 +37,7 @@ void apply_solo_event(Flight& flight, double mass, Index id, const Prediction& e
     const Surface& surface = space.obstacles->surfaces()[surface_of(code)];
     tally.add(surface.bounce(flight, mass, time, shift, space), tally.obstacle_impulse, sign);
   }
+  tally.add_change(flight, before, mass, space, sign);
 }
 
 }  // namespace carom

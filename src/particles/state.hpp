@@ -111,4 +111,6 @@ inline Bounds bounds_now(const State& state) { return bounds_at(state.now, state
 
 bool conserves_energy(const State& state);
 
+inline bool kinetic_energy_varies(const State& state) { return state.space.has_gravity || !conserves_energy(state); }
+
 }  // namespace carom

@@ -14,6 +14,8 @@ namespace {
 struct Moments {
   double mass = 0;
   double potential_energy = 0;
+  double squared_energies = 0;
+  Vec3 expansion{};
   Eigen::Vector3d momentum = Eigen::Vector3d::Zero();
   /// Mass times the outer product of the velocity.
   Eigen::Matrix3d flux = Eigen::Matrix3d::Zero();
@@ -21,6 +23,8 @@ struct Moments {
   Moments& operator+=(const Moments& other) {
     mass += other.mass;
     potential_energy += other.potential_energy;
+    squared_energies += other.squared_energies;
+    expansion = expansion + other.expansion;
     momentum += other.momentum;
     flux += other.flux;
     return *this;
@@ -38,10 +42,15 @@ Moments sum_moments(const State& state, Workers& workers) {
     for_ids(state, begin, end, [&](std::size_t id) {
       const Flight& flight = state.flight(id);
       const double mass = state.masses[id];
-      const Eigen::Vector3d velocity(velocity_at(flight, state.now, space).data());
+      const Vec3 position = position_at(flight, state.now, space);
+      const Vec3 motion = velocity_at(flight, state.now, space);
+      const double twice_energy = mass * squared_norm(motion);
+      sum.squared_energies += twice_energy * twice_energy;
+      sum.expansion = sum.expansion + per_axis_product(position - space.size * 0.5, motion) * mass;
+      const Eigen::Vector3d velocity(motion.data());
       const Eigen::Vector3d momentum = mass * velocity;
       sum.mass += mass;
-      sum.potential_energy -= mass * dot(space.gravity, position_at(flight, state.now, space) - lowest_corner);
+      sum.potential_energy -= mass * dot(space.gravity, position - lowest_corner);
       sum.momentum += momentum;
       for (int axis = 0; axis < 3; ++axis) sum.flux.col(axis) += momentum * velocity[axis];
     });
@@ -62,6 +71,9 @@ Sums sum_particles(const State& state, Workers& workers) {
   sums.mass = moments.mass;
   sums.kinetic_energy = trace_of(moments.flux) / 2;
   sums.potential_energy = moments.potential_energy;
+  sums.expansion = moments.expansion;
+  if (moments.squared_energies > 0)
+    sums.energy_spread = moments.squared_energies / (4 * sums.kinetic_energy * sums.kinetic_energy);
   sums.momentum = {moments.momentum[0], moments.momentum[1], moments.momentum[2]};
 
   const auto conserved = conserved_axes(state.box, state.conditions, state.has_scatterers);

@@ -24,6 +24,11 @@ struct Sums {
   /// The kinetic part of the pressure tensor times the volume, by tensor_components. Its trace is d N T.
   std::array<double, tensor_components.size()> kinetic_stress{};
 
+  /// The sum of m x v along each axis, with x from the middle of the box. Sound between walls makes it swing.
+  Vec3 expansion{};
+  /// The sum of (m v^2)^2 over the square of the sum of m v^2. It shows how far the speeds are from Maxwell's.
+  double energy_spread = 0;
+
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
 };
 

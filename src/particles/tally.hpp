@@ -6,6 +6,7 @@
 #include "collide/pair.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
+#include "particles/energy_tally.hpp"
 
 namespace carom {
 
@@ -21,8 +22,10 @@ struct Tally {
   std::array<ExactSum, tensor_components.size()> virial;
   std::array<ExactSum, wall_count> wall_impulse;
   ExactSum obstacle_impulse;
+  /// Of this epoch alone.
+  EnergyTally energy;
 
-  void add(const PairImpulse& impulse, int dimensions, int sign) {
+  void add(const PairImpulse& impulse, double time, const Space& space, int sign) {
     collisions += sign;
     guarded_collisions += impulse.guarded ? sign : 0;
     const Vec3& separation = impulse.separation;
@@ -33,7 +36,8 @@ struct Tally {
       }
     };
     add_components(0);
-    if (dimensions == 3) add_components(3);
+    if (space.dimensions == 3) add_components(3);
+    if (space.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
   }
 
   /// `impulse` is the sum of the wall, or of the obstacles.
@@ -41,6 +45,13 @@ struct Tally {
     wall_collisions += sign;
     guarded_collisions += rebound.guarded ? sign : 0;
     impulse.add(rebound.impulse * sign);
+  }
+
+  /// For an event of one particle, which has begun `flight` and had the velocity `before`.
+  void add_change(const Flight& flight, const Vec3& before, double mass, const Space& space, int sign) {
+    if (!space.energy_varies) return;
+    const Vec3 momentum = (flight.velocity - before) * (mass * sign);
+    energy.add(flight.time, dot(momentum, flight.velocity + before) / 2, dot(momentum, space.gravity));
   }
 
   [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }
@@ -53,6 +64,7 @@ struct Tally {
     for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
     for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] += other.wall_impulse[k];
     obstacle_impulse += other.obstacle_impulse;
+    energy += other.energy;
     return *this;
   }
 

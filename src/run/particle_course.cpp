@@ -147,7 +147,7 @@ std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) 
     duties.push_back({[time](std::uint64_t done) { return done == 0 ? time : never; }, std::move(act)});
   };
   if (stage.measure_from > 0) {
-    once_at(stage.measure_from, [this] {
+    once_at(*stage.measure_from, [this] {
       simulation_->restart_averages();
       start_timing();
     });
@@ -163,7 +163,7 @@ std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) 
   }
   for (std::size_t index = 0; index < analyses_.size() && &stage == &scenario_.stages.back(); ++index) {
     const auto time_of = [&, interval = scenario_.analyses[index].interval](std::uint64_t done) {
-      const double time = stage.measure_from + static_cast<double>(done) * interval;
+      const double time = stage.measure_from.value_or(0) + static_cast<double>(done) * interval;
       return time > stage.duration && time * (1 - 1e-14) <= stage.duration ? stage.duration : time;
     };
     duties.push_back({time_of, [this, index] { sample(*analyses_[index]); }});

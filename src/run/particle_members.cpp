@@ -27,7 +27,7 @@ struct Figure {
   Json::json_pointer place;
 };
 
-std::vector<Figure> summary_figures(int dimensions) {
+std::vector<Figure> summary_figures(int dimensions, Defaults defaults) {
   std::vector<Figure> figures;
   const auto add = [&](const std::string& name, const std::string& place, ValueKind kind = ValueKind::real) {
     figures.push_back({{name, kind}, Json::json_pointer("/" + place)});
@@ -50,6 +50,9 @@ std::vector<Figure> summary_figures(int dimensions) {
                    fmt::format("/{}/{}", row, column));
     }
   }
+  // Members that a result of format 1 holds already have none of these.
+  if (defaults == Defaults::of_format_1) return figures;
+  for (const char* name : {"measured_from", "final_compressibility", "elastic_speed"}) add(name, name);
   return figures;
 }
 
@@ -61,7 +64,7 @@ class ParticleMembers final : public MemberSource {
     const Setting root(tree, "");
     has_files_ = root["ensemble"].resolve("member_files", false).flag();
     if (const auto file = root["start"].find("file")) workload.inputs.push_back(file->resolve_file(folder_));
-    figures_ = summary_figures(survey());
+    figures_ = summary_figures(survey(), plan.defaults());
 
     headlines = {"temperature", "pressure", "compressibility"};
     layout = plan.layout();

@@ -96,12 +96,14 @@ Json summarise(const Simulation& simulation, std::span<const AnalysisResult> ana
           {"energy_drift", to_json(now.energy_drift)},
           {"pressure", to_json(averages.pressure)},
           {"compressibility", to_json(averages.compressibility)},
+          {"final_compressibility", to_json(now.final_compressibility)},
           {"pressure_tensor", tensor_json(averages, box.dimensions)},
           {"wall_pressure", to_json(averages.wall_pressure)},
           {"pressure_by_wall", walls_json(averages)},
           {"mean_temperature", to_json(averages.temperature)},
           {"mean_free_time", to_json(averages.mean_free_time)},
           {"diffusion", diffusion_json(analyses)},
+          {"measured_from", averages.start + averages.transient},
           {"error_blocks", averages.blocks},
           {"state_hash", fmt::format("{:016x}", simulation.state_hash())}};
 }

@@ -62,7 +62,11 @@ void enter_stage(Simulation& simulation, const Stage& stage) {
   } catch (const InputError& error) {
     throw RunError(error.what());
   }
-  simulation.restart_averages();
+  if (stage.measure_from) {
+    simulation.restart_averages();
+  } else {
+    simulation.restart_averages_after_transient();
+  }
 }
 
 ParticleScenario read_for_stepping(const Scenario::Document& document, StartFile* arrays) {
@@ -119,7 +123,8 @@ bool Stepper::advance_to(double time, const std::function<bool()>& proceed) {
       continue;
     }
     const Stage& stage = stages_[stage_];
-    const double measuring_from = is_measuring_ || stage.measure_from == 0 ? never : stage_start_ + stage.measure_from;
+    const double measuring_from =
+        is_measuring_ || !(stage.measure_from > 0) ? never : stage_start_ + *stage.measure_from;
     const double next =
         std::min({time, measuring_from, stage_ + 1 < stages_.size() ? stage_start_ + stage.duration : never});
     const auto on_step = [&] {

@@ -49,7 +49,7 @@ std::vector<AnalysisPlan> read_analyses(const Setting& root, const StartRecipe& 
   if (!analysis) return plans;
 
   const Box box = recipe.whole_box();
-  const double measured = std::max(last.expected_duration - last.measure_from, 0.0);
+  const double measured = std::max(last.expected_duration - last.measure_from.value_or(0), 0.0);
   const auto interval_of = [&](const Setting& table) {
     const double usual = analysis->real_or("interval", measured > 0 ? measured / 100 : 1);
     const Setting interval = table.resolve("interval", usual);

@@ -31,7 +31,7 @@ Keys particle_keys() {
 
   // clang-format off
   static const std::vector<Key> keys{
-      {.path = "measure_from", .lowest = 0, .preset = "0.0",
+      {.path = "measure_from", .lowest = 0, .otherwise = "where the transient ends",
        .help = "Averages and analyses start here, counted from the stage's start."},
 
       {.path = "box", .type = table, .preset = "{}",

@@ -112,6 +112,16 @@ void keep_first_defaults(const Value& written, const Value& stored, Value& resol
   }
 }
 
+/// Format 1 wrote these defaults into every stored scenario.
+void keep_presets_of_format_1(const Value& stored, Value& resolved) {
+  const auto keep = [](const Value* from, Value* to, std::string_view key, double preset) {
+    if (from != nullptr && to != nullptr && to->find(key) == nullptr && number_in(from->find(key)) == preset)
+      to->put(key, *from->find(key));
+  };
+  keep(&stored, &resolved, "measure_from", 0);
+  keep(stored.find("thermostat"), resolved.find("thermostat"), "rate", 1);
+}
+
 /// Gives `stored` the wanted number if that is larger, and says whether it did.
 bool raise_to(std::string_view key, const Value* wanted, Value* stored, std::optional<double> otherwise) {
   if (wanted == nullptr || stored == nullptr) return false;
@@ -145,6 +155,7 @@ Resumption resume_scenario(const Scenario::Document& wanted, const std::string& 
   Value& stored = resumption.document.root;
 
   keep_first_defaults(wanted.root, stored, resolved);
+  if (wanted.defaults == Defaults::of_format_1) keep_presets_of_format_1(stored, resolved);
   resumption.is_longer = raise_to("t_end", &resolved, &stored, std::nullopt);
   resumption.has_more_replicas = raise_to("replicas", resolved.find("ensemble"), stored.find("ensemble"), 1);
   if (const std::string difference = first_difference(resolved, stored); !difference.empty()) {

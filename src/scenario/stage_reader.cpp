@@ -89,7 +89,7 @@ class StageReader {
     stage.conditions = read_conditions(settings, recipe_);
     // A wall that has moved leaves another volume to later stages.
     if (std::ranges::any_of(stage.conditions.walls, moves)) fraction_.reset();
-    stage.measure_from = settings["measure_from"].real();
+    if (const auto from = settings.find("measure_from")) stage.measure_from = from->real();
 
     const Setting output = settings["output"];
     stage.fields = read_fields(output);
@@ -129,7 +129,7 @@ void check_start_can_jam(const Setting& table, const Stage& first, const StartRe
 }
 
 void check_measure_from(const Setting& settings, const Stage& last, std::string_view end) {
-  if (last.measure_from <= last.duration) return;
+  if (last.measure_from.value_or(0) <= last.duration) return;
   settings["measure_from"].refuse(fmt::format("use a time from 0 to {}, which is {}", end, last.duration));
 }
 

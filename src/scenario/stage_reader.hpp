@@ -21,7 +21,8 @@ struct Stage {
   Growth growth;
   Vec3 gravity{};
   Conditions conditions;
-  double measure_from = 0;
+  /// Without it, measuring begins where the transient ends.
+  std::optional<double> measure_from;
 
   FramePlan frames;
   FrameFields fields;

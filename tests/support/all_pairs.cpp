@@ -40,10 +40,11 @@ class Table {
       const double mass = state_.masses[event.first];
       const Space& space = state_.space;
       Tally& tally = state_.tally;
+      const Vec3 before = velocity_at(flight, event.time, space);
       if (is_particle(event.second)) {
         tally.add(collide(flight, mass, state_.flight(event.second), state_.masses[event.second],
                           state_.contact_factor(event.first, event.second), event.time, event.shift, space),
-                  space.dimensions, 1);
+                  event.time, space, 1);
         refill(event.second);
       } else if (event.second < kick_code) {
         const int wall = wall_of(event.second);
@@ -55,6 +56,7 @@ class Table {
         const Surface& surface = space.obstacles->surfaces()[surface_of(event.second)];
         tally.add(surface.bounce(flight, mass, event.time, event.shift, space), tally.obstacle_impulse, 1);
       }
+      if (!is_particle(event.second)) tally.add_change(flight, before, mass, space, 1);
       refill(event.first);
       if (state_.guard.is_exhausted_by(tally.guarded_collisions)) cut_epoch_short(state_, event.time);
       end_ = std::min(end_, space.horizon);

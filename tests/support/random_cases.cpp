@@ -91,8 +91,9 @@ Conditions draw_conditions(Dice& dice, const Box& box, double unit) {
   Conditions conditions;
   if (dice.chance(0.5)) {
     conditions.collisions = {dice.one_of({0, 0.3, 0.9, 1}), dice.one_of({0, 0.5, 1})};
-    // The default makes a resting ball hop too often for a short test.
-    conditions.collisions.collapse_time = unit * dice.one_of({0.01, 0.1});
+    const double guard = dice.between(0, 1);
+    if (guard < 0.35) conditions.collisions.collapse_time = unit * dice.one_of({0.01, 0.1});
+    if (guard > 0.65) conditions.collisions.elastic_speed = dice.one_of({0.03, 0.3});
   }
   if (dice.chance(0.3)) {
     conditions.thermostat = {dice.chance(0.6) ? Thermostat::Kind::andersen : Thermostat::Kind::rescale,
@@ -246,6 +247,7 @@ Outcome::Outcome(const State& state)
       impulses{state.tally.obstacle_impulse.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());
+  for (const double coefficient : state.tally.energy.coefficients()) impulses.push_back(coefficient);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {

@@ -31,13 +31,22 @@ struct Observables {
   std::int64_t guarded_collisions = 0;
 };
 
-/// A time average. Its standard error needs at least four blocks.
+/// A time average, with its standard error if the run can tell it.
 struct Estimate {
   double mean = 0;
   std::optional<double> error;
 };
 
-/// Time averages since measuring began.
+/// Whether averages have errors, and why not.
+enum class Steadiness : std::uint8_t {
+  steady,
+  /// The measured time is too short beside the time for which the system remembers its past.
+  too_short,
+  /// The system was still changing.
+  drifting
+};
+
+/// Time averages over the last `duration`.
 struct Averages {
   double duration = 0;
   /// How many whole blocks of time the errors come from.
@@ -56,6 +65,10 @@ struct Averages {
   std::optional<Estimate> wall_pressure;
   /// For each wall, in the order x-, x+, y-, y+, z-, z+.
   std::array<std::optional<Estimate>, 6> pressure_by_wall;
+  /// When measuring began, and how long a transient after that has been left out.
+  double start = 0;
+  double transient = 0;
+  Steadiness steadiness = Steadiness::too_short;
 };
 
 }  // namespace carom

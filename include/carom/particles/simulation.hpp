@@ -84,10 +84,14 @@ class CAROM_API Simulation {
   /// Of every position, velocity and image now.
   [[nodiscard]] std::uint64_t state_hash() const;
 
-  /// Forgets the averages so far. Measuring first begins at time zero.
+  /// Forgets the averages so far, and measures all that follows.
   void restart_averages();
 
-  /// Changes take effect now, and restart the averages. One that throws InputError has changed nothing.
+  /// The same, but averages() leaves out the transient that it finds at the start. So it is from time zero.
+  void restart_averages_after_transient();
+
+  /// Changes take effect now, and restart the averages after a transient. One that throws InputError has changed
+  /// nothing.
   void set_gravity(const Vec3& gravity);
   void set_velocities(std::span<const Vec3> velocities);
   /// No wall jumps. One that is stopped stays where it is, and one that is started begins from where it is. Any other

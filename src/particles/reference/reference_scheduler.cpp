@@ -101,7 +101,7 @@ bool ReferenceScheduler::handle_first() {
       return false;
     }
     state_.tally.add(collide(flight, state_.masses[id], other, state_.masses[partner], factor, time, *shift, space),
-                     space.dimensions, 1);
+                     time, space, 1);
     conclude(partner, id);
   } else {
     apply_solo_event(flight, state_.masses[id], id, {time, partner}, space, state_.tally, 1);

@@ -22,9 +22,9 @@ class Collider {
     collisions_.time[index] = time;
   }
 
-  /// The virial is held back until there are enough terms, or until flush().
+  /// The virial and the heat are held back until there are enough terms, or until flush().
   void run(const PairKernel& kernel, const Space& space, Tally& tally);
-  void flush(int dimensions, Tally& tally);
+  void flush(const Space& space, Tally& tally);
 
   void clear() { count_ = collisions_.virial_count = 0; }
 

@@ -34,7 +34,7 @@ void Pass::run(std::span<const Index> members) {
     }
     settle();
   }
-  sheet_.collider.flush(space_.dimensions, sheet_.tally);
+  sheet_.collider.flush(space_, sheet_.tally);
   for (const Index slot : std::span(sheet_.deferred).subspan(deferred_before)) {
     if (zone_.contains(shells_[slot])) slots_[slot].blocked = false;
   }
@@ -230,7 +230,7 @@ void Pass::apply_collision(Index slot, Flight& flight, Index other, Flight& othe
           .value();
   const PairImpulse impulse =
       collide(flight, neighbourhood_.mass(slot), other_flight, neighbourhood_.mass(other), factor, time, shift, space_);
-  sheet_.tally.add(impulse, space_.dimensions, sign);
+  sheet_.tally.add(impulse, time, space_, sign);
   if (time >= window_.last_tick) sheet_.events_in_last_tick += sign;
 }
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/archive.hpp"
+#include "numerics/exact_sum.hpp"
+
+namespace carom {
+
+/// What it takes to integrate the kinetic energy K over time, without sampling it.
+///
+/// Between events, K changes at the rate g.P, and the total momentum P at the rate M g. Integration by parts then gives
+/// the integral from s to now in terms of K and P now, less a sum over the events since s: the heat of each times
+/// (t - s), less the change in g.P that it makes times (t - s)^2 / 2. That sum is a polynomial in s, and this holds
+/// its three coefficients. Times count from the epoch's start, so it is emptied with each epoch.
+class EnergyTally {
+ public:
+  using Coefficients = std::array<double, 3>;
+
+  /// `heat` is the change in kinetic energy, and `power` that in g.P. Negating both takes an event back.
+  void add(double time, double heat, double power) {
+    sums_.resize(3);
+    sums_[0].add((heat - power * time / 2) * time);
+    sums_[1].add(power * time - heat);
+    if (power != 0) sums_[2].add(-power / 2);
+  }
+
+  /// The same for collisions of pairs, which keep the momentum. It negates `heats`.
+  void add(std::span<double> heats, std::span<const double> heats_times_time) {
+    sums_.resize(3);
+    for (double& heat : heats) heat = -heat;
+    sums_[0].add(heats_times_time);
+    sums_[1].add(heats);
+  }
+
+  EnergyTally& operator+=(const EnergyTally& other) {
+    if (!other.sums_.empty()) sums_.resize(3);
+    for (std::size_t power = 0; power < other.sums_.size(); ++power) sums_[power] += other.sums_[power];
+    return *this;
+  }
+
+  [[nodiscard]] Coefficients coefficients() const {
+    return sums_.empty() ? Coefficients{} : Coefficients{sums_[0].value(), sums_[1].value(), sums_[2].value()};
+  }
+
+  /// Equal values give equal bytes.
+  void transfer(Archive& archive) {
+    sums_.resize(3);
+    for (ExactSum& sum : sums_) {
+      sum.carry();
+      archive(sum);
+    }
+  }
+
+ private:
+  /// Empty until it is used, since schedulers clear and add tallies all the time.
+  std::vector<ExactSum> sums_;
+};
+
+}  // namespace carom
