@@ -1,10 +1,14 @@
 # The modules that move particles. They neither parse nor print.
 add_library(carom_engine OBJECT
   analysis/analysis.cpp
+  analysis/ball_parts.cpp
+  analysis/diffusion.cpp
   analysis/msd.cpp
   analysis/profile.cpp
   analysis/rdf.cpp
+  analysis/sample_times.cpp
   analysis/speeds.cpp
+  analysis/sums_by_time.cpp
   core/archive.cpp
   core/random.cpp
   core/version.cpp
@@ -43,6 +47,7 @@ add_library(carom_engine OBJECT
   particles/reference/reference_scheduler.cpp
   particles/start/grown.cpp
   particles/start/lattice.cpp
+  particles/start/occupied_spacing.cpp
   particles/start/placement.cpp
   particles/start/placer.cpp
   particles/start/recipe.cpp

@@ -13,22 +13,43 @@ constexpr std::size_t most_partial_sums = 4'000'000;
 
 }  // namespace
 
+SnapshotAverage::Sums& SnapshotAverage::begin_sample(double time, std::size_t size) {
+  ++samples_;
+  Sums& sums = sums_.at(time);
+  sums.resize(size);
+  return sums;
+}
+
+SnapshotAverage::Sums SnapshotAverage::sums_since(double transient, std::size_t size) const {
+  Sums sums = sums_.since(transient);
+  sums.resize(size);
+  return sums;
+}
+
+void SnapshotAverage::adopt_sums(Sums sums, double samples) {
+  samples_ = static_cast<std::uint64_t>(samples);
+  if (samples > 0) sums_.at(0) = std::move(sums);
+}
+
 std::unique_ptr<Analysis> make_analysis(const AnalysisPlan& plan, const Box& box, std::size_t species) {
-  return std::visit([&](const auto& options) { return make_analysis(options, {box, species, plan.interval}); },
-                    plan.options);
+  return std::visit(
+      [&](const auto& options) { return make_analysis(options, {box, species, plan.times, plan.awaits_transient}); },
+      plan.options);
 }
 
 double analysis_memory(std::span<const AnalysisPlan> plans, double particles, double species) {
   double bytes = plans.empty() ? 0 : particles * sizeof(Particle);
   for (const AnalysisPlan& plan : plans) {
+    const double pieces = plan.awaits_transient ? SumsByTime::most_pieces : 1;
     if (const auto* rdf = std::get_if<RdfOptions>(&plan.options)) {
-      bytes += 60 * particles + 32 * species * species * static_cast<double>(rdf->bins);
+      bytes += 60 * particles + (32 + 8 * pieces) * species * species * static_cast<double>(rdf->bins);
     } else if (const auto* msd = std::get_if<MsdOptions>(&plan.options)) {
-      bytes += particles * sizeof(Vec3) * static_cast<double>(std::bit_width(msd->longest_lag));
+      bytes +=
+          (particles * sizeof(Vec3) + 100 * species * pieces) * static_cast<double>(std::bit_width(msd->longest_lag));
     } else if (const auto* speeds = std::get_if<SpeedOptions>(&plan.options)) {
-      bytes += 32 * species * static_cast<double>(speeds->bins);
+      bytes += (24 + 8 * pieces) * species * static_cast<double>(speeds->bins);
     } else {
-      bytes += 200 * species * static_cast<double>(std::get<ProfileOptions>(plan.options).bins);
+      bytes += (150 + 56 * pieces) * species * static_cast<double>(std::get<ProfileOptions>(plan.options).bins);
     }
   }
   return bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,8 +11,11 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/sample_times.hpp"
+#include "analysis/sums_by_time.hpp"
 #include "carom/particles/system.hpp"
 #include "core/archive.hpp"
+#include "core/binning.hpp"
 #include "core/workers.hpp"
 
 // Averages over snapshots of the particles. docs/analyses.md defines them. Threads cannot change their bits.
@@ -25,6 +29,8 @@ struct RdfOptions {
 struct MsdOptions {
   /// In intervals.
   std::uint64_t longest_lag;
+  /// The axes along which momentum is conserved, where the centre of mass's motion is subtracted.
+  std::array<bool, 3> conserved{};
 };
 
 struct SpeedOptions {
@@ -42,9 +48,10 @@ struct ProfileOptions {
 };
 
 struct AnalysisPlan {
-  /// Between samples.
-  double interval;
+  SampleTimes times;
   std::variant<RdfOptions, MsdOptions, SpeedOptions, ProfileOptions> options;
+  /// Whether result() may be asked to leave out a transient.
+  bool awaits_transient = false;
 };
 
 /// Its shape is the same before the first sample. What is undefined is NaN.
@@ -63,6 +70,17 @@ struct AnalysisResult {
   std::vector<double> coordinates;
   std::size_t species;
   std::vector<Array> arrays;
+  Binning binning = Binning::averages;
+  /// Why a figure is missing, if one is.
+  std::string note;
+};
+
+/// The system at one instant.
+struct Snapshot {
+  /// Since measuring began.
+  double time;
+  std::span<const Particle> particles;
+  Bounds bounds;
 };
 
 class Analysis {
@@ -72,17 +90,56 @@ class Analysis {
   Analysis& operator=(const Analysis&) = delete;
   virtual ~Analysis() = default;
 
-  virtual void sample(std::span<const Particle> particles, Workers& workers) = 0;
-  [[nodiscard]] virtual AnalysisResult result() const = 0;
+  /// When it wants its next snapshot, counted from where measuring began.
+  [[nodiscard]] virtual double next_time() const = 0;
+
+  /// A long sample asks `proceed` now and then. If that returns false, so does this, and a later call with the same
+  /// snapshot goes on from there.
+  virtual bool sample(const Snapshot& snapshot, Workers& workers, const std::function<bool()>& proceed) = 0;
+
+  /// Whether it would have no result without a snapshot at the run's end.
+  [[nodiscard]] virtual bool needs_last_sample(double transient) const = 0;
+
+  /// Leaves out what was sampled before the end of the `transient`.
+  [[nodiscard]] virtual AnalysisResult result(double transient) const = 0;
 
   /// What has been gathered. It does not depend on when the run is to end.
-  virtual void transfer(Archive& archive) = 0;
+  virtual void transfer(Archive& archive, std::uint32_t version) = 0;
+
+  static constexpr std::uint32_t archive_version = 2;
 };
 
 struct AnalysisSubject {
   Box box;
   std::size_t species;
-  double interval;
+  SampleTimes times;
+  bool awaits_transient;
+};
+
+/// An analysis that averages over single snapshots.
+class SnapshotAverage : public Analysis {
+ public:
+  using Sums = SumsByTime::Sums;
+
+  [[nodiscard]] double next_time() const final { return times_.time_of(samples_); }
+  [[nodiscard]] bool needs_last_sample(double transient) const final { return sums_.since(transient).empty(); }
+
+ protected:
+  SnapshotAverage(const SampleTimes& times, SumsByTime sums) : times_(times), sums_(std::move(sums)) {}
+
+  /// Counts a sample at this time, and returns the `size` sums that it is to be added to.
+  Sums& begin_sample(double time, std::size_t size);
+  [[nodiscard]] Sums sums_since(double transient, std::size_t size) const;
+
+  void transfer_sums(Archive& archive) { archive(samples_, sums_); }
+
+  /// For version 1 of a checkpoint, which had one piece of sums.
+  void adopt_sums(Sums sums, double samples);
+
+ private:
+  SampleTimes times_;
+  std::uint64_t samples_ = 0;
+  SumsByTime sums_;
 };
 
 std::unique_ptr<Analysis> make_analysis(const RdfOptions& options, const AnalysisSubject& subject);

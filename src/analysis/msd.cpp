@@ -1,99 +1,180 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "analysis/analysis.hpp"
+#include "analysis/diffusion.hpp"
 #include "particles/geometry.hpp"
 
 namespace carom {
 namespace {
 
-/// Lags are 1 to 8 intervals, then 5 to 8 times each power of two. Each power keeps one origin, which it renews after
-/// its longest lag: so memory grows with the logarithm of the run's length.
+/// Lags are 1 to 8 intervals, then 5 to 8 times each power of two. Each power is a level that keeps one time origin,
+/// and takes a new one after its longest lag: so memory grows with the logarithm of the run's length. Unless samples
+/// are to be even, it waits for a random time in between, so that its origins are out of step with any rhythm.
 class Msd final : public Analysis {
  public:
   Msd(const MsdOptions& options, const AnalysisSubject& subject)
-      : subject_(subject), counts_(subject.species), origins_(1) {
-    for (std::size_t level = 0; level < 58; ++level) {
-      for (std::uint64_t units = level == 0 ? 1 : 5; units <= units_an_origin; ++units)
-        lags_.push_back({units << level, level});
-    }
-    shown_ = static_cast<std::size_t>(std::max<std::ptrdiff_t>(last_within(options.longest_lag) + 1, 1));
+      : options_(options), subject_(subject), counts_(subject.species), levels_(1), sums_(subject.awaits_transient) {
+    while (shown_ < most_lags && lag_of(shown_) <= static_cast<double>(options.longest_lag)) ++shown_;
+    // Walls end the displacement across them, so diffusion is taken along the periodic axes if there are any.
+    for (int axis = 0; axis < subject.box.dimensions; ++axis)
+      free_axes_[axis] = is_periodic(subject.box, axis) || periodic_axis_count(subject.box) == 0 ? 1 : 0;
   }
 
-  void sample(std::span<const Particle> particles, Workers& workers) override {
-    const std::vector<Vec3> places = centred_places(particles, workers);
-    for (std::size_t index = 0; lags_[index].intervals <= samples_; ++index) {
-      const Lag& lag = lags_[index];
-      if ((samples_ - 1) % (units_an_origin << lag.level) + 1 != lag.intervals) continue;
-      origin_counts_.resize(std::max(origin_counts_.size(), index + 1));
-      squares_.resize(origin_counts_.size() * counts_.size());
-      ++origin_counts_[index];
-      const std::vector<Vec3>& origin = origins_[lag.level];
-      sum_in_parts(places.size(), std::span(squares_).subspan(index * counts_.size(), counts_.size()), workers,
-                   [&](std::size_t begin, std::size_t end, std::span<double> sums) {
-                     for (std::size_t id = begin; id < end; ++id)
-                       sums[particles[id].species] += squared_norm(places[id] - origin[id]);
-                   });
-    }
-    // The next power takes over the first origin before that is renewed.
-    if (samples_ == units_an_origin << (origins_.size() - 1)) origins_.push_back(origins_.back());
-    for (std::size_t level = 0; level < origins_.size(); ++level) {
-      if (samples_ % (units_an_origin << level) == 0) origins_[level] = places;
-    }
-    if (samples_++ > 0) return;
-    for (const Particle& particle : particles) ++counts_[particle.species];
-  }
+  [[nodiscard]] double next_time() const override { return next_in_intervals() * subject_.times.interval; }
+  [[nodiscard]] bool needs_last_sample(double /*transient*/) const override { return false; }
 
-  [[nodiscard]] AnalysisResult result() const override {
-    std::vector<double> times;
-    std::vector<double> origins = origin_counts_;
-    std::vector<double> squares = squares_;
-    origins.resize(shown_);
-    squares.resize(shown_ * counts_.size());
-    std::vector<double> all;
-    std::vector<double> by_species(squares.size());
-    for (std::size_t index = 0; index < shown_; ++index) {
-      times.push_back(static_cast<double>(lags_[index].intervals) * subject_.interval);
-      const std::span sums = std::span(squares).subspan(index * counts_.size(), counts_.size());
-      all.push_back(std::accumulate(sums.begin(), sums.end(), 0.0) /
-                    (origins[index] * std::reduce(counts_.begin(), counts_.end())));
-      for (std::size_t kind = 0; kind < counts_.size(); ++kind) {
-        by_species[kind * shown_ + index] = sums[kind] / (origins[index] * counts_[kind]);
+  bool sample(const Snapshot& snapshot, Workers& workers, const std::function<bool()>& /*proceed*/) override {
+    if (levels_.front().origin.empty()) {
+      for (const Particle& particle : snapshot.particles) ++counts_[particle.species];
+    }
+    const std::vector<Vec3> places = centred_places(snapshot.particles, workers);
+    latest_ = next_in_intervals();
+    ++sums_at(latest_, 0)[0];
+    for (std::size_t index = 0; index < levels_.size(); ++index) {
+      if (levels_[index].units > 0 && due_time(index) == latest_) {
+        add_squares(index, places, snapshot.particles, workers);
+        move_on(index);
+      }
+      if (Level& level = levels_[index]; level.units == 0 && due_time(index) == latest_) {
+        level.origin = places;
+        level.units = first_units(index);
       }
     }
-    std::vector<double> diffusions(counts_.size());
-    for (std::size_t kind = 0; kind < counts_.size(); ++kind)
-      diffusions[kind] = diffusion(std::span(by_species).subspan(kind * shown_));
+    return true;
+  }
+
+  [[nodiscard]] AnalysisResult result(double transient) const override {
+    Sums sums = sums_.since(transient);
+    sums.resize(row_of(shown_));
+    const std::size_t species = counts_.size();
+    std::vector<double> times;
+    std::vector<double> origins;
+    std::vector<double> all;
+    std::vector<double> by_species(species * shown_);
+    for (std::size_t lag = 0; lag < shown_; ++lag) {
+      const std::span squares = std::span(sums).subspan(row_of(lag) + 1, species);
+      times.push_back(lag_of(lag) * subject_.times.interval);
+      origins.push_back(sums[row_of(lag)]);
+      all.push_back(std::accumulate(squares.begin(), squares.end(), 0.0) /
+                    (origins.back() * std::reduce(counts_.begin(), counts_.end())));
+      for (std::size_t kind = 0; kind < species; ++kind)
+        by_species[kind * shown_ + lag] = squares[kind] / (origins.back() * counts_[kind]);
+    }
+    const double measured = latest_ + 1 - transient / subject_.times.interval;
+    const double diffusion = diffusion_of(sums, measured, 0, species);
+    std::vector<double> diffusions(species);
+    bool has_all = std::isfinite(diffusion);
+    for (std::size_t kind = 0; kind < species; ++kind) {
+      diffusions[kind] = diffusion_of(sums, measured, kind, 1);
+      has_all = has_all && (std::isfinite(diffusions[kind]) || counts_[kind] == 0);
+    }
+    const std::string note =
+        std::string(std::isfinite(diffusion) ? "a species has" : "there is") +
+        " no diffusion constant: up to a quarter of the measured time, the mean squared "
+        "displacement does not become linear in time; run for longer, unless the balls are confined";
     return {"msd",
             "time",
             times,
-            counts_.size(),
+            species,
             {{"value", 0, true, all},
              {"by_species", 1, true, by_species},
              {"origins", 0, true, origins},
-             {"diffusion", 0, false, {diffusion(all)}},
+             {"diffusion", 0, false, {diffusion}},
              {"diffusion_by_species", 1, false, diffusions},
-             {"samples", 0, false, {static_cast<double>(samples_)}}}};
+             {"samples", 0, false, {sums[0]}}},
+            Binning::points,
+            has_all ? "" : note};
   }
 
-  void transfer(Archive& archive) override {
-    archive(counts_, origin_counts_, squares_, samples_);
-    archive.seal();
-    origins_.resize(std::bit_width((std::max<std::uint64_t>(samples_, 1) - 1) / units_an_origin) + 1);
-    for (std::vector<Vec3>& origin : origins_) archive.in_bulk(origin);
+  void transfer(Archive& archive, std::uint32_t version) override {
+    if (version == 1) {
+      load_first_version(archive);
+    } else {
+      archive(counts_, latest_, sums_, levels_);
+    }
   }
 
  private:
-  static constexpr std::uint64_t units_an_origin = 8;
+  using Sums = SumsByTime::Sums;
 
-  struct Lag {
-    std::uint64_t intervals;
-    std::size_t level;
+  static constexpr std::uint64_t units_an_origin = 8;
+  static constexpr std::size_t most_lags = 200;
+
+  /// Its unit is 2 to the power of its index, in intervals.
+  struct Level {
+    std::vector<Vec3> origin;
+    /// In intervals.
+    double origin_time = 0;
+    /// From the origin to the next sample. Zero while it waits for that origin.
+    std::uint64_t units = 0;
+
+    void transfer(Archive& archive) {
+      archive(origin_time, units);
+      archive.in_bulk(origin);
+    }
   };
 
-  /// Unwrapped, and from the centre of mass unless a particle is alone.
+  static std::uint64_t first_units(std::size_t level) { return level == 0 ? 1 : 5; }
+  static double in_intervals(double units, std::size_t level) { return std::ldexp(units, static_cast<int>(level)); }
+
+  /// In intervals, for the lags in their order.
+  static double lag_of(std::size_t lag) {
+    const std::size_t level = lag < units_an_origin ? 0 : lag / 4 - 1;
+    return in_intervals(static_cast<double>(lag + 1 - 4 * level), level);
+  }
+
+  [[nodiscard]] double due_time(std::size_t level) const {
+    return levels_[level].origin_time + in_intervals(static_cast<double>(levels_[level].units), level);
+  }
+
+  [[nodiscard]] double next_in_intervals() const {
+    double next = never;
+    for (std::size_t level = 0; level < levels_.size(); ++level) next = std::min(next, due_time(level));
+    return next;
+  }
+
+  /// The sums begin with the number of samples. Then each lag has its number of origins, each species' squares, and
+  /// those along the free axes alone.
+  [[nodiscard]] std::size_t row_of(std::size_t lag) const { return 1 + lag * (1 + 2 * counts_.size()); }
+
+  Sums& sums_at(double intervals, std::size_t lags) {
+    Sums& sums = sums_.at(intervals * subject_.times.interval);
+    sums.resize(std::max(sums.size(), row_of(lags)));
+    return sums;
+  }
+
+  void add_squares(std::size_t index, std::span<const Vec3> places, std::span<const Particle> particles,
+                   Workers& workers) {
+    const Level& level = levels_[index];
+    const std::size_t lag = 4 * index + level.units - 1;
+    const std::span row = std::span(sums_at(level.origin_time, lag + 1)).subspan(row_of(lag), 1 + 2 * counts_.size());
+    ++row[0];
+    sum_in_parts(places.size(), row.subspan(1), workers,
+                 [&](std::size_t begin, std::size_t end, std::span<double> sums) {
+                   for (std::size_t id = begin; id < end; ++id) {
+                     const Vec3 step = places[id] - level.origin[id];
+                     sums[particles[id].species] += squared_norm(step);
+                     sums[counts_.size() + particles[id].species] += squared_norm(per_axis_product(step, free_axes_));
+                   }
+                 });
+  }
+
+  void move_on(std::size_t index) {
+    if (++levels_[index].units <= units_an_origin) return;
+    // The next level takes over the run's first origin before that is replaced.
+    if (index + 1 == levels_.size()) levels_.push_back({levels_[index].origin, 0, first_units(index + 1)});
+    Level& level = levels_[index];
+    const SampleTimes& times = subject_.times;
+    const double wait = times.are_even ? 0 : 4 * times.draw(std::bit_cast<std::uint64_t>(level.origin_time), index + 1);
+    level.origin_time += in_intervals(units_an_origin + wait, index);
+    level.units = 0;
+  }
+
+  /// Unwrapped, and from the centre of mass along the axes where its motion is conserved, unless a particle is alone.
   [[nodiscard]] std::vector<Vec3> centred_places(std::span<const Particle> particles, Workers& workers) const {
     std::vector<Vec3> places(particles.size());
     std::array<double, 4> moments{};
@@ -104,35 +185,69 @@ class Msd final : public Analysis {
         sums[3] += particles[id].mass;
       }
     });
-    const Vec3 centre = Vec3{moments[0], moments[1], moments[2]} * (places.size() > 1 ? 1 / moments[3] : 0);
+    Vec3 centre{};
+    for (int axis = 0; axis < 3; ++axis)
+      centre[axis] = options_.conserved[axis] && places.size() > 1 ? moments[axis] / moments[3] : 0;
     workers.for_each(places.size(), [&](std::size_t id) { places[id] = places[id] - centre; });
     return places;
   }
 
-  [[nodiscard]] std::ptrdiff_t last_within(std::uint64_t intervals) const {
-    return std::ranges::upper_bound(lags_, intervals, {}, &Lag::intervals) - lags_.begin() - 1;
+  /// Of so many `species` from the `first` on, or NaN. `measured` is in intervals.
+  [[nodiscard]] double diffusion_of(const Sums& sums, double measured, std::size_t first, std::size_t species) const {
+    const auto total = [&](std::span<const double> values) {
+      const std::span own = values.subspan(first, species);
+      return std::accumulate(own.begin(), own.end(), 0.0);
+    };
+    std::vector<Displacement> curve;
+    for (std::size_t lag = 0; lag < shown_ && lag_of(lag) <= measured / 4; ++lag) {
+      const double squares = sums[row_of(lag)] * total(counts_) * squared_norm(free_axes_);
+      if (squares == 0) continue;
+      curve.push_back({lag_of(lag) * subject_.times.interval,
+                       total(std::span(sums).subspan(row_of(lag) + 1 + counts_.size())) / squares, squares});
+    }
+    return diffusion_constant(curve).value_or(std::numeric_limits<double>::quiet_NaN());
   }
 
-  /// From the slope between about a sixteenth and a quarter of the measured time.
-  [[nodiscard]] double diffusion(std::span<const double> msd) const {
-    const std::uint64_t measured = std::min(samples_, 4 * lags_[shown_ - 1].intervals);
-    const auto early = last_within(measured / 16);
-    const auto late = last_within(measured / 4);
-    if (early < 0 || early == late) return std::numeric_limits<double>::quiet_NaN();
-    const double elapsed = static_cast<double>(lags_[late].intervals - lags_[early].intervals) * subject_.interval;
-    return (msd[late] - msd[early]) / (2 * subject_.box.dimensions * elapsed);
+  /// It sampled evenly, from the centre of mass along every axis, and did not keep the free axes' squares apart.
+  void load_first_version(Archive& archive) {
+    std::vector<double> origins;
+    std::vector<double> squares;
+    std::uint64_t samples = 0;
+    archive(counts_, origins, squares, samples);
+    archive.seal();
+    const std::uint64_t last = std::max<std::uint64_t>(samples, 1) - 1;
+    levels_.resize(std::bit_width(last / units_an_origin) + 1);
+    for (std::size_t index = 0; Level & level : levels_) {
+      archive.in_bulk(level.origin);
+      const std::uint64_t since = last % (units_an_origin << index);
+      level.origin_time = static_cast<double>(last - since);
+      level.units = samples == 0 ? 0 : std::max(first_units(index), (since >> index) + 1);
+      ++index;
+    }
+    latest_ = static_cast<double>(last);
+    Sums& sums = sums_at(0, origins.size());
+    sums[0] = static_cast<double>(samples);
+    const std::size_t species = counts_.size();
+    for (std::size_t at = 0; at < squares.size(); ++at) {
+      const std::span row = std::span(sums).subspan(row_of(at / species));
+      row[0] = origins[at / species];
+      row[1 + at % species] = squares[at];
+      row[1 + species + at % species] = squares[at] * squared_norm(free_axes_) / subject_.box.dimensions;
+    }
   }
 
+  MsdOptions options_;
   AnalysisSubject subject_;
+  /// 1 for each axis that diffusion is measured along, else 0.
+  Vec3 free_axes_{};
   std::vector<double> counts_;
-  std::vector<Lag> lags_;
-  /// How many of them the result has.
-  std::size_t shown_ = 0;
-  std::vector<double> origin_counts_;
-  std::vector<std::vector<Vec3>> origins_;
-  /// By lag, then species.
-  std::vector<double> squares_;
-  std::uint64_t samples_ = 0;
+  /// How many lags the result has.
+  std::size_t shown_ = 1;
+  std::vector<Level> levels_;
+  /// Kept apart by the time of their origins.
+  SumsByTime sums_;
+  /// The time of the last sample, in intervals.
+  double latest_ = 0;
 };
 
 }  // namespace

@@ -2,8 +2,11 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "analysis/analysis.hpp"
+#include "core/stopwatch.hpp"
+#include "numerics/block_series.hpp"
 #include "numerics/sine.hpp"
 #include "particles/geometry.hpp"
 
@@ -97,45 +100,52 @@ double share_inside(double distance, const Space& space) {
   return sum / (heights * angles);
 }
 
-class Rdf final : public Analysis {
+class Rdf final : public SnapshotAverage {
  public:
   Rdf(const RdfOptions& options, const AnalysisSubject& subject)
-      : options_(options),
+      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)),
+        options_(options),
         space_(space_of(subject.box)),
-        counts_(subject.species),
-        pairs_(subject.species * subject.species * options.bins) {}
+        counts_(subject.species) {}
 
-  void sample(std::span<const Particle> particles, Workers& workers) override {
-    if (samples_++ == 0) {
-      for (const Particle& particle : particles) ++counts_[particle.species];
-    }
+  bool sample(const Snapshot& snapshot, Workers& workers, const std::function<bool()>& proceed) override {
+    const std::span particles = snapshot.particles;
+    if (std::exchange(unfinished_.time, snapshot.time) != snapshot.time) unfinished_ = {snapshot.time, 0, Sums(size())};
     const SortedCentres centres(particles, space_, options_.r_max);
-    const double bins_per_length = static_cast<double>(options_.bins) / options_.r_max;
-    sum_in_parts(particles.size(), pairs_, workers, [&](std::size_t begin, std::size_t end, std::span<double> pairs) {
-      for (std::size_t index = begin; index < end; ++index) {
-        const SortedCentres::Centre& own = centres[index];
-        centres.for_earlier_neighbours(index, [&](const SortedCentres::Centre& other) {
-          const double squared = squared_norm(nearest_image(own.position - other.position, space_));
-          if (squared >= options_.r_max * options_.r_max) return;
-          const auto bin = std::min(static_cast<std::size_t>(std::sqrt(squared) * bins_per_length), options_.bins - 1);
-          ++pairs[place_of(own.species, other.species, bin)];
-        });
+    // The counts are whole numbers, so they do not depend on where the batches end.
+    for (std::size_t batch = 512; unfinished_.done < particles.size();) {
+      const Stopwatch watch;
+      count_pairs(centres, std::min<std::size_t>(batch, particles.size() - unfinished_.done), workers);
+      if (watch.seconds() < 0.1) {
+        batch *= 2;
+      } else if (unfinished_.done < particles.size() && !proceed()) {
+        return false;
       }
-    });
+    }
+    std::ranges::fill(counts_, 0);
+    for (const Particle& particle : particles) ++counts_[particle.species];
+    add_samples(1, snapshot.bounds.size(), unfinished_.sums);
+    add_to(begin_sample(snapshot.time, size()), std::exchange(unfinished_, {}).sums);
+    return true;
   }
 
-  [[nodiscard]] AnalysisResult result() const override {
+  [[nodiscard]] AnalysisResult result(double transient) const override {
+    const Sums sums = sums_since(transient, size());
+    const double samples = sums[samples_at()];
+    Space mean_space = space_;
+    for (int axis = 0; axis < 3 && samples > 0; ++axis) mean_space.size[axis] = sums[samples_at() + 2 + axis] / samples;
+
     const std::vector<double> distances = bin_middles(options_.bins, options_.r_max);
     const double everyone = std::reduce(counts_.begin(), counts_.end());
     std::vector<double> all(options_.bins);
-    std::vector<double> by_species(pairs_.size());
+    std::vector<double> by_species(samples_at());
     for (std::size_t bin = 0; bin < options_.bins; ++bin) {
       // How often one ordered pair of an ideal gas would have been counted here.
-      const double ideal = samples_ * shell_volume(bin, 2 * distances[0], space_.dimensions) *
-                           share_inside(mean_distance(bin), space_) / volume_of(space_.size, space_.dimensions);
+      const double ideal = sums[samples_at() + 1] * shell_volume(bin, 2 * distances[0], space_.dimensions) *
+                           (samples > 0 ? share_inside(mean_distance(bin), mean_space) : 0);
       for (std::size_t a = 0; a < counts_.size(); ++a) {
         for (std::size_t b = 0; b < counts_.size(); ++b) {
-          const double ordered = pairs_[place_of(a, b, bin)] + pairs_[place_of(b, a, bin)];
+          const double ordered = sums[place_of(a, b, bin)] + sums[place_of(b, a, bin)];
           by_species[place_of(a, b, bin)] = ordered / (ideal * counts_[a] * (counts_[b] - (a == b ? 1 : 0)));
           all[bin] += ordered;
         }
@@ -146,12 +156,59 @@ class Rdf final : public Analysis {
             "r",
             distances,
             counts_.size(),
-            {{"value", 0, true, all}, {"by_species", 2, true, by_species}, {"samples", 0, false, {samples_}}}};
+            {{"value", 0, true, all}, {"by_species", 2, true, by_species}, {"samples", 0, false, {samples}}}};
   }
 
-  void transfer(Archive& archive) override { archive(counts_, pairs_, samples_); }
+  void transfer(Archive& archive, std::uint32_t version) override {
+    archive(counts_);
+    if (version >= 2) {
+      transfer_sums(archive);
+      archive(unfinished_.time, unfinished_.done, unfinished_.sums);
+      return;
+    }
+    Sums sums;
+    double samples = 0;
+    archive(sums, samples);
+    sums.resize(size());
+    add_samples(samples, space_.size, sums);
+    adopt_sums(std::move(sums), samples);
+  }
 
  private:
+  /// A sample that a stop has interrupted, after the pairs of `done` centres.
+  struct Unfinished {
+    double time = -1;
+    std::uint64_t done = 0;
+    Sums sums;
+  };
+
+  /// The sums count each pair in one of its two orders. Then come the number of samples, and the sums of the inverse
+  /// volume and of the three sides.
+  [[nodiscard]] std::size_t samples_at() const { return counts_.size() * counts_.size() * options_.bins; }
+  [[nodiscard]] std::size_t size() const { return samples_at() + 5; }
+
+  void add_samples(double samples, const Vec3& sides, Sums& sums) const {
+    add_to(std::span(sums).subspan(samples_at()),
+           std::array{samples, samples / volume_of(sides, space_.dimensions), samples * sides[0], samples * sides[1],
+                      samples * sides[2]});
+  }
+
+  void count_pairs(const SortedCentres& centres, std::size_t batch, Workers& workers) {
+    const double bins_per_length = static_cast<double>(options_.bins) / options_.r_max;
+    sum_in_parts(batch, unfinished_.sums, workers, [&](std::size_t begin, std::size_t end, std::span<double> pairs) {
+      for (std::size_t index = unfinished_.done + begin; index < unfinished_.done + end; ++index) {
+        const SortedCentres::Centre& own = centres[index];
+        centres.for_earlier_neighbours(index, [&](const SortedCentres::Centre& other) {
+          const double squared = squared_norm(nearest_image(own.position - other.position, space_));
+          if (squared >= options_.r_max * options_.r_max) return;
+          const auto bin = std::min(static_cast<std::size_t>(std::sqrt(squared) * bins_per_length), options_.bins - 1);
+          ++pairs[place_of(own.species, other.species, bin)];
+        });
+      }
+    });
+    unfinished_.done += batch;
+  }
+
   /// Over the bin's shell, of which more lies outside the middle than inside.
   [[nodiscard]] double mean_distance(std::size_t bin) const {
     const double middle = static_cast<double>(bin) + 0.5;
@@ -166,9 +223,7 @@ class Rdf final : public Analysis {
   RdfOptions options_;
   Space space_;
   std::vector<double> counts_;
-  /// Each pair is counted in one of its two orders.
-  std::vector<double> pairs_;
-  double samples_ = 0;
+  Unfinished unfinished_;
 };
 
 }  // namespace

@@ -5,42 +5,51 @@
 
 #include "analysis/analysis.hpp"
 #include "core/vector_math.hpp"
+#include "numerics/block_series.hpp"
 #include "numerics/portable_math.hpp"
 
 namespace carom {
 namespace {
 
-class Speeds final : public Analysis {
+class Speeds final : public SnapshotAverage {
  public:
   Speeds(const SpeedOptions& options, const AnalysisSubject& subject)
-      : options_(options), subject_(subject), range_(options.v_max.value_or(0)), sums_(subject.species * row()) {}
+      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient,
+                                                  [this](Sums& sums, const Sums& more) { merge(sums, more); })),
+        options_(options),
+        subject_(subject) {}
 
-  void sample(std::span<const Particle> particles, Workers& workers) override {
-    if (!options_.v_max) widen_for(particles);
+  bool sample(const Snapshot& snapshot, Workers& workers, const std::function<bool()>& /*proceed*/) override {
+    const std::span particles = snapshot.particles;
+    Sums& all = begin_sample(snapshot.time, size());
+    widen(all, options_.v_max ? *options_.v_max : range_for(particles));
+    const double range = all[range_at()];
     const auto bins = static_cast<double>(options_.bins);
-    sum_in_parts(particles.size(), sums_, workers, [&](std::size_t begin, std::size_t end, std::span<double> sums) {
+    sum_in_parts(particles.size(), all, workers, [&](std::size_t begin, std::size_t end, std::span<double> sums) {
       for (const Particle& particle : particles.subspan(begin, end - begin)) {
         const std::span own = sums.subspan(static_cast<std::size_t>(particle.species) * row());
         const double squared = squared_norm(particle.velocity);
-        const double bin = squared > 0 ? std::sqrt(squared) / range_ * bins : 0;
+        const double bin = squared > 0 ? std::sqrt(squared) / range * bins : 0;
         if (bin < bins) ++own[static_cast<std::size_t>(bin)];
         ++own[options_.bins];
         own[options_.bins + 1] += particle.mass * squared;
       }
     });
-    ++samples_;
+    ++all[samples_at()];
+    return true;
   }
 
-  [[nodiscard]] AnalysisResult result() const override {
+  [[nodiscard]] AnalysisResult result(double transient) const override {
+    const Sums sums = sums_since(transient, size());
     const std::size_t bins = options_.bins;
-    const double range = range_ > 0 ? range_ : 1;
+    const double range = sums[range_at()] > 0 ? sums[range_at()] : options_.v_max.value_or(1);
     const double width = range / static_cast<double>(bins);
     std::vector<double> all(bins);
     std::vector<double> by_species;
     std::vector<double> temperatures;
     double everyone = 0;
     for (std::size_t kind = 0; kind < subject_.species; ++kind) {
-      const std::span own = std::span(sums_).subspan(kind * row());
+      const std::span own = std::span(sums).subspan(kind * row());
       everyone += own[bins];
       temperatures.push_back(own[bins + 1] / (subject_.box.dimensions * own[bins]));
       for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -56,34 +65,60 @@ class Speeds final : public Analysis {
             {{"value", 0, true, all},
              {"by_species", 1, true, by_species},
              {"temperature_by_species", 1, false, temperatures},
-             {"samples", 0, false, {samples_}}}};
+             {"samples", 0, false, {sums[samples_at()]}}},
+            options_.v_max ? Binning::averages : Binning::whole_density};
   }
 
-  void transfer(Archive& archive) override { archive(range_, sums_, samples_); }
+  void transfer(Archive& archive, std::uint32_t version) override {
+    if (version >= 2) {
+      transfer_sums(archive);
+      return;
+    }
+    double range = 0;
+    double samples = 0;
+    Sums sums;
+    archive(range, sums, samples);
+    sums.insert(sums.end(), {samples, range});
+    adopt_sums(std::move(sums), samples);
+  }
 
  private:
-  /// For each species: the bins, the count, and twice the kinetic energy.
+  /// The sums have a row for each species, with the bins, the count and twice the kinetic energy. Then come the number
+  /// of samples, and where the last bin ends.
   [[nodiscard]] std::size_t row() const { return options_.bins + 2; }
+  [[nodiscard]] std::size_t samples_at() const { return subject_.species * row(); }
+  [[nodiscard]] std::size_t range_at() const { return samples_at() + 1; }
+  [[nodiscard]] std::size_t size() const { return samples_at() + 2; }
 
-  void widen_for(std::span<const Particle> particles) {
+  /// The power of two above every speed, or zero if all rest.
+  static double range_for(std::span<const Particle> particles) {
     double fastest = 0;
     for (const Particle& particle : particles) fastest = std::max(fastest, squared_norm(particle.velocity));
-    if (fastest == 0) return;
-    fastest = std::sqrt(fastest);
-    if (range_ == 0) range_ = 2 * floor_power_of_two(fastest);
-    for (; range_ <= fastest; range_ *= 2) {
-      for (std::size_t first = 0; first < sums_.size(); first += row()) {
+    return fastest > 0 ? 2 * floor_power_of_two(std::sqrt(fastest)) : 0;
+  }
+
+  /// Doubles the range until it is `wanted`. Neighbouring bins merge, so nothing is lost but detail.
+  void widen(Sums& sums, double wanted) const {
+    double& range = sums[range_at()];
+    if (range == 0) range = wanted;
+    for (; range < wanted; range *= 2) {
+      for (std::size_t first = 0; first < samples_at(); first += row()) {
         for (std::size_t bin = 1; bin < options_.bins; ++bin)
-          sums_[first + bin / 2] += std::exchange(sums_[first + bin], 0);
+          sums[first + bin / 2] += std::exchange(sums[first + bin], 0);
       }
     }
   }
 
+  void merge(Sums& sums, Sums more) const {
+    if (more.empty()) return;
+    sums.resize(size());
+    widen(sums, more[range_at()]);
+    widen(more, sums[range_at()]);
+    add_to(std::span(sums).first(range_at()), more);
+  }
+
   SpeedOptions options_;
   AnalysisSubject subject_;
-  double range_;
-  std::vector<double> sums_;
-  double samples_ = 0;
 };
 
 }  // namespace

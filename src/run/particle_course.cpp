@@ -63,7 +63,8 @@ void ParticleCourse::transfer(Archive& archive) {
     SimulationArchive::save(*simulation_, archive);
   }
   for (const auto& analysis : analyses_)
-    archive.section("analysis", 1, [&](std::uint32_t /*version*/) { analysis->transfer(archive); });
+    archive.section("analysis", Analysis::archive_version,
+                    [&](std::uint32_t version) { analysis->transfer(archive, version); });
 }
 
 void ParticleCourse::save_to(const std::filesystem::path& checkpoint) {
@@ -99,7 +100,8 @@ double ParticleCourse::expected_end() const {
 std::vector<AnalysisResult> ParticleCourse::analyses() const {
   std::vector<AnalysisResult> results;
   results.reserve(analyses_.size());
-  for (const auto& analysis : analyses_) results.push_back(analysis->result());
+  const double transient = analyses_.empty() ? 0 : simulation_->averages().transient;
+  for (const auto& analysis : analyses_) results.push_back(analysis->result(transient));
   return results;
 }
 
@@ -133,24 +135,50 @@ void ParticleCourse::start_timing() {
   measuring_ = {};
 }
 
-void ParticleCourse::sample(Analysis& analysis) {
+double ParticleCourse::next_sample_time(const Analysis& analysis) const {
+  const Stage& stage = scenario_.stages.back();
+  if (stage_ + 1 < scenario_.stages.size()) return never;
+  const double time = stage.measure_from.value_or(0) + analysis.next_time();
+  return time > stage.duration && time * (1 - 1e-14) <= stage.duration ? stage.duration : time;
+}
+
+bool ParticleCourse::sample(Analysis& analysis, double time, const std::function<bool()>& proceed) {
   if (std::exchange(sampled_time_, simulation_->time()) != simulation_->time()) {
     sampled_.resize(simulation_->size());
     simulation_->read(0, sampled_);
   }
-  analysis.sample(sampled_, *analysis_workers_);
+  return analysis.sample({time, sampled_, simulation_->bounds()}, *analysis_workers_, proceed);
+}
+
+bool ParticleCourse::take_due_samples(const std::function<bool()>& proceed) {
+  for (const auto& analysis : analyses_) {
+    while (stage_start_ + next_sample_time(*analysis) <= simulation_->time()) {
+      if (!sample(*analysis, analysis->next_time(), proceed)) return false;
+    }
+  }
+  return true;
+}
+
+bool ParticleCourse::take_last_samples(const std::function<bool()>& proceed) {
+  if (analyses_.empty() || stage_ + 1 < scenario_.stages.size()) return true;
+  // A growth may end before `measure_from`, and then nothing is measured.
+  const double time = simulation_->time() - (stage_start_ + scenario_.stages.back().measure_from.value_or(0));
+  const double transient = simulation_->averages().transient;
+  return time < 0 || std::ranges::all_of(
+                         analyses_,
+                         [&](const auto& analysis) {
+                           return !analysis->needs_last_sample(transient) || sample(*analysis, time, proceed);
+                         });
 }
 
 std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) {
   std::vector<Duty> duties;
-  const auto once_at = [&](double time, std::function<void()> act) {
-    duties.push_back({[time](std::uint64_t done) { return done == 0 ? time : never; }, std::move(act)});
-  };
   if (stage.measure_from > 0) {
-    once_at(*stage.measure_from, [this] {
+    const auto begin_measuring = [this] {
       simulation_->restart_averages();
       start_timing();
-    });
+    };
+    duties.push_back({[&](std::uint64_t done) { return done == 0 ? *stage.measure_from : never; }, begin_measuring});
   }
   if (record_) {
     // The last frame has nothing to overlap with, so a run with no others needs no memory for a copy.
@@ -161,19 +189,8 @@ std::vector<ParticleCourse::Duty> ParticleCourse::duties_of(const Stage& stage) 
     duties.push_back(
         {[&](std::uint64_t sample) { return stage.track_times.time_of(sample); }, [this] { record_->write_track(); }});
   }
-  for (std::size_t index = 0; index < analyses_.size() && &stage == &scenario_.stages.back(); ++index) {
-    const auto time_of = [&, interval = scenario_.analyses[index].interval](std::uint64_t done) {
-      const double time = stage.measure_from.value_or(0) + static_cast<double>(done) * interval;
-      return time > stage.duration && time * (1 - 1e-14) <= stage.duration ? stage.duration : time;
-    };
-    duties.push_back({time_of, [this, index] { sample(*analyses_[index]); }});
-  }
   for (Duty& duty : duties) {
     if (resumes_stage_) skip_past(duty);
-  }
-  if (record_ && layout_.checkpoint_bytes > 0) {
-    once_at(std::max(last_shared_time(stage), simulation_->time()),
-            [this] { record_->keep_checkpoint([&](Archive& archive) { transfer(archive); }); });
   }
   return duties;
 }
@@ -188,6 +205,13 @@ void ParticleCourse::do_due(std::vector<Duty>& duties) const {
   for (Duty& duty : duties) {
     for (; stage_start_ + duty.time_of(duty.done) <= simulation_->time(); ++duty.done) duty.act();
   }
+}
+
+double ParticleCourse::next_pause(const Stage& stage, std::span<const Duty> duties) const {
+  double next = stage.duration;
+  for (const Duty& duty : duties) next = std::min(next, duty.time_of(duty.done));
+  for (const auto& analysis : analyses_) next = std::min(next, next_sample_time(*analysis));
+  return next;
 }
 
 bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
@@ -207,19 +231,29 @@ bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
   const auto checkpoint_is_due = [&] {
     return stops || (stage.checkpoint_seconds > 0 && since_checkpoint_.seconds() >= stage.checkpoint_seconds);
   };
-  const auto proceed = [&] {
+  const auto is_unstopped = [&] {
     if (record_) record_->commit_if_due();
     stops = !hooks.on_step() || stops;
-    return goes_on() && !checkpoint_is_due();
+    return !stops;
   };
-  for (bool is_over = false; !is_over;) {
-    double next = stage.duration;
-    for (const Duty& duty : duties) next = std::min(next, duty.time_of(duty.done));
-    simulation_->advance_to(std::min(stage_start_ + next, 1e300), proceed);
+  const auto proceed = [&] { return is_unstopped() && goes_on() && !checkpoint_is_due(); };
+  // A longer run could go on from here, so the finished file keeps a checkpoint of this instant.
+  double keeps_checkpoint_at = record_ && layout_.checkpoint_bytes > 0 ? last_shared_time(stage) : never;
+  for (;;) {
+    const double next = stage_start_ + std::min(next_pause(stage, duties), keeps_checkpoint_at);
+    if (goes_on()) simulation_->advance_to(std::clamp(next, simulation_->time(), 1e300), proceed);
     const double now = simulation_->time();
     do_due(duties);
-    is_over = now >= stage_start_ + stage.duration || !goes_on();
-    if (is_over || !checkpoint_is_due() || now >= stage_start_ + last_shared_time(stage)) continue;
+    bool is_interrupted = !take_due_samples(is_unstopped);
+    if (!is_interrupted && now >= stage_start_ + keeps_checkpoint_at) {
+      record_->keep_checkpoint([&](Archive& archive) { transfer(archive); });
+      keeps_checkpoint_at = never;
+    }
+    if (!is_interrupted && (now >= stage_start_ + stage.duration || !goes_on())) {
+      if (take_last_samples(is_unstopped)) break;
+      is_interrupted = true;
+    }
+    if (!is_interrupted && (!checkpoint_is_due() || now >= stage_start_ + last_shared_time(stage))) continue;
     save_to(hooks.checkpoint);
     if (stops) return false;
   }

@@ -55,7 +55,7 @@ class ParticleCourse {
 
  private:
   /// Something that is done at set times of a stage. Wherever the course pauses, all that is due has been done; so a
-  /// checkpoint need not count them.
+  /// checkpoint need not count them. The analyses keep their own times.
   struct Duty {
     std::function<double(std::uint64_t)> time_of;
     std::function<void()> act;
@@ -69,7 +69,15 @@ class ParticleCourse {
   void do_due(std::vector<Duty>& duties) const;
   bool run_stage(const Stage& stage, const Hooks& hooks);
   void start_timing();
-  void sample(Analysis& analysis);
+
+  /// Since the stage's start.
+  [[nodiscard]] double next_sample_time(const Analysis& analysis) const;
+  [[nodiscard]] double next_pause(const Stage& stage, std::span<const Duty> duties) const;
+
+  /// These return false if `proceed` has interrupted a sample, which is then still due.
+  bool sample(Analysis& analysis, double time, const std::function<bool()>& proceed);
+  bool take_due_samples(const std::function<bool()>& proceed);
+  bool take_last_samples(const std::function<bool()>& proceed);
 
   ParticleScenario scenario_;
   Execution execution_;

@@ -210,7 +210,7 @@ class ParticleMembers final : public MemberSource {
         for (const AnalysisPlan& analysis : scenario.analyses) {
           shapes.emplace_back(
               make_analysis(analysis, scenario.start.recipe.whole_box(), scenario.start.recipe.species.size())
-                  ->result());
+                  ->result(0));
         }
         analyses_.make_room(shapes);
         surveyed_memory_ = std::max(surveyed_memory_, particle_memory(scenario));

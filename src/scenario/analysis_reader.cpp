@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "particles/geometry.hpp"
+#include "particles/start/occupied_spacing.hpp"
 
 namespace carom {
 namespace {
@@ -41,6 +42,13 @@ ProfileOptions read_profile(const Setting& table, const Box& box, const Vec3& gr
   return {bins_of(table), std::nullopt, 0, axis};
 }
 
+/// The shortest period of a wall or a rescaling, or zero if there is none.
+double driving_period(const Conditions& conditions) {
+  double frequency = conditions.thermostat.kind == Thermostat::Kind::rescale ? conditions.thermostat.rate : 0;
+  for (const Wall& wall : conditions.walls) frequency = std::max(frequency, moves(wall) ? wall.frequency : 0);
+  return frequency > 0 ? 1 / frequency : 0;
+}
+
 }  // namespace
 
 std::vector<AnalysisPlan> read_analyses(const Setting& root, const StartRecipe& recipe, const Stage& last) {
@@ -49,29 +57,38 @@ std::vector<AnalysisPlan> read_analyses(const Setting& root, const StartRecipe& 
   if (!analysis) return plans;
 
   const Box box = recipe.whole_box();
+  const bool is_of_format_1 = recipe.defaults == Defaults::of_format_1;
+  const bool fall = last.gravity != Vec3{};
+  const double period = driving_period(last.conditions);
+  // Many particles in free flight between their collisions are chaotic, and keep no time of their own.
+  const bool may_have_rhythm = period > 0 || fall || recipe.particle_count() < 64 || recipe.moves_in_order();
   const double measured = std::max(last.expected_duration - last.measure_from.value_or(0), 0.0);
-  const auto interval_of = [&](const Setting& table) {
+  const auto times_of = [&](const Setting& table) {
     const double usual = analysis->real_or("interval", measured > 0 ? measured / 100 : 1);
     const Setting interval = table.resolve("interval", usual);
     if (measured / interval.real() > 1e12) interval.refuse("that makes over 1e12 samples. Use a longer interval");
-    return interval.real();
+    return SampleTimes{interval.real(), is_of_format_1 || !may_have_rhythm, period, recipe.given.seed};
   };
   if (const auto rdf = analysis->find("rdf")) {
-    const double spacing =
-        cube_side(volume_of(box.size, box.dimensions) / recipe.particle_count(), box.size, box.dimensions);
+    const double spacing = is_of_format_1 || rdf->has("r_max") ? even_spacing(recipe) : occupied_spacing(recipe, fall);
     const double usual = std::min(5 * spacing, longest_side(box.size, box.dimensions) / 2);
-    plans.push_back({interval_of(*rdf), RdfOptions{read_r_max(*rdf, box, usual), bins_of(*rdf)}});
+    plans.push_back({times_of(*rdf), RdfOptions{read_r_max(*rdf, box, usual), bins_of(*rdf)}});
   }
   if (const auto msd = analysis->find("msd")) {
-    const double interval = interval_of(*msd);
-    plans.push_back({interval, MsdOptions{static_cast<std::uint64_t>(measured / interval * (1 + 1e-14))}});
+    const SampleTimes times = times_of(*msd);
+    const auto conserved = is_of_format_1
+                               ? std::array{true, true, true}
+                               : conserved_axes(box, last.conditions, has_scatterers(recipe.given.obstacles));
+    plans.push_back(
+        {times, MsdOptions{static_cast<std::uint64_t>(measured / times.interval * (1 + 1e-14)), conserved}});
   }
   if (const auto speeds = analysis->find("speeds")) {
     const auto v_max = speeds->has("v_max") ? std::optional((*speeds)["v_max"].real()) : std::nullopt;
-    plans.push_back({interval_of(*speeds), SpeedOptions{bins_of(*speeds), v_max}});
+    plans.push_back({times_of(*speeds), SpeedOptions{bins_of(*speeds), v_max}});
   }
   if (const auto profile = analysis->find("profile"))
-    plans.push_back({interval_of(*profile), read_profile(*profile, box, last.gravity)});
+    plans.push_back({times_of(*profile), read_profile(*profile, box, last.gravity)});
+  for (AnalysisPlan& plan : plans) plan.awaits_transient = !last.measure_from;
   return plans;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "numerics/exact_sum.hpp"
@@ -121,13 +122,18 @@ double StartRecipe::filled_volume() const {
 }
 
 bool StartRecipe::is_at_rest() const {
-  const auto is_stirred = [](const SpeciesRecipe& kind) {
-    return kind.drift != Vec3{} || (kind.agitation.kind != Agitation::Kind::given && kind.agitation.value > 0);
-  };
+  const auto is_stirred = [](const SpeciesRecipe& kind) { return kind.drift != Vec3{} || kind.draws_velocities(); };
   const auto comes_moving = [&](const Particle& particle) {
     return species[particle.species].agitation.kind == Agitation::Kind::given && particle.velocity != Vec3{};
   };
   return std::ranges::none_of(species, is_stirred) && std::ranges::none_of(given.particles, comes_moving);
+}
+
+bool StartRecipe::moves_in_order() const {
+  std::set<double> speeds;
+  for (auto particle = given.particles.begin(); particle != given.particles.end() && speeds.size() < 16; ++particle)
+    speeds.insert(squared_norm(particle->velocity));
+  return speeds.size() < 16 && std::ranges::none_of(species, &SpeciesRecipe::draws_velocities);
 }
 
 ParticleSystem make_start(StartRecipe recipe) {

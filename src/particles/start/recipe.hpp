@@ -68,6 +68,9 @@ struct SpeciesRecipe {
   Vec3 drift{};
 
   [[nodiscard]] double radius_of(std::size_t member) const { return radii.empty() ? radius : radii[member]; }
+  [[nodiscard]] bool draws_velocities() const {
+    return agitation.kind != Agitation::Kind::given && agitation.value > 0;
+  }
   [[nodiscard]] double mass_at(double own_radius, int dimensions) const;
   /// Of those that are still to be placed.
   [[nodiscard]] double volume(int dimensions) const;
@@ -104,6 +107,9 @@ struct StartRecipe {
   [[nodiscard]] double filled_volume() const;
 
   [[nodiscard]] bool is_at_rest() const;
+
+  /// Whether the start has hardly any different speeds, and none is drawn, so that the motion may be periodic.
+  [[nodiscard]] bool moves_in_order() const;
 };
 
 /// Places the particles, replicates them and draws their velocities. Throws InputError if they do not fit.
