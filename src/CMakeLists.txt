@@ -45,12 +45,15 @@ add_library(carom_engine OBJECT
   particles/wall_changes.cpp
   particles/reference/cell_hash.cpp
   particles/reference/reference_scheduler.cpp
+  particles/start/crystal_flaws.cpp
   particles/start/grown.cpp
   particles/start/lattice.cpp
   particles/start/occupied_spacing.cpp
   particles/start/placement.cpp
   particles/start/placer.cpp
   particles/start/recipe.cpp
+  particles/start/regrow.cpp
+  particles/start/separation.cpp
   particles/start/site_domain.cpp
   particles/start/velocities.cpp
   particles/tiled/bucket_queue.cpp

@@ -105,11 +105,8 @@ Report run_with_progress(const Arguments& arguments, Peers* peers) {
   Helpers helpers(peers);
   RunOptions options = run_options(arguments);
   std::optional<ProgressMeter> meter;
-  if (!arguments.quiet) meter.emplace();
-  options.on_progress = [&](const Progress& progress) {
-    mark_set_up_done();
-    if (meter) meter->show(progress);
-  };
+  options.on_progress = [](const Progress& /*progress*/) { mark_set_up_done(); };
+  if (!arguments.quiet) meter.emplace().attach(options);
   const Scenario scenario = load_scenario(arguments);
   if (!is_one_particle_system(scenario.document().root)) return run_members(scenario.document(), options, helpers);
   if (peers != nullptr && options.on_note)

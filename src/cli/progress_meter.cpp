@@ -4,14 +4,20 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
 #include <cstdio>
 #include <string>
+
+#include "core/stopwatch.hpp"
 
 namespace carom {
 namespace {
 
 const char* const clear_line = "\r\033[K";
+
+double longer_in_a_log(double interval) { return std::min(1.25 * interval, 600.0); }
 
 std::string duration_text(double seconds) {
   if (seconds < 120) return fmt::format("{:.0f} s", seconds);
@@ -21,17 +27,73 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
-ProgressMeter::ProgressMeter() : on_terminal_(isatty(STDERR_FILENO) != 0), interval_(on_terminal_ ? 0.25 : 1) {}
+ProgressMeter::ProgressMeter()
+    : on_terminal_(isatty(STDERR_FILENO) != 0),
+      interval_(on_terminal_ ? 0.25 : 1),
+      set_up_watch_([this](const std::stop_token& stop) { watch_set_up(stop); }) {}
 
 ProgressMeter::~ProgressMeter() {
+  set_up_watch_ = {};
+  clear();
+}
+
+void ProgressMeter::clear() const {
   if (on_terminal_) std::fputs(clear_line, stderr);
 }
 
+void ProgressMeter::print(const std::string& line) const {
+  std::fputs((on_terminal_ ? clear_line + line : line + "\n").c_str(), stderr);
+}
+
+void ProgressMeter::watch_set_up(const std::stop_token& stop) {
+  const Stopwatch watch;
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  for (double wait = 1;; wait = on_terminal_ ? 0.25 : longer_in_a_log(wait)) {
+    if (stopped.wait_for(lock, stop, std::chrono::duration<double>(wait), [&] { return stop.stop_requested(); }))
+      return;
+    print(fmt::format("set-up, {} so far{}", duration_text(watch.seconds()),
+                      task_.empty() ? "" : fmt::format(": {} ({:.0f} %)", task_, 100 * share_)));
+    task_.clear();
+  }
+}
+
+void ProgressMeter::attach(RunOptions& options) {
+  options.on_set_up = [this](std::string_view task, double share) {
+    const std::scoped_lock lock(mutex_);
+    task_ = task;
+    share_ = share;
+  };
+  options.on_progress = [this, before = options.on_progress](const Progress& progress) {
+    if (before) before(progress);
+    show(progress);
+  };
+  options.on_note = [this, tell = options.on_note](const std::string& note) {
+    clear();
+    if (tell) tell(note);
+  };
+}
+
+/// From the latest rate: a gas that settles into a pile slows down a hundredfold, and a resumed run begins midway.
+std::string ProgressMeter::time_left(const Mark& now, double whole) const {
+  if (now.done >= whole) return duration_text(0);
+  const Mark& then = marks_.front();
+  return now.done > then.done
+             ? duration_text((whole - now.done) * (now.seconds - then.seconds) / (now.done - then.done))
+             : "unknown time";
+}
+
 void ProgressMeter::show(const Progress& progress) {
+  set_up_watch_ = {};
   const double elapsed = progress.seconds - shown_.seconds;
   const bool of_members = progress.members > 0;
   const double whole = of_members ? static_cast<double>(progress.members) : progress.t_end;
   const double done = of_members ? progress.members_done : progress.time;
+  // Members end in bursts, so their rate needs longer to show.
+  const double memory = of_members ? 10 : 1;
+  if (marks_.empty() || progress.seconds >= marks_.back().seconds + memory / 8)
+    marks_.push_back({progress.seconds, done});
+  while (marks_.size() > 1 && marks_[1].seconds <= progress.seconds - memory) marks_.pop_front();
   if (elapsed < interval_ && done < whole) return;
 
   const double share = whole > 0 ? done / whole : 1;
@@ -41,11 +103,10 @@ void ProgressMeter::show(const Progress& progress) {
                                        : fmt::format("t = {:.6g} of {:.6g}", done, whole);
   const std::string line =
       fmt::format("{} ({:.0f} %), {:.3g} {}/s, {} left", place, 100 * share, work / std::max(elapsed, 1e-9),
-                  of_members ? "members" : "collisions",
-                  share > 1e-12 ? duration_text(progress.seconds * (1 - share) / share) : "unknown time");
-  std::fputs((on_terminal_ ? clear_line + line : line + "\n").c_str(), stderr);
+                  of_members ? "members" : "collisions", time_left({progress.seconds, done}, whole));
+  print(line);
   shown_ = progress;
-  if (!on_terminal_) interval_ = std::min(1.25 * interval_, 600.0);
+  if (!on_terminal_) interval_ = longer_in_a_log(interval_);
 }
 
 }  // namespace carom

@@ -35,6 +35,8 @@ struct H5mdLayout {
   std::uint64_t planned_frames = 1;
   std::size_t stages = 1;
   std::vector<std::string> species_names;
+  /// Of the names and notes that the summary will hold.
+  std::size_t text_bytes = 0;
   std::set<std::int32_t> tracked_species;
   std::uint64_t planned_track_samples = 0;
   /// Empty if events are not stored.

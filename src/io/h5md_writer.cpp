@@ -116,8 +116,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
-      file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config, layout.defaults,
-            1024 * layout.stages) {
+      file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
+            layout.defaults, 1024 * layout.stages + layout.text_bytes) {
   create_header(file_.root());
   create_trajectory(layout);
   create_observables(layout);

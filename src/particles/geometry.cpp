@@ -47,11 +47,15 @@ bool has_scatterers(std::span<const Obstacle> obstacles) {
                               [](const Obstacle& obstacle) { return std::holds_alternative<Plane>(obstacle); });
 }
 
+bool has_bath(const Conditions& conditions) {
+  return conditions.thermostat.kind == Thermostat::Kind::andersen ||
+         std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; });
+}
+
 std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers) {
-  const bool has_bath = conditions.thermostat.kind == Thermostat::Kind::andersen ||
-                        std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; });
   std::array<bool, 3> conserved{};
-  for (int axis = 0; axis < 3; ++axis) conserved[axis] = is_periodic(box, axis) && !has_bath && !has_scatterers;
+  for (int axis = 0; axis < 3; ++axis)
+    conserved[axis] = is_periodic(box, axis) && !has_bath(conditions) && !has_scatterers;
   return conserved;
 }
 

@@ -61,6 +61,9 @@ Obstacle moved_by(Obstacle obstacle, const Vec3& offset);
 /// Whether an obstacle can change the momentum along a periodic axis, as a plane cannot.
 bool has_scatterers(std::span<const Obstacle> obstacles);
 
+/// Whether Andersen's thermostat or a thermal wall draws new velocities.
+bool has_bath(const Conditions& conditions);
+
 /// The axes along which the total momentum is conserved.
 std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers);
 

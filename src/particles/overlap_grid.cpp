@@ -55,7 +55,10 @@ bool OverlapGrid::overlaps(const Ball& ball, const Ball& probe) const {
   return squared_norm(nearest_image(probe.position - ball.position, space_)) < contact * contact;
 }
 
-std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const Ball& probe) const {
+template <class Predicate>
+std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const Ball& probe,
+                                                       const Predicate& is_wanted) const {
+  if (level.balls.empty()) return std::nullopt;
   const Vec3& position = probe.position;
   const double reach = (probe.radius + level.largest_radius) * space_.contacts.largest_factor();
   Cell low{};
@@ -69,14 +72,14 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
   }
 
   if (cells > static_cast<double>(level.balls.size())) {
-    const auto found = std::ranges::find_if(level.balls, [&](std::uint32_t at) { return overlaps(balls_[at], probe); });
+    const auto found = std::ranges::find_if(level.balls, [&](std::uint32_t at) { return is_wanted(balls_[at]); });
     return found == level.balls.end() ? std::nullopt : std::optional(balls_[*found].id);
   }
   for (std::int64_t z = low[2]; z <= high[2]; ++z) {
     for (std::int64_t y = low[1]; y <= high[1]; ++y) {
       for (std::int64_t x = low[0]; x <= high[0]; ++x) {
         for (std::uint32_t at = heads_[bucket_of(level, {x, y, z})]; at != none; at = balls_[at].next) {
-          if (overlaps(balls_[at], probe)) return balls_[at].id;
+          if (is_wanted(balls_[at])) return balls_[at].id;
         }
       }
     }
@@ -86,11 +89,22 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
 
 std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius,
                                                        std::int32_t species) const {
+  const Ball probe{position, radius, species, none, none};
   for (const Level& level : levels_) {
-    if (level.balls.empty()) continue;
-    if (const auto id = search_level(level, {position, radius, species, none, none})) return id;
+    if (const auto id = search_level(level, probe, [&](const Ball& ball) { return overlaps(ball, probe); })) return id;
   }
   return std::nullopt;
+}
+
+void OverlapGrid::for_overlaps(const Vec3& position, double radius, std::int32_t species,
+                               const std::function<void(std::uint32_t)>& visit) const {
+  const Ball probe{position, radius, species, none, none};
+  for (const Level& level : levels_) {
+    search_level(level, probe, [&](const Ball& ball) {
+      if (overlaps(ball, probe)) visit(ball.id);
+      return false;
+    });
+  }
 }
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,10 @@ class OverlapGrid {
   /// A ball that this one would overlap by more than rounding.
   [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius,
                                                           std::int32_t species) const;
+
+  /// Calls `visit(id)` for every such ball, perhaps more than once.
+  void for_overlaps(const Vec3& position, double radius, std::int32_t species,
+                    const std::function<void(std::uint32_t)>& visit) const;
 
  private:
   using Cell = std::array<std::int64_t, 3>;
@@ -44,7 +49,10 @@ class OverlapGrid {
 
   [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
   [[nodiscard]] bool overlaps(const Ball& ball, const Ball& probe) const;
-  [[nodiscard]] std::optional<std::uint32_t> search_level(const Level& level, const Ball& probe) const;
+
+  /// The first ball that `is_wanted`, of those near the probe.
+  template <class Predicate>
+  std::optional<std::uint32_t> search_level(const Level& level, const Ball& probe, const Predicate& is_wanted) const;
 
   Space space_;
   double largest_radius_;

@@ -52,6 +52,7 @@ struct Simulation::Parts {
 
   void restart_averages(bool finds_transient) {
     gauge = PressureGauge(motion.state(), sums(), finds_transient);
+    averages.reset();
     // A growth or a vibration may have ended by itself.
     if (!conserved_energy) conserved_energy = energy_to_conserve();
   }
@@ -68,6 +69,8 @@ struct Simulation::Parts {
   Motion motion;
   PressureGauge gauge;
   std::optional<double> conserved_energy;
+  /// Kept until something changes, since a summary and its analyses ask for them several times.
+  std::optional<Averages> averages;
 };
 
 Simulation SimulationArchive::start(ParticleSystem system, const Execution& execution, Defaults defaults) {
@@ -128,6 +131,7 @@ bool Simulation::advance_to(double time, const std::function<bool()>& proceed) {
     throw InputError(fmt::format("cannot advance to t = {}; use a finite time from {} on", time, motion.time()));
   }
   while (motion.time() < time) {
+    parts_->averages.reset();
     // An epoch is turned as soon as it ends, so that what is read at a rescaling's time has been rescaled.
     if (!motion.turn_is_due()) motion.step(std::min(time, parts_->gauge.next_pause()));
     while (motion.time() >= parts_->gauge.next_pause()) parts_->gauge.attend(motion.state(), parts_->sums());
@@ -153,7 +157,10 @@ double Simulation::packing_fraction() const {
   return packing_fraction_of(parts_->motion.state(), parts_->motion.workers());
 }
 std::int64_t Simulation::collisions() const { return parts_->motion.state().tally.collisions; }
-Averages Simulation::averages() const { return parts_->gauge.averages(parts_->motion.state(), parts_->sums()); }
+Averages Simulation::averages() const {
+  if (!parts_->averages) parts_->averages = parts_->gauge.averages(parts_->motion.state(), parts_->sums());
+  return *parts_->averages;
+}
 std::uint64_t Simulation::state_hash() const {
   return hash_particles(parts_->motion.state(), parts_->motion.workers());
 }

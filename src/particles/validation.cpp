@@ -86,7 +86,7 @@ void validate_no_overlaps(const ParticleSystem& system) {
       const double distance = std::sqrt(squared_norm(nearest_image(particle.position - other.position, space)));
       throw InputError(fmt::format(
           "{}: the ball at {} overlaps the one at {} ({}). Their centres are {:.12g} apart; move them to at least "
-          "{:.12g}, use smaller radii, or set start.regrow = true to shrink and regrow them",
+          "{:.12g}, use smaller radii, or set start.regrow = true to have them pushed apart",
           name_of(system, id), format_vector(particle.position, space.dimensions),
           format_vector(other.position, space.dimensions), name_of(system, *other_id), distance,
           (particle.radius + other.radius) * space.contacts.factor(particle.species, other.species)));

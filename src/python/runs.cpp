@@ -33,7 +33,7 @@ py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& 
                        .resume = resume,
                        .should_stop = [&] { return is_interrupted.load(); }};
     std::optional<ProgressMeter> meter;
-    if (shows_progress) options.on_progress = [&shown = meter.emplace()](const Progress& now) { shown.show(now); };
+    if (shows_progress) meter.emplace().attach(options);
     report = run(scenario, options);
   });
   const fs::path result = output.value_or(Json::parse(report.json).at("output").get<std::string>());

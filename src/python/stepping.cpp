@@ -15,7 +15,6 @@
 #include "particles/geometry.hpp"
 #include "particles/state_archive.hpp"
 #include "python/bindings.hpp"
-#include "run/particle_summary.hpp"
 #include "run/stepper.hpp"
 #include "scenario/document.hpp"
 
@@ -76,14 +75,6 @@ ParticleArray read_particles(const Stepper& stepper) {
   return array;
 }
 
-std::string summary_of(const Stepper& stepper) {
-  Json summary = summarise(stepper.simulation(), {});
-  summary["time"] = stepper.time();
-  summary["collisions"] = summary["collisions"].get<std::int64_t>() + stepper.earlier_collisions();
-  summary["wall_collisions"] = summary["wall_collisions"].get<std::int64_t>() + stepper.earlier_wall_collisions();
-  return to_text(summary);
-}
-
 std::array<bool, 3> periodic_axes_of(const Stepper& stepper) {
   const Box& box = stepper.simulation().box();
   return {is_periodic(box, 0), is_periodic(box, 1), is_periodic(box, 2)};
@@ -116,8 +107,9 @@ void bind_stepper(py::module_& module) {
       .def("advance_to", advance_stepper)
       .def("time", &Stepper::time)
       .def("species_names", &Stepper::species_names)
-      .def("summary", summary_of, unlocked)
-      .def("collisions", [](const Stepper& self) { return self.earlier_collisions() + self.simulation().collisions(); })
+      .def(
+          "summary", [](const Stepper& self) { return to_text(self.summary()); }, unlocked)
+      .def("collisions", &Stepper::collisions)
       .def("dimensions", [](const Stepper& self) { return self.simulation().box().dimensions; })
       .def("size", [](const Stepper& self) { return self.simulation().size(); })
       .def("box_size", [](const Stepper& self) { return self.simulation().box().size; })

@@ -5,6 +5,7 @@
 #include "carom/run/run.hpp"
 #include "io/run_parts.hpp"
 #include "run/ensemble_summary.hpp"
+#include "run/notes.hpp"
 #include "run/particle_summary.hpp"
 
 namespace carom {
@@ -62,6 +63,7 @@ Report info(const std::filesystem::path& result) {
   try {
     if (contents.complete) json.update(Json::parse(contents.summary));
     text += std::visit([&](const auto& details) { return describe(contents, details, json); }, contents.details);
+    for (const std::string& note : notes_in(json)) text += report_line("note", note);
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is damaged: its summary cannot be read ({})", result.string(), error.what()));
   }

@@ -27,6 +27,7 @@ ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execu
     : scenario_(std::move(scenario)),
       execution_(execution),
       layout_(layout_of(scenario_)),
+      start_report_{.notes = scenario_.start.notes},
       resumes_stage_(!resume_from.empty()) {
   StartRecipe recipe = std::move(scenario_.start.recipe);
   if (resumes_stage_) {
@@ -34,7 +35,8 @@ ParticleCourse::ParticleCourse(ParticleScenario scenario, const Execution& execu
     load_checkpoint(resume_from, [&](Archive& archive) { transfer(archive); });
   } else {
     recipe.means.threads = execution.threads;
-    simulation_.emplace(SimulationArchive::start(make_start(std::move(recipe)), execution, layout_.defaults));
+    simulation_.emplace(
+        SimulationArchive::start(make_start(std::move(recipe), start_report_), execution, layout_.defaults));
     make_analyses();
   }
 }
@@ -49,8 +51,9 @@ void ParticleCourse::transfer(Archive& archive) {
   std::uint64_t scenario = scenario_.fingerprint;
   std::string summaries = stage_summaries_.dump();
   if (record_) loaded_mark_ = record_->mark();
-  archive.section("run", 1, [&](std::uint32_t /*version*/) {
+  archive.section("run", 2, [&](std::uint32_t version) {
     archive(scenario, stage_, stage_start_, summaries, loaded_mark_);
+    if (version >= 2) archive(start_report_.placements, start_report_.notes);
     archive.seal();
   });
   if (archive.is_loading()) {
@@ -85,6 +88,8 @@ void ParticleCourse::record_to(const OutputFile& output, bool is_extendable) {
     }
   }
   if (!is_extendable) layout_.checkpoint_bytes = 0;
+  layout_.text_bytes =
+      to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size();
   record_.emplace(output, *simulation_, layout_, analyses(), loaded_mark_);
 }
 
@@ -124,7 +129,7 @@ std::optional<Json> ParticleCourse::run(const Hooks& hooks) {
   if (scenario_.stages.back().duration == never) hooks.on_step();
 
   const std::vector<AnalysisResult> results = analyses();
-  Json summary = summarise(*simulation_, results);
+  Json summary = summarise(*simulation_, results, start_report_, layout_.species_names);
   summary["stages"] = stage_summaries_;
   if (record_) record_->finish(to_text(summary), results);
   return summary;

@@ -31,6 +31,7 @@ class ParticleCourse {
   ParticleCourse& operator=(const ParticleCourse&) = delete;
   ~ParticleCourse() = default;
 
+  [[nodiscard]] const std::vector<std::string>& start_notes() const { return start_report_.notes; }
   [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
 
   /// Begins the result, or its next segment. Without this, nothing is written. If it `is_extendable`, the finished file
@@ -82,6 +83,7 @@ class ParticleCourse {
   ParticleScenario scenario_;
   Execution execution_;
   H5mdLayout layout_;
+  StartReport start_report_;
   std::optional<Simulation> simulation_;
   RecordMark loaded_mark_;
   std::optional<ParticleRecord> record_;

@@ -64,7 +64,7 @@ class ParticleMembers final : public MemberSource {
     const Setting root(tree, "");
     has_files_ = root["ensemble"].resolve("member_files", false).flag();
     if (const auto file = root["start"].find("file")) workload.inputs.push_back(file->resolve_file(folder_));
-    figures_ = summary_figures(survey(), plan.defaults());
+    figures_ = summary_figures(survey(undrawn_replicas(root)), plan.defaults());
 
     headlines = {"temperature", "pressure", "compressibility"};
     layout = plan.layout();
@@ -187,8 +187,19 @@ class ParticleMembers final : public MemberSource {
     return summary;
   }
 
+  /// The key that asks for members which differ in their seed alone, unless sizes or other keys are drawn from it.
+  [[nodiscard]] std::optional<Setting> undrawn_replicas(const Setting& root) const {
+    const auto draws_sizes = [](const Setting& table) {
+      return table.has("radius") && table["radius"].value().as<Value::Table>() != nullptr;
+    };
+    if (plan_.has_draws() || std::ranges::any_of(root.elements_of("species"), draws_sizes)) return std::nullopt;
+    if (plan_.replicas() > 1) return root["ensemble"]["replicas"];
+    const auto seeds = root["ensemble"].find("grid");
+    return seeds && seeds->has("seed") && plan_.members() > 1 ? seeds->find("seed") : std::nullopt;
+  }
+
   /// Reads a sample of the members, and places one. Returns the most dimensions that any has.
-  int survey() {
+  int survey(const std::optional<Setting>& replicas) {
     std::exception_ptr first_error;
     bool one_starts = false;
     int dimensions = 2;
@@ -198,9 +209,11 @@ class ParticleMembers final : public MemberSource {
         ParticleScenario scenario = read(member);
         if (member == 0) start_hash_ = scenario.start.input_hash;
         if (!one_starts) {
-          notes = scenario.start.notes;
+          if (replicas) refuse_identical_copies(scenario, *replicas);
+          StartReport report{.notes = scenario.start.notes};
           scenario.start.recipe.means.threads = execution_.threads;
-          validate(make_start(scenario.start.recipe));
+          validate(make_start(scenario.start.recipe, report));
+          notes = std::move(report.notes);
           one_starts = true;
         }
         dimensions = std::max(dimensions, scenario.start.recipe.given.box.dimensions);

@@ -11,6 +11,7 @@
 #include "io/segment_merge.hpp"
 #include "particles/validation.hpp"
 #include "run/kinds_of_run.hpp"
+#include "run/notes.hpp"
 #include "run/output_file.hpp"
 #include "run/particle_course.hpp"
 #include "run/particle_footprint.hpp"
@@ -23,7 +24,7 @@ namespace {
 /// A scenario that has been read, with room for it in memory and on the disk, and what an earlier run has left.
 struct ParticleJob {
   ParticleJob(const Scenario::Document& document, const RunOptions& options, bool claims)
-      : output(options, document.name, ".h5md") {
+      : output(options, document.name, ".h5md"), notes(options) {
     if (options.shard.count > 1)
       throw InputError("--shard divides an ensemble, and this is one system; add [ensemble], or leave it out");
     if (claims) output.claim();
@@ -37,9 +38,9 @@ struct ParticleJob {
     }
     output.check_room(is_done ? 0 : particle_output_size(scenario) - written,
                       std::vector{document.file.value_or(""), scenario.start.file.value_or("")});
-    for (const std::string& note : scenario.start.notes) {
-      if (options.on_note) options.on_note(note);
-    }
+    // A resumed run has those of its first reading.
+    if (!output.resumes()) notes.tell(scenario.start.notes);
+    scenario.start.recipe.means = {options.execution.threads, options.should_stop, options.on_set_up};
   }
 
   static ParticleScenario read(const Scenario::Document& document) {
@@ -64,6 +65,7 @@ struct ParticleJob {
   }
 
   OutputFile output;
+  NoteTeller notes;
   ParticleScenario scenario;
   std::filesystem::path resume_from;
   bool is_done = false;
@@ -108,10 +110,11 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
   if (job.is_done) {
     const ResultContents contents = joined_contents(read_run_parts(output.path()));
     end_run(output, options);
-    return particle_report(output, stored_summary(contents, output.path()), contents.committed,
+    const Json summary = stored_summary(contents, output.path());
+    job.notes.tell(notes_in(summary));
+    return particle_report(output, summary, contents.committed,
                            {thread_count(options.execution.threads), total.seconds()});
   }
-  job.scenario.start.recipe.means.should_stop = options.should_stop;
   std::optional<ParticleCourse> placed;
   try {
     placed.emplace(std::move(job.scenario), options.execution, job.resume_from);
@@ -121,6 +124,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
   }
   ParticleCourse& course = *placed;
   const Simulation& simulation = course.simulation();
+  job.notes.tell(course.start_notes());
 
   Timing timing{simulation.threads()};
   const auto on_step = [&] {
@@ -151,6 +155,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
   }
   timing.run_seconds = total.seconds() - timing.setup_seconds;
   timing.collisions_per_second = course.collisions_per_second();
+  job.notes.tell(notes_in(*summary));
   end_run(output, options);
   return particle_report(output, *summary, course.frames(), timing);
 }
@@ -160,9 +165,11 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
   const double memory_bytes = particle_memory(job.scenario);
   const double output_bytes = particle_output_size(job.scenario);
   const std::uint64_t frames = layout_of(job.scenario).planned_frames;
-  job.scenario.start.recipe.means.threads = options.execution.threads;
-  const ParticleSystem system = make_start(std::move(job.scenario.start.recipe));
+  job.scenario.start.recipe.means.should_stop = {};
+  StartReport report{.notes = job.scenario.start.notes};
+  const ParticleSystem system = make_start(std::move(job.scenario.start.recipe), report);
   validate(system);
+  job.notes.tell(report.notes);
 
   const Box& box = system.box;
   const std::vector size(box.size.begin(), box.size.begin() + box.dimensions);
@@ -173,6 +180,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
                   {"frames", frames},
                   {"memory_bytes", static_cast<std::int64_t>(memory_bytes)},
                   {"output_bytes", static_cast<std::int64_t>(output_bytes)},
+                  {"notes", report.notes},
                   {"config", job.scenario.resolved}};
   return {to_text(json),
           report_line("scenario", document.root.origin.place() + " is valid") +

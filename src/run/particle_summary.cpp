@@ -1,6 +1,7 @@
 #include "run/particle_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +42,7 @@ Json walls_json(const Averages& averages) {
 
 std::string estimate_text(const Json& estimate) {
   const auto mean = estimate.at("mean").get<double>();
-  if (estimate.at("error").is_null()) return fmt::format("{:.6g} (too short a run for an error bar)", mean);
+  if (estimate.at("error").is_null()) return fmt::format("{:.6g} (no error bar)", mean);
   return with_error(mean, estimate.at("error").get<double>());
 }
 
@@ -52,6 +53,66 @@ Json diffusion_json(std::span<const AnalysisResult> analyses) {
     }
   }
   return {};
+}
+
+/// Null for a run that began before placements were kept.
+Json placement_json(const StartReport& start, std::span<const std::string> species_names) {
+  Json methods;
+  for (std::size_t index = 0; index < start.placements.size(); ++index)
+    methods[species_names[index]] = start.placements[index];
+  return methods;
+}
+
+Json notes_json(const StartReport& start, const Averages& averages, std::span<const AnalysisResult> analyses) {
+  Json notes = start.notes;
+  if (averages.duration > 0 && averages.steadiness == Steadiness::drifting) {
+    notes.push_back(
+        "the averages have no error bars, because the system still drifts; they are not those of a steady state, which "
+        "a longer run may reach");
+  } else if (averages.duration > 0 && averages.steadiness == Steadiness::too_short) {
+    notes.push_back(
+        "the averages have no error bars, because the measured time is too short beside the system's slowest "
+        "relaxation; run for longer");
+  }
+  for (const AnalysisResult& result : analyses) {
+    if (!result.note.empty()) notes.push_back(result.note);
+  }
+  return notes;
+}
+
+/// Summaries of format 1 lack some keys.
+bool is_known(const Json& summary, const char* key) { return summary.contains(key) && !summary[key].is_null(); }
+
+std::string placement_text(const Json& methods) {
+  std::vector<std::string> texts;
+  for (const Json& method : methods) {
+    if (std::ranges::count(texts, method.get<std::string>()) == 0) texts.push_back(method.get<std::string>());
+  }
+  return fmt::to_string(fmt::join(texts, ", "));
+}
+
+std::string guard_text(const Json& summary) {
+  const auto guarded = summary.at("guarded_collisions").get<double>();
+  const double all = summary.at("collisions").get<double>() + summary.at("wall_collisions").get<double>();
+  std::string text = fmt::format("acted in {:.0f} of them, or {:.3g} %", guarded, all > 0 ? 100 * guarded / all : 0);
+  for (const char* key : {"elastic_speed", "collapse_time"}) {
+    if (is_known(summary, key)) text += fmt::format("; {} {:.3g}", key, summary[key].get<double>());
+  }
+  return text;
+}
+
+std::string averages_text(const Json& summary) {
+  std::string text;
+  // Elastic balls in free flight keep their temperature, and only gravity gives them a potential energy.
+  const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0;
+  for (std::string key : {"mean_temperature", "pressure", "compressibility", "wall_pressure", "mean_free_time"}) {
+    if (!is_known(summary, key.c_str()) || (key == "mean_temperature" && !temperature_varies)) continue;
+    const std::string value = estimate_text(summary[key]);
+    std::ranges::replace(key, '_', ' ');
+    text += report_line(key, value);
+  }
+  if (text.empty() || !is_known(summary, "measured_from")) return text;
+  return report_line("measured from", fmt::format("{:.10g}", summary["measured_from"].get<double>())) + text;
 }
 
 }  // namespace
@@ -66,10 +127,12 @@ Json summarise_stage(const Simulation& simulation) {
           {"collisions", now.collisions},
           {"temperature", to_json(now.temperature)},
           {"pressure", to_json(averages.pressure)},
-          {"compressibility", to_json(averages.compressibility)}};
+          {"compressibility", to_json(averages.compressibility)},
+          {"measured_from", averages.start + averages.transient}};
 }
 
-Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses) {
+Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses, const StartReport& start,
+               std::span<const std::string> species_names) {
   const Collisions& rules = simulation.conditions().collisions;
   const bool is_inelastic = rules.restitution < 1 || rules.wall_restitution < 1;
   const bool guards_by_time = rules.collapse_time || simulation.collapse_time() > 0;
@@ -82,8 +145,9 @@ Json summarise(const Simulation& simulation, std::span<const AnalysisResult> ana
   return {{"time", now.time},
           {"particles", simulation.size()},
           {"dimensions", box.dimensions},
-          {"box_size", per_axis(box.size)},
+          {"box_size", per_axis(simulation.bounds().size())},
           {"packing_fraction", simulation.packing_fraction()},
+          {"placement", placement_json(start, species_names)},
           {"collisions", now.collisions},
           {"wall_collisions", now.wall_collisions},
           {"guarded_collisions", now.guarded_collisions},
@@ -105,6 +169,7 @@ Json summarise(const Simulation& simulation, std::span<const AnalysisResult> ana
           {"diffusion", diffusion_json(analyses)},
           {"measured_from", averages.start + averages.transient},
           {"error_blocks", averages.blocks},
+          {"notes", notes_json(start, averages, analyses)},
           {"state_hash", fmt::format("{:016x}", simulation.state_hash())}};
 }
 
@@ -119,22 +184,21 @@ std::string summary_text(const Json& summary) {
   std::string text = report_line(
       "particles", fmt::format("{}, packing fraction {:.6g}",
                                particles_text(integer("particles"), integer("dimensions")), real("packing_fraction")));
+  if (is_known(summary, "placement")) text += report_line("placement", placement_text(summary["placement"]));
   text += report_line("time", fmt::format("{:.10g}", real("time")));
   text += report_line("collisions",
                       fmt::format("{} of pairs, {} with walls", integer("collisions"), integer("wall_collisions")));
-  if (!summary.at("collapse_time").is_null() || integer("guarded_collisions") > 0) {
-    text += report_line("collapse guard", fmt::format("made {} of them elastic", integer("guarded_collisions")));
-  }
+  if (is_known(summary, "elastic_speed") || is_known(summary, "collapse_time") || integer("guarded_collisions") > 0)
+    text += report_line("collapse guard", guard_text(summary));
   if (!summary.at("temperature").is_null())
     text += report_line("temperature", fmt::format("{:.6g}", real("temperature")));
   text += report_line("kinetic energy", fmt::format("{:.8g}", real("kinetic_energy")));
   if (!summary.at("energy_drift").is_null())
     text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
-  for (const char* key : {"pressure", "compressibility", "wall_pressure", "mean_free_time"}) {
-    std::string label = key;
-    std::ranges::replace(label, '_', ' ');
-    if (!summary.at(key).is_null()) text += report_line(label, estimate_text(summary.at(key)));
-  }
+  if (is_known(summary, "final_compressibility"))
+    text += report_line("final Z",
+                        fmt::format("{:.3g}, the compressibility as growth ended", real("final_compressibility")));
+  text += averages_text(summary);
   if (!summary.at("diffusion").is_null()) text += report_line("diffusion", fmt::format("{:.4g}", real("diffusion")));
   return text + report_line("state hash", summary.at("state_hash").get<std::string>());
 }

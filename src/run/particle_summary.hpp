@@ -4,12 +4,14 @@
 
 #include "analysis/analysis.hpp"
 #include "carom/particles/simulation.hpp"
+#include "particles/start/recipe.hpp"
 #include "run/report.hpp"
 
 namespace carom {
 
 /// The physical figures of a run that has ended. They do not depend on how it was computed.
-Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses);
+Json summarise(const Simulation& simulation, std::span<const AnalysisResult> analyses, const StartReport& start,
+               std::span<const std::string> species_names);
 
 /// A few of them, at the end of each stage.
 Json summarise_stage(const Simulation& simulation);

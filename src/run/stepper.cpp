@@ -13,6 +13,7 @@
 #include "io/start_file.hpp"
 #include "particles/state_archive.hpp"
 #include "run/particle_footprint.hpp"
+#include "run/particle_summary.hpp"
 #include "scenario/model_keys.hpp"
 
 namespace carom {
@@ -90,16 +91,29 @@ Stepper::Stepper(ParticleScenario scenario, const Execution& execution)
     : stages_(std::move(scenario.stages)),
       species_names_(names_of_species(scenario.start.recipe)),
       execution_(execution),
+      start_report_{.notes = std::move(scenario.start.notes)},
       simulation_(place(std::move(scenario.start.recipe))) {
   enter_stage(simulation_, stages_.front());
 }
 
 Simulation Stepper::place(StartRecipe recipe) {
   recipe.means.threads = execution_.threads;
-  ParticleSystem system = make_start(std::move(recipe));
+  ParticleSystem system = make_start(std::move(recipe), start_report_);
   relative_contacts_ = scaled_contacts(system.contacts, system, -1);
   seed_ = system.seed;
   return Simulation(std::move(system), execution_);
+}
+
+Json Stepper::summary() const {
+  Json summary = summarise(simulation_, {}, start_report_, species_names_);
+  summary["time"] = time_;
+  summary["measured_from"] = origin_ + summary["measured_from"].get<double>();
+  for (const auto& [key, count] : {std::pair("collisions", earlier_.collisions),
+                                   {"wall_collisions", earlier_.wall_collisions},
+                                   {"guarded_collisions", earlier_.guarded_collisions}}) {
+    summary[key] = summary[key].get<std::int64_t>() + count;
+  }
+  return summary;
 }
 
 bool Stepper::stage_has_ended() const {
@@ -155,8 +169,9 @@ void Stepper::set_particles(std::vector<Particle> particles) {
   Simulation changed(std::move(system), execution_);
 
   const Observables counts = simulation_.observables();
-  earlier_collisions_ += counts.collisions;
-  earlier_wall_collisions_ += counts.wall_collisions;
+  earlier_.collisions += counts.collisions;
+  earlier_.wall_collisions += counts.wall_collisions;
+  earlier_.guarded_collisions += counts.guarded_collisions;
   origin_ = time_;
   simulation_ = std::move(changed);
 }

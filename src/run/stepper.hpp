@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "carom/particles/simulation.hpp"
+#include "run/report.hpp"
 #include "scenario/document.hpp"
 #include "scenario/particle_scenario.hpp"
 
@@ -29,9 +30,11 @@ class Stepper {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
   [[nodiscard]] double time() const { return time_; }
-  [[nodiscard]] std::int64_t earlier_collisions() const { return earlier_collisions_; }
-  [[nodiscard]] std::int64_t earlier_wall_collisions() const { return earlier_wall_collisions_; }
+  [[nodiscard]] std::int64_t collisions() const { return earlier_.collisions + simulation_.collisions(); }
   [[nodiscard]] const std::vector<std::string>& species_names() const { return species_names_; }
+
+  /// As that of a run, on this clock and with these counts.
+  [[nodiscard]] Json summary() const;
 
   /// As Simulation::advance_to().
   bool advance_to(double time, const std::function<bool()>& proceed);
@@ -49,6 +52,7 @@ class Stepper {
   /// Each contact's distance, as a share of the sum of the two mean radii.
   std::vector<Contact> relative_contacts_;
   std::uint64_t seed_ = 1;
+  StartReport start_report_;
   Simulation simulation_;
 
   std::size_t stage_ = 0;
@@ -57,8 +61,8 @@ class Stepper {
   double time_ = 0;
   /// When the simulation's own clock was zero.
   double origin_ = 0;
-  std::int64_t earlier_collisions_ = 0;
-  std::int64_t earlier_wall_collisions_ = 0;
+  /// The counts of collisions until then.
+  Observables earlier_;
 };
 
 }  // namespace carom

@@ -4,21 +4,45 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/text.hpp"
 #include "particles/setting_faults.hpp"
+#include "particles/start/occupied_spacing.hpp"
+#include "particles/validation.hpp"
+#include "scenario/start_reader.hpp"
 
 namespace carom {
 namespace {
 
-Thermostat read_thermostat(const Setting& table, const StartRecipe& recipe) {
-  const std::string kind = table["kind"].text();
-  if (kind == "none") return {};
-  const Agitation& start = recipe.species.front().agitation;
-  const double usual = start.kind == Agitation::Kind::temperature && start.value > 0 ? start.value : 1;
-  return {kind == "andersen" ? Thermostat::Kind::andersen : Thermostat::Kind::rescale,
-          table.real_or("temperature", usual), table["rate"].real()};
+Thermostat::Kind thermostat_kind(const Setting& root) {
+  const std::string kind = root.has("thermostat") ? root["thermostat"]["kind"].text() : "none";
+  if (kind == "none") return Thermostat::Kind::none;
+  return kind == "andersen" ? Thermostat::Kind::andersen : Thermostat::Kind::rescale;
+}
+
+/// `first` are the conditions at the start, on which its measured temperature depends.
+void read_thermostat(const Setting& table, const StartRecipe& recipe, const Conditions& first, Thermostat& thermostat) {
+  if (recipe.defaults == Defaults::of_format_1) {
+    const Agitation& start = recipe.species.front().agitation;
+    const double usual = start.kind == Agitation::Kind::temperature && start.value > 0 ? start.value : 1;
+    thermostat = {thermostat.kind, table.real_or("temperature", usual), table.real_or("rate", 1)};
+    return;
+  }
+  if (!table.has("temperature")) {
+    require_memory_for(recipe.particle_count(), table);
+    const double measured = start_temperature(recipe, first);
+    table.resolve("temperature", measured > 0 ? std::clamp(measured, 1e-30, 1e30) : 1);
+  }
+  thermostat.temperature = table["temperature"].real();
+  if (!table.has("rate")) {
+    const double rate =
+        std::sqrt(thermostat.temperature * recipe.mean_inverse_mass()) / occupied_spacing(recipe, false);
+    // A start with impossible masses has no rate, and is refused later with its own message.
+    table.resolve("rate", rate > 0 ? std::clamp(rate, smallest_magnitude, largest_magnitude) : 1);
+  }
+  thermostat.rate = table["rate"].real();
 }
 
 void read_walls(const std::vector<Setting>& tables, const StartRecipe& recipe, Conditions& conditions) {
@@ -44,13 +68,15 @@ void read_walls(const std::vector<Setting>& tables, const StartRecipe& recipe, C
 
 }  // namespace
 
-Conditions read_conditions(const Setting& root, const StartRecipe& recipe) {
+Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const std::optional<Conditions>& first) {
   const Setting collisions = root["collisions"];
   Conditions conditions{.collisions = {collisions["restitution"].real(), collisions["wall_restitution"].real()}};
   if (const auto time = collisions.find("collapse_time")) conditions.collisions.collapse_time = time->real();
   if (const auto speed = collisions.find("elastic_speed")) conditions.collisions.elastic_speed = speed->real();
-  if (const auto thermostat = root.find("thermostat")) conditions.thermostat = read_thermostat(*thermostat, recipe);
   read_walls(root.elements_of("wall"), recipe, conditions);
+  conditions.thermostat.kind = thermostat_kind(root);
+  if (conditions.thermostat.kind != Thermostat::Kind::none)
+    read_thermostat(root["thermostat"], recipe, first.value_or(conditions), conditions.thermostat);
   return conditions;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "particles/start/recipe.hpp"
@@ -9,8 +10,8 @@
 // Each throws InputError.
 namespace carom {
 
-/// Reads [collisions], less its contacts, [thermostat] and [[wall]].
-Conditions read_conditions(const Setting& root, const StartRecipe& recipe);
+/// Reads [collisions], less its contacts, [thermostat] and [[wall]]. A later stage passes the `first` one's.
+Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const std::optional<Conditions>& first);
 
 std::vector<Contact> read_contacts(const Setting& collisions, const std::vector<SpeciesRecipe>& species);
 

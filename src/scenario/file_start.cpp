@@ -115,6 +115,7 @@ void size_box(const Setting& table, std::optional<Vec3> own_size, StartRecipe& r
 }
 
 void fit_to_scenario(const Setting& root, StartFile file, const std::string& name, StartRecipe& recipe) {
+  recipe.is_from_file = root["start"].has("file");
   recipe.given.box = read_box(root, dimensions_of(file), file.boundary);
   move_into_box(file, recipe.given.box);
   const std::optional<Vec3> own_size = file.size;

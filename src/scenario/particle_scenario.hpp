@@ -27,6 +27,10 @@ struct ParticleScenario {
 
 /// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Throws InputError.
 ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, Defaults defaults,
- StartFile* arrays = nullptr);
+                                        StartFile* arrays = nullptr);
+
+/// Throws InputError about `copies`, the key that asks for them, if the start's velocities are given and nothing is
+/// drawn later, so that all copies would move alike.
+void refuse_identical_copies(const ParticleScenario& scenario, const Setting& copies);
 
 }  // namespace carom

@@ -86,7 +86,8 @@ class StageReader {
   /// Defaults are resolved into `settings`. A run's only stage refuses times beyond its end.
   void read_settings(const Setting& settings, Stage& stage, bool is_only) {
     stage.gravity = read_gravity(settings["box"], recipe_.given.box);
-    stage.conditions = read_conditions(settings, recipe_);
+    stage.conditions = read_conditions(settings, recipe_, first_conditions_);
+    if (!first_conditions_) first_conditions_ = stage.conditions;
     // A wall that has moved leaves another volume to later stages.
     if (std::ranges::any_of(stage.conditions.walls, moves)) fraction_.reset();
     if (const auto from = settings.find("measure_from")) stage.measure_from = from->real();
@@ -117,6 +118,7 @@ class StageReader {
   /// At the next stage's start. Only a guess is left after a stage that may end by its compressibility.
   std::optional<double> fraction_;
   double guessed_fraction_;
+  std::optional<Conditions> first_conditions_;
 };
 
 void check_start_can_jam(const Setting& table, const Stage& first, const StartRecipe& recipe) {

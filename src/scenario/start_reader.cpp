@@ -100,11 +100,7 @@ class PlacedSpeciesReader {
     const SizeReader sizes = sizes_of(table);
     kind.radius = sizes.radius_of(0);
     if (!sizes.varies()) return;
-    // So many draws take a while, and would be in vain.
-    if (kind.count > 1'000'000) {
-      require_memory(bytes_a_particle * static_cast<double>(kind.count),
-                     fmt::format("{}: {} particles need", table.place(), kind.count), "use fewer");
-    }
+    require_memory_for(static_cast<double>(kind.count), table);
     for (std::size_t member = 0; member < kind.count; ++member)
       kind.radius = std::max(kind.radius, kind.radii.emplace_back(sizes.radius_of(member)));
   }
@@ -169,6 +165,12 @@ Counts read_copies(const Setting& replicate, const Box& box) {
 }
 
 }  // namespace
+
+void require_memory_for(double particles, const Setting& table) {
+  if (particles <= 1e6) return;
+  require_memory(bytes_a_particle * particles, fmt::format("{}: {:.0f} particles need", table.place(), particles),
+                 "use fewer");
+}
 
 void wrap_given_positions(ParticleSystem& given) {
   const Space space = space_of(given.box);

@@ -28,6 +28,9 @@ struct Start {
 /// moved from, and take that file's place. Throws InputError.
 Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays);
 
+/// For work on each particle that would take a while and be in vain. Throws InputError, which names the `table`.
+void require_memory_for(double particles, const Setting& table);
+
 /// Into the box, along its periodic axes.
 void wrap_given_positions(ParticleSystem& given);
 

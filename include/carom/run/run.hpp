@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "carom/core/export.hpp"
 #include "carom/particles/simulation.hpp"
@@ -62,6 +63,9 @@ struct RunOptions {
   /// often, and from any thread.
   double max_seconds = std::numeric_limits<double>::infinity();
   std::function<bool()> should_stop;
+
+  /// Called often while one system's particles are being placed, with the task and the share of it that is done.
+  std::function<void(std::string_view task, double share)> on_set_up;
 };
 
 /// Runs a scenario and writes its result. Throws InputError before any file is touched, or RunError; the frames or

@@ -1,7 +1,5 @@
 #include "particles/start/grown.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -68,7 +66,7 @@ bool scatter(ParticleSystem& system, const Region& region, double scale) {
 }
 
 /// `speed` is that of a typical pair's surfaces, over the thermal speed.
-Grown grow_back(const ParticleSystem& system, double scale, double speed, const GrowthMeans& means) {
+Grown grow_back(const ParticleSystem& system, double scale, double speed, const SetUpMeans& means) {
   Motion motion(make_state(system), Engine::tiled, make_workers(means.threads));
   const State& state = motion.state();
   const Scales first = state.scales;
@@ -79,9 +77,7 @@ Grown grow_back(const ParticleSystem& system, double scale, double speed, const 
     edited.growth.emplace(Growth{rate, duration}, edited, 1).may_ease = false;
   });
   try {
-    while (!motion.step(duration)) {
-      if (means.should_stop && means.should_stop()) throw StoppedInSetUp();
-    }
+    while (!motion.step(duration)) means.report("growing the balls", motion.time() / duration);
   } catch (const RunError&) {
     const double reached = scale * state.scales.largest_radius * state.space.scale(state.now) / first.largest_radius;
     return {.share = ball_volume(reached, state.box.dimensions) / ball_volume(1, state.box.dimensions)};
@@ -91,7 +87,8 @@ Grown grow_back(const ParticleSystem& system, double scale, double speed, const 
   return grown;
 }
 
-/// With nothing that would drive or damp it.
+}  // namespace
+
 ParticleSystem shrunken(ParticleSystem system, double scale) {
   for (Particle& particle : system.particles) {
     particle.radius *= scale;
@@ -103,7 +100,7 @@ ParticleSystem shrunken(ParticleSystem system, double scale) {
   return system;
 }
 
-Grown grow_at_any_speed(ParticleSystem system, double scale, const GrowthMeans& means) {
+Grown grow_at_any_speed(ParticleSystem system, double scale, const SetUpMeans& means) {
   const std::int32_t last_species = std::ranges::max(system.particles, {}, &Particle::species).species;
   draw_velocities(system, std::vector<SpeciesRecipe>(static_cast<std::size_t>(last_species) + 1), system.seed);
 
@@ -117,9 +114,7 @@ Grown grow_at_any_speed(ParticleSystem system, double scale, const GrowthMeans& 
   return grown;
 }
 
-}  // namespace
-
-Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, const GrowthMeans& means) {
+Grown place_by_growth(ParticleSystem system, const Region& region, double fraction, const SetUpMeans& means) {
   fence_in(region, system);
   constexpr double easy_fraction = 0.2;
   double scale = std::min(portable_root(easy_fraction / fraction, system.box.dimensions), 0.95);
@@ -127,31 +122,6 @@ Grown place_by_growth(ParticleSystem system, const Region& region, double fracti
     if (halvings == 5) return {};
   }
   return grow_at_any_speed(shrunken(std::move(system), scale), scale, means);
-}
-
-void regrow(ParticleSystem& system, const GrowthMeans& means) {
-  constexpr std::array scales{1.0, 1 - 1e-6, 1 - 1e-4, 0.99, 0.9, 0.7, 0.4, 0.1, 0.01, 1e-4};
-  for (const double scale : scales) {
-    ParticleSystem smaller = shrunken(system, scale);
-    try {
-      validate(smaller);
-    } catch (const InputError&) {
-      if (scale == scales.back()) throw;
-      continue;
-    }
-    if (scale == 1) return;
-    const Grown grown = grow_at_any_speed(std::move(smaller), scale, means);
-    if (grown.particles.empty()) {
-      throw InputError(
-          fmt::format("start.regrow: growth jammed at {:.4g} of the balls' volume; use smaller radii or a larger box",
-                      grown.share));
-    }
-    for (std::size_t id = 0; id < grown.particles.size(); ++id) {
-      system.particles[id].position = grown.particles[id].position;
-      system.particles[id].image = grown.particles[id].image;
-    }
-    return;
-  }
 }
 
 }  // namespace carom

@@ -89,6 +89,16 @@ double Lattice::spacing() const {
   return std::sqrt(squared);
 }
 
+double Lattice::strain() const {
+  if (pattern_ != Pattern::staggered) return never;
+  std::vector steps{step(0), step(1), step(2)};
+  std::erase(steps, never);
+  if (steps.size() < 2) return 0;
+  const double ratio =
+      std::ranges::max(steps) / std::ranges::min(steps) / (steps.size() == 2 ? std::numbers::sqrt3 : 1);
+  return std::max(ratio, 1 / ratio) - 1;
+}
+
 void Lattice::relax(double diameter) {
   const SiteDomain tight = domain_;
   const auto inset_by = [&](double inset) {

@@ -36,6 +36,12 @@ class Lattice {
   /// Between the nearest two sites.
   [[nodiscard]] double spacing() const;
 
+  /// How far it is from the triangular or face-centred lattice, as a share of the spacing along an axis. Infinite for
+  /// the other patterns.
+  [[nodiscard]] double strain() const;
+
+  [[nodiscard]] const SiteDomain& domain() const { return domain_; }
+
   /// Shares the room that balls of this diameter leave between the outer sites and the domain's edge too.
   void relax(double diameter);
 

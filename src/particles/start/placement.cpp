@@ -87,6 +87,38 @@ void check_feasible(const Group& group, const StartRecipe& recipe) {
   if (fraction > limit) refuse(largest, fraction, limit_of(largest.placement, box.dimensions));
 }
 
+/// Whether the group's balls differ in size. On one lattice they would stay a crystal that they could never have
+/// formed.
+bool is_mixed(const Group& group, const StartRecipe& recipe) {
+  const auto differs = [&](std::size_t index) {
+    const SpeciesRecipe& kind = recipe.species[index];
+    return !kind.radii.empty() || kind.radius != recipe.species[group.front()].radius;
+  };
+  return recipe.defaults != Defaults::of_format_1 &&
+         (std::ranges::any_of(group, differs) || (group.size() > 1 && !recipe.given.contacts.empty()));
+}
+
+/// Whether random placement is likely to succeed soon. Much smaller balls fill what the large ones leave.
+bool suits_random_placement(const Group& group, const StartRecipe& recipe) {
+  const double limit = recipe.given.box.dimensions == 2 ? 0.5 : 0.33;
+  Group large = group;
+  std::erase_if(
+      large, [&](std::size_t index) { return recipe.species[index].radius < 4 * recipe.species[group.back()].radius; });
+  const double of_large = large.empty() ? 0 : packing_fraction(large, recipe);
+  return of_large < limit && packing_fraction(group, recipe) - of_large < limit * (1 - of_large);
+}
+
+void report_method(const Group& group, Placement method, const StartRecipe& recipe, StartReport& report) {
+  for (const std::size_t index : group)
+    report.placements[index] = method == Placement::random ? "random" : method == Placement::grow ? "grow" : "lattice";
+  const SpeciesRecipe& kind = recipe.species[group.front()];
+  if (method == Placement::lattice && kind.placement == Placement::automatic && is_mixed(group, recipe)) {
+    report.notes.push_back(kind.origin +
+                           ": balls of these sizes jam before they fit, so they start as a crystal; a disordered start "
+                           "needs a lower packing fraction");
+  }
+}
+
 /// What to try, in turn. "auto" is random while that is quick. A few balls at random can block each other by bad luck,
 /// so they get several attempts.
 std::vector<Placement> methods_for(const Group& group, const StartRecipe& recipe) {
@@ -95,6 +127,11 @@ std::vector<Placement> methods_for(const Group& group, const StartRecipe& recipe
   const std::size_t attempts = recipe.particle_count() < 100 ? 20 : 1;
   if (asked != Placement::automatic) return {asked == Placement::random ? attempts : 1, asked};
 
+  if (is_mixed(group, recipe)) {
+    std::vector methods(suits_random_placement(group, recipe) ? attempts : 0, Placement::random);
+    methods.insert(methods.end(), {Placement::grow, Placement::lattice});
+    return methods;
+  }
   const double fraction = packing_fraction(group, recipe);
   const bool saturates = is_large_and_even(group, recipe) && fraction > random_limit(dimensions);
   std::vector methods(saturates ? 1 : attempts + 1, Placement::random);
@@ -121,7 +158,7 @@ Space space_for(const StartRecipe& recipe) {
 
 }  // namespace
 
-std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe) {
+std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe, StartReport& report) {
   const std::vector<Group> groups = group_species(recipe.species);
   std::vector<std::vector<Placement>> methods;
   for (const Group& group : groups) {
@@ -130,21 +167,28 @@ std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe) {
   }
 
   const Space space = space_for(recipe);
+  std::vector<std::string> details(groups.size());
   for (int attempt = 0;; ++attempt) {
     Placer placer(recipe, space, attempt);
     std::size_t at = 0;
     std::optional<std::size_t> failed;
     while (at < groups.size() && !(failed = placer.place(groups[at], methods[at].front()))) ++at;
-    if (!failed) return placer.take_positions();
+    if (!failed) {
+      for (std::size_t index = 0; index < groups.size(); ++index)
+        report_method(groups[index], methods[index].front(), recipe, report);
+      report.notes.insert(report.notes.end(), placer.notes().begin(), placer.notes().end());
+      return placer.take_positions();
+    }
 
     const Placement method = methods[at].front();
     methods[at].erase(methods[at].begin());
-    if (!methods[at].empty()) continue;
     const double fraction = packing_fraction(groups[at], recipe);
     std::string detail = method == Placement::random ? fmt::format(": {} found room", placer.progress()) : "";
     if (method == Placement::grow && placer.progress() > 0)
       detail = fmt::format(": growth jammed at {:.4f}", placer.progress() * fraction);
-    refuse(recipe.species[*failed], fraction, detail + limit_of(method, space.dimensions));
+    // How far growth got says more than a lattice that is tried after it.
+    if (method != Placement::lattice || details[at].empty()) details[at] = detail + limit_of(method, space.dimensions);
+    if (methods[at].empty()) refuse(recipe.species[*failed], fraction, details[at]);
   }
 }
 

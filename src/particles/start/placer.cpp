@@ -1,10 +1,12 @@
 #include "particles/start/placer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/random.hpp"
 #include "particles/geometry.hpp"
+#include "particles/start/crystal_flaws.hpp"
 #include "particles/start/grown.hpp"
 #include "particles/start/lattice.hpp"
 #include "particles/validation.hpp"
@@ -85,14 +87,15 @@ bool Placer::place_at_random(std::size_t index) {
       position = domain.draw(random);
     } while (!is_free(domain, position, radius, index));
     put(index, member, position);
-    ++progress_;
+    if (std::fmod(++progress_, 4096) == 0)
+      recipe_.means.report("placing at random", progress_ / static_cast<double>(kind.count));
   }
   return true;
 }
 
 /// At least `count` sites that are free for any of the group, or none. Where a round region or other particles rule
 /// sites out, the lattice is made finer.
-std::vector<Vec3> Placer::free_sites(const Group& group, std::size_t count) const {
+std::vector<Vec3> Placer::free_sites(const Group& group, std::size_t count) {
   const SpeciesRecipe& kind = species_[group.front()];
   const SiteDomain domain(box_, kind.region, kind.radius);
   double diameter = space_.contacts.is_additive() ? 2 * kind.radius : 1e-3 * kind.radius;
@@ -113,10 +116,15 @@ std::vector<Vec3> Placer::free_sites(const Group& group, std::size_t count) cons
     Lattice lattice =
         kind.cells ? Lattice::perfect(domain, *kind.cells) : Lattice::fitted(domain, wanted, least_spacing);
     if (lattice.spacing() < least_spacing) break;
+    const Lattice unrelaxed = lattice;
     lattice.relax(diameter);
     std::vector<Vec3> sites = lattice.sites();
     std::erase_if(sites, is_taken);
-    if (sites.size() >= count) return sites;
+    if (sites.size() >= count) {
+      if (const auto flaws = crystal_flaws(unrelaxed, count, sites.size(), packing_fraction(group, recipe_)))
+        notes_.push_back(kind.origin + ": " + *flaws);
+      return sites;
+    }
     if (kind.cells) break;
     wanted = lattice.site_count() + static_cast<std::int64_t>(count - sites.size() + 1) / 2;
   }

@@ -27,12 +27,13 @@ class Placer {
   /// After a failure: how many found room at random, or the share of their volume at which growth jammed.
   [[nodiscard]] double progress() const { return progress_; }
 
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   std::vector<std::vector<Vec3>> take_positions() { return std::move(positions_); }
 
  private:
   void put(std::size_t index, std::size_t member, const Vec3& position);
   [[nodiscard]] bool is_free(const SiteDomain& domain, const Vec3& position, double radius, std::size_t index) const;
-  [[nodiscard]] std::vector<Vec3> free_sites(const Group& group, std::size_t count) const;
+  std::vector<Vec3> free_sites(const Group& group, std::size_t count);
   bool place_at_random(std::size_t index);
   bool place_on_lattice(const Group& group);
   bool grow(const Group& group);
@@ -46,6 +47,7 @@ class Placer {
   /// Empty for a species that has not been placed.
   std::vector<std::vector<Vec3>> positions_;
   double progress_ = 0;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace carom

@@ -9,8 +9,8 @@
 
 #include "numerics/exact_sum.hpp"
 #include "particles/geometry.hpp"
-#include "particles/start/grown.hpp"
 #include "particles/start/placement.hpp"
+#include "particles/start/regrow.hpp"
 #include "particles/start/velocities.hpp"
 #include "particles/validation.hpp"
 
@@ -18,11 +18,10 @@ namespace carom {
 namespace {
 
 /// Appends the placed particles. Those that were given come in the order of their species, and keep their names.
-void add_placed_particles(StartRecipe& recipe) {
+/// Without `positions`, they are all put at the origin.
+void add_placed_particles(StartRecipe& recipe, const std::vector<std::vector<Vec3>>& positions) {
   ParticleSystem& system = recipe.given;
   const std::vector<SpeciesRecipe>& species = recipe.species;
-  if (std::ranges::all_of(species, [](const SpeciesRecipe& kind) { return kind.count == 0; })) return;
-  const std::vector<std::vector<Vec3>> positions = place_species(recipe);
 
   const std::vector<Particle> given = std::move(system.particles);
   system.particles = {};
@@ -45,7 +44,7 @@ void add_placed_particles(StartRecipe& recipe) {
     }
     for (std::size_t member = 0; member < kind.count; ++member) {
       const double radius = kind.radius_of(member);
-      system.particles.push_back({.position = positions[index][member],
+      system.particles.push_back({.position = positions.empty() ? Vec3{} : positions[index][member],
                                   .radius = radius,
                                   .mass = kind.mass_at(radius, system.box.dimensions),
                                   .species = index});
@@ -82,6 +81,17 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
       return original(index % count);
     };
   }
+}
+
+bool places_any(const StartRecipe& recipe) {
+  return std::ranges::any_of(recipe.species, [](const SpeciesRecipe& kind) { return kind.count > 0; });
+}
+
+ParticleSystem set_in_motion(StartRecipe recipe) {
+  ParticleSystem system = std::move(recipe.given);
+  replicate(system, recipe.copies);
+  draw_velocities(system, recipe.species, system.seed);
+  return system;
 }
 
 }  // namespace
@@ -121,6 +131,16 @@ double StartRecipe::filled_volume() const {
   return filled.value();
 }
 
+double StartRecipe::mean_inverse_mass() const {
+  double sum = 0;
+  for (const Particle& particle : given.particles) sum += 1 / particle.mass;
+  for (const SpeciesRecipe& kind : species) {
+    if (kind.radii.empty()) sum += static_cast<double>(kind.count) / kind.mass_at(kind.radius, given.box.dimensions);
+    for (const double radius : kind.radii) sum += 1 / kind.mass_at(radius, given.box.dimensions);
+  }
+  return sum * copy_count() / particle_count();
+}
+
 bool StartRecipe::is_at_rest() const {
   const auto is_stirred = [](const SpeciesRecipe& kind) { return kind.drift != Vec3{} || kind.draws_velocities(); };
   const auto comes_moving = [&](const Particle& particle) {
@@ -137,13 +157,29 @@ bool StartRecipe::moves_in_order() const {
 }
 
 ParticleSystem make_start(StartRecipe recipe) {
-  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means);
+  StartReport report;
+  return make_start(std::move(recipe), report);
+}
+
+ParticleSystem make_start(StartRecipe recipe, StartReport& report) {
+  report.placements.assign(recipe.species.size(), recipe.is_from_file ? "file" : "positions");
+  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means, report.notes);
   validate_each_part(recipe.given);
-  add_placed_particles(recipe);
-  ParticleSystem system = std::move(recipe.given);
-  replicate(system, recipe.copies);
-  draw_velocities(system, recipe.species, system.seed);
-  return system;
+  if (places_any(recipe)) add_placed_particles(recipe, place_species(recipe, report));
+  return set_in_motion(std::move(recipe));
+}
+
+double start_temperature(const StartRecipe& recipe, const Conditions& conditions) {
+  // One temperature for all is met exactly, and measuring it would only add rounding.
+  const Agitation& first = recipe.species.front().agitation;
+  const auto is_like_first = [&](const SpeciesRecipe& kind) { return kind.agitation == first && kind.drift == Vec3{}; };
+  if (first.kind == Agitation::Kind::temperature && std::ranges::all_of(recipe.species, is_like_first))
+    return first.value;
+
+  StartRecipe unplaced = recipe;
+  unplaced.given.conditions = conditions;
+  if (places_any(recipe)) add_placed_particles(unplaced, {});
+  return temperature_of(set_in_motion(std::move(unplaced)));
 }
 
 }  // namespace carom

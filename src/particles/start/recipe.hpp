@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -76,15 +77,29 @@ struct SpeciesRecipe {
   [[nodiscard]] double volume(int dimensions) const;
 };
 
-/// How placement by growth is computed, which can take minutes.
-struct GrowthMeans {
+struct StoppedInSetUp : std::exception {};
+
+/// How a start is computed, which can take minutes.
+struct SetUpMeans {
   /// Zero takes every core.
   int threads = 0;
-  /// Asked again and again. If it returns true, StoppedInSetUp is thrown.
   std::function<bool()> should_stop;
+  std::function<void(std::string_view task, double share)> on_progress;
+
+  /// Called again and again by what takes long. Throws StoppedInSetUp if it should stop.
+  void report(std::string_view task, double share) const {
+    if (should_stop && should_stop()) throw StoppedInSetUp();
+    if (on_progress) on_progress(task, share);
+  }
 };
 
-struct StoppedInSetUp : std::exception {};
+/// How a start came about.
+struct StartReport {
+  /// For each species: "random", "lattice", "grow", "positions" or "file".
+  std::vector<std::string> placements;
+  /// What the user may not expect.
+  std::vector<std::string> notes;
+};
 
 /// How to make a start.
 struct StartRecipe {
@@ -93,10 +108,11 @@ struct StartRecipe {
   std::vector<SpeciesRecipe> species;
   /// Copies of the box along each axis.
   std::array<std::int64_t, 3> copies{1, 1, 1};
-  /// Whether overlaps among the given particles are grown out.
+  /// Whether the given particles come from a file, and whether overlaps among them are removed.
+  bool is_from_file = false;
   bool regrows = false;
   Defaults defaults = Defaults::current;
-  GrowthMeans means;
+  SetUpMeans means;
 
   /// With the copies.
   [[nodiscard]] double copy_count() const;
@@ -106,6 +122,7 @@ struct StartRecipe {
   /// Without the copies.
   [[nodiscard]] double filled_volume() const;
 
+  [[nodiscard]] double mean_inverse_mass() const;
   [[nodiscard]] bool is_at_rest() const;
 
   /// Whether the start has hardly any different speeds, and none is drawn, so that the motion may be periodic.
@@ -115,5 +132,11 @@ struct StartRecipe {
 /// Places the particles, replicates them and draws their velocities. Throws InputError if they do not fit.
 /// If any are placed, the result is ordered by species.
 ParticleSystem make_start(StartRecipe recipe);
+
+/// The same, and adds to the `report`.
+ParticleSystem make_start(StartRecipe recipe, StartReport& report);
+
+/// The temperature that the start will have under these conditions, or zero if it has none. It needs no placement.
+double start_temperature(const StartRecipe& recipe, const Conditions& conditions);
 
 }  // namespace carom

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "numerics/exact_sum.hpp"
 #include "numerics/portable_math.hpp"
@@ -16,6 +17,20 @@ Vec3 draw_normal_vector(std::uint64_t seed, std::size_t id, int dimensions) {
   Vec3 vector{};
   for (int axis = 0; axis < dimensions; ++axis) vector[axis] = draw_normal(random);
   return vector;
+}
+
+/// The velocity of a group's centre of mass, along the axes where momentum is conserved.
+Vec3 conserved_drift(const ParticleSystem& system, const std::vector<std::uint32_t>& group,
+                     const std::array<bool, 3>& conserved) {
+  double mass = 0;
+  Vec3 momentum{};
+  for (const std::uint32_t id : group) {
+    mass += system.particles[id].mass;
+    momentum = momentum + system.particles[id].velocity * system.particles[id].mass;
+  }
+  Vec3 drift{};
+  for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / mass : 0;
+  return drift;
 }
 
 /// Removes the conserved components of a group's momentum, and scales it to exactly `temperature`.
@@ -32,13 +47,7 @@ void fix_temperature(ParticleSystem& system, const std::vector<std::uint32_t>& g
   Vec3 drift{};
   double freedoms = members * box.dimensions;
   if (group.size() > 1) {
-    double mass = 0;
-    Vec3 momentum{};
-    for (const std::uint32_t id : group) {
-      mass += system.particles[id].mass;
-      momentum = momentum + system.particles[id].velocity * system.particles[id].mass;
-    }
-    for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / mass : 0;
+    drift = conserved_drift(system, group, conserved);
     freedoms -= conserved_count * members / everyone;
   } else if (everyone == 1 && conserved_count < box.dimensions) {
     // Only the motion that is not conserved counts towards the temperature.
@@ -82,6 +91,18 @@ void draw_velocities(ParticleSystem& system, const std::vector<SpeciesRecipe>& s
   }
   for (const auto& [temperature, group] : by_temperature) fix_temperature(system, group, temperature);
   for (Particle& particle : system.particles) particle.velocity = particle.velocity + species[particle.species].drift;
+}
+
+double temperature_of(const ParticleSystem& system) {
+  const auto conserved = conserved_axes(system.box, system.conditions, has_scatterers(system.obstacles));
+  std::vector<std::uint32_t> everyone(system.particles.size());
+  std::iota(everyone.begin(), everyone.end(), 0U);
+  const Vec3 drift = conserved_drift(system, everyone, conserved);
+  double twice_energy = 0;
+  for (const Particle& particle : system.particles)
+    twice_energy += particle.mass * squared_norm(particle.velocity - drift);
+  const auto freedoms = std::ssize(everyone) * system.box.dimensions - std::ranges::count(conserved, true);
+  return freedoms > 0 ? twice_energy / static_cast<double>(freedoms) : 0;
 }
 
 }  // namespace carom

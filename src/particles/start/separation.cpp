@@ -1,0 +1,174 @@
+#include "particles/start/separation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "collide/obstacle_field.hpp"
+#include "core/random.hpp"
+#include "numerics/portable_math.hpp"
+#include "particles/geometry.hpp"
+#include "particles/overlap_grid.hpp"
+#include "particles/validation.hpp"
+
+namespace carom {
+namespace {
+
+/// Balls this much larger find the pairs that could come to overlap before one of them has moved far.
+constexpr double skin = 0.2;
+
+/// Relaxes the overlaps as if they were springs, by Nesterov's descent with restarts. A ball that nothing pushes stays
+/// exactly where it is.
+class Separation {
+ public:
+  explicit Separation(ParticleSystem& system)
+      : particles_(system.particles),
+        space_(space_of(system)),
+        pushes_(particles_.size()),
+        steps_(particles_.size()),
+        contacts_(particles_.size()) {
+    list_pairs();
+  }
+
+  /// Finds the pushes on balls that are larger by the share `margin`. They would otherwise creep towards touching for
+  /// ever, and start in a burst of collisions.
+  void find_pushes(double margin) {
+    std::ranges::fill(pushes_, Vec3{});
+    std::ranges::fill(contacts_, 0);
+    energy = deepest = 0;
+    for (const auto& [first, second] : pairs_) push_pair(first, second, margin);
+    for (std::uint32_t id = 0; id < particles_.size(); ++id) push_from_surfaces(id, margin);
+  }
+
+  void move() {
+    double progress = 0;
+    for (std::size_t id = 0; id < particles_.size(); ++id) progress += dot(pushes_[id], steps_[id]);
+    moves_since_restart_ = progress > 0 ? moves_since_restart_ + 1 : 0;
+    const double inertia = moves_since_restart_ / (moves_since_restart_ + 3);
+    bool is_outdated = false;
+    for (std::size_t id = 0; id < particles_.size(); ++id) {
+      Particle& particle = particles_[id];
+      // One pair alone is parted in one move, and a ball with many contacts does not overshoot.
+      const Vec3 descent = pushes_[id] * (1 / (contacts_[id] + 1));
+      steps_[id] = contacts_[id] > 0 ? steps_[id] * inertia + descent : Vec3{};
+      particle.position = particle.position + steps_[id];
+      wrap_into_box(particle.position, particle.image, space_);
+      const double allowed = skin / 2 * particle.radius;
+      is_outdated =
+          is_outdated || squared_norm(nearest_image(particle.position - listed_at_[id], space_)) > allowed * allowed;
+    }
+    if (is_outdated) list_pairs();
+  }
+
+  /// The sum of the squared overlaps with the margin, and the deepest without it, as shares of the contact distance.
+  double energy = 0;
+  double deepest = 0;
+
+ private:
+  void list_pairs() {
+    const std::vector<std::uint32_t> order = largest_first(particles_);
+    OverlapGrid grid(space_, order.size(), (1 + skin) * particles_[order.front()].radius);
+    pairs_.clear();
+    listed_at_.resize(order.size());
+    for (const std::uint32_t id : order) {
+      const Particle& particle = particles_[id];
+      const double radius = (1 + skin) * particle.radius;
+      grid.for_overlaps(particle.position, radius, particle.species,
+                        [&](std::uint32_t other) { pairs_.emplace_back(id, other); });
+      grid.add(particle.position, radius, particle.species, id);
+      listed_at_[id] = particle.position;
+    }
+    std::ranges::sort(pairs_);
+    pairs_.erase(std::ranges::unique(pairs_).begin(), pairs_.end());
+  }
+
+  /// `outward` is a unit vector.
+  void push(std::uint32_t id, const Vec3& outward, double distance, double contact, double margin) {
+    const double depth = contact * (1 + margin) - distance;
+    if (depth <= 0) return;
+    pushes_[id] = pushes_[id] + outward * depth;
+    ++contacts_[id];
+    energy += depth * depth / (contact * contact);
+    deepest = std::max(deepest, 1 - distance / contact);
+  }
+
+  /// Centres that coincide part in a random direction.
+  [[nodiscard]] Vec3 direction_of(Vec3 offset, std::uint32_t id) const {
+    if (squared_norm(offset) == 0) {
+      RandomStream random(0, Purpose::position, id);
+      for (int axis = 0; axis < space_.dimensions; ++axis) offset[axis] = draw_normal(random);
+    }
+    return offset * (1 / std::sqrt(squared_norm(offset)));
+  }
+
+  void push_pair(std::uint32_t first, std::uint32_t second, double margin) {
+    const Particle& a = particles_[first];
+    const Particle& b = particles_[second];
+    const Vec3 offset = nearest_image(a.position - b.position, space_);
+    const double contact = (a.radius + b.radius) * space_.contacts.factor(a.species, b.species);
+    const double distance = std::sqrt(squared_norm(offset));
+    if (distance >= contact * (1 + margin)) return;
+    const Vec3 outward = direction_of(offset, first);
+    push(first, outward, distance, contact, margin);
+    push(second, outward * -1, distance, contact, margin);
+  }
+
+  void push_from_surfaces(std::uint32_t id, double margin) {
+    const Vec3& position = particles_[id].position;
+    const double radius = particles_[id].radius;
+    for (int axis = 0; axis < space_.dimensions; ++axis) {
+      if (!space_.walled[axis]) continue;
+      Vec3 inward{};
+      inward[axis] = 1;
+      push(id, inward, position[axis], radius, margin);
+      push(id, inward * -1, space_.size[axis] - position[axis], radius, margin);
+    }
+    if (!space_.obstacles) return;
+    space_.obstacles->for_within(
+        position, radius * (1 + margin), space_, [&](const Surface& surface, const Vec3& offset) {
+          // Beyond a segment's ends, the balls that cap it do the pushing.
+          const double along = dot(offset, surface.along);
+          if (surface.kind == Surface::Kind::strip && (along < 0 || along > surface.extent)) return;
+          const Vec3 outward = surface.kind == Surface::Kind::ball ? direction_of(offset, id) : surface.outward(offset);
+          push(id, outward, surface.distance(offset), radius, margin);
+        });
+  }
+
+  std::vector<Particle>& particles_;
+  Space space_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs_;
+  std::vector<Vec3> listed_at_;
+  std::vector<Vec3> pushes_;
+  std::vector<Vec3> steps_;
+  std::vector<double> contacts_;
+  double moves_since_restart_ = 0;
+};
+
+}  // namespace
+
+bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
+  constexpr int moves_a_round = 500;
+  constexpr double finest_margin = 1e-10;
+  Separation separation(system);
+  separation.find_pushes(0);
+  const double first_depth = separation.deepest;
+  double margin = std::max(std::min(first_depth, 0.1) / 64, finest_margin);
+  for (double last_energy = never;;) {
+    for (int move = 0; move < moves_a_round; ++move) {
+      separation.find_pushes(margin);
+      if (separation.deepest <= overlap_tolerance / 4) return true;
+      const double decades = portable_log(first_depth / separation.deepest) / portable_log(first_depth / margin + 2);
+      means.report("pushing the balls apart", std::clamp(decades, 0.0, 1.0));
+      separation.move();
+    }
+    const bool gains = separation.energy < 0.9 * last_energy;
+    last_energy = separation.energy;
+    if (gains) continue;
+    // They have jammed. If the margin may be to blame, a finer one is tried.
+    if (separation.deepest > 100 * margin || margin <= finest_margin) return false;
+    margin /= 8;
+    last_energy = never;
+  }
+}
+
+}  // namespace carom
