@@ -73,6 +73,7 @@ target_compile_definitions(carom_engine PRIVATE CAROM_VERSION="${PROJECT_VERSION
 
 # The hybrid models, their integrator, and what ensembles of any model share.
 add_library(carom_hybrid OBJECT
+  ensemble/common_bins.cpp
   ensemble/in_order.cpp
   ensemble/layout.cpp
   ensemble/sampling.cpp

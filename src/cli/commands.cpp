@@ -115,6 +115,13 @@ Report run_with_progress(const Arguments& arguments, Peers* peers) {
   return run(scenario, options);
 }
 
+Report check_with_progress(const Arguments& arguments) {
+  RunOptions options = run_options(arguments);
+  std::optional<ProgressMeter> meter;
+  if (!arguments.quiet) meter.emplace().attach(options);
+  return check(load_scenario(arguments), options);
+}
+
 void conclude(const Report& report, Arguments& arguments) {
   print(report, arguments);
   if (report.stopped) arguments.status = exit_stopped;
@@ -231,7 +238,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     run_command(arguments);
   });
   add_scenario_command(app, "check", "Validate a scenario, and estimate memory and output size", arguments)
-      ->callback([&] { print(check(load_scenario(arguments), run_options(arguments)), arguments); });
+      ->callback([&] { print(check_with_progress(arguments), arguments); });
   app.add_subcommand("list", "List the built-in scenarios")->callback(list_scenarios);
 
   CLI::App* start_from = app.add_subcommand("new", "Print a built-in scenario, commented, to start from");

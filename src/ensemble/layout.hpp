@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "carom/run/run.hpp"
 #include "core/archive.hpp"
+#include "core/binning.hpp"
 #include "core/defaults.hpp"
 #include "core/member_status.hpp"
 
@@ -47,6 +49,9 @@ struct Column : Quantity {
   std::string group;
   /// For several values a member, such as the frames of a trajectory.
   std::vector<Axis> inner;
+  /// If the last of those axes has coordinates that may differ among the members: the column that holds them.
+  std::optional<std::size_t> coordinates;
+  Binning binning = Binning::averages;
 
   [[nodiscard]] std::uint64_t width() const { return size_of(inner); }
 };

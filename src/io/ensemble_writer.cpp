@@ -13,9 +13,9 @@ constexpr hsize_t most_event_chunks = 1024;
 
 }  // namespace
 
-EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout)
+EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, std::size_t note_bytes)
     : layout_(layout),
-      file_(path, most_event_chunks, "members", layout.members(), layout.config, layout.defaults),
+      file_(path, most_event_chunks, "members", layout.members(), layout.config, layout.defaults, note_bytes),
       failures_(file_.root(), "failures", "failure", 64) {
   const hdf5::Handle& root = file_.root();
   hdf5::set_attribute(root, "model", layout.model, hdf5::Text::variable_length);

@@ -19,7 +19,8 @@ namespace carom {
 class EnsembleWriter {
  public:
   /// The file must not exist.
-  EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout);
+  /// The summary gets room for `note_bytes` more.
+  EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, std::size_t note_bytes);
 
   void write(const MemberBlock& block);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ensemble/common_bins.hpp"
 #include "ensemble/statistics.hpp"
 
 namespace carom {
@@ -21,10 +22,13 @@ ReplicaStatistics::ReplicaStatistics(const hdf5::Handle& root, const EnsembleLay
     std::vector<Axis> with_levels = axes;
     with_levels.push_back(
         {{"quantile"}, quantile_levels.size(), [](std::uint64_t level) { return quantile_levels[level]; }});
-    const std::string& name = layout.columns[index].name;
-    arrays_.push_back({index, layout.columns[index].width(), group.add({name + "_samples", ValueKind::integer}, axes),
-                       group.add({name + "_mean"}, axes), group.add({name + "_deviation"}, axes),
-                       group.add({name + "_standard_error"}, axes), group.add({name + "_quantiles"}, with_levels)});
+    const Column& column = layout.columns[index];
+    const std::string& name = column.name;
+    arrays_.push_back({index, column.width(), column.coordinates, column.binning,
+                       column.coordinates ? column.inner.back().size : 0,
+                       group.add({name + "_samples", ValueKind::integer}, axes), group.add({name + "_mean"}, axes),
+                       group.add({name + "_deviation"}, axes), group.add({name + "_standard_error"}, axes),
+                       group.add({name + "_quantiles"}, with_levels)});
   }
 }
 
@@ -38,15 +42,45 @@ void ReplicaStatistics::compute(const NamedArray& status, std::span<const NamedA
     status.read(first * replicas_, values);
     std::vector<bool> done(values.size());
     for (std::size_t member = 0; member < values.size(); ++member) done[member] = values[member] == 0;
-    for (const Arrays& arrays : arrays_) compute_points(arrays, columns[arrays.column], done, first);
+    for (const Arrays& arrays : arrays_) compute_points(arrays, columns, done, first);
   }
 }
 
-void ReplicaStatistics::compute_points(const Arrays& arrays, const NamedArray& column, const std::vector<bool>& done,
-                                       std::uint64_t first) const {
+std::vector<double> ReplicaStatistics::read_on_common_bins(const Arrays& arrays, std::span<const NamedArray> columns,
+                                                           std::uint64_t first, std::size_t members) const {
+  std::vector<double> values(members * arrays.width);
+  columns[arrays.column].read(first * replicas_ * arrays.width, values);
+  if (!arrays.coordinates) return values;
+
+  const std::uint64_t bins = arrays.bins;
+  std::vector<double> coordinates(members * bins);
+  columns[*arrays.coordinates].read(first * replicas_ * bins, coordinates);
+  const auto coordinates_of = [&](std::size_t member) {
+    return std::span<const double>(coordinates).subspan(member * bins, bins);
+  };
+  std::span<const double> common;
+  for (std::size_t member = 0; member < members; ++member) {
+    if (member % replicas_ == 0) {
+      common = coordinates_of(member);
+      for (std::size_t other = member; other < member + replicas_; ++other)
+        common = reach_of(coordinates_of(other)) > reach_of(common) ? coordinates_of(other) : common;
+    }
+    for (std::size_t row = member * arrays.width; row < (member + 1) * arrays.width; row += bins) {
+      const std::span curve = std::span(values).subspan(row, bins);
+      if (arrays.column == arrays.coordinates) {
+        std::ranges::copy(common, curve.begin());
+      } else {
+        move_onto(common, coordinates_of(member), arrays.binning, curve);
+      }
+    }
+  }
+  return values;
+}
+
+void ReplicaStatistics::compute_points(const Arrays& arrays, std::span<const NamedArray> columns,
+                                       const std::vector<bool>& done, std::uint64_t first) const {
   const std::uint64_t width = arrays.width;
-  std::vector<double> values(done.size() * width);
-  column.read(first * replicas_ * width, values);
+  const std::vector<double> values = read_on_common_bins(arrays, columns, first, done.size());
   std::vector<double> counts;
   std::vector<double> means;
   std::vector<double> deviations;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,10 +29,17 @@ class ReplicaStatistics {
   struct Arrays {
     std::size_t column;
     std::uint64_t width;
+    std::optional<std::size_t> coordinates;
+    Binning binning;
+    /// Along those coordinates.
+    std::uint64_t bins;
     NamedArray samples, mean, deviation, standard_error, quantiles;
   };
 
-  void compute_points(const Arrays& arrays, const NamedArray& column, const std::vector<bool>& done,
+  /// The values of the members from the `first` grid point on, each point's on the bins that reach furthest there.
+  [[nodiscard]] std::vector<double> read_on_common_bins(const Arrays& arrays, std::span<const NamedArray> columns,
+                                                        std::uint64_t first, std::size_t members) const;
+  void compute_points(const Arrays& arrays, std::span<const NamedArray> columns, const std::vector<bool>& done,
                       std::uint64_t first) const;
 
   std::uint64_t replicas_;

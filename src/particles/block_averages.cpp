@@ -272,9 +272,10 @@ void add_bulk_pressures(const State& state, const Estimator& estimate, Averages&
 
 }  // namespace
 
-Averages average_blocks(const BlockSeries& series, const Integrals& open, bool finds_transient, const State& state,
-                        bool has_temperature) {
-  const std::size_t left_out = finds_transient ? find_transient(series.blocks(), series.length(), state) : 0;
+Averages average_blocks(const BlockSeries& series, const Integrals& open, const Averaging& averaging,
+                        const State& state) {
+  const std::size_t left_out =
+      averaging.can_settle && averaging.finds_transient ? find_transient(series.blocks(), series.length(), state) : 0;
   const Blocks blocks = series.blocks().subspan(left_out);
   const Integrals total = sum_of(blocks, open);
   Averages averages{.duration = total[integral::duration],
@@ -284,7 +285,11 @@ Averages average_blocks(const BlockSeries& series, const Integrals& open, bool f
   if (!(averages.duration > 0)) return averages;
 
   std::optional<ErrorBars> bars;
-  if (blocks.size() >= fewest_blocks) averages.steadiness = bars.emplace(blocks, state).steadiness();
+  if (!averaging.can_settle) {
+    averages.steadiness = Steadiness::drifting;
+  } else if (blocks.size() >= fewest_blocks) {
+    averages.steadiness = bars.emplace(blocks, state).steadiness();
+  }
   const bool is_steady = averages.steadiness == Steadiness::steady;
   // The open block adds a little to the measured time.
   const auto error_of = [&](double variance) {
@@ -303,7 +308,7 @@ Averages average_blocks(const BlockSeries& series, const Integrals& open, bool f
     averages.mean_free_time = Estimate{1 / rate.mean};
     if (rate.error) averages.mean_free_time->error = *rate.error / (rate.mean * rate.mean);
   }
-  if (!has_temperature) return averages;
+  if (!averaging.has_temperature) return averages;
   averages.temperature = Estimate{mean_temperature(total)};
   if (is_steady) averages.temperature->error = error_of(bars->variance_of_temperature());
   add_bulk_pressures(state, estimate, averages);

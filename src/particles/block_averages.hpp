@@ -33,9 +33,16 @@ inline constexpr std::size_t count = energy_spread + 1;
 
 }  // namespace integral
 
-/// The averages over the closed blocks and the `open` one, with their errors. If it `finds_transient`, that is left
-/// out; its length then has at most three significant bits, so that the analyses can leave out the same.
-Averages average_blocks(const BlockSeries& series, const BlockSeries::Integrals& open, bool finds_transient,
-                        const State& state, bool has_temperature);
+struct Averaging {
+  /// Whether there is a steady state at all. Without one, there are no errors and no transient.
+  bool can_settle;
+  bool finds_transient;
+  bool has_temperature;
+};
+
+/// The averages over the closed blocks and the `open` one, with their errors. The length of a transient that is left
+/// out has at most three significant bits, so that the analyses can leave out the same.
+Averages average_blocks(const BlockSeries& series, const BlockSeries::Integrals& open, const Averaging& averaging,
+                        const State& state);
 
 }  // namespace carom

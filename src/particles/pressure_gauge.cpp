@@ -67,7 +67,8 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
 
 PressureGauge::PressureGauge(const State& state, const Sums& sums, bool finds_transient)
     : last_(state, sums),
-      finds_transient_(finds_transient && can_settle(state)),
+      can_settle_(can_settle(state)),
+      finds_transient_(finds_transient),
       first_length_(first_block_length(state)),
       blocks_(state.time, first_length_),
       open_(integral::count) {
@@ -146,12 +147,12 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   Integrals open = open_;
   add_since_last(Reading(state, sums), state, sums, open);
   finish_samples(sums, open);
-  return average_blocks(blocks_, open, finds_transient_, state, sums.temperature.has_value());
+  return average_blocks(blocks_, open, {can_settle_, finds_transient_, sums.temperature.has_value()}, state);
 }
 
 void PressureGauge::transfer(Archive& archive) {
   archive(last_.time, last_.time_in_epoch, last_.hits, last_.virial, last_.wall_impulse, last_.energy, last_.momentum,
-          last_.expansion, finds_transient_, first_length_, blocks_, open_, samples_, next_sample_);
+          last_.expansion, can_settle_, finds_transient_, first_length_, blocks_, open_, samples_, next_sample_);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {

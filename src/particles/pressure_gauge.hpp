@@ -52,6 +52,7 @@ class PressureGauge {
   void finish_samples(const Sums& sums, BlockSeries::Integrals& integrals) const;
 
   Reading last_;
+  bool can_settle_;
   bool finds_transient_;
   double first_length_;
   BlockSeries blocks_;

@@ -49,10 +49,13 @@ void AnalysisColumns::check_room(std::span<const AnalysisResult> results) const 
 void AnalysisColumns::add_to(EnsembleLayout& layout) const {
   for (const AnalysisResult& shape : shapes_) {
     const Axis bins{{shape.name + "_bin", ValueKind::integer}, shape.coordinates.size()};
+    const std::size_t coordinates = layout.columns.size();
     for (const AnalysisResult::Array& array : all_arrays(shape)) {
       layout.columns.push_back({{array.name == "value" ? shape.name : shape.name + "_" + array.name},
                                 "",
-                                axes_of(array, shape.species, bins)});
+                                axes_of(array, shape.species, bins),
+                                array.has_bins ? std::optional(coordinates) : std::nullopt,
+                                shape.binning});
     }
   }
 }

@@ -25,7 +25,7 @@ std::string t_end_in(const std::string& config) {
 
 EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& options, bool claims,
                          std::span<const RunPart> shards)
-    : output(options, document.name, ".h5"), threads(thread_count(options.execution.threads)) {
+    : output(options, document.name, ".h5"), notes(options), threads(thread_count(options.execution.threads)) {
   if (options.shard.index >= options.shard.count) {
     throw InputError(
         fmt::format("there is no shard {}/{}; they are counted from 0", options.shard.index, options.shard.count));
@@ -57,9 +57,8 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
   require_memory(memory_bytes, document.root.origin.place() + ": the run needs",
                  "use fewer frames, replicas or threads");
   if (has_member_files) check_member_folder(output.member_folder(), options.force || work.resumes);
-  for (const auto* notes : {&plan->notes(), &std::as_const(source->notes)}) {
-    if (options.on_note) std::ranges::for_each(*notes, options.on_note);
-  }
+  source->notes.insert(source->notes.begin(), plan->notes().begin(), plan->notes().end());
+  if (!finished) notes.tell(source->notes);
 }
 
 void EnsembleJob::read(const Scenario::Document& document, const RunOptions& options) {
@@ -67,7 +66,7 @@ void EnsembleJob::read(const Scenario::Document& document, const RunOptions& opt
   source = members_of(plan.emplace(document), document.folder(), options.execution);
   const auto [index, count] = options.shard;
   work = {.config = source->layout.config,
- .defaults = document.defaults,
+          .defaults = document.defaults,
           .members = {index, count, index < plan->members() ? (plan->members() - index - 1) / count + 1 : 0},
           .stock = MemberStock(plan->replicas()),
           .member_folder = std::filesystem::absolute(output.member_folder()).string(),

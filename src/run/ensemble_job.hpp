@@ -7,6 +7,7 @@
 
 #include "io/run_parts.hpp"
 #include "run/member_work.hpp"
+#include "run/notes.hpp"
 #include "run/output_file.hpp"
 
 namespace carom {
@@ -25,6 +26,7 @@ struct EnsembleJob {
   };
 
   OutputFile output;
+  NoteTeller notes;
   int threads;
   std::optional<EnsemblePlan> plan;
   std::unique_ptr<MemberSource> source;

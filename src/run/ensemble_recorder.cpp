@@ -15,7 +15,7 @@ EnsembleRecorder::EnsembleRecorder(const EnsembleJob& job, const RunOptions& opt
   progress_.members = static_cast<std::int64_t>(job.work.members.count);
   const hdf5::Lock lock;
   try {
-    writer_.emplace(job.output.temporary_path(), job.source->layout).commit();
+    writer_.emplace(job.output.temporary_path(), job.source->layout, to_text(job.source->notes).size()).commit();
     if (job.is_longer) job.output.remove_checkpoints();
     if (job.work.resumes) {
       segment_ = job.output.add_segment();

@@ -111,8 +111,9 @@ class BlockFlow {
   std::atomic<bool> has_gap_ = false;
 };
 
-Report ensemble_report(const EnsembleJob& job, const Json& summary, const Json& events, const std::string& table,
+Report ensemble_report(EnsembleJob& job, const Json& summary, const Json& events, const std::string& table,
                        double setup_seconds, double run_seconds) {
+  job.notes.tell(notes_in(summary));
   const std::uint64_t members = job.work.members.count;
   const double rate = run_seconds > 0 ? static_cast<double>(members) / run_seconds : 0;
   Json json{{"model", job.plan->model()}, {"output", job.output.path().string()}, {"complete", true}};
@@ -130,7 +131,7 @@ Report ensemble_report(const EnsembleJob& job, const Json& summary, const Json& 
           summary.at("failed").get<std::int64_t>()};
 }
 
-Report report_finished(const EnsembleJob& job, const Stopwatch& total) {
+Report report_finished(EnsembleJob& job, const Stopwatch& total) {
   const RunPart& part = *job.finished;
   EnsembleSummary only(*job.source);
   if (job.work.members.count == 1)
@@ -194,6 +195,7 @@ Report check_members(const Scenario::Document& document, const RunOptions& optio
                   {"axes", axes_json(job.source->layout)},
                   {"memory_bytes", static_cast<std::int64_t>(job.memory_bytes)},
                   {"output_bytes", static_cast<std::int64_t>(job.output_bytes)},
+                  {"notes", job.source->notes},
                   {"config", job.source->layout.config}};
   return {to_text(json),
           report_line("scenario", document.root.origin.place() + " is valid") +

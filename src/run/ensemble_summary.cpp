@@ -37,12 +37,27 @@ std::string values_text(const Json& values) {
 
 }  // namespace
 
+EnsembleSummary::EnsembleSummary(const MemberSource& source) : source_(source) {
+  const std::vector<Column>& columns = source.layout.columns;
+  const auto index_of = [&](const std::string& name) {
+    return static_cast<std::size_t>(std::ranges::find(columns, name, &Column::name) - columns.begin());
+  };
+  for (const auto& [column, beside, meaning] : source.gaps) {
+    if (index_of(column) < columns.size()) gaps_.push_back({meaning, index_of(column), index_of(beside)});
+  }
+}
+
 void EnsembleSummary::add(const MemberBlock& block, std::uint64_t hash) {
   hash_ += hash;
   failed_ += std::ssize(block.failures);
   for (const Failure& failure : block.failures) {
     if (first_failures_.size() == failures_shown) break;
     first_failures_.push_back({failure.member, failure.reason.substr(0, 500)});
+  }
+  for (GapCount& gap : gaps_) {
+    for (std::size_t member = 0; member < block.status.size(); ++member)
+      gap.members +=
+          std::isnan(block.columns[gap.column][member]) && !std::isnan(block.columns[gap.beside][member]) ? 1 : 0;
   }
   if (source_.layout.members() > 1) return;
   only_ = {.event_times = block.event_times, .event_kinds = block.event_kinds};
@@ -54,9 +69,15 @@ Json EnsembleSummary::json() const {
             {"axes", axes_json(source_.layout)},
             {"failed", failed_},
             {"failures", Json::array()},
+            {"notes", source_.notes},
             {"state_hash", fmt::format("{:016x}", hash_)}};
   for (const Failure& failure : first_failures_) {
     json["failures"].push_back({{"member", failure.member}, {"reason", failure.reason}});
+  }
+  for (const GapCount& gap : gaps_) {
+    if (gap.members > 0)
+      json["notes"].push_back(
+          fmt::format("{} of the {} members have {}", gap.members, source_.layout.members(), gap.meaning));
   }
   if (source_.layout.members() == 1) add_only_member(json);
   return json;

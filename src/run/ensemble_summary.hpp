@@ -12,7 +12,7 @@ namespace carom {
 /// Gathers what a run of members reports. It does not depend on how they were computed.
 class EnsembleSummary {
  public:
-  explicit EnsembleSummary(const MemberSource& source) : source_(source) {}
+  explicit EnsembleSummary(const MemberSource& source);
 
   /// In order. `hash` is the block's.
   void add(const MemberBlock& block, std::uint64_t hash);
@@ -30,6 +30,14 @@ class EnsembleSummary {
   std::uint64_t hash_ = 0;
   std::int64_t failed_ = 0;
   std::vector<Failure> first_failures_;
+  /// For each of the source's gaps that has its columns.
+  struct GapCount {
+    std::string meaning;
+    std::size_t column;
+    std::size_t beside;
+    std::uint64_t members = 0;
+  };
+  std::vector<GapCount> gaps_;
   /// If the run has a single member; without its frames.
   MemberBlock only_;
 };

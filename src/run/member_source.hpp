@@ -60,6 +60,15 @@ class MemberSource {
   std::vector<std::string> headlines;
   /// What the user may not expect.
   std::vector<std::string> notes;
+
+  /// A column that may lack a value where another has one, for which the summary counts the members in a note.
+  struct Gap {
+    std::string column;
+    std::string beside;
+    /// To follow "3 members have".
+    std::string meaning;
+  };
+  std::vector<Gap> gaps;
 };
 
 /// These throw InputError if a fault is common to all members. The plan must outlive the source.

@@ -74,6 +74,10 @@ class ParticleMembers final : public MemberSource {
     layout.columns.push_back({{"member_seed", ValueKind::bits}});
     layout.columns.push_back({{"state_hash", ValueKind::bits}});
     analyses_.add_to(layout);
+    gaps = {
+        {"mean_temperature_error", "mean_temperature",
+         "no error bars of their own: they are too short, or still drift"},
+        {"msd_diffusion", "msd_samples", "no diffusion constant: their displacement does not become linear in time"}};
     share_threads();
   }
 
@@ -98,6 +102,8 @@ class ParticleMembers final : public MemberSource {
       if (!outcome) return std::nullopt;
       summary = std::move(*outcome);
       block.status = {MemberStatus::done};
+    } catch (const StoppedInSetUp&) {
+      return std::nullopt;
     } catch (const WriteError&) {
       throw;
     } catch (const InputError& error) {
@@ -155,7 +161,9 @@ class ParticleMembers final : public MemberSource {
         course.reset();
       }
     }
-    course.emplace(read(member), execution_);
+    ParticleScenario scenario = read(member);
+    scenario.start.recipe.means.should_stop = request.should_stop;
+    course.emplace(std::move(scenario), execution_);
     try {
       record(false);
     } catch (const InputError& error) {
