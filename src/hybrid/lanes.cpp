@@ -20,12 +20,14 @@ namespace {
 /// The longest step on which the last two terms of every controlled series stay under the tolerance. That is relative
 /// to a series' size, or to 1 if it is smaller, or to the size of the whole motion if that is smaller still.
 HWY_INLINE Pack accurate_length(const Batch& batch, Step& step, std::size_t first) {
-  Pack motion = all(1e-150);
+  Pack motion = all(0);
   for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
     const Row* const series = step.series(variable);
     motion = max(motion, max(abs(load(series[0], first)), abs(load(series[1], first))));
   }
-  motion = min(motion, all(1));
+  // Terms that underflow look like the smallest normal number, so what is allowed must stay a little above that. A
+  // state at rest may take any step.
+  motion = min(select(all(0) < motion, max(motion, all(0x1p-1018 / step.tolerance)), all(1e-150)), all(1));
 
   Pack log_length = all(1000 * 0x1p20);
   // NaN where a series has overflowed, else zero.
