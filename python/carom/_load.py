@@ -46,7 +46,11 @@ def load(path: str | os.PathLike[str], member: int | None = None) -> Any:
         return load_ensemble(first)
     if text_of(first.attribute("/", "model")) != "particles":
         return load_member(first, member)
-    own = Path(f"{path}.members") / f"{find_member(first, member)[0]:06}.h5md"
+    name = f"{find_member(first, member)[0]:06}.h5md"
+    own = Path(f"{path}.members") / name
+    # A longer run that is complete, but is still a segment, may not have moved all its members' files yet.
+    if first.path != Path(path) and (pending := first.path.parent / "members" / name).exists():
+        own = pending
     # Without that key, the folder may be an earlier run's.
     if not (tomllib.loads(first.config())["ensemble"].get("member_files") and own.exists()):
         raise InputError(

@@ -162,7 +162,7 @@ Piece member_table(const RunPart& part, const std::string& name) {
 
 ResultTable::ResultTable(const std::vector<RunPart>& parts, const std::string& name) {
   if (!is_particle_run(parts)) {
-    pieces_.push_back(member_table(fullest_part(parts), name));
+    pieces_.push_back(member_table(shown_part(parts), name));
   } else if (std::ranges::count(analysis_tables, name) > 0) {
     pieces_.push_back(particle_table(parts.back(), name));
   } else {
@@ -186,7 +186,7 @@ TableColumn::Cell ResultTable::cell(std::uint64_t row, std::size_t column) {
 
 std::vector<std::string> table_names(const std::vector<RunPart>& parts) {
   const bool has_frames = is_particle_run(parts);
-  const RunPart& part = has_frames ? parts.back() : fullest_part(parts);
+  const RunPart& part = has_frames ? parts.back() : shown_part(parts);
   const hdf5::Handle file = hdf5::open_file(part.path.string());
   Names names{has_frames ? "observables" : "members"};
   const auto add_if_there = [&](const std::string& name, const std::string& path) {

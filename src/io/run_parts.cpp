@@ -84,14 +84,19 @@ bool is_particle_run(const std::vector<RunPart>& parts) {
   return std::holds_alternative<TrajectoryContents>(parts.front().contents.details);
 }
 
-const RunPart& fullest_part(const std::vector<RunPart>& parts) {
-  return *std::ranges::max_element(parts, {}, [](const RunPart& part) { return part.contents.committed; });
+const RunPart& shown_part(const std::vector<RunPart>& parts) {
+  const auto newest_first = parts | std::views::reverse;
+  const auto complete = std::ranges::find_if(newest_first, [](const RunPart& part) { return part.contents.complete; });
+  return complete != newest_first.end() ? *complete : parts.front();
 }
 
+fs::path pending_member_folder(const fs::path& result) { return parts_folder(result) / "members"; }
+
 ResultContents joined_contents(const std::vector<RunPart>& parts) {
+  if (!is_particle_run(parts)) return shown_part(parts).contents;
   ResultContents joined = parts.back().contents;
   auto* trajectory = std::get_if<TrajectoryContents>(&joined.details);
-  if (trajectory == nullptr || parts.size() == 1) return joined;
+  if (parts.size() == 1) return joined;
   joined.committed += joined.first_rows.frames;
   for (const RunPart& part : parts | std::views::reverse) {
     if (part.rows.frames == 0) continue;

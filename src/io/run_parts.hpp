@@ -26,8 +26,12 @@ std::vector<RunPart> read_run_parts(const std::filesystem::path& result);
 
 bool is_particle_run(const std::vector<RunPart>& parts);
 
-/// Of an ensemble: the part with the most members. A segment that has not yet caught up has fewer than the result.
-const RunPart& fullest_part(const std::vector<RunPart>& parts);
+/// Of an ensemble: the part that readers show. That is the last complete one, or else the result. A segment replaces an
+/// incomplete result once it has caught up with the same run, and anything else only once it is complete itself.
+const RunPart& shown_part(const std::vector<RunPart>& parts);
+
+/// Where a longer run of an ensemble keeps its members' own files, until it is complete.
+std::filesystem::path pending_member_folder(const std::filesystem::path& result);
 
 /// As if they were one file.
 ResultContents joined_contents(const std::vector<RunPart>& parts);

@@ -45,7 +45,7 @@ py::list parts_of(const fs::path& result) {
   {
     const py::gil_scoped_release unlocked;
     parts = read_run_parts(result);
-    if (!is_particle_run(parts)) parts = {fullest_part(parts)};
+    if (!is_particle_run(parts)) parts = {shown_part(parts)};
   }
   py::list list;
   for (const auto& [path, contents, rows] : parts) {

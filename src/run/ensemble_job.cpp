@@ -8,6 +8,7 @@
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
 #include "core/workers.hpp"
+#include "io/checkpoint.hpp"
 #include "io/ensemble_writer.hpp"
 #include "run/member_folder.hpp"
 #include "run/resuming.hpp"
@@ -32,7 +33,7 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
   }
   if (claims) output.claim();
   if (output.resumes()) {
-    resume(document, options);
+    resume(document, options, claims);
   } else {
     read(document, options);
   }
@@ -46,7 +47,8 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
 
   const EnsembleLayout& layout = source->layout;
   has_member_files = source->workload.member_file_bytes > 0 && shards.empty();
-  const double share = has_member_files && !work.resumes ? 1 / static_cast<double>(options.shard.count) : 0;
+  const double share =
+      has_member_files && (!work.resumes || is_longer) ? 1 / static_cast<double>(options.shard.count) : 0;
   output_bytes = EnsembleWriter::size_of(layout) + share * source->workload.member_file_bytes;
   output.check_room(finished ? 0 : output_bytes, inputs);
   // The statistics hold the values of one column for every replica.
@@ -80,13 +82,34 @@ void EnsembleJob::read(const Scenario::Document& document, const RunOptions& opt
   layout.last_axis_is_replica = false;
 }
 
-void EnsembleJob::resume(Scenario::Document document, const RunOptions& options) {
+void EnsembleJob::take_over(const std::filesystem::path& segment) const {
+  // From the first file that is replaced, the shorter run is gone, so the longer one must be safe by then.
+  sync_to_disk(segment);
+  take_over_member_files(pending_member_folder(output.path()), output.member_folder());
+  output.replace_with(segment);
+  output.remove_checkpoints();
+}
+
+void EnsembleJob::resume(Scenario::Document document, const RunOptions& options, bool claims) {
   const std::string name = output.path().string();
-  const std::vector<RunPart> parts = read_run_parts(output.path());
+  std::vector<RunPart> parts = read_run_parts(output.path());
+  // The run may have been killed as it tidied up.
+  if (claims && parts.size() > 1 && !is_particle_run(parts) && parts.back().contents.complete) {
+    take_over(parts.back().path);
+    parts = read_run_parts(output.path());
+  }
   const RunPart& last = parts.back();
   document.defaults = last.contents.defaults();
   read(document, options);
-  const Resumption resumption = resume_scenario(document, work.config, last.contents.config, name);
+  // A finished result can still be asked for while its successor is under way.
+  const RunPart& shown = shown_part(parts);
+  Resumption resumption =
+      resume_scenario(document, work.config, (shown.contents.complete ? shown : last).contents.config, name);
+  if (shown.contents.complete && !resumption.is_longer && !resumption.has_more_replicas) {
+    finished = shown;
+  } else {
+    resumption = resume_scenario(document, work.config, last.contents.config, name);
+  }
   read(resumption.document, options);
   require_same_inputs(source->layout.input_hash, last, "ensemble.table or start.file");
   const auto* stored = std::get_if<EnsembleContents>(&last.contents.details);
@@ -96,7 +119,7 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options)
     throw InputError(fmt::format("cannot resume {}: it holds the shard {}/{}; give --shard that", name,
                                  stored->shard.index, stored->shard.count));
   }
-  if (stored->replicas != plan->replicas() && source->workload.member_file_bytes > 0 &&
+  if (!finished && stored->replicas != plan->replicas() && source->workload.member_file_bytes > 0 &&
       plan->members() > plan->replicas()) {
     throw InputError(
         fmt::format("cannot give {} more ensemble.replicas: on a grid, that would renumber its members' files; run the "
@@ -106,11 +129,12 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options)
 
   work.resumes = true;
   is_longer = resumption.is_longer;
-  if (last.contents.complete && !is_longer && !resumption.has_more_replicas) finished = last;
+  const std::string t_end = t_end_in(work.config);
   for (const RunPart& part : parts) {
-    const bool is_usable = t_end_in(part.contents.config) == t_end_in(work.config);
+    const bool is_usable = t_end_in(part.contents.config) == t_end;
     if (is_usable) work.stock.add(part);
-    earlier.push_back({part.path, is_usable ? work.stock.end_of(part) : UINT64_MAX});
+    if (!is_usable) work.member_folder = std::filesystem::absolute(pending_member_folder(output.path())).string();
+    earlier.push_back({part.path, is_usable && !part.contents.complete ? work.stock.end_of(part) : UINT64_MAX});
   }
 }
 

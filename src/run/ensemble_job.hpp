@@ -32,17 +32,20 @@ struct EnsembleJob {
   std::unique_ptr<MemberSource> source;
   MemberWork work;
   std::vector<Earlier> earlier;
-  /// The file that holds all of it already, if there is one.
+  /// The result, if it holds all of it already.
   std::optional<RunPart> finished;
-  /// Nothing of a shorter run can be used.
+  /// Whether it is longer than the last segment, whose checkpoints are then of no use.
   bool is_longer = false;
   bool has_member_files = false;
   double output_bytes = 0;
   double memory_bytes = 0;
 
+  /// Makes a complete segment the result, with its members' files.
+  void take_over(const std::filesystem::path& segment) const;
+
  private:
   void read(const Scenario::Document& document, const RunOptions& options);
-  void resume(Scenario::Document document, const RunOptions& options);
+  void resume(Scenario::Document document, const RunOptions& options, bool claims);
 };
 
 }  // namespace carom

@@ -22,7 +22,7 @@ EnsembleRecorder::EnsembleRecorder(const EnsembleJob& job, const RunOptions& opt
     } else {
       job.output.publish();
     }
-    if (job.has_member_files) prepare_member_folder(job.output.member_folder(), job.work.resumes);
+    if (job.has_member_files) prepare_member_folder(job.work.member_folder, job.work.resumes);
   } catch (...) {
     writer_.reset();  // While the lock is held.
     throw;
@@ -88,7 +88,7 @@ void EnsembleRecorder::retire_files(std::uint64_t end) {
 void EnsembleRecorder::finish() {
   const hdf5::Lock lock;
   writer_->finish(to_text(summary_.json()));
-  retire_files(UINT64_MAX);
+  if (!segment_.empty()) job_.take_over(segment_);
   job_.output.remove_checkpoints();
   report(static_cast<double>(progress_.members));
 }

@@ -15,7 +15,8 @@ namespace carom {
 /// Takes an ensemble's blocks in order, and news of those under way from any thread. Throws hdf5::Error or RunError.
 class EnsembleRecorder {
  public:
-  /// A resumed run writes all members anew, into a segment. That becomes the result once it has caught up.
+  /// A resumed run writes all members anew, into a segment. That becomes the result once it has caught up with an
+  /// unfinished run of the same length, and else once it is complete.
   EnsembleRecorder(const EnsembleJob& job, const RunOptions& options);
   EnsembleRecorder(const EnsembleRecorder&) = delete;
   EnsembleRecorder& operator=(const EnsembleRecorder&) = delete;

@@ -136,9 +136,8 @@ Report report_finished(EnsembleJob& job, const Stopwatch& total) {
   EnsembleSummary only(*job.source);
   if (job.work.members.count == 1)
     only.add(read_members(part.path, job.source->layout, job.source->layout.shard, 0, 1), 0);
-  // The run may have been killed as it tidied up.
-  if (part.path != job.output.path()) job.output.replace_with(part.path);
-  job.output.remove_checkpoints();
+  // The run may have been killed as it tidied up, unless these checkpoints are a successor's.
+  if (job.earlier.size() == 1) job.output.remove_checkpoints();
   return ensemble_report(job, stored_summary(part.contents, part.path), only.events(), "", total.seconds(), 0);
 }
 

@@ -60,6 +60,13 @@ Report info(const std::filesystem::path& result) {
     text += report_line("segments",
                         fmt::format("{}; the later ones are in {}", parts.size(), parts_folder(result).string()));
   }
+  if (const ResultContents& next = parts.back().contents;
+      !is_particle_run(parts) && &shown_part(parts) != &parts.back()) {
+    json["successor"] = {{"members", next.planned}, {"members_committed", next.committed}};
+    text +=
+        report_line("successor", fmt::format("has {} of {} members; until it takes over, this result stays as it is",
+                                             next.committed, next.planned));
+  }
   try {
     if (contents.complete) json.update(Json::parse(contents.summary));
     text += std::visit([&](const auto& details) { return describe(contents, details, json); }, contents.details);

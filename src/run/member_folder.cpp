@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "carom/core/error.hpp"
+#include "io/run_parts.hpp"
 
 namespace carom {
 namespace {
@@ -22,6 +23,17 @@ std::vector<std::filesystem::path> member_files(const std::filesystem::path& fol
     }
   }
   return files;
+}
+
+/// The two folders may be on different disks, if one is behind a link.
+void move_over(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (!error) return;
+  const std::filesystem::path copy = to.string() + ".tmp";
+  std::filesystem::copy_file(from, copy, std::filesystem::copy_options::overwrite_existing);
+  std::filesystem::rename(copy, to);
+  std::filesystem::remove(from);
 }
 
 }  // namespace
@@ -44,6 +56,23 @@ void prepare_member_folder(const std::filesystem::path& folder, bool keeps_files
     if (!error && !keeps_files) std::filesystem::remove(file, error);
   }
   if (error) throw RunError(fmt::format("cannot write {}: {}", folder.string(), error.message()));
+}
+
+void take_over_member_files(const std::filesystem::path& pending, const std::filesystem::path& folder) {
+  try {
+    if (!std::filesystem::exists(pending)) return;
+    std::filesystem::create_directory(folder);
+    for (const std::filesystem::path& file : member_files(pending)) {
+      // A very large member stays in segments, and the old ones must not be taken for the new file's.
+      const std::filesystem::path segments = parts_folder(folder / file.filename());
+      std::filesystem::remove_all(segments);
+      if (std::filesystem::exists(parts_folder(file))) std::filesystem::copy(parts_folder(file), segments);
+      move_over(file, folder / file.filename());
+    }
+    std::filesystem::remove_all(pending);
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw RunError(fmt::format("cannot write {}: {}; go on with --resume", folder.string(), error.code().message()));
+  }
 }
 
 }  // namespace carom

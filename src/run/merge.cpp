@@ -56,7 +56,7 @@ std::vector<RunPart> read_shards(std::span<const fs::path> results) {
   Value scenario;
   for (const fs::path& path : results) {
     const std::string name = path.string();
-    const RunPart& shard = shards.emplace_back(read_run_parts(path).back());
+    const RunPart& shard = shards.emplace_back(shown_part(read_run_parts(path)));
     const std::string first = results.front().string();
     if (!std::holds_alternative<EnsembleContents>(shard.contents.details)) {
       throw InputError(fmt::format("{} is a particle run, and no shard of {}; leave it out", name, first));
@@ -107,7 +107,9 @@ Report merge(std::span<const fs::path> results, const RunOptions& options) {
   }
   const std::vector<RunPart> shards = read_shards(results);
   const RunPart& first = shards.front();
-  return merge_members({"merged", std::nullopt, parse_toml(first.contents.config, first.path.string()), {}, first.contents.defaults()}, shards, plain);
+  return merge_members(
+      {"merged", std::nullopt, parse_toml(first.contents.config, first.path.string()), {}, first.contents.defaults()},
+      shards, plain);
 }
 
 }  // namespace carom

@@ -164,6 +164,8 @@ void OutputFile::claim() {
 
 void OutputFile::publish() const {
   remove_checkpoints();
+  std::error_code ignored;
+  fs::remove_all(pending_member_folder(path_), ignored);
   // The newest first, so that a kill leaves a shorter run and not one with a hole.
   const std::vector<fs::path> segments = segment_files(path_);
   std::ranges::for_each(segments | std::views::reverse, remove_or_fail);
