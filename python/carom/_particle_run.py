@@ -137,6 +137,16 @@ class ParticleRun:
         return self.radii[frame] if isinstance(self.radii, Frames) else self.radii
 
     @cached_property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lowest and the highest corner, with the walls where they are: [frame, 2, axis]."""
+        corners = np.tile([0 * self.box_size, self.box_size], (len(self), 1, 1))
+        for axis, letter in enumerate("xyz"[self._axes]):
+            for side, end in enumerate(("min", "max")):
+                if self._first.has(name := f"observables/wall_{letter}_{end}/value"):
+                    corners[:, side, axis] = self._series(name)
+        return corners
+
+    @cached_property
     def masses(self) -> NDArray[np.float64]:
         """[particle]."""
         return self._first.read(f"{_GROUP}/mass")

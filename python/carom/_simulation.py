@@ -182,6 +182,12 @@ class Simulation:
             return np.array(stepper.box_size()[: self.dimensions])
 
     @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lowest and the highest corner, with the walls where they are now: [2, axis]."""
+        with self._stepper() as stepper:
+            return np.array(stepper.bounds())[:, : self.dimensions]
+
+    @property
     def periodic(self) -> NDArray[np.bool_]:
         """For each axis, whether it is periodic and not walled."""
         with self._stepper() as stepper:

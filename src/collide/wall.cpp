@@ -42,6 +42,15 @@ WallMotion wall_motion(int wall, double time, const Space& space) {
   return {amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
 }
 
+std::array<WallState, wall_count> walls_at(double time, const Space& space) {
+  std::array<WallState, wall_count> walls = space.walls;
+  for (WallState& wall : walls) {
+    wall.phase += wall.frequency * time;
+    wall.phase -= std::floor(wall.phase);
+  }
+  return walls;
+}
+
 Bounds bounds_at(double time, const Space& space) { return mean_bounds(time, time, space); }
 
 Bounds mean_bounds(double from, double to, const Space& space) {

@@ -35,6 +35,9 @@ struct WallMotion {
 
 WallMotion wall_motion(int wall, double time, const Space& space);
 
+/// The walls, for an epoch that begins at `time`.
+std::array<WallState, wall_count> walls_at(double time, const Space& space);
+
 /// Where the walls are at `time`.
 Bounds bounds_at(double time, const Space& space);
 

@@ -34,6 +34,8 @@ struct H5mdLayout {
   /// A stage that ends by `until` may take more or fewer.
   std::uint64_t planned_frames = 1;
   std::size_t stages = 1;
+  /// Those that move in any stage, whose places the frames keep.
+  std::set<int> moving_walls;
   std::vector<std::string> species_names;
   /// Of the names and notes that the summary will hold.
   std::size_t text_bytes = 0;

@@ -8,6 +8,7 @@
 #include "carom/core/version.hpp"
 #include "io/analysis_writer.hpp"
 #include "io/obstacle_rows.hpp"
+#include "io/wall_places.hpp"
 #include "particles/geometry.hpp"
 #include "particles/state_archive.hpp"
 
@@ -22,19 +23,6 @@ using hdf5::Text;
 const char* const time_unit = "ps";
 const char* const length_unit = "Angstrom";
 const char* const speed_unit = "Angstrom ps-1";
-
-/// The same names in every frame. What is undefined for now is NaN.
-std::vector<std::pair<std::string, double>> real_observables(const Simulation& simulation, const Observables& now) {
-  constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-  std::vector<std::pair<std::string, double>> values{{"temperature", now.temperature.value_or(undefined)},
-                                                     {"kinetic_energy", now.kinetic_energy},
-                                                     {"potential_energy", now.potential_energy},
-                                                     {"total_energy", now.kinetic_energy + now.potential_energy}};
-  for (int axis = 0; axis < simulation.box().dimensions; ++axis) {
-    values.emplace_back(std::string("momentum_") + axis_names[axis], now.momentum[axis]);
-  }
-  return values;
-}
 
 constexpr std::size_t piece_size = 16384;
 
@@ -113,6 +101,7 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
                        std::span<const AnalysisResult> analyses)
     : simulation_(simulation),
       fields_(layout.fields),
+      moving_walls_(layout.moving_walls),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
@@ -120,7 +109,7 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const Simulation& simu
             layout.defaults, 1024 * layout.stages + layout.text_bytes) {
   create_header(file_.root());
   create_trajectory(layout);
-  create_observables(layout);
+  create_observables();
   create_parameters(layout);
   create_final_state();
   create_track(layout);
@@ -188,13 +177,26 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
   if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), planned_track_, first_.track);
 }
 
-void H5mdWriter::create_observables(const H5mdLayout& layout) {
+std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const Observables& now) const {
+  constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+  std::vector<std::pair<std::string, double>> values{{"temperature", now.temperature.value_or(undefined)},
+                                                     {"kinetic_energy", now.kinetic_energy},
+                                                     {"potential_energy", now.potential_energy},
+                                                     {"total_energy", now.kinetic_energy + now.potential_energy}};
+  for (int axis = 0; axis < simulation_.box().dimensions; ++axis) {
+    values.emplace_back(std::string("momentum_") + axis_names[axis], now.momentum[axis]);
+  }
+  if (fields_.radius || !moving_walls_.empty()) values.emplace_back("packing_fraction", simulation_.packing_fraction());
+  Bounds bounds = simulation_.bounds();
+  for (const int wall : moving_walls_) values.emplace_back(wall_observable(wall), place_of_wall(wall, bounds));
+  return values;
+}
+
+void H5mdWriter::create_observables() {
   const Handle observables = hdf5::create_group(file_.root(), "observables");
-  for (const auto& [name, value] : real_observables(simulation_, {}))
-    add_element(observables, name, H5T_IEEE_F64LE, {});
+  for (const auto& [name, value] : real_observables({})) add_element(observables, name, H5T_IEEE_F64LE, {});
   for (const char* name : {"collisions", "wall_collisions", "guarded_collisions", "stage"})
     add_element(observables, name, H5T_STD_I64LE, {});
-  if (layout.fields.radius) add_element(observables, "packing_fraction", H5T_IEEE_F64LE, {});
 }
 
 void H5mdWriter::create_parameters(const H5mdLayout& layout) {
@@ -262,13 +264,11 @@ void H5mdWriter::begin_frame(std::size_t stage) {
   series_.at("edges").append<double>(edges);
 
   const Observables now = simulation_.observables();
-  for (const auto& [name, value] : real_observables(simulation_, now)) series_.at(name).append_one(value);
+  for (const auto& [name, value] : real_observables(now)) series_.at(name).append_one(value);
   series_.at("collisions").append_one(now.collisions);
   series_.at("wall_collisions").append_one(now.wall_collisions);
   series_.at("guarded_collisions").append_one(now.guarded_collisions);
   series_.at("stage").append_one(static_cast<std::int64_t>(stage));
-
-  if (fields_.radius) series_.at("packing_fraction").append_one(simulation_.packing_fraction());
   ++frames_;
 }
 

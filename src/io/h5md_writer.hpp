@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -54,7 +55,7 @@ class H5mdWriter {
 
  private:
   void create_trajectory(const H5mdLayout& layout);
-  void create_observables(const H5mdLayout& layout);
+  void create_observables();
   void create_track(const H5mdLayout& layout);
   void create_parameters(const H5mdLayout& layout);
   void create_final_state();
@@ -62,6 +63,9 @@ class H5mdWriter {
   /// An H5MD element: a group with its values, and links to the steps and times that all elements share.
   void add_element(const hdf5::Handle& parent, const std::string& name, hid_t type, const hdf5::Shape& row_shape,
                    const std::string& unit = "");
+
+  /// The same names in every frame. What is undefined for now is NaN.
+  [[nodiscard]] std::vector<std::pair<std::string, double>> real_observables(const Observables& now) const;
 
   void append(const FrameColumns& columns);
 
@@ -73,6 +77,7 @@ class H5mdWriter {
 
   const Simulation& simulation_;
   FrameFields fields_;
+  std::set<int> moving_walls_;
   RowCounts first_;
   /// For this file alone.
   hsize_t planned_frames_;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "io/wall_places.hpp"
+
 namespace carom {
 namespace {
 
@@ -57,6 +59,18 @@ Trajectory::Place Trajectory::place_of(std::size_t frame) const {
 double Trajectory::time(std::size_t frame) const {
   const Place place = place_of(frame);
   return hdf5::read_number<double>(hdf5::open(place.group, "box/edges/time"), place.row);
+}
+
+Bounds Trajectory::bounds(std::size_t frame) const {
+  const Place place = place_of(frame);
+  const hdf5::Handle observables = hdf5::open(place.group, "/observables");
+  Bounds bounds{{}, box_.size};
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!hdf5::exists(observables, wall_observable(wall))) continue;
+    place_of_wall(wall, bounds) =
+        hdf5::read_number<double>(hdf5::open(observables, wall_observable(wall) + "/value"), place.row);
+  }
+  return bounds;
 }
 
 bool Trajectory::has(const std::string& field) const { return hdf5::exists(segments_.front().group, field); }

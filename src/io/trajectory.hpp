@@ -34,6 +34,8 @@ class Trajectory {
 
   [[nodiscard]] Place place_of(std::size_t frame) const;
   [[nodiscard]] double time(std::size_t frame) const;
+  /// Where the walls are in a frame.
+  [[nodiscard]] Bounds bounds(std::size_t frame) const;
   [[nodiscard]] bool radii_change() const { return radii_change_; }
 
   /// Whether every frame has "position", "velocity" or "image".

@@ -71,7 +71,7 @@ class LiveParticles final : public LiveModel {
     // A stage may have begun.
     impose(settings_);
     const Observables now = simulation().observables();
-    Json state{{"frame", packer_->pack(stepper_->time(), true, reader())},
+    Json state{{"frame", packer_->pack(stepper_->time(), simulation().bounds(), true, reader())},
                {"observables",
                 {{"time", stepper_->time()},
                  {"temperature", now.temperature.value_or(NAN)},
@@ -129,7 +129,12 @@ class LiveParticles final : public LiveModel {
   [[nodiscard]] double fraction_at(double radius) const {
     return original_.packing_fraction * std::pow(radius / original_.radius, dimensions());
   }
-  [[nodiscard]] double radius() const { return radius_at(simulation().packing_fraction()); }
+  [[nodiscard]] double radius() const { return radius_at(simulation().packing_fraction() * share_between_walls()); }
+
+  /// Of the box's volume. Packing fractions here are of the whole box, so that they stand for radii.
+  [[nodiscard]] double share_between_walls() const {
+    return volume_of(simulation().bounds().size(), dimensions()) / volume_of(simulation().box().size, dimensions());
+  }
 
   /// Of the slider: what the closest packing allows, or the box, if that is less.
   [[nodiscard]] double highest_radius() const {
@@ -208,8 +213,12 @@ class LiveParticles final : public LiveModel {
       simulation().grow({});
       return;
     }
+    // Between walls that move, a packing fraction would not fix the radius.
+    const bool has_moving_walls = std::ranges::any_of(simulation().conditions().walls, moves);
     simulation().grow({.rate = growth_rate(factor),
-                       .packing_fraction = fraction_at(wanted),
+                       .duration = has_moving_walls ? std::optional(original_.pace) : std::nullopt,
+                       .packing_fraction =
+                           has_moving_walls ? std::nullopt : std::optional(fraction_at(wanted) / share_between_walls()),
                        .compressibility = factor > 1 ? std::optional(jamming_compressibility) : std::nullopt});
   }
 

@@ -87,10 +87,7 @@ void end_epoch(State& state, Workers& workers) {
     });
   });
   if (state.growth) state.growth->rate /= 1 + state.growth->rate * state.now;
-  for (WallState& wall : space.walls) {
-    wall.phase += wall.frequency * state.now;
-    wall.phase -= std::floor(wall.phase);
-  }
+  space.walls = walls_at(state.now, space);
   state.epoch_start = state.now == space.horizon ? state.epoch_end : state.time;
   state.now = 0;
   state.tally.carry();

@@ -80,6 +80,15 @@ Simulation SimulationArchive::start(ParticleSystem system, const Execution& exec
   return Simulation(std::make_unique<Simulation::Parts>(std::move(state), execution));
 }
 
+Simulation SimulationArchive::start_between_walls_of(const Simulation& earlier, ParticleSystem system,
+                                                     const Execution& execution) {
+  const State& before = earlier.parts_->motion.state();
+  validate(system, earlier.bounds());
+  State state = make_state(system, before.defaults, walls_at(before.now, before.space));
+  system = {};
+  return Simulation(std::make_unique<Simulation::Parts>(std::move(state), execution));
+}
+
 Simulation::Simulation(ParticleSystem system, const Execution& execution)
     : Simulation(SimulationArchive::start(std::move(system), execution, Defaults::current)) {}
 

@@ -8,12 +8,13 @@
 
 namespace carom {
 
-State make_state(const ParticleSystem& system, Defaults defaults) {
+State make_state(const ParticleSystem& system, Defaults defaults, const std::array<WallState, wall_count>& walls) {
   State state;
   state.defaults = defaults;
   state.box = system.box;
   state.conditions = system.conditions;
   state.space = space_of(system);
+  state.space.walls = walls;
   state.has_scatterers = has_scatterers(system.obstacles);
   const std::size_t count = system.particles.size();
   state.flights.resize(count);

@@ -102,7 +102,8 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
 }
 
 /// The state at time zero of a system that has passed validate().
-State make_state(const ParticleSystem& system, Defaults defaults = Defaults::current);
+State make_state(const ParticleSystem& system, Defaults defaults = Defaults::current,
+                 const std::array<WallState, wall_count>& walls = {});
 
 /// A particle now, wrapped into the box.
 Particle particle_now(const State& state, std::size_t id);

@@ -15,6 +15,9 @@ void transfer(Archive& archive, State& state);
 struct SimulationArchive {
   /// As Simulation's constructor. A stored ensemble's remaining members need its `defaults`.
   static Simulation start(ParticleSystem system, const Execution& execution, Defaults defaults);
+  /// Starts `system` with the walls where those of `earlier` are, and moving as they do.
+  static Simulation start_between_walls_of(const Simulation& earlier, ParticleSystem system,
+                                           const Execution& execution);
   static void save(const Simulation& simulation, Archive& archive);
   static Simulation load(Archive& archive, const Execution& execution);
   static const Motion& motion_of(const Simulation& simulation);

@@ -20,7 +20,7 @@ std::string name_of(const ParticleSystem& system, std::size_t index) {
   return system.describe ? system.describe(index) : fmt::format("particle {}", index);
 }
 
-std::optional<std::string> fit_fault(const Particle& particle, const Box& box, int axis) {
+std::optional<std::string> fit_fault(const Particle& particle, const Box& box, const Bounds& walls, int axis) {
   const double side = box.size[axis];
   const double diameter = 2 * particle.radius;
   const double tolerance = overlap_tolerance * diameter;
@@ -37,13 +37,15 @@ std::optional<std::string> fit_fault(const Particle& particle, const Box& box, i
   const bool walled = is_walled(box, axis);
   const double inset = walled ? particle.radius : 0;
   const double coordinate = particle.position[axis];
-  if (coordinate >= inset - tolerance && coordinate <= side - inset + tolerance) return std::nullopt;
+  const double lowest = walls.low[axis] + inset;
+  const double highest = walls.high[axis] - inset;
+  if (coordinate >= lowest - tolerance && coordinate <= highest + tolerance) return std::nullopt;
   return fmt::format("{} is {}, so the ball is outside the box; {} use {} to {}, or a larger box", name, coordinate,
                      walled ? fmt::format("with walls and the radius {},", particle.radius) : "for this periodic axis",
-                     inset, side - inset);
+                     lowest, highest);
 }
 
-std::optional<std::string> particle_fault(const Particle& particle, const Box& box) {
+std::optional<std::string> particle_fault(const Particle& particle, const Box& box, const Bounds& walls) {
   if (!(particle.radius >= smallest_magnitude && particle.radius <= largest_magnitude)) {
     return fmt::format("radius is {}; use a positive number, {:g} to {:g}", particle.radius, smallest_magnitude,
                        largest_magnitude);
@@ -55,7 +57,7 @@ std::optional<std::string> particle_fault(const Particle& particle, const Box& b
   if (const auto fault = vector_fault(particle.position, box.dimensions)) return "position " + *fault;
   if (const auto fault = velocity_fault(particle.velocity, box)) return "velocity " + *fault;
   for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (auto fault = fit_fault(particle, box, axis)) return fault;
+    if (auto fault = fit_fault(particle, box, walls, axis)) return fault;
   }
   return std::nullopt;
 }
@@ -163,7 +165,7 @@ void validate_box(const Box& box) {
   if (const auto fault = gravity_fault(box.gravity, box)) throw InputError("box.gravity " + *fault);
 }
 
-void validate_each_part(const ParticleSystem& system) {
+void validate_each_part(const ParticleSystem& system, const std::optional<Bounds>& walls) {
   validate_box(system.box);
   if (system.obstacles.size() > max_obstacles) {
     throw InputError(fmt::format("there are {} obstacles; use at most {}", system.obstacles.size(), max_obstacles));
@@ -177,18 +179,19 @@ void validate_each_part(const ParticleSystem& system) {
       throw InputError(fmt::format("contact {} {}", index, *fault));
   }
   for (std::size_t index = 0; index < system.particles.size(); ++index) {
-    if (const auto fault = particle_fault(system.particles[index], system.box)) {
+    if (const auto fault =
+            particle_fault(system.particles[index], system.box, walls.value_or(Bounds{{}, system.box.size}))) {
       throw InputError(fmt::format("{}: {}", name_of(system, index), *fault));
     }
   }
 }
 
-void validate(const ParticleSystem& system) {
+void validate(const ParticleSystem& system, const std::optional<Bounds>& walls) {
   validate_box(system.box);
   if (system.particles.empty() || system.particles.size() > max_particles) {
     throw InputError(fmt::format("the system has {} particles; use 1 to {}", system.particles.size(), max_particles));
   }
-  validate_each_part(system);
+  validate_each_part(system, walls);
   validate_no_overlaps(system);
 }
 

@@ -23,10 +23,11 @@ std::optional<std::string> vector_fault(const Vec3& vector, int dimensions);
 /// An obstacle that a ball would overlap by more than rounding.
 std::optional<std::uint32_t> find_obstacle(const Vec3& position, double radius, const Space& space);
 
-/// Each throws InputError. Each includes the one before, and validate() looks for overlaps.
+/// Each throws InputError. Each includes the one before, and validate() looks for overlaps. `walls` says where
+/// those are, if they may be displaced.
 void validate_box(const Box& box);
-void validate_each_part(const ParticleSystem& system);
-void validate(const ParticleSystem& system);
+void validate_each_part(const ParticleSystem& system, const std::optional<Bounds>& walls = {});
+void validate(const ParticleSystem& system, const std::optional<Bounds>& walls = {});
 
 /// Their ids. Equal ones keep their order.
 std::vector<std::uint32_t> largest_first(std::span<const Particle> particles);

@@ -113,6 +113,11 @@ void bind_stepper(py::module_& module) {
       .def("dimensions", [](const Stepper& self) { return self.simulation().box().dimensions; })
       .def("size", [](const Stepper& self) { return self.simulation().size(); })
       .def("box_size", [](const Stepper& self) { return self.simulation().box().size; })
+      .def("bounds",
+           [](const Stepper& self) {
+             const Bounds bounds = self.simulation().bounds();
+             return std::array{bounds.low, bounds.high};
+           })
       .def("periodic", periodic_axes_of)
       .def("obstacles", obstacles_of)
       .def("gravity", [](const Stepper& self) { return self.simulation().box().gravity; })

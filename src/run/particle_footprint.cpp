@@ -51,14 +51,21 @@ void require_particle_memory(const ParticleScenario& scenario, const std::string
 }
 
 H5mdLayout layout_of(const ParticleScenario& scenario) {
-  H5mdLayout layout{
-      .fields = {false, false, false, true}, .stages = scenario.stages.size(), .config = scenario.resolved, .defaults = scenario.start.recipe.defaults};
+  H5mdLayout layout{.fields = {false, false, false, true},
+                    .stages = scenario.stages.size(),
+                    .config = scenario.resolved,
+                    .defaults = scenario.start.recipe.defaults};
   for (const SpeciesRecipe& kind : scenario.start.recipe.species) layout.species_names.push_back(kind.name);
   FrameFields& fields = layout.fields;
   for (const Stage& stage : scenario.stages) {
     fields = {fields.position || stage.fields.position, fields.velocity || stage.fields.velocity,
               fields.image || stage.fields.image, fields.single_precision && stage.fields.single_precision,
               fields.radius || stage.growth.rate != 0};
+    for (int wall = 0; wall < wall_count; ++wall) {
+      // All segments of a run must hold the same.
+      if (moves(stage.conditions.walls[wall]) && layout.defaults != Defaults::of_format_1)
+        layout.moving_walls.insert(wall);
+    }
     layout.planned_frames += stage.frames.count() - 1;
     layout.tracked_species.insert(stage.tracked_species.begin(), stage.tracked_species.end());
     if (!stage.tracked_species.empty()) layout.planned_track_samples += stage.track_times.count();

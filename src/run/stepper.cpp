@@ -166,7 +166,7 @@ void Stepper::set_particles(std::vector<Particle> particles) {
                         .seed = seed_ + std::bit_cast<std::uint64_t>(time_)};
   wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
-  Simulation changed(std::move(system), execution_);
+  Simulation changed = SimulationArchive::start_between_walls_of(simulation_, std::move(system), execution_);
 
   const Observables counts = simulation_.observables();
   earlier_.collisions += counts.collisions;

@@ -66,7 +66,7 @@ void FramePacker::plan_cells() {
 }
 
 std::size_t FramePacker::bytes_a_frame() const {
-  constexpr std::size_t for_the_text = 200;
+  constexpr std::size_t for_the_text = 350;
   return for_the_text + (is_field() ? 2 * cell_count() : (4 * box_.dimensions + 1) * particles_);
 }
 
@@ -101,8 +101,11 @@ void FramePacker::describe(std::span<const std::string> species_names, std::span
                {"obstacles", packed(rows)}});
 }
 
-Json FramePacker::pack(double time, bool has_velocities, const Reader& read) {
+Json FramePacker::pack(double time, const Bounds& bounds, bool has_velocities, const Reader& read) {
   Json frame{{"time", time}};
+  const Vec3 flat{1, 1, box_.dimensions == 3 ? 1.0 : 0.0};
+  if (bounds.low != Vec3{} || per_axis_product(bounds.high - box_.size, flat) != Vec3{})
+    frame["walls"] = {{"low", bounds.low}, {"high", per_axis_product(bounds.high, flat)}};
   const std::vector<float> speeds = is_field() ? pack_field(read, frame) : pack_balls(read, frame);
   if (has_velocities) frame["speed"] = packed_levels(speeds, top_speed_);
   return frame;

@@ -25,7 +25,7 @@ class FramePacker {
   /// Adds what all frames share to the page's `data`, and a note if they are reduced.
   void describe(std::span<const std::string> species_names, std::span<const ObstacleRow> obstacles, Json& data) const;
 
-  Json pack(double time, bool has_velocities, const Reader& read);
+  Json pack(double time, const Bounds& bounds, bool has_velocities, const Reader& read);
 
   /// Of arrays.
   [[nodiscard]] std::size_t bytes_a_frame() const;

@@ -5,6 +5,7 @@
 #include "numerics/block_series.hpp"
 #include "numerics/exact_sum.hpp"
 #include "numerics/portable_math.hpp"
+#include "numerics/series_error.hpp"
 #include "support/catch.hpp"
 
 namespace carom::test {
@@ -72,7 +73,6 @@ TEST_CASE("blocks give the standard error of a correlated series in bounded memo
   constexpr double memory = 0.9;
   constexpr int steps = 60'000;
   constexpr int series_count = 40;
-  const BlockSeries::Statistic mean = [](const BlockSeries::Integrals& sums) { return sums[1] / sums[0]; };
   double squared_errors = 0;
   for (int series = 0; series < series_count; ++series) {
     RandomStream random(3, Purpose::velocity, series);
@@ -84,9 +84,10 @@ TEST_CASE("blocks give the standard error of a correlated series in bounded memo
       open = {open[0] + 1, open[1] + x};
       if (step == blocks.next_boundary()) blocks.close_block(std::exchange(open, {0, 0}));
     }
-    REQUIRE(blocks.size() == steps / 1024);
-    REQUIRE(blocks.total(open)[0] == steps);
-    squared_errors += std::pow(blocks.standard_error(mean, steps).value(), 2) / series_count;
+    REQUIRE(blocks.blocks().size() == steps / 1024);
+    std::vector<double> means;
+    for (const BlockSeries::Integrals& block : blocks.blocks()) means.push_back(block[1] / block[0]);
+    squared_errors += SeriesModel(means.size()).fit(means).variance_of_mean * (steps - open[0]) / steps / series_count;
   }
   // 40 series of 58 blocks fix the error to 1.5 %.
   CHECK_THAT(std::sqrt(squared_errors), WithinRel(1 / ((1 - memory) * std::sqrt(steps)), 0.06));

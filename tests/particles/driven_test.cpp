@@ -37,11 +37,12 @@ std::vector<double> analysed(Simulation& simulation, const AnalysisPlan& plan, i
                              const std::string& array) {
   const auto analysis = make_analysis(plan, simulation.box(), 2);
   const auto workers = make_workers(1);
-  for (int sample = 0; sample <= intervals; ++sample) {
-    if (sample > 0) simulation.advance_to(simulation.time() + plan.interval);
-    analysis->sample(simulation.particles(), *workers);
+  for (const double start = simulation.time(); analysis->next_time() <= intervals * plan.times.interval;) {
+    simulation.advance_to(start + analysis->next_time());
+    analysis->sample({analysis->next_time(), simulation.particles(), simulation.bounds()}, *workers,
+                     [] { return true; });
   }
-  const AnalysisResult result = analysis->result();
+  const AnalysisResult result = analysis->result(0);
   return std::ranges::find(result.arrays, array, &AnalysisResult::Array::name)->values;
 }
 
@@ -112,7 +113,7 @@ TEST_CASE("a mixture has BMCSL's pressure, and one temperature for unequal masse
   Simulation mixture = measured_from(R"(box = { dimensions = 3, packing_fraction = 0.3 }
       species = [{ count = 500, temperature = 1.8 }, { count = 500, radius = 0.25, mass = 0.1, temperature = 0.2 }])",
                                      10, 10);
-  const std::vector<double> temperatures = analysed(mixture, {0.1, SpeedOptions{10}}, 1000, "temperature_by_species");
+  const std::vector<double> temperatures = analysed(mixture, {{0.1}, SpeedOptions{10}}, 1000, "temperature_by_species");
   CHECK(mixture.averages().compressibility.value().mean == Approx(3.506).epsilon(0.005));
   CHECK(temperatures[0] == Approx(1).epsilon(0.01));
   CHECK(temperatures[1] == Approx(1).epsilon(0.01));
@@ -141,7 +142,7 @@ TEST_CASE("a thermal wall and Andersen's thermostat bring the gas to their tempe
 
 TEST_CASE("spheres diffuse at the published rate", "[physics]") {
   Simulation fluid = measured_from("box.size = [14, 14, 14]\nstart.cells = [7, 7, 7]", 10, 10);
-  CHECK(analysed(fluid, {0.25, MsdOptions{1024}}, 1024, "diffusion").front() == Approx(0.247).epsilon(0.08));
+  CHECK(analysed(fluid, {{0.25}, MsdOptions{1024}}, 1024, "diffusion").front() == Approx(0.247).epsilon(0.08));
   CHECK(fluid.averages().mean_free_time.value().mean == Approx(0.130157).epsilon(0.003));
 }
 
@@ -185,7 +186,8 @@ TEST_CASE("balls that are dropped onto fixed balls settle, at a bounded rate of 
   const double early = events_until(22) - settled;
   const double late = events_until(24) - settled - early;
   CHECK(late < 1.5 * early);
-  CHECK(late / 2 < 200 * 20 / pile.collapse_time());
+  // A ball that bears the weight of four hops no more often than this.
+  CHECK(late / 2 < 200 * 20 / pile.elastic_speed());
   CHECK(pile.observables().kinetic_energy < 1e-3 * 200);
   CHECK(deepest_overlap(pile.particles(), system) < 1e-9);
   for (const Particle& ball : pile.particles()) CHECK(ball.position[1] > 2);

@@ -23,7 +23,7 @@ std::string refusal(const Scenario& scenario) {
 }
 
 ParticleScenario read(const Scenario& scenario) {
-  return read_particle_scenario(scenario.document().root, scenario.document().folder());
+  return read_particle_scenario(scenario.document().root, scenario.document().folder(), Defaults::current);
 }
 
 std::vector<double> frame_times(const Scenario& scenario) {

@@ -18,6 +18,7 @@ System = ParticleRun | Simulation
 
 _OBSTACLE_COLOUR = "0.35"
 _FEW = 20
+_EDGES = (["left", "right"], ["bottom", "top"])
 
 
 def _state(system: System, field: Literal["position", "velocity"], frame: int) -> NDArray[Any]:
@@ -39,9 +40,10 @@ def _add_disks(ax: Axes, centres: NDArray[Any], radii: NDArray[Any], **style: An
 def draw_box(ax: Axes, system: System) -> None:
     """Spheres are seen along y, with z up."""
     shown = [0, system.dimensions - 1]
-    sides = system.box_size[shown]
-    ax.set(xlim=(0, sides[0]), ylim=(0, sides[1]), aspect="equal", xlabel="x", ylabel="xyz"[shown[1]])
-    for is_periodic, edges in zip(system.periodic[shown], (["left", "right"], ["bottom", "top"]), strict=True):
+    corners = system.bounds.reshape(-1, system.dimensions)[:, shown]
+    low, high = np.minimum(corners.min(axis=0), 0), np.maximum(corners.max(axis=0), system.box_size[shown])
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal", xlabel="x", ylabel="xyz"[shown[1]])
+    for is_periodic, edges in zip(system.periodic[shown], _EDGES, strict=True):
         ax.spines[edges].set(linestyle=":" if is_periodic else "-", linewidth=1 if is_periodic else 2)
 
     obstacles = system.obstacles
@@ -58,6 +60,15 @@ def draw_box(ax: Axes, system: System) -> None:
             ax.axline(point[shown], point[shown] + normal[shown][::-1] * [1, -1], color=_OBSTACLE_COLOUR)
 
 
+def _place_walls(ax: Axes, system: System, frame: int) -> None:
+    """The axes' frame is the box, so a displaced wall moves its edge."""
+    corners = (system.bounds if isinstance(system, Simulation) else system.bounds[frame])[:, [0, -1]]
+    for axis, edges in enumerate(_EDGES):
+        for side, edge in enumerate(edges):
+            ax.spines[edge].set_position(("data", corners[side, axis]))
+            ax.spines[edge].set_bounds(*corners[:, 1 - axis])
+
+
 def draw_balls(ax: Axes, system: System, frame: int, color: Colour | None) -> EllipseCollection:
     if color not in (None, "particle", "species", "speed"):
         raise InputError(f"color is {color!r}; use 'particle', 'species' or 'speed'")
@@ -71,6 +82,7 @@ def draw_balls(ax: Axes, system: System, frame: int, color: Colour | None) -> El
         by_particle = color == "particle" or (color is None and len(positions) <= _FEW)
         style["facecolors"] = colormaps["tab10"]((order if by_particle else system.species[order]) % 10)
     disks = _add_disks(ax, positions[order][:, [0, -1]], radii[order], **style)
+    _place_walls(ax, system, frame)
     ax.set_title(f"t = {system.time if isinstance(system, Simulation) else system.times[frame]:.4g}")
     return disks
 

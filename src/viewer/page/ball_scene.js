@@ -29,6 +29,9 @@ export class BallScene {
   constructor(data) {
     this.data = data;
     this.raster = new Raster();
+    /** The box, and wherever a wall has been seen outside it. */
+    this.reach = { low: [0, 0, 0], high: [...data.size] };
+    data.frames.forEach((frame) => this.makeRoomFor(frame));
     this.obstacles = obstaclesOf(data);
     // Round obstacles hide spheres and are hidden by them, so they are sorted with them.
     this.fixedSpheres = data.dimensions === 3 ? this.obstacles.filter(({ shape }) => shape === "ball") : [];
@@ -47,6 +50,14 @@ export class BallScene {
     this.fixedSpheres.forEach(({ first }, index) => this.places.set(first, 3 * (this.count + index)));
   }
 
+  /** @param {ParticleFrame} frame */
+  makeRoomFor({ walls }) {
+    for (let axis = 0; walls && axis < 3; ++axis) {
+      this.reach.low[axis] = Math.min(this.reach.low[axis], walls.low[axis]);
+      this.reach.high[axis] = Math.max(this.reach.high[axis], walls.high[axis]);
+    }
+  }
+
   /**
    * @param {Painter} painter
    * @param {import("./stage.js").Stage} stage
@@ -55,8 +66,9 @@ export class BallScene {
    * @param {Slice | undefined} slice
    */
   paint(painter, stage, frame, colouring, slice) {
-    const projection = new Projection(stage, this.data.size);
-    paintBox(painter, projection, this.data, this.obstacles, () => {
+    if (frame) this.makeRoomFor(frame);
+    const projection = new Projection(stage, this.reach);
+    paintBox(painter, projection, this.data, frame?.walls, this.obstacles, () => {
       if (!frame) return;
       this.raster.clear(painter.canvas.width, painter.canvas.height);
       this.addContents(projection, frame, this.colourOf(frame, colouring), slice);

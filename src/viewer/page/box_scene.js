@@ -15,9 +15,9 @@ export function obstaclesOf({ obstacles }) {
   });
 }
 
-/** @param {ParticleData} data */
-function edgesOf({ size, dimensions }) {
-  const corner = (/** @type {number} */ bits) => size.map((side, axis) => ((bits >> axis) & 1) * side);
+/** @param {ParticleData} data @param {Corners} walls */
+function edgesOf({ size, dimensions }, { low, high } = { low: [0, 0, 0], high: size }) {
+  const corner = (/** @type {number} */ bits) => size.map((_, axis) => ((bits >> axis) & 1 ? high : low)[axis]);
   const edges = [];
   for (let bits = 0; bits < 1 << dimensions; ++bits) {
     for (let axis = 0; axis < dimensions; ++axis) {
@@ -86,23 +86,25 @@ function paintFlatObstacle(painter, projection, data, obstacle, colour = "") {
  * @param {Painter} painter
  * @param {Projection} projection
  * @param {ParticleData} data
+ * @param {Corners | undefined} walls Where they are, if one is displaced.
  * @param {Obstacle[]} obstacles
  * @param {() => void} paintContents
  */
-export function paintBox(painter, projection, data, obstacles, paintContents) {
+export function paintBox(painter, projection, data, walls, obstacles, paintContents) {
   const { size, periodic } = data;
+  const { low, high } = walls ?? { low: [0, 0, 0], high: size };
   const isFlat = data.dimensions === 2;
   const [solid, muted] = [themed("solid"), themed("muted")];
   const onStage = (/** @type {number[][]} */ places) => places.map((place) => projection.toStage(place));
   const floor = onStage([
-    [0, 0, 0],
-    [size[0], 0, 0],
-    [size[0], size[1], 0],
-    [0, size[1], 0],
+    low,
+    [high[0], low[1], low[2]],
+    [high[0], high[1], low[2]],
+    [low[0], high[1], low[2]],
   ]);
-  const edges = edgesOf(data).map(({ axis, from, to }) => {
+  const edges = edgesOf(data, walls).map(({ axis, from, to }) => {
     const others = [0, 1, 2].filter((other) => other !== axis && other < data.dimensions);
-    const isInFront = !isFlat && others.some((other) => from[other] > 0 === projection.toward[other] > 0);
+    const isInFront = !isFlat && others.some((other) => from[other] > low[other] === projection.toward[other] > 0);
     return { axis, from, ends: onStage([from, to]), isInFront, isWall: others.some((other) => !periodic[other]) };
   });
   const paintEdges = (/** @type {boolean} */ inFront) => {

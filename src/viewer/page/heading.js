@@ -26,6 +26,8 @@ function factsOf({ model, summary, kind }) {
     ["packing fraction", summary.packing_fraction],
     ["collisions", summary.collisions],
     compressibility ? ["compressibility", compressibility] : ["wall pressure", wallPressure],
+    ["final compressibility", summary.final_compressibility],
+    ["measured from", summary.measured_from || undefined],
     ...Object.entries(summary.event_counts ?? {}).filter(([, count]) => count > 0),
     ...Object.entries(summary.figures ?? {}),
   ];
@@ -56,7 +58,7 @@ export function showHeading(data) {
   const notes = failures.map(
     (/** @type {{member: number, reason: string}} */ { member, reason }) => `Member ${member} failed: ${reason}.`,
   );
-  for (const note of [...data.notes, ...notes]) byId("notes").append(element("li", {}, note));
+  for (const note of [...data.notes, ...(data.summary.notes ?? []), ...notes]) byId("notes").append(element("li", {}, note));
   byId("footer").append(element("p", {}, keysOf(data)));
   if (data.config)
     byId("footer").append(element("details", {}, element("summary", {}, "Scenario"), element("pre", {}, data.config)));

@@ -5,8 +5,10 @@ export function dot(first, second) {
 
 /** From a box to the stage, without perspective, so that all balls keep their true size. In a cuboid, z is up. */
 export class Projection {
-  /** @param {import("./stage.js").Stage} stage @param {Vector} size */
-  constructor(stage, size) {
+  /** @param {import("./stage.js").Stage} stage @param {Corners} corners What must fit. */
+  constructor(stage, { low, high }) {
+    const size = high.map((end, axis) => end - low[axis]);
+    const middle = high.map((end, axis) => (end + low[axis]) / 2);
     const { yaw, pitch } = stage.turns ? stage.view : { yaw: 0, pitch: Math.PI / 2 };
     const [sine, cosine] = [Math.sin(yaw), Math.cos(yaw)];
     this.right = [cosine, sine, 0];
@@ -17,7 +19,7 @@ export class Projection {
     const tall = size[2] * Math.cos(pitch) + across * Math.abs(Math.sin(pitch));
     const { x, y, scale } = stage.turns ? stage.fit(across, 1.06 * tall) : stage.fit(size[0], size[1]);
     this.scale = scale;
-    this.origin = { x: x - (scale * dot(this.right, size)) / 2, y: y + (scale * dot(this.up, size)) / 2 };
+    this.origin = { x: x - scale * dot(this.right, middle), y: y + scale * dot(this.up, middle) };
   }
 
   /** @param {ArrayLike<number>} place @returns {Point} */

@@ -29,11 +29,18 @@ interface Levels {
   top: number;
 }
 
+interface Corners {
+  low: number[];
+  high: number[];
+}
+
 interface ParticleFrame {
   time: number;
   /** Of balls, with the factor that their radii have grown by. */
   positions?: Float32Array;
   growth?: number;
+  /** The corners between the walls, if one is displaced. */
+  walls?: Corners;
   /** Of cells, x fastest. */
   density?: Levels;
   speed?: Levels;
