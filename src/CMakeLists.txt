@@ -18,6 +18,7 @@ add_library(carom_engine OBJECT
   numerics/polynomial.cpp
   numerics/portable_math.cpp
   numerics/series_error.cpp
+  numerics/series_spectra.cpp
   collide/contact_table.cpp
   collide/flight.cpp
   collide/heat_bath.cpp

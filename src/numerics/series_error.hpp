@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
 namespace carom {
 
@@ -22,47 +21,13 @@ struct SeriesFit {
 ///
 /// Blocking alone cannot tell when blocks are too short, and a sum of measured correlations is too noisy. Instead, the
 /// series' cosine spectrum is compared with those of white noise plus an exponential memory, for many times and
-/// strengths of that memory, and their errors are averaged by their likelihood (Whittle's). The tables depend only on
-/// the length, so one object serves many series.
-class SeriesModel {
- public:
-  /// For series of `length` values, which is at least 2.
-  explicit SeriesModel(std::size_t length);
+/// strengths of that memory, and their errors are averaged by their likelihood (Whittle's). A series has 2 to 64
+/// values.
+SeriesFit fit_series(std::span<const double> values);
 
-  [[nodiscard]] SeriesFit fit(std::span<const double> values) const;
-
-  /// For block averages of a quantity whose `variance` at one instant is known from theory. How fast the series moves
-  /// then gives its memory, even if that is as long as the series.
-  [[nodiscard]] SeriesFit fit(std::span<const double> values, double variance) const;
-
- private:
-  /// A kind of series, at the variance 1.
-  struct Shape {
-    std::vector<double> spectrum;
-    double variance_of_mean = 0;
-  };
-
-  struct Hypothesis {
-    Hypothesis(const Shape& first, double first_weight, const Shape& second, double second_weight, double prior);
-
-    /// The mean of the powers over this spectrum, which is the series' likeliest variance under it.
-    [[nodiscard]] double scale_of(std::span<const double> powers) const;
-
-    std::vector<double> inverse_spectrum;
-    /// The logarithms of the prior less half that of the spectrum's product, and of the variance of the mean.
-    double log_weight;
-    double log_variance;
-  };
-
-  /// Block averages of a quantity whose correlation falls by e in `memory` blocks.
-  [[nodiscard]] Shape with_memory(double memory) const;
-  [[nodiscard]] std::vector<double> powers_of(std::span<const double> values, double mean) const;
-
-  std::size_t length_;
-  /// Of multiples of pi / (2 length), for a whole turn.
-  std::vector<double> cosines_;
-  std::vector<Hypothesis> hypotheses_;
-};
+/// For block averages of a quantity whose `variance` at one instant is known from theory. How fast the series moves
+/// then gives its memory, even if that is as long as the series.
+SeriesFit fit_series(std::span<const double> values, double variance);
 
 /// How many values at the start of a series belong to a transient: it ends where no stretch that follows differs from
 /// the rest by more than the noise explains. At most half. `noise` is the fit of the series' second half.

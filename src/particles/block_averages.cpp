@@ -52,27 +52,25 @@ std::vector<double> bath_temperatures(const State& state) {
   return temperatures;
 }
 
-SeriesFit fit_temperature(const SeriesModel& model, std::span<const double> values, const State& state) {
-  if (bath_temperatures(state).empty()) return model.fit(values);
+SeriesFit fit_temperature(std::span<const double> values, const State& state) {
+  if (bath_temperatures(state).empty()) return fit_series(values);
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  return model.fit(values, 2 * mean * mean / (static_cast<double>(state.size()) * state.box.dimensions));
+  return fit_series(values, 2 * mean * mean / (static_cast<double>(state.size()) * state.box.dimensions));
 }
 
 /// In blocks. Each series shows its own kind of start: hot or cold, ordered, crowded, aloft, or not Maxwellian.
 std::size_t find_transient(Blocks blocks, double block_length, const State& state) {
   if (blocks.size() < fewest_blocks) return 0;
   const std::size_t half = blocks.size() / 2;
-  const SeriesModel model(blocks.size() - half);
   const Series temperatures =
       series_of(blocks, [&](const Integrals& part) { return part[integral::temperature] / block_length; });
-  std::size_t length =
-      transient_length(temperatures, fit_temperature(model, std::span(temperatures).subspan(half), state));
+  std::size_t length = transient_length(temperatures, fit_temperature(std::span(temperatures).subspan(half), state));
 
   // With a handful of events in a block, nothing but the temperature has noise that could be judged.
   if (sum_of(blocks)[integral::hits] >= 4 * static_cast<double>(blocks.size())) {
     const auto watch = [&](const Statistic& statistic) {
       const Series values = series_of(blocks, statistic);
-      length = std::max(length, transient_length(values, model.fit(std::span(values).subspan(half))));
+      length = std::max(length, transient_length(values, fit_series(std::span(values).subspan(half))));
     };
     watch([](const Integrals& part) { return trace_at(integral::virial, part); });
     for (const std::size_t index : {integral::hits, integral::potential_energy, integral::energy_spread})
@@ -141,9 +139,8 @@ class Jackknife {
 class ErrorBars {
  public:
   ErrorBars(Blocks blocks, const State& state)
-      : model_(blocks.size()),
-        whole_(blocks),
-        temperature_(fit_temperature(model_, whole_.shares_in(mean_temperature), state)),
+      : whole_(blocks),
+        temperature_(fit_temperature(whole_.shares_in(mean_temperature), state)),
         follows_temperature_(!bath_temperatures(state).empty() && !state.space.has_gravity) {
     if (periodic_axis_count(state.box) < state.box.dimensions) calm_.emplace(without_sloshing(blocks, state.box));
     judge(temperature_);
@@ -178,7 +175,7 @@ class ErrorBars {
  private:
   [[nodiscard]] double variance_of(const Statistic& statistic) const {
     const Series shares = whole_.shares_in(statistic);
-    if (!calm_) return model_.fit(shares).variance_of_mean;
+    if (!calm_) return fit_series(shares).variance_of_mean;
     // What sloshes counts once at each end of the run.
     const Series calm = calm_->shares_in(statistic);
     const auto count = static_cast<double>(shares.size());
@@ -191,17 +188,16 @@ class ErrorBars {
       squares += stored * stored;
     }
     const double sloshing = std::max(squares - sum * sum / count, 0.0) / (count - 1);
-    return model_.fit(calm).variance_of_mean + 2 * sloshing / (count * count);
+    return fit_series(calm).variance_of_mean + 2 * sloshing / (count * count);
   }
 
-  void judge(const Statistic& statistic) { judge(model_.fit(whole_.shares_in(statistic))); }
+  void judge(const Statistic& statistic) { judge(fit_series(whole_.shares_in(statistic))); }
 
   void judge(const SeriesFit& fit) {
     if (!fit.is_long_enough)
       steadiness_ = std::max(steadiness_, fit.drifts ? Steadiness::drifting : Steadiness::too_short);
   }
 
-  SeriesModel model_;
   Jackknife whole_;
   /// Without what sloshes between the walls, if there are any.
   std::optional<Jackknife> calm_;

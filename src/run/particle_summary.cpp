@@ -67,8 +67,8 @@ Json notes_json(const StartReport& start, const Averages& averages, std::span<co
   Json notes = start.notes;
   if (averages.duration > 0 && averages.steadiness == Steadiness::drifting) {
     notes.push_back(
-        "the averages have no error bars, because the system still drifts; they are not those of a steady state, which "
-        "a longer run may reach");
+        "the averages have no error bars, because the system still drifts; they are not those of a steady state, and "
+        "depend on when the run ends");
   } else if (averages.duration > 0 && averages.steadiness == Steadiness::too_short) {
     notes.push_back(
         "the averages have no error bars, because the measured time is too short beside the system's slowest "

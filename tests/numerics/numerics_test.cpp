@@ -87,7 +87,7 @@ TEST_CASE("blocks give the standard error of a correlated series in bounded memo
     REQUIRE(blocks.blocks().size() == steps / 1024);
     std::vector<double> means;
     for (const BlockSeries::Integrals& block : blocks.blocks()) means.push_back(block[1] / block[0]);
-    squared_errors += SeriesModel(means.size()).fit(means).variance_of_mean * (steps - open[0]) / steps / series_count;
+    squared_errors += fit_series(means).variance_of_mean * (steps - open[0]) / steps / series_count;
   }
   // 40 series of 58 blocks fix the error to 1.5 %.
   CHECK_THAT(std::sqrt(squared_errors), WithinRel(1 / ((1 - memory) * std::sqrt(steps)), 0.06));

@@ -1,0 +1,114 @@
+#include "numerics/series_spectra.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <numbers>
+#include <optional>
+
+#include "numerics/portable_math.hpp"
+#include "numerics/sine.hpp"
+
+namespace carom {
+namespace {
+
+/// A kind of series.
+struct Shape {
+  std::vector<double> spectrum;
+  double variance_of_mean = 0;
+};
+
+/// Of the mean over so many `blocks`, of a quantity of variance 1 whose correlation falls by e in `memory` blocks.
+double variance_over(double blocks, double memory) {
+  return 2 * memory / blocks * (1 - memory / blocks * (1 - portable_exp(-blocks / memory)));
+}
+
+/// Block averages of that quantity.
+Shape with_memory(double memory, std::size_t length) {
+  const auto count = static_cast<double>(length);
+  // The covariance of neighbours, which falls by `decay` with each further block.
+  const double decay = portable_exp(-1 / memory);
+  const double covariance = memory * memory * (1 - decay) * (1 - decay);
+  Shape shape{std::vector<double>(length - 1, variance_over(1, memory)), variance_over(count, memory)};
+  for (std::size_t k = 1; k < length; ++k) {
+    const double cosine = sine_and_cosine(std::numbers::pi * static_cast<double>(k) / count).cosine;
+    shape.spectrum[k - 1] += 2 * covariance * (cosine - decay) / (1 - 2 * decay * cosine + decay * decay);
+  }
+  return shape;
+}
+
+void add_mixture(const Shape& first, double first_weight, const Shape& second, double second_weight, double prior,
+                 SeriesHypotheses& hypotheses) {
+  hypotheses.inverse_spectra.resize(first.spectrum.size());
+  double product = 1;
+  for (std::size_t k = 0; k < first.spectrum.size(); ++k) {
+    product *= hypotheses.inverse_spectra[k].emplace_back(
+        1 / (first_weight * first.spectrum[k] + second_weight * second.spectrum[k]));
+  }
+  hypotheses.weights.push_back(prior * std::sqrt(product));
+  hypotheses.log_variances.push_back(
+      portable_log(first_weight * first.variance_of_mean + second_weight * second.variance_of_mean));
+}
+
+/// The sum of the rows, each times its factor. Unlike a linear-algebra library, it keeps the order of the terms.
+template <class Factor>
+std::vector<double> combine_rows(const std::vector<std::vector<double>>& rows, const Factor& factor_of) {
+  std::vector<double> sums(rows.front().size());
+  for (std::size_t index = 0; const std::vector<double>& row : rows) {
+    const double factor = factor_of(index++);
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += factor * row[k];
+  }
+  return sums;
+}
+
+}  // namespace
+
+std::vector<double> SeriesHypotheses::scales_of(std::span<const double> powers) const {
+  return combine_rows(inverse_spectra, [&](std::size_t k) { return powers[k] / static_cast<double>(powers.size()); });
+}
+
+const SeriesSpectra& SeriesSpectra::of_length(std::size_t length) {
+  static std::array<std::once_flag, longest + 1> flags;
+  static std::array<std::optional<SeriesSpectra>, longest + 1> tables;
+  std::call_once(flags.at(length), [&] { tables[length].emplace(length); });
+  return *tables[length];
+}
+
+SeriesSpectra::SeriesSpectra(std::size_t length) : cosines_(length) {
+  const auto count = static_cast<double>(length);
+  for (std::size_t value = 0; value < length; ++value) {
+    for (std::size_t k = 1; k < length; ++k) {
+      const double angle = std::numbers::pi * static_cast<double>(k * (2 * value + 1)) / (2 * count);
+      cosines_[value].push_back(std::sqrt(2 / count) * sine_and_cosine(angle).cosine);
+    }
+  }
+
+  // Seven tenths of the prior are on no memory, and longer memories get less. In simulated series of 40 values with
+  // memories of up to two blocks, this makes the mean error right to 10 %.
+  const Shape white{std::vector<double>(length - 1, 1), 1 / count};
+  add_mixture(white, 1, white, 0, 60, free_);
+  for (int doublings = -2; std::ldexp(0.5, doublings) <= count; ++doublings) {
+    const double memory = std::ldexp(1.0, doublings);
+    const Shape shape = with_memory(memory, length);
+    for (const double share : {0.15, 0.4, 0.75, 0.95, 1.0})
+      add_mixture(white, 1 - share, shape, share / variance_over(1, memory), 1 / std::sqrt(std::max(memory, 1.0)),
+                  free_);
+  }
+
+  // Heat takes longer to cross the box than to enter it, so a part of the variance may have a shorter memory.
+  for (int step = -4; step <= 18; ++step) {
+    const double memory = portable_exp(step * std::numbers::ln2 / 2);
+    const Shape slow = with_memory(memory, length);
+    const Shape fast = with_memory(memory / 8, length);
+    for (const double share : {0.4, 0.6, 0.8, 1.0}) add_mixture(slow, share, fast, 1 - share, 1, known_);
+  }
+}
+
+std::vector<double> SeriesSpectra::powers_of(std::span<const double> values, double mean) const {
+  std::vector<double> powers = combine_rows(cosines_, [&](std::size_t index) { return values[index] - mean; });
+  for (double& power : powers) power *= power;
+  return powers;
+}
+
+}  // namespace carom
