@@ -45,25 +45,35 @@ ExactSum& ExactSum::operator+=(const ExactSum& other) {
   return *this;
 }
 
-void ExactSum::carry() {
-  for (std::size_t k = 0; k + 1 < digits_.size(); ++k) {
-    const Digit carried = digits_[k] >> digit_bits;
-    digits_[k] -= carried << digit_bits;
-    digits_[k + 1] += carried;
+void ExactSum::carry(std::span<Digit> digits) {
+  for (std::size_t k = 0; k + 1 < digits.size(); ++k) {
+    const Digit carried = digits[k] >> digit_bits;
+    digits[k] -= carried << digit_bits;
+    digits[k + 1] += carried;
   }
 }
 
 double ExactSum::value() const {
-  ExactSum magnitude = *this;
-  magnitude.carry();
-  const bool negative = magnitude.digits_.back() < 0;
+  // Few digits are in use, and a carry from the highest of them spreads over at most four more.
+  std::size_t first = 0;
+  std::size_t end = digits_.size();
+  while (first < end && digits_[first] == 0) ++first;
+  if (first == end) return 0;
+  while (digits_[end - 1] == 0) --end;
+  end = std::min(end + 4, digits_.size());
+
+  decltype(digits_) copy;
+  const std::span magnitude = std::span(copy).first(end - first);
+  std::ranges::copy(std::span(digits_).subspan(first, magnitude.size()), magnitude.begin());
+  carry(magnitude);
+  const bool negative = magnitude.back() < 0;
   if (negative) {
-    for (Digit& digit : magnitude.digits_) digit = -digit;
-    magnitude.carry();
+    for (Digit& digit : magnitude) digit = -digit;
+    carry(magnitude);
   }
   double sum = 0;
-  int exponent = -1075;
-  for (const Digit digit : magnitude.digits_) {
+  int exponent = static_cast<int>(first) * digit_bits - 1075;
+  for (const Digit digit : magnitude) {
     if (digit != 0) sum += std::ldexp(static_cast<double>(digit), exponent);
     exponent += digit_bits;
   }

@@ -33,7 +33,7 @@ class ExactSum {
   ExactSum& operator+=(const ExactSum& other);
 
   /// Makes room for more terms. The value stays.
-  void carry();
+  void carry() { carry(digits_); }
 
   /// Within one unit in the last place, and a function of the exact sum alone.
   [[nodiscard]] double value() const;
@@ -43,6 +43,8 @@ class ExactSum {
  private:
   __extension__ using Digit = __int128;
   static constexpr int digit_bits = 32;
+
+  static void carry(std::span<Digit> digits);
 
   /// Digit k has the weight 2^(32 k - 1075).
   std::array<Digit, 66> digits_{};
