@@ -152,7 +152,7 @@ bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
   Separation separation(system);
   separation.find_pushes(0);
   const double first_depth = separation.deepest;
-  double margin = std::max(std::min(first_depth, 0.1) / 64, finest_margin);
+  double margin = std::clamp(first_depth / 64, finest_margin, 1e-4);
   for (double last_energy = never;;) {
     for (int move = 0; move < moves_a_round; ++move) {
       separation.find_pushes(margin);
