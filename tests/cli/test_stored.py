@@ -23,6 +23,10 @@ def stored_files(carom):
         (1, "growing", "growing.h5md", {}, "c5a72fddb54be92d"),
         (1, "staged", "staged.h5md", {}, "d1600ce5c8d9371e"),
         (1, "members", "members.h5", {"ensemble.replicas": 4}, "30eee27d0c28c2f9"),
+        (2, "shaken", "shaken.h5md", {}, "f652520851268554"),
+        (2, "staged", "staged.h5md", {}, "f6046611737d06a2"),
+        (2, "shaken", "finished.h5md", {"t_end": 30}, "2bb10e46b4bcbb11"),
+        (2, "members", "members.h5", {}, "e68084b4ed3a618c"),
     ],
 )
 def test_a_stored_run_resumes_to_the_hash_of_its_release(carom, version, scenario, result, settings, state_hash):
@@ -42,7 +46,14 @@ def test_stored_particle_members_resume_to_the_hashes_of_their_release(carom):
     assert hashes == ["8a77498443839089", "06156ca082ece40a", "026054f3efa865e4", "7fb085153989cfe9"]
 
 
-@pytest.mark.parametrize(("name", "state_hash"), [("shard", "b2c5c61f118a3460"), ("grains", "a75d9b3c846aa6fe")])
+@pytest.mark.parametrize(
+    ("name", "state_hash"),
+    [
+        ("format-1/shard", "b2c5c61f118a3460"),
+        ("format-1/grains", "a75d9b3c846aa6fe"),
+        ("format-2/members", "e68084b4ed3a618c"),
+    ],
+)
 def test_stored_shards_merge(carom, name, state_hash):
-    merged = carom.json("merge", f"format-1/{name}-0.h5", f"format-1/{name}-1.h5")
+    merged = carom.json("merge", f"{name}-0.h5", f"{name}-1.h5")
     assert (merged["members"], merged["state_hash"]) == (4, state_hash)
