@@ -31,7 +31,8 @@ double volume_within(double reach, double distance, double radius, int dimension
 
 std::vector<double> shell_volumes_in_box(const Vec3& centre, std::size_t shells, double width, const Space& space) {
   // Rays in even directions: a ring of them, or Fibonacci's spiral. Each adds what lies between its entry and its exit.
-  const int rays = std::ranges::count(space.walled, true) == 0 ? 1 : space.dimensions == 2 ? 4096 : 16384;
+  const int rays_to_find_walls = space.dimensions == 2 ? 4096 : 16384;
+  const int rays = std::ranges::count(space.walled, true) == 0 ? 1 : rays_to_find_walls;
   const double range = static_cast<double>(shells) * width;
   std::vector<double> volumes(shells);
   std::vector<double> rays_ending(shells + 1);

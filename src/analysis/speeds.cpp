@@ -101,7 +101,8 @@ class Speeds final : public SnapshotAverage {
   void widen(Sums& sums, double wanted) const {
     double& range = sums[range_at()];
     if (range == 0) range = wanted;
-    for (; range < wanted; range *= 2) {
+    while (range < wanted) {
+      range *= 2;
       for (std::size_t first = 0; first < samples_at(); first += row()) {
         for (std::size_t bin = 1; bin < options_.bins; ++bin)
           sums[first + bin / 2] += std::exchange(sums[first + bin], 0);

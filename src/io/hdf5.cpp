@@ -19,7 +19,7 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
-/// Without time stamps, equal runs give equal files.
+/// Without time stamps, equal runs give equal files, but for the one that HDF5 1.10 gives the root group anyway.
 Handle creation_list(hid_t kind) {
   Handle list(H5Pcreate(kind));
   check(H5Pset_obj_track_times(list.id(), false));

@@ -91,9 +91,10 @@ SeriesSpectra::SeriesSpectra(std::size_t length) : cosines_(length) {
   for (int doublings = -2; std::ldexp(0.5, doublings) <= count; ++doublings) {
     const double memory = std::ldexp(1.0, doublings);
     const Shape shape = with_memory(memory, length);
-    for (const double share : {0.15, 0.4, 0.75, 0.95, 1.0})
+    for (const double share : {0.15, 0.4, 0.75, 0.95, 1.0}) {
       add_mixture(white, 1 - share, shape, share / variance_over(1, memory), 1 / std::sqrt(std::max(memory, 1.0)),
                   free_);
+    }
   }
 
   // Heat takes longer to cross the box than to enter it, so a part of the variance may have a shorter memory.

@@ -20,9 +20,10 @@ std::string cause_of_stall(const State& state) {
                        packing_fraction_of(state));
   }
   const std::string key = state.conditions.collisions.collapse_time ? "collapse_time" : "elastic_speed";
-  if (state.space.may_collapse())
+  if (state.space.may_collapse()) {
     return fmt::format("This is inelastic collapse; leave out collisions.{}, or set it above 0, to guard against it",
                        key);
+  }
   return fmt::format(
       "They have no room to move, as in a closed ring or a row from wall to wall; use smaller radii or a larger box{}",
       state.space.is_inelastic() ? fmt::format(", or raise collisions.{} if this is inelastic collapse", key) : "");

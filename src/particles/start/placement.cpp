@@ -109,8 +109,9 @@ bool suits_random_placement(const Group& group, const StartRecipe& recipe) {
 }
 
 void report_method(const Group& group, Placement method, const StartRecipe& recipe, StartReport& report) {
-  for (const std::size_t index : group)
-    report.placements[index] = method == Placement::random ? "random" : method == Placement::grow ? "grow" : "lattice";
+  const char* disordered = method == Placement::random ? "random" : "grow";
+  const bool is_disordered = method == Placement::random || method == Placement::grow;
+  for (const std::size_t index : group) report.placements[index] = is_disordered ? disordered : "lattice";
   const SpeciesRecipe& kind = recipe.species[group.front()];
   if (method == Placement::lattice && kind.placement == Placement::automatic && is_mixed(group, recipe)) {
     report.notes.push_back(kind.origin +

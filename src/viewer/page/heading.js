@@ -58,7 +58,8 @@ export function showHeading(data) {
   const notes = failures.map(
     (/** @type {{member: number, reason: string}} */ { member, reason }) => `Member ${member} failed: ${reason}.`,
   );
-  for (const note of [...data.notes, ...(data.summary.notes ?? []), ...notes]) byId("notes").append(element("li", {}, note));
+  for (const note of [...data.notes, ...(data.summary.notes ?? []), ...notes])
+    byId("notes").append(element("li", {}, note));
   byId("footer").append(element("p", {}, keysOf(data)));
   if (data.config)
     byId("footer").append(element("details", {}, element("summary", {}, "Scenario"), element("pre", {}, data.config)));
