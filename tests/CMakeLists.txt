@@ -20,6 +20,7 @@ add_executable(carom_tests
   io/start_file_test.cpp
   numerics/numerics_test.cpp
   numerics/polynomial_test.cpp
+  numerics/series_test.cpp
   particles/awkward_starts_test.cpp
   particles/driven_test.cpp
   particles/key_sort_test.cpp
@@ -64,7 +65,8 @@ set(CAROM_TEST_PYTHON "" CACHE FILEPATH "A Python with tests/requirements.txt, f
 if(CAROM_TEST_PYTHON)
   set(pytest ${CAROM_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider)
   set(crash_tests ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_crashes.py)
-  add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/cli --ignore=${crash_tests})
+  set(default_tests ${CMAKE_CURRENT_SOURCE_DIR}/cli/defaults)
+  add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/cli --ignore=${crash_tests} --ignore=${default_tests})
   set_tests_properties(cli PROPERTIES COST 2 ENVIRONMENT
                        "CAROM=$<TARGET_FILE:carom_cli>;CAROM_SANITIZE=${CAROM_SANITIZE};CAROM_HAS_MPI=${MPI_FOUND}")
   if(CAROM_BUILD_PYTHON)
@@ -76,7 +78,9 @@ if(CAROM_TEST_PYTHON)
   endif()
   if(NOT CAROM_SANITIZE)
     add_test(NAME browser COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+    add_test(NAME defaults COMMAND ${pytest} ${default_tests})
+    set_tests_properties(defaults PROPERTIES COST 3)
     add_test(NAME crashes COMMAND ${pytest} ${crash_tests})
-    set_tests_properties(browser crashes PROPERTIES ENVIRONMENT "CAROM=$<TARGET_FILE:carom_cli>")
+    set_tests_properties(browser crashes defaults PROPERTIES ENVIRONMENT "CAROM=$<TARGET_FILE:carom_cli>")
   endif()
 endif()

@@ -38,8 +38,17 @@ class Carom:
     def json(self, *arguments, settings=None):
         return json.loads(self(*arguments, "--json", settings=settings).stdout)
 
-    def start(self, *arguments, settings=None):
-        return subprocess.Popen(self.command(*arguments, settings=settings), cwd=self.folder, stdout=subprocess.DEVNULL)
+    def summary(self, text, settings=None):
+        """Of a run of this scenario."""
+        return self.json("run", self.write(text), settings=settings)
+
+    def results(self, text, settings=None):
+        """The datasets of a run of this scenario."""
+        return self.datasets(self.summary(text, settings)["output"])
+
+    def start(self, *arguments, settings=None, **options):
+        command = self.command(*arguments, settings=settings)
+        return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL, **options)
 
     def write(self, text, name="case.toml"):
         (self.folder / name).write_text(text)

@@ -7,6 +7,7 @@ import xarray as xr
 
 MIXTURE = """
 t_end = 16
+measure_from = 0
 box = { size = [22, 18], boundary = "periodic" }
 species = [{ name = "light", count = 90 }, { name = "heavy", count = 20, radius = 0.9, mass = 5 }]
 output.frame_interval = 0.25

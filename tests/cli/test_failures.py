@@ -58,7 +58,8 @@ def test_a_result_is_replaced_only_with_force_and_only_by_a_run_that_starts(caro
     assert [carom.json("run", "gas.toml")["output"] for _ in range(2)] == ["gas.h5md", "gas-2.h5md"]
     result = carom.folder / "gas.h5md"
     before = result.read_bytes()
-    assert before == (carom.folder / "gas-2.h5md").read_bytes()
+    # HDF5 1.10 stamps the root group with the time whatever it is told, so the bytes may differ.
+    carom.assert_same_results("gas.h5md", "gas-2.h5md")
     assert "--force" in carom("run", "gas.toml", "-o", "gas.h5md", status=2).stderr
     carom("run", "gas.toml", "-o", "gas.h5md", "--force", settings={"box.packing_fraction": 0.95}, status=2)
     assert result.read_bytes() == before

@@ -112,3 +112,12 @@ def test_one_member_keeps_its_trajectory_and_events(carom):
 def test_bad_parameters_get_status_2(carom, model, setting, expected):
     assert expected in carom("run", model, "--set", setting, status=2).stderr
     assert carom.files() == ["gas.toml"]
+
+
+@pytest.mark.parametrize("alpha0", [1e-20, 1e-170, 1e-295])
+def test_a_tiny_swing_is_harmonic(carom, alpha0):
+    settings = {"alpha0": alpha0, "mu": 0, "t_end": 10}
+    linear = carom.json("run", "pendulum", settings={**settings, "alpha0": 1e-7})["final"]["alpha"] / 1e-7
+    assert carom.json("run", "pendulum", settings=settings)["final"]["alpha"] / alpha0 == pytest.approx(
+        linear, rel=1e-7
+    )

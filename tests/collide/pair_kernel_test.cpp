@@ -63,13 +63,14 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
 TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
   Space space = generated_space();
   space.restitution = GENERATE(1.0, 0.6, 0.0);
-  space.collapse_time = 0.3;
+  (GENERATE(true, false) ? space.collapse_time : space.elastic_speed) = 0.3;
   RandomStream random(3, Purpose::position, 0);
   for (std::size_t count = 1; count <= CollidingPairs::capacity; count += 3) {
     const std::vector<Flight> before = draw_pairs(random, count, space);
     std::vector<Flight> expected = before;
     CollidingPairs pairs;
     std::vector<double> virial(count);
+    std::vector<double> heat(count);
     std::int64_t guarded = 0;
     for (std::size_t k = 0; k < count; ++k) {
       Flight& a = expected[2 * k];
@@ -82,6 +83,7 @@ TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
       const PairImpulse impulse =
           collide(a, pairs.mass_a[k], b, pairs.mass_b[k], pairs.contact_factor[k], time, shift, space);
       virial[k] = impulse.separation[0] * impulse.separation[0] * impulse.strength;
+      heat[k] = impulse.heat;
       guarded += impulse.guarded ? 1 : 0;
     }
     for (const PairKernel& kernel : pair_kernels(space.dimensions)) {
@@ -95,6 +97,7 @@ TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
       CHECK(kernel.collide_pairs(pairs, count, space) == guarded);
       REQUIRE(std::ranges::equal(flights, expected, are_the_same));
       REQUIRE(pairs.virial_count == count);
+      if (space.pairs_change_energy()) CHECK(std::ranges::equal(std::span(pairs.heat).first(count), heat));
       for (std::size_t k = 0; k < count; ++k) CHECK_THAT(pairs.virial[0][k], WithinRel(virial[k], 1e-15));
     }
   }

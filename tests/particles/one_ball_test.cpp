@@ -63,9 +63,11 @@ TEST_CASE("an inelastic ball comes to rest on time, and then hops", "[one-ball]"
   system.obstacles = {
       GENERATE(Obstacle{Plane{{0, 5}, {0, 2}}}, Obstacle{Segment{{5, 5}, {15, 5}}}, Obstacle{FixedBall{{10, 3}, 2}})};
   system.conditions.collisions.wall_restitution = 0.5;
+  (GENERATE(true, false) ? system.conditions.collisions.collapse_time : system.conditions.collisions.elastic_speed) =
+      1e-3;
   Simulation ball(system);
   const std::vector<Event> events = events_until(ball, 10);
-  const auto resting = std::ranges::find_if(events, [](const Event& event) { return event.velocity[0][1] < 1e-3; });
+  const auto resting = std::ranges::find_if(events, [](const Event& event) { return event.velocity[0][1] <= 1e-3; });
   REQUIRE(resting != events.end());
   CHECK(resting->time == Approx(3 * std::numbers::sqrt2).epsilon(0).margin(4e-3));
   CHECK(static_cast<double>(events.end() - resting) <= 1.001 * (10 - resting->time) / 1e-3);
@@ -110,7 +112,7 @@ TEST_CASE("a ball on a vibrating floor keeps the period-one orbit", "[one-ball]"
 
 TEST_CASE("a plastic ball rides a floor that is shaken gently, also while the shaking changes", "[one-ball]") {
   ParticleSystem system = ball_in_room({10, 0.5}, {}, 1);
-  system.conditions.collisions.wall_restitution = 0;
+  system.conditions.collisions = {.wall_restitution = 0, .elastic_speed = 1e-3};
   system.conditions.walls[floor_wall] = {.amplitude = 0.3, .frequency = 0.125};
   Simulation ball(system);
   const auto height_at = [&](double time) {

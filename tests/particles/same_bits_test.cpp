@@ -8,6 +8,7 @@
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random_cases.hpp"
+#include "support/systems.hpp"
 
 namespace carom::test {
 namespace {
@@ -130,6 +131,23 @@ TEST_CASE("a burst that no window can hold is left to strict order, with the sam
   CHECK(run_frames(motion, row.t_end, 1) == expected);
   CHECK(motion.diagnostics().strict_stretches > 0);
   CHECK(motion.diagnostics().windows > 0);
+}
+
+TEST_CASE("the schedulers agree on where a wedge cuts an epoch short", "[same-bits]") {
+  // Three balls fall into a box that they just fill, and each share of the guard is exhausted in turn.
+  const RandomCase wedge{.system = system_of(R"(box = { size = [3, 9], boundary = "walls", gravity = [0, -1] }
+      species = { positions = [[0.5, 0.5], [2.5, 0.5], [1.5, 1.5], [1.4, 2.6]], temperature = 0 }
+      collisions = { restitution = 0.3, wall_restitution = 0.3 })"),
+                         .t_end = 4};
+  std::vector<Event> log;
+  const Outcome expected = reference_outcome(wedge, 1, log);
+  CHECK(expected.guarded_collisions > 2048 * 8);
+  State state = wedge.start();
+  advance_all_pairs(state, wedge.t_end);
+  CHECK(Outcome(state) == expected);
+  Diagnostics total;
+  check_tiled(wedge, 1, expected, log, total);
+  CHECK(total.strict_stretches > 0);
 }
 
 TEST_CASE("tiles really run at the same time", "[same-bits]") {

@@ -172,7 +172,10 @@ TEST_CASE("a start file's values stand unless the scenario gives its own", "[sce
   CHECK(particles[2].velocity == Vec3{3, 0, 0});
   CHECK(particles[2].radius == 1);
   CHECK(particles[2].mass == 2 * std::numbers::pi);
-  CHECK(scenario.with("start.replicate", "[2, 1]").particle_system().particles[5].velocity == Vec3{3, 0, 0});
+  const Scenario copied = scenario.with("start.replicate", "[2, 1]");
+  CHECK_THAT(refusal(copied), says("all would move alike. Set start.temperature = "));
+  particles = copied.with("start.temperature", "2").particle_system().particles;
+  CHECK(particles[5].velocity != particles[2].velocity);
 
   CHECK_THAT(refusal(tables.with("species.0.name", "tiny")), says(R"(start.csv:3: species is "small"; use a name)"));
   CHECK_THAT(refusal(tables.with("species.1.count", "5")), says("has 2 rows of this species"));
