@@ -107,3 +107,25 @@ def test_an_ensemble_that_is_being_extended_survives(carom, fault, stride):
         with h5py.File(carom.folder / "out" / "a.h5") as file:
             np.testing.assert_array_equal(file["events/time"], events)
         assert os.listdir(carom.folder / "out") == ["a.h5"]
+
+
+def test_a_longer_ensemble_that_is_killed_leaves_one_whole_run_of_members(carom):
+    name = carom.write(
+        "t_end = 1\nbox.size = [4, 4]\nspecies.count = 2\noutput = { frame_interval = 0, fields = [] }\n"
+        "ensemble = { replicas = 2, member_files = true }"
+    )
+    (carom.folder / "out").mkdir()
+    carom("run", name, "-o", "out/a.h5")
+    arguments = ["run", name, "-o", "out/a.h5", "--resume", "--threads", 1, "--set", "t_end=2"]
+
+    def ends_of(files):
+        return {carom.json("info", file)["time"] for file in files}
+
+    for _ in faulty_runs(carom, arguments, "KILL_AT", stride=7):
+        info = carom.json("info", "out/a.h5")
+        assert info["complete"]
+        if "t_end = 1" in info["config"]:
+            assert ends_of(carom.folder.glob("out/a.h5.members/*")) == {1}
+        carom(*arguments)
+        assert ends_of(carom.folder.glob("out/a.h5.members/*")) == {2}
+        assert sorted(os.listdir(carom.folder / "out")) == ["a.h5", "a.h5.members"]

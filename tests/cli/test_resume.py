@@ -38,7 +38,7 @@ def run_in_steps(carom, *arguments, settings=None):
     raise AssertionError("the run makes no progress")
 
 
-@pytest.mark.parametrize("course", ["t_end = 2\nmeasure_from = 0.5", STAGES])
+@pytest.mark.parametrize("course", ["t_end = 2\nmeasure_from = 0.5", "t_end = 2", STAGES])
 def test_a_run_that_is_stopped_again_and_again_has_the_same_bits(carom, course):
     name = carom.write(course + RICH)
     whole = carom.json("run", name, "-o", "whole.h5md")
@@ -214,3 +214,37 @@ def test_an_ensemble_resumes_and_takes_more_replicas_without_redoing_members(car
         file["y"][2, 499] = 123
     carom("run", name, "-o", "marked.h5", "--resume", settings=more)
     assert carom.datasets("marked.h5")["y"][2, 499] == 123
+
+
+def test_a_finished_ensemble_stays_whole_until_a_longer_one_is(carom):
+    name = carom.write(
+        "t_end = 1\nbox.packing_fraction = 0.3\nspecies.count = 30\nensemble = { replicas = 3, member_files = true }"
+    )
+    arguments, longer = [name, "-o", "a.h5"], {"t_end": 3}
+    finished = carom.json("run", *arguments)
+
+    def contents():
+        return [path.read_bytes() for path in [carom.folder / "a.h5", *sorted(carom.folder.glob("a.h5.members/*"))]]
+
+    before = contents()
+    while carom.json("info", "a.h5").get("successor", {}).get("members_committed", 0) < 1:
+        carom("run", *arguments, "--resume", "--max-seconds", 0, "--threads", 1, settings=longer, status=75)
+    info = carom.json("info", "a.h5")
+    assert (info["complete"], info["state_hash"]) == (True, finished["state_hash"])
+    assert carom.json("run", *arguments, "--resume")["state_hash"] == finished["state_hash"]
+    assert contents() == before
+
+    carom("run", *arguments, "--resume", settings=longer)
+    carom("run", name, "-o", "whole.h5", settings=longer)
+    for part in ("", *(f".members/{member:06}.h5md" for member in range(3))):
+        carom.assert_same_results(f"a.h5{part}", f"whole.h5{part}")
+    assert not (carom.folder / "a.h5.parts").exists()
+
+
+def test_a_finished_ensemble_keeps_its_statistics_while_replicas_are_added(carom):
+    arguments = ["run", "gas.toml", "-o", "a.h5", "--resume", "--threads", 1]
+    carom(*arguments, settings={"ensemble.replicas": 2, "t_end": 0.1})
+    before = (carom.folder / "a.h5").read_bytes()
+    while carom.json("info", "a.h5").get("successor", {}).get("members_committed", 0) < 3:
+        carom(*arguments, "--max-seconds", 0, settings={"ensemble.replicas": 50, "t_end": 0.1}, status=75)
+        assert (carom.folder / "a.h5").read_bytes() == before
