@@ -106,7 +106,8 @@ def test_balls_that_have_settled_can_grow(client_of):
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        ("shaken", {"t_end": 1, "measure_from": 0, "species.0.radius": "{lognormal = [-0.7, 0.1]}"}),
+        # The floor is at its rest position then.
+        ("shaken", {"t_end": 2.5, "measure_from": 0, "species.0.radius": "{lognormal = [-0.7, 0.1]}"}),
         ("cooling", {"species.0.count": 200, "stage.1.duration": 2, "start.replicate": "[2, 1]"}),
         ("jamming", {}),
         ("cradle", {}),

@@ -236,3 +236,20 @@ def test_bad_input_is_refused_and_changes_no_file(carom):
     assert "price.html" in carom("view", "price.html", "-o", "other.html", status=2).stderr
     assert sorted(path.name for path in Path().iterdir()) == ["price.h5", "price.html"]
     assert Path("price.html").read_text() == "mine"
+
+
+def test_a_displaced_wall_is_drawn_where_it_is(show, page):
+    Path("piston.toml").write_text("""t_end = 1
+        box = { size = [20, 10], boundary = "walls" }
+        species = [{ positions = [[2, 5]], temperature = 0 }]
+        wall = [{ side = "x+", amplitude = -10, frequency = 0.25 }]""")
+    show("piston.toml")
+
+    def width_of_box(frame):
+        page.set("#scrub", frame)
+        assert page.time == pytest.approx(frame / 100)
+        pixels = page.pixels()
+        row = pixels[len(pixels) // 3]
+        return np.ptp(np.nonzero((row != row[0]).any(axis=1))[0])
+
+    assert width_of_box(100) / width_of_box(0) == pytest.approx(0.5, abs=0.02)

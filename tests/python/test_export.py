@@ -117,6 +117,7 @@ def test_vtk_reads_the_sidecar_from_another_folder(run):
 def test_freud_finds_the_same_pair_distribution(dimensions):
     scenario = {
         "t_end": 5,
+        "measure_from": 0,
         "box": {"dimensions": dimensions, "packing_fraction": 0.4},
         "species": {"count": 800},
         "output": {"frame_interval": 0.5},

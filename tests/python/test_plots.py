@@ -91,3 +91,13 @@ def test_an_mp4_has_the_chosen_frames():
     film = carom.plot.animate(carom.run(MIXTURE), "balls.mp4")
     probe = subprocess.run(["ffprobe", "-show_streams", "-of", "json", film], capture_output=True, check=True)
     assert json.loads(probe.stdout)["streams"][0]["nb_frames"] == "5"
+
+
+def test_a_snapshot_has_a_displaced_wall_where_it_is():
+    run = carom.run(
+        GAS, set={"t_end": 1, "box.boundary": "walls", "wall": [{"side": "x+", "amplitude": 3, "frequency": 0.25}]}
+    )
+    ax = carom.plot.snapshot(run)
+    assert run.bounds[-1, 1, 0] == pytest.approx(run.box_size[0] + 3)
+    assert ax.spines["right"].get_position() == ("data", run.bounds[-1, 1, 0])
+    assert ax.get_xlim()[1] >= run.bounds[-1, 1, 0]

@@ -275,3 +275,14 @@ def test_a_missing_library_is_named_with_its_package():
     core.write_bytes(core.read_bytes().replace(b"libtbb.so.", b"libtbb.no."))
     done = subprocess.run([sys.executable, "-c", "import carom"], capture_output=True, text=True)
     assert "Install libtbb-dev" in done.stderr
+
+
+def test_load_shows_a_finished_ensemble_while_a_longer_one_is_under_way():
+    Path("case.toml").write_text(
+        "t_end = 1\nbox.packing_fraction = 0.3\nspecies.count = 30\nensemble = { replicas = 2, member_files = true }"
+    )
+    carom.run("case.toml", "a.h5")
+    command("run", "case.toml", "-o", "a.h5", "--resume", "--set", "t_end=9", "--max-seconds", 0, status=75)
+    members = carom.load("a.h5")
+    assert (members.attrs["complete"], list(members.time.values)) == (1, [1, 1])
+    assert carom.load("a.h5", member=0).times[-1] == 1

@@ -143,3 +143,26 @@ def test_threads_take_turns():
     for thread in threads:
         thread.join()
     assert simulation.summary["state_hash"] == carom.run(GAS).summary["state_hash"]
+
+
+def test_the_guard_follows_velocities_that_are_set():
+    pair = carom.Simulation(
+        TABLE, set={"collisions.restitution": 0.5}, positions=[[2, 5], [4, 5]], velocities=[[0, 1e6], [0, 1e6]]
+    )
+    for speed in (1e-9, 1e5):
+        pair.set_state(positions=[[2, 5], [4, 5]])
+        pair.velocities = [[speed, 0], [0, 0]]
+        pair.advance(2 / speed)
+        np.testing.assert_allclose(pair.velocities[:, 0] / speed, [0.25, 0.75])
+
+
+def test_a_displaced_wall_stays_where_it_is_when_positions_are_set():
+    piston = {"wall": [{"side": "x+", "amplitude": -4, "frequency": 0.25}]}
+    table = carom.Simulation(TABLE | piston, positions=[[2, 5]], velocities=[[0, 0]])
+    table.advance(1)
+    with pytest.raises(carom.InputError, match="outside the box"):
+        table.positions = [[8, 5]]
+    table.positions = [[3, 5]]
+    np.testing.assert_allclose(table.bounds, [[0, 0], [6, 10]])
+    table.advance(1)
+    np.testing.assert_allclose(table.bounds, [[0, 0], [10, 10]])
