@@ -10,9 +10,7 @@ int main() {
   )");
   carom::Simulation simulation(disks.particle_system());
 
-  simulation.advance_to(20);  // Melts the lattice.
-  simulation.restart_averages();
-  simulation.advance_to(300);
+  simulation.advance_to(300);  // The averages leave out the time in which the lattice melts.
 
   const carom::Estimate z = simulation.averages().compressibility.value();
   std::cout << "Z = " << z.mean << " +- " << z.error.value() << '\n';
