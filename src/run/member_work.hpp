@@ -32,8 +32,8 @@ struct MemberWork {
                                                                 const std::function<bool()>& should_stop) const;
 
   void transfer(Archive& archive) {
-    archive(config, defaults, members.first, members.stride, members.count, block_size, stock, member_folder, checkpoint_folder,
-            resumes);
+    archive(config, defaults, members.first, members.stride, members.count, block_size, stock, member_folder,
+            checkpoint_folder, resumes);
   }
 };
 

@@ -38,7 +38,10 @@ double stand_in(const SweptKey& swept) {
 }  // namespace
 
 EnsemblePlan::EnsemblePlan(const Scenario::Document& document)
-    : model_(model_of(document.root)), defaults_(document.defaults), keys_(keys_of_model(model_)), tree_(document.root) {
+    : model_(model_of(document.root)),
+      defaults_(document.defaults),
+      keys_(keys_of_model(model_)),
+      tree_(document.root) {
   if (Value* ensemble = tree_.find("ensemble")) {
     conform_member(*ensemble, keys_, *find_key(keys_, "ensemble"), "ensemble");
     read_sweeps(*ensemble, document.folder());
@@ -162,7 +165,8 @@ std::vector<std::uint64_t> EnsemblePlan::sample() const {
 }
 
 EnsembleLayout EnsemblePlan::layout() const {
-  EnsembleLayout layout{.model = model_, .defaults = defaults_, .last_axis_is_replica = has_replica_axis_, .replicas = replicas_};
+  EnsembleLayout layout{
+      .model = model_, .defaults = defaults_, .last_axis_is_replica = has_replica_axis_, .replicas = replicas_};
   Hasher table;
   for (const SweptKey& swept : swept_) {
     if (swept.source != Source::table) continue;
