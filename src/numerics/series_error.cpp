@@ -81,9 +81,10 @@ SeriesFit fit_series(std::span<const double> values, double variance) {
   std::vector<double> weights = hypotheses.weights;
   std::vector<double> log_variances = hypotheses.log_variances;
 
-  // Where blocks are much longer than the memory, the variance tells nothing, and the fit above stands.
+  // Where blocks are much longer than the memory, the variance tells nothing, and the fit above stands. This gets as
+  // much of the prior as all other hypotheses together; with less, white noise now and then passes for a long memory.
   exponents.push_back(half_count * (portable_log(fit.scatter / variance) + 1));
-  weights.push_back(4);
+  weights.push_back(static_cast<double>(weights.size()));
   log_variances.push_back(portable_log(fit.variance_of_mean / variance));
   const double least = std::ranges::min(exponents);
   for (std::size_t k = 0; k < weights.size(); ++k) weights[k] *= portable_exp(least - exponents[k]);
