@@ -93,11 +93,16 @@ ResultContents read_result_contents(const std::filesystem::path& path) {
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
     throw InputError(fmt::format("there is no file {}; name a result of carom run", path.string()));
   }
-  try {
-    const hdf5::Lock lock;
-    return read_contents(path.string());
-  } catch (const hdf5::Error& error) {
-    throw InputError(fmt::format("{} is damaged, or is not a result of carom run: {}", path.string(), error.what()));
+  // HDF5 takes a file for truncated if a run extends it between HDF5's look at its size and that at its header.
+  for (int tries_left = 5;; --tries_left) {
+    const std::uintmax_t size = std::filesystem::file_size(path);
+    try {
+      const hdf5::Lock lock;
+      return read_contents(path.string());
+    } catch (const hdf5::Error& error) {
+      if (tries_left > 0 && std::filesystem::file_size(path) != size) continue;
+      throw InputError(fmt::format("{} is damaged, or is not a result of carom run: {}", path.string(), error.what()));
+    }
   }
 }
 
