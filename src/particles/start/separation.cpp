@@ -85,7 +85,8 @@ class Separation {
   /// `outward` is a unit vector.
   void push(std::uint32_t id, const Vec3& outward, double distance, double contact, double margin) {
     const double depth = contact * (1 + margin) - distance;
-    if (depth <= 0) return;
+    // What rounding leaves of a push that has done its work must not let the ball coast on.
+    if (depth <= contact * margin / 1024) return;
     pushes_[id] = pushes_[id] + outward * depth;
     ++contacts_[id];
     energy += depth * depth / (contact * contact);
