@@ -54,7 +54,7 @@ def test_nothing_falls_in_step_with_a_rescaling(carom):
     text = """t_end = 200
         measure_from = 0
         collisions.restitution = 0.7
-        thermostat = { kind = "rescale", rate = 0.5 }
+        thermostat = { kind = "rescale", rate = 0.125 }
         output = { frame_interval = 0.00731, fields = [] }
         analysis.speeds = {}"""
     summary = carom.summary(PERIODIC + text)
