@@ -55,9 +55,10 @@ void EnsembleSummary::add(const MemberBlock& block, std::uint64_t hash) {
     first_failures_.push_back({failure.member, failure.reason.substr(0, 500)});
   }
   for (GapCount& gap : gaps_) {
-    for (std::size_t member = 0; member < block.status.size(); ++member)
-      gap.members +=
-          std::isnan(block.columns[gap.column][member]) && !std::isnan(block.columns[gap.beside][member]) ? 1 : 0;
+    for (std::size_t member = 0; member < block.status.size(); ++member) {
+      if (std::isnan(block.columns[gap.column][member]) && !std::isnan(block.columns[gap.beside][member]))
+        ++gap.members;
+    }
   }
   if (source_.layout.members() > 1) return;
   only_ = {.event_times = block.event_times, .event_kinds = block.event_kinds};
@@ -75,9 +76,9 @@ Json EnsembleSummary::json() const {
     json["failures"].push_back({{"member", failure.member}, {"reason", failure.reason}});
   }
   for (const GapCount& gap : gaps_) {
-    if (gap.members > 0)
-      json["notes"].push_back(
-          fmt::format("{} of the {} members have {}", gap.members, source_.layout.members(), gap.meaning));
+    if (gap.members == 0) continue;
+    json["notes"].push_back(
+        fmt::format("{} of the {} members have {}", gap.members, source_.layout.members(), gap.meaning));
   }
   if (source_.layout.members() == 1) add_only_member(json);
   return json;

@@ -65,9 +65,10 @@ void ParticleCourse::transfer(Archive& archive) {
   } else {
     SimulationArchive::save(*simulation_, archive);
   }
-  for (const auto& analysis : analyses_)
+  for (const auto& analysis : analyses_) {
     archive.section("analysis", Analysis::archive_version,
                     [&](std::uint32_t version) { analysis->transfer(archive, version); });
+  }
 }
 
 void ParticleCourse::save_to(const std::filesystem::path& checkpoint) {
@@ -219,7 +220,7 @@ double ParticleCourse::next_pause(const Stage& stage, std::span<const Duty> duti
   return next;
 }
 
-bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
+std::vector<ParticleCourse::Duty> ParticleCourse::open_stage(const Stage& stage) {
   simulation_->on_events({});
   if (stage.logs_events && record_)
     simulation_->on_events([this](std::span<const Event> events) { record_->write_events(events); });
@@ -230,18 +231,30 @@ bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
   std::vector<Duty> duties = duties_of(stage);
   resumes_stage_ = false;
   start_timing();
+  return duties;
+}
 
+void ParticleCourse::close_stage(const Stage& stage) {
+  if (!record_) return;
+  record_->write_frame(stage_);
+  if (!stage.tracked_species.empty()) record_->write_track();
+}
+
+bool ParticleCourse::checkpoint_is_due(const Stage& stage) const {
+  return stage.checkpoint_seconds > 0 && since_checkpoint_.seconds() >= stage.checkpoint_seconds;
+}
+
+bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
+  std::vector<Duty> duties = open_stage(stage);
   bool stops = false;
   const auto goes_on = [&] { return stage.growth.rate == 0 || simulation_->is_growing(); };
-  const auto checkpoint_is_due = [&] {
-    return stops || (stage.checkpoint_seconds > 0 && since_checkpoint_.seconds() >= stage.checkpoint_seconds);
-  };
+  const auto must_save = [&] { return stops || checkpoint_is_due(stage); };
   const auto is_unstopped = [&] {
     if (record_) record_->commit_if_due();
     stops = !hooks.on_step() || stops;
     return !stops;
   };
-  const auto proceed = [&] { return is_unstopped() && goes_on() && !checkpoint_is_due(); };
+  const auto proceed = [&] { return is_unstopped() && goes_on() && !must_save(); };
   // A longer run could go on from here, so the finished file keeps a checkpoint of this instant.
   double keeps_checkpoint_at = record_ && layout_.checkpoint_bytes > 0 ? last_shared_time(stage) : never;
   for (;;) {
@@ -249,21 +262,19 @@ bool ParticleCourse::run_stage(const Stage& stage, const Hooks& hooks) {
     if (goes_on()) simulation_->advance_to(std::clamp(next, simulation_->time(), 1e300), proceed);
     const double now = simulation_->time();
     do_due(duties);
-    bool is_interrupted = !take_due_samples(is_unstopped);
+    const bool is_interrupted = !take_due_samples(is_unstopped);
     if (!is_interrupted && now >= stage_start_ + keeps_checkpoint_at) {
       record_->keep_checkpoint([&](Archive& archive) { transfer(archive); });
       keeps_checkpoint_at = never;
     }
-    if (!is_interrupted && (now >= stage_start_ + stage.duration || !goes_on())) {
-      if (take_last_samples(is_unstopped)) break;
-      is_interrupted = true;
-    }
-    if (!is_interrupted && (!checkpoint_is_due() || now >= stage_start_ + last_shared_time(stage))) continue;
+    const bool is_over = now >= stage_start_ + stage.duration || !goes_on();
+    if (!is_interrupted && is_over && take_last_samples(is_unstopped)) break;
+    const bool may_go_on = !must_save() || now >= stage_start_ + last_shared_time(stage);
+    if (!is_interrupted && !is_over && may_go_on) continue;
     save_to(hooks.checkpoint);
     if (stops) return false;
   }
-  if (record_) record_->write_frame(stage_);
-  if (record_ && !stage.tracked_species.empty()) record_->write_track();
+  close_stage(stage);
   return true;
 }
 

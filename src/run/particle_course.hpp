@@ -68,7 +68,10 @@ class ParticleCourse {
   std::vector<Duty> duties_of(const Stage& stage);
   void skip_past(Duty& duty) const;
   void do_due(std::vector<Duty>& duties) const;
+  std::vector<Duty> open_stage(const Stage& stage);
   bool run_stage(const Stage& stage, const Hooks& hooks);
+  void close_stage(const Stage& stage);
+  [[nodiscard]] bool checkpoint_is_due(const Stage& stage) const;
   void start_timing();
 
   /// Since the stage's start.

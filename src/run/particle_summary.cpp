@@ -195,9 +195,10 @@ std::string summary_text(const Json& summary) {
   text += report_line("kinetic energy", fmt::format("{:.8g}", real("kinetic_energy")));
   if (!summary.at("energy_drift").is_null())
     text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
-  if (is_known(summary, "final_compressibility"))
+  if (is_known(summary, "final_compressibility")) {
     text += report_line("final Z",
                         fmt::format("{:.3g}, the compressibility as growth ended", real("final_compressibility")));
+  }
   text += averages_text(summary);
   if (!summary.at("diffusion").is_null()) text += report_line("diffusion", fmt::format("{:.4g}", real("diffusion")));
   return text + report_line("state hash", summary.at("state_hash").get<std::string>());

@@ -59,9 +59,10 @@ void add_particle_run(const std::vector<RunPart>& parts, Json& data) {
   packer.describe(trajectory.species_names(), read_obstacle_rows(hdf5::open(file, "parameters")), data);
 
   Json frames = Json::array();
-  for (const std::uint64_t frame : frames_to_show(trajectory, packer, data["notes"]))
+  for (const std::uint64_t frame : frames_to_show(trajectory, packer, data["notes"])) {
     frames.push_back(packer.pack(trajectory.time(frame), trajectory.bounds(frame), trajectory.has("velocity", frame),
                                  reader_of(frame)));
+  }
   data["frames"] = std::move(frames);
   add_tables(parts, trajectory.species_names().size(), data);
 }
