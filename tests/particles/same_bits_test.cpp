@@ -134,9 +134,9 @@ TEST_CASE("a burst that no window can hold is left to strict order, with the sam
 }
 
 TEST_CASE("the schedulers agree on where a wedge cuts an epoch short", "[same-bits]") {
-  // Three balls fall into a box that they just fill, and each share of the guard is exhausted in turn.
-  const RandomCase wedge{.system = system_of(R"(box = { size = [3, 9], boundary = "walls", gravity = [0, -1] }
-      species = { positions = [[0.5, 0.5], [2.5, 0.5], [1.5, 1.5], [1.4, 2.6]], temperature = 0 }
+  // A ball falls between two others, in a box that is a little too narrow for a row of three.
+  const RandomCase wedge{.system = system_of(R"(box = { size = [2.99, 9], boundary = "walls", gravity = [0, -1] }
+      species = { positions = [[0.5, 0.5], [2.49, 0.5], [1.5, 1.5], [1.4, 2.6]], temperature = 0 }
       collisions = { restitution = 0.3, wall_restitution = 0.3 })"),
                          .t_end = 4};
   std::vector<Event> log;
