@@ -59,7 +59,7 @@ Bounds mean_bounds(double from, double to, const Space& space) {
     // The mean of a sine is its value in the middle, times sin(x) / x of half the angle that it turns through.
     const double angle = angular_frequency(space.walls[wall]) * (to - from) / 2;
     const double share = angle > 0 ? sine_and_cosine(angle).sine / angle : 1;
-    (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)] +=
+    place_of_wall(wall, bounds) +=
         space.walls[wall].rest + inward_sign(wall) * wall_motion(wall, (from + to) / 2, space).offset * share;
   }
   return bounds;

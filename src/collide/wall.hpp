@@ -16,6 +16,10 @@ inline int axis_of(int wall) { return wall / 2; }
 /// The direction, along its axis, in which a wall pushes.
 inline double inward_sign(int wall) { return wall % 2 == 0 ? 1.0 : -1.0; }
 
+inline double& place_of_wall(int wall, Bounds& bounds) {
+  return (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)];
+}
+
 /// From the particle's surface to the wall's rest position, at the start of its flight.
 inline double gap_to_wall(const Flight& flight, int wall, const Space& space) {
   const double coordinate = flight.position[axis_of(wall)] - space.walls[wall].rest;
@@ -44,9 +48,9 @@ Bounds bounds_at(double time, const Space& space);
 /// Where they are on average between two times.
 Bounds mean_bounds(double from, double to, const Space& space);
 
-inline bool has_moving_walls(const Space& space) {
-  return std::ranges::any_of(space.walls, [](const Wall& wall) { return wall.amplitude != 0; });
-}
+inline bool moves(const Wall& wall) { return wall.amplitude != 0 && wall.frequency != 0; }
+
+inline bool has_moving_walls(const Space& space) { return std::ranges::any_of(space.walls, moves); }
 
 struct WallHit {
   double time = never;

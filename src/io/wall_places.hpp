@@ -13,8 +13,4 @@ inline std::string wall_observable(int wall) {
   return std::string("wall_") + axis_names[axis_of(wall)] + (wall % 2 == 0 ? "_min" : "_max");
 }
 
-inline double& place_of_wall(int wall, Bounds& bounds) {
-  return (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)];
-}
-
 }  // namespace carom

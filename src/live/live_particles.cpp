@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "collide/wall.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"

@@ -40,8 +40,6 @@ inline int periodic_axis_count(const Box& box) {
   return static_cast<int>(std::count(box.boundary.begin(), box.boundary.begin() + box.dimensions, Boundary::periodic));
 }
 
-inline bool moves(const Wall& wall) { return wall.amplitude != 0 && wall.frequency != 0; }
-
 /// The box as the collision rules see it, less the conditions and what depends on the particles' sizes.
 Space space_of(const Box& box);
 

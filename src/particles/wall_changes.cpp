@@ -29,7 +29,7 @@ double update_walls(State& state) {
   for (int wall = 0; wall < wall_count; ++wall) {
     WallState& active = state.space.walls[wall];
     Wall wanted = state.conditions.walls[wall];
-    if (wanted.amplitude == 0 || wanted.frequency == 0) wanted = {.temperature = wanted.temperature};
+    if (!moves(wanted)) wanted = {.temperature = wanted.temperature};
     if (static_cast<const Wall&>(active) != wanted) {
       const double half_turns = 2 * active.phase;
       if (std::abs(half_turns - std::round(half_turns)) < 1e-11) {

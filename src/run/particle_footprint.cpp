@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/wall.hpp"
 #include "core/resources.hpp"
 #include "particles/geometry.hpp"
 #include "run/particle_record.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/wall.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/occupied_spacing.hpp"
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "carom/core/error.hpp"
+#include "collide/wall.hpp"
 #include "particles/geometry.hpp"
 #include "particles/growth.hpp"
 #include "scenario/box_reader.hpp"
