@@ -9,11 +9,12 @@
 #include "numerics/series_spectra.hpp"
 
 namespace carom {
-namespace {
 
 double mean_of(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
+
+namespace {
 
 /// Differences below this share of a value are rounding.
 constexpr double rounding_share = 1e-10;

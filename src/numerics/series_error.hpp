@@ -5,6 +5,8 @@
 
 namespace carom {
 
+double mean_of(std::span<const double> values);
+
 /// What the scatter and the correlations of a series say about its mean.
 struct SeriesFit {
   double mean = 0;

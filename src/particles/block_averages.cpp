@@ -54,7 +54,7 @@ std::vector<double> bath_temperatures(const State& state) {
 
 SeriesFit fit_temperature(std::span<const double> values, const State& state) {
   if (bath_temperatures(state).empty()) return fit_series(values);
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  const double mean = mean_of(values);
   return fit_series(values, 2 * mean * mean / (static_cast<double>(state.size()) * state.box.dimensions));
 }
 
@@ -88,7 +88,7 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
 std::vector<Integrals> without_sloshing(Blocks blocks, const Box& box) {
   const auto centred = [&](std::size_t index) {
     Series values = series_of(blocks, [&](const Integrals& part) { return part[index]; });
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    const double mean = mean_of(values);
     for (double& value : values) value -= mean;
     return values;
   };
