@@ -108,6 +108,12 @@ add_library(carom_workflow OBJECT
   export/sink.cpp
   export/text_frames.cpp
   export/xdmf.cpp
+  import/csv.cpp
+  import/gsd.cpp
+  import/h5md.cpp
+  import/lammps_dump.cpp
+  import/start_file.cpp
+  import/xyz.cpp
   io/analysis_writer.cpp
   io/checkpoint.cpp
   io/ensemble_reader.cpp
@@ -126,12 +132,6 @@ add_library(carom_workflow OBJECT
   io/row_series.cpp
   io/run_parts.cpp
   io/segment_merge.cpp
-  io/start_csv.cpp
-  io/start_file.cpp
-  io/start_gsd.cpp
-  io/start_h5md.cpp
-  io/start_lammps.cpp
-  io/start_xyz.cpp
   io/table_column.cpp
   io/text_file.cpp
   io/text_table.cpp

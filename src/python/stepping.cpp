@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "core/stopwatch.hpp"
+#include "import/start_file.hpp"
 #include "io/obstacle_rows.hpp"
-#include "io/start_file.hpp"
 #include "particles/geometry.hpp"
 #include "particles/state_archive.hpp"
 #include "python/bindings.hpp"

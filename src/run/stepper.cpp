@@ -10,7 +10,7 @@
 #include "carom/core/error.hpp"
 #include "collide/contact_table.hpp"
 #include "core/vector_math.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "particles/state_archive.hpp"
 #include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "scenario/setting.hpp"
 
 namespace carom {

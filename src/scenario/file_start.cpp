@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "particles/geometry.hpp"
 #include "scenario/box_reader.hpp"
 #include "scenario/file_species.hpp"

@@ -7,7 +7,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "particles/geometry.hpp"
 #include "particles/start/lattice.hpp"
 #include "scenario/box_reader.hpp"

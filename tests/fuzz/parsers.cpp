@@ -11,7 +11,7 @@
 #include <string>
 
 #include "carom/core/error.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "io/text_file.hpp"
 #include "scenario/document.hpp"
 #include "scenario/ensemble_plan.hpp"

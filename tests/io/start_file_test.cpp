@@ -1,4 +1,4 @@
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "carom/core/error.hpp"
+#include "import/start_file.hpp"
 #include "io/hdf5.hpp"
 #include "io/run_parts.hpp"
-#include "io/start_file.hpp"
 
 namespace carom {
 namespace {

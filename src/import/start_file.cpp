@@ -1,4 +1,4 @@
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 
 #include <fmt/format.h>
 

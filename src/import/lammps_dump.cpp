@@ -6,7 +6,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "io/word_lines.hpp"
 #include "particles/geometry.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "io/start_file.hpp"
+#include "import/start_file.hpp"
 #include "io/word_lines.hpp"
 
 namespace carom {

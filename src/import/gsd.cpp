@@ -7,8 +7,8 @@
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
+#include "import/start_file.hpp"
 #include "io/gsd_layout.hpp"
-#include "io/start_file.hpp"
 
 namespace carom {
 namespace {
