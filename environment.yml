@@ -13,6 +13,7 @@ dependencies:
   - eigen
   - fmt
   - hdf5
+  - icu
   - libhwy
   - nlohmann_json
   - tbb-devel

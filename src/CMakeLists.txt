@@ -191,7 +191,7 @@ add_library(carom_workflow OBJECT
   run/run.cpp
   run/stepper.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
-                                     PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+                                     PRIVATE ICU::uc nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 if(CAROM_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # Guides the fuzzer. The engines go without, since it slows them.

@@ -8,6 +8,7 @@ _PACKAGES = {
     "libtbb": ("libtbb-dev", "tbb"),
     "libfmt": ("libfmt-dev", "fmt"),
     "libhwy": ("libhwy-dev", "libhwy"),
+    "libicu": ("libicu-dev", "icu"),
     "libtomlplusplus": ("libtomlplusplus-dev", "tomlplusplus"),
     "libcpp-httplib": ("libcpp-httplib-dev", "cpp-httplib"),
 }

@@ -10,6 +10,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
+#include "io/text_file.hpp"
 #include "io/typed_number.hpp"
 
 namespace carom {
@@ -104,6 +105,10 @@ std::vector<std::string> assign_species(StartFile& file, const std::string& file
   if (file.species_labels.size() > most_species) {
     throw InputError(fmt::format("{}: the species column has {} different labels; use at most {}", file_name,
                                  file.species_labels.size(), most_species));
+  }
+  if (const auto label = std::ranges::find_if(file.species_labels, is_garbled); label != file.species_labels.end()) {
+    throw InputError(fmt::format("{}: some letters of the species {} cannot be read; save the file as UTF-8", file_name,
+                                 quote(*label)));
   }
   std::vector<std::string> names;
   names.reserve(tables.size());

@@ -9,6 +9,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
+#include "io/text_file.hpp"
 #include "scenario/setting.hpp"
 #include "scenario/toml_reader.hpp"
 
@@ -82,6 +83,8 @@ bool conform_text(Value& value, const Key& key) {
 void conform_table(Value& table, Keys keys, std::string_view path, const std::string& shown);
 
 void conform_one(Value& value, Keys keys, const Key& key, const std::string& shown) {
+  if (const auto* text = value.as<std::string>(); text != nullptr && is_garbled(*text))
+    Setting(value, shown).refuse("some of its letters cannot be read. Save the file as UTF-8");
   bool valid = false;
   switch (key.may_be_drawn && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
     case Key::Type::real:
