@@ -8,6 +8,7 @@ dependencies:
   - cxx-compiler
   - cmake
   - ninja
+  - bzip2
   - cli11
   - cpp-httplib
   - eigen
@@ -16,6 +17,7 @@ dependencies:
   - icu
   - libhwy
   - nlohmann_json
+  - pugixml
   - tbb-devel
   - tomlplusplus
   - zlib # cpp-httplib's CMake file looks for its headers.

@@ -106,14 +106,25 @@ add_library(carom_workflow OBJECT
   export/frame_choice.cpp
   export/gsd.cpp
   export/sink.cpp
-  export/text_frames.cpp
   export/xdmf.cpp
+  export/text_frames.cpp
+  import/counted_frames.cpp
   import/csv.cpp
+  import/dynamo.cpp
+  import/dynamo_ranges.cpp
   import/gsd.cpp
   import/h5md.cpp
+  import/h5md_frame.cpp
+  import/lammps_data.cpp
   import/lammps_dump.cpp
+  import/lammps_outline.cpp
+  import/lammps_styles.cpp
+  import/recognition.cpp
+  import/sph.cpp
   import/start_file.cpp
+  import/type_columns.cpp
   import/xyz.cpp
+  import/xyzd.cpp
   io/analysis_writer.cpp
   io/checkpoint.cpp
   io/ensemble_reader.cpp
@@ -122,6 +133,7 @@ add_library(carom_workflow OBJECT
   io/frame_columns.cpp
   io/h5md_writer.cpp
   io/hdf5.cpp
+  io/name_words.cpp
   io/named_arrays.cpp
   io/obstacle_rows.cpp
   io/record_list.cpp
@@ -144,6 +156,7 @@ add_library(carom_workflow OBJECT
   scenario/conditions_reader.cpp
   scenario/distribution_reader.cpp
   scenario/ensemble_plan.cpp
+  scenario/file_box.cpp
   scenario/file_species.cpp
   scenario/file_start.cpp
   scenario/frame_plan.cpp
@@ -191,7 +204,8 @@ add_library(carom_workflow OBJECT
   run/run.cpp
   run/stepper.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
-                                     PRIVATE ICU::uc nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+                                     PRIVATE BZip2::BZip2 ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml
+                                             tomlplusplus::tomlplusplus)
 
 if(CAROM_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # Guides the fuzzer. The engines go without, since it slows them.

@@ -9,6 +9,8 @@ _PACKAGES = {
     "libfmt": ("libfmt-dev", "fmt"),
     "libhwy": ("libhwy-dev", "libhwy"),
     "libicu": ("libicu-dev", "icu"),
+    "libbz2": ("libbz2-dev", "bzip2"),
+    "libpugixml": ("libpugixml-dev", "pugixml"),
     "libtomlplusplus": ("libtomlplusplus-dev", "tomlplusplus"),
     "libcpp-httplib": ("libcpp-httplib-dev", "cpp-httplib"),
 }

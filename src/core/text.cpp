@@ -72,6 +72,10 @@ std::string quote(std::string_view text) {
   return quoted + (shown < text.size() ? "...\"" : "\"");
 }
 
+bool is_like_formula(std::string_view text) {
+  return trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
+}
+
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {

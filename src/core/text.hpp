@@ -18,6 +18,9 @@ std::optional<std::string> nearest_word(std::string_view word, std::span<const s
 /// Users' text for a message: in quotes, with control characters escaped, and cut if it is long.
 std::string quote(std::string_view text);
 
+/// Whether a spreadsheet would take a cell with this text for a formula.
+bool is_like_formula(std::string_view text);
+
 /// For XML and HTML, inside an element or an attribute.
 std::string escape_markup(std::string_view text);
 

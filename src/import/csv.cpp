@@ -1,16 +1,16 @@
-#include "import/start_file.hpp"
-
+// A table with the columns x, y and perhaps z, velocities, images, radius or diameter, mass and species.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string_view>
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
+#include "import/readers.hpp"
 #include "io/text_table.hpp"
 
 namespace carom {
@@ -20,6 +20,7 @@ using Columns = std::map<std::string, std::size_t, std::less<>>;
 
 constexpr std::array<std::string_view, 3> position_names{"x", "y", "z"};
 constexpr std::array<std::string_view, 3> velocity_names{"vx", "vy", "vz"};
+constexpr std::array<std::string_view, 3> image_names{"ix", "iy", "iz"};
 constexpr std::array<std::string_view, 4> property_names{"radius", "diameter", "mass", "species"};
 
 /// Lower case, without a unit in brackets, spaces or punctuation: "V_x (m/s)" is "vx".
@@ -38,7 +39,7 @@ std::string plain_name(std::string_view heading) {
 
 bool is_known(std::string_view name) {
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
-  return among(position_names) || among(velocity_names) || among(property_names);
+  return among(position_names) || among(velocity_names) || among(image_names) || among(property_names);
 }
 
 /// A column that is ignored should not be one that was meant to be read.
@@ -94,6 +95,18 @@ double read_radius(const TextTable& table, std::size_t row, const Columns& colum
   return half;
 }
 
+std::int32_t read_image(const TextTable& table, std::size_t row, std::size_t column) {
+  const double periods = table.number(row, column);
+  if (periods == std::floor(periods) && std::abs(periods) <= INT32_MAX) return static_cast<std::int32_t>(periods);
+  throw InputError(fmt::format("{}: {} is {}; give a whole number of periods, or rename the column to have it ignored",
+                               table.place(row), table.header()[column], periods));
+}
+
+/// Exports put an apostrophe before text that a spreadsheet would take for a formula.
+std::string_view without_formula_guard(std::string_view cell) {
+  return cell.starts_with('\'') && is_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
 }  // namespace
 
 StartFile read_start_csv(const std::filesystem::path& path) {
@@ -105,8 +118,7 @@ StartFile read_start_csv(const std::filesystem::path& path) {
   StartFile file;
   std::vector<std::string> ignored;
   const Columns columns = find_columns(table, ignored);
-  if (!ignored.empty())
-    file.notes.push_back(fmt::format("{}: ignoring the columns {}", path.string(), fmt::join(ignored, ", ")));
+  file.leave_out(path.string(), "the columns", ignored);
   file.has_z = columns.contains("z");
   file.has_velocities = columns.contains("vx");
   file.has_radii = columns.contains("radius") || columns.contains("diameter");
@@ -129,11 +141,13 @@ StartFile read_start_csv(const std::filesystem::path& path) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       read(position_names[axis], particle.position[axis]);
       read(velocity_names[axis], particle.velocity[axis]);
+      if (const auto column = columns.find(image_names[axis]); column != columns.end())
+        particle.image[axis] = read_image(table, row, column->second);
     }
     read("mass", particle.mass);
     if (file.has_radii) particle.radius = read_radius(table, row, columns);
     if (const auto column = columns.find("species"); column != columns.end())
-      particle.species = file.species_of(table.text(row, column->second));
+      particle.species = file.species_of(without_formula_guard(table.text(row, column->second)));
   }
   return file;
 }

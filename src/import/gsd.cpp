@@ -1,13 +1,16 @@
-// GSD 1 and 2 with the schema "hoomd", after https://gsd.readthedocs.io: "File layer" and "HOOMD Schema".
+// GSD 1 and 2 with the schema "hoomd", after https://gsd.readthedocs.io: "File layer", "HOOMD Schema"
+// and "Shape Visualization".
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
-#include "import/start_file.hpp"
+#include "import/readers.hpp"
 #include "io/gsd_layout.hpp"
 
 namespace carom {
@@ -15,9 +18,8 @@ namespace {
 
 class GsdFile {
  public:
-  GsdFile(std::istream& stream, const std::string& name) : stream_(stream), name_(name) {
-    stream.clear();
-    size_ = static_cast<std::uint64_t>(stream.seekg(0, std::ios::end).tellg());
+  explicit GsdFile(const std::string& name) : stream_(name, std::ios::binary), name_(name) {
+    size_ = static_cast<std::uint64_t>(std::max<std::streamoff>(stream_.seekg(0, std::ios::end).tellg(), 0));
     const GsdHeader header = read<GsdHeader>(0, 1).front();
     const std::uint32_t version = header.version >> 16U;
     if (version > 2)
@@ -67,6 +69,23 @@ class GsdFile {
                      std::int64_t, float, double>(*entry, entry->type);
   }
 
+  [[nodiscard]] double scalar(std::string_view name, std::uint64_t frame, double otherwise) const {
+    const std::vector<double> value = numbers(name, frame, 1, 1);
+    return value.empty() ? otherwise : value.front();
+  }
+
+  /// Of a chunk that has one text in each row.
+  [[nodiscard]] std::vector<std::string> texts(std::string_view name, std::uint64_t frame) const {
+    std::vector<std::string> rows;
+    const GsdEntry* const entry = find(name, frame, std::nullopt);
+    if (entry == nullptr) return rows;
+    if (entry->rows > 65536) refuse("it has too many types");
+    const std::vector<char> letters = read<char>(entry->place, entry->rows * entry->columns);
+    for (std::size_t first = 0; first < letters.size(); first += entry->columns)
+      rows.emplace_back(&letters[first], strnlen(&letters[first], entry->columns));
+    return rows;
+  }
+
   template <class Element>
   [[nodiscard]] std::vector<Element> read(std::uint64_t place, std::uint64_t count) const {
     if (place > size_ || count > (size_ - place) / sizeof(Element)) refuse("it ends too soon");
@@ -93,47 +112,107 @@ class GsdFile {
     refuse("a chunk holds no numbers");
   }
 
-  std::istream& stream_;
+  mutable std::ifstream stream_;
   const std::string& name_;
   std::uint64_t size_ = 0;
   std::vector<GsdEntry> entries_;
   std::vector<std::string> names_;
 };
 
-void read_gsd_species(const GsdFile& gsd, std::uint64_t frame, StartFile& file) {
+/// Returns each particle's typeid.
+std::vector<std::size_t> read_gsd_species(const GsdFile& gsd, std::uint64_t frame, StartFile& file) {
   std::vector<std::int32_t> species;
-  if (const GsdEntry* const types = gsd.find("particles/types", frame, std::nullopt)) {
-    if (types->rows > 65536 || types->columns > 65536) gsd.refuse("it has too many types");
-    const std::vector<char> letters = gsd.read<char>(types->place, types->rows * types->columns);
-    for (std::size_t first = 0; first < letters.size(); first += types->columns)
-      species.push_back(file.species_of({&letters[first], strnlen(&letters[first], types->columns)}));
-  }
+  for (const std::string& type : gsd.texts("particles/types", frame)) species.push_back(file.species_of(type));
   if (species.empty()) species.push_back(file.species_of("A"));
+  std::vector<std::size_t> types(file.particles.size());
   for (std::size_t row = 0; const double type : gsd.numbers("particles/typeid", frame, file.particles.size(), 1)) {
     if (!(type >= 0 && type < static_cast<double>(species.size())))
       gsd.refuse(fmt::format("particle {} has the typeid {}, and there are {} types", row, type, species.size()));
-    file.particles[row++].species = species[static_cast<std::size_t>(type)];
+    types[row] = static_cast<std::size_t>(type);
+    file.particles[row].species = species[types[row]];
+    ++row;
   }
+  // Types that are called by numbers go by those, and others by their place in the list.
+  file.number_types_by_labels();
+  while (file.type_numbers.size() < file.species_labels.size())
+    file.type_numbers.push_back(std::ssize(file.type_numbers));
+  return types;
+}
+
+struct TypeShape {
+  /// Empty for the shape {}, which says nothing.
+  std::string kind;
+  /// Zero unless it is a ball.
+  double radius = 0;
+};
+
+TypeShape shape_in(const std::string& text, const GsdFile& gsd) {
+  const auto json = nlohmann::json::parse(text, nullptr, false);
+  if (!json.is_object()) gsd.refuse(fmt::format("the type shape {} is no JSON object", quote(text)));
+  const auto length = [&](const char* key) {
+    return json.contains(key) && json[key].is_number() ? json[key].get<double>() : 0;
+  };
+  if (!json.contains("type") || !json["type"].is_string()) return {};
+  TypeShape shape{json["type"].get<std::string>()};
+  if (shape.kind == "Sphere") shape.radius = length("diameter") / 2;
+  if (shape.kind == "Ellipsoid" && length("a") == length("b") && length("b") == length("c")) shape.radius = length("a");
+  return shape;
+}
+
+/// HOOMD's hard-particle Monte Carlo gives sizes by type alone, and leaves every diameter at its default of 1.
+void read_gsd_shapes(const GsdFile& gsd, std::uint64_t frame, std::span<const std::size_t> types,
+                     const std::string& name, StartFile& file) {
+  std::vector<TypeShape> shapes;
+  for (const std::string& text : gsd.texts("particles/type_shapes", frame)) shapes.push_back(shape_in(text, gsd));
+  const bool has_own_sizes =
+      std::ranges::any_of(file.particles, [](const Particle& particle) { return particle.radius != 0.5; });
+  bool sizes_differ = false;
+  for (std::size_t row = 0; row < types.size(); ++row) {
+    if (types[row] >= shapes.size() || shapes[types[row]].kind.empty()) continue;
+    const TypeShape& shape = shapes[types[row]];
+    double& radius = file.particles[row].radius;
+    file.has_radii = true;
+    if (shape.radius == 0 && shape.kind != "Sphere") file.other_shape = "of the shape " + quote(shape.kind);
+    if (shape.radius == 0 || !has_own_sizes) radius = shape.radius;
+    sizes_differ = sizes_differ || std::abs(radius - shape.radius) > 1e-6 * shape.radius;
+  }
+  if (sizes_differ)
+    file.notes.push_back(name + ": ignoring the sizes in type_shapes, which differ from the particles' diameters");
+}
+
+void read_gsd_box(const GsdFile& gsd, std::uint64_t frame, const std::string& name, StartFile& file) {
+  std::vector<double> box = gsd.numbers("configuration/box", frame, 6, 1);
+  if (box.empty()) box = {1, 1, 1, 0, 0, 0};
+  file.set_box({{{box[0], 0, 0}, {box[3] * box[1], box[1], 0}, {box[4] * box[2], box[5] * box[2], box[2]}}}, name);
+  file.origin = Vec3{box[0], box[1], box[2]} * -0.5;
+  file.dimensions = gsd.scalar("configuration/dimensions", frame, 3) == 2 || box[2] == 0 ? 2 : 3;
+  if (const std::vector<double> flags = gsd.numbers(gsd_periodic_chunk, frame, 3, 1); !flags.empty()) {
+    std::ranges::transform(flags, file.boundary.emplace().begin(),
+                           [](double is_periodic) { return is_periodic != 0 ? Boundary::periodic : Boundary::walls; });
+  }
+}
+
+void note_gsd_topology(const GsdFile& gsd, std::uint64_t frame, const std::string& name, StartFile& file) {
+  std::vector<std::string> parts;
+  for (const std::string group : {"bonds", "angles", "dihedrals", "impropers", "constraints", "pairs"}) {
+    if (gsd.scalar(group + "/N", frame, 0) > 0) parts.push_back(group);
+  }
+  const std::vector<double> bodies = gsd.numbers("particles/body", frame, file.particles.size(), 1);
+  if (std::ranges::any_of(bodies, [](double body) { return body >= 0; })) parts.emplace_back("rigid bodies");
+  file.leave_out(name, "its", parts);
 }
 
 }  // namespace
 
-StartFile read_start_gsd(std::istream& stream, const std::string& name, std::int64_t frame) {
-  const GsdFile gsd(stream, name);
+StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) {
+  const std::string name = path.string();
+  const GsdFile gsd(name);
   const std::size_t index = choose_frame(frame, gsd.frames(), name);
-  const auto scalar = [&](std::string_view chunk, double otherwise) {
-    const std::vector<double> value = gsd.numbers(chunk, index, 1, 1);
-    return value.empty() ? otherwise : value.front();
-  };
   StartFile file;
   file.has_z = true;
-  std::vector<double> box = gsd.numbers("configuration/box", index, 6, 1);
-  if (box.empty()) box = {1, 1, 1, 0, 0, 0};
-  file.set_box({{{box[0], 0, 0}, {box[3] * box[1], box[1], 0}, {box[4] * box[2], box[5] * box[2], box[2]}}}, name);
-  file.origin = Vec3{box[0], box[1], box[2]} * -0.5;
-  file.dimensions = scalar("configuration/dimensions", 3) == 2 || box[2] == 0 ? 2 : 3;
+  read_gsd_box(gsd, index, name, file);
 
-  const double count = scalar("particles/N", 0);
+  const double count = gsd.scalar("particles/N", index, 0);
   if (!(count >= 1))
     throw InputError(fmt::format("{} has no particles in frame {}; choose another with start.frame", name, index));
   require_room_for(count, name);
@@ -161,7 +240,8 @@ StartFile read_start_gsd(std::istream& stream, const std::string& name, std::int
                                                                  double value) { particle.radius = value / 2; });
   file.has_masses = for_values(chunk("particles/mass", 1),
                                [](Particle& particle, std::size_t /*axis*/, double value) { particle.mass = value; });
-  read_gsd_species(gsd, index, file);
+  read_gsd_shapes(gsd, index, read_gsd_species(gsd, index, file), name, file);
+  note_gsd_topology(gsd, index, name, file);
   return file;
 }
 

@@ -1,72 +1,65 @@
+// H5MD 1.0 and 1.1, after https://h5md.nongnu.org/h5md.html, and Carom's own results.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "carom/core/error.hpp"
-#include "import/start_file.hpp"
-#include "io/hdf5.hpp"
+#include "core/text.hpp"
+#include "import/h5md_frame.hpp"
+#include "import/readers.hpp"
 #include "io/run_parts.hpp"
 
 namespace carom {
 namespace {
 
-struct H5mdValues {
-  hdf5::Shape shape;
-  std::vector<double> values;
-};
-
-H5mdValues read_values(const hdf5::Handle& dataset, std::optional<hsize_t> row, const std::string& name) {
-  H5mdValues read{hdf5::shape_of(dataset)};
-  if (row && (read.shape.empty() || *row >= read.shape.front())) throw hdf5::Error("an element has too few frames");
-  if (row) read.shape.erase(read.shape.begin());
-  double count = 1;
-  for (const hsize_t extent : read.shape) count *= static_cast<double>(extent);
-  require_room_for(std::floor(count / 3), name);
-  read.values.resize(static_cast<std::size_t>(count));
-  hdf5::read_flat(dataset, H5T_NATIVE_DOUBLE, read.values.data(), row.value_or(0) * read.values.size(),
-                  read.values.size());
-  return read;
-}
-
-hsize_t rows_of(const hdf5::Handle& element) {
-  const hdf5::Shape shape = hdf5::shape_of(hdf5::open(element, "value"));
-  return shape.empty() ? 0 : shape.front();
-}
-
-/// One frame of a group of particles.
-class H5mdFrame {
- public:
-  /// `clock` is the element whose `row` it is. The elements of `final_state`, if there is one, go first.
-  H5mdFrame(const hdf5::Handle& group, std::string clock, hsize_t row, const hdf5::Handle* final_state,
-            const std::string& name)
-      : group_(group), clock_(std::move(clock)), row_(row), final_state_(final_state), name_(name) {}
-
-  void read_box(StartFile& file) const {
-    if (!hdf5::exists(group_, "box")) return;
-    const std::vector<std::string> kinds = hdf5::texts_attribute(hdf5::open(group_, "box"), "boundary");
-    if (kinds.size() == 2) file.dimensions = 2;
-    if (const auto edges = element("box/edges", file)) {
-      const std::size_t sides = edges->shape.empty() ? 0 : edges->shape.front();
-      const bool is_matrix = edges->values.size() == sides * sides;
-      if (sides < 2 || sides > 3 || (!is_matrix && edges->values.size() != sides))
-        throw hdf5::Error("box/edges is neither a vector nor a matrix");
-      std::array<Vec3, 3> vectors{};
-      for (std::size_t at = 0; at < edges->values.size(); ++at)
-        vectors[is_matrix ? at / sides : at][at % sides] = edges->values[at];
-      file.set_box(vectors, name_);
-    }
-    if (const auto offset = element("box/offset", file); offset && offset->values.size() <= 3)
-      std::ranges::copy(offset->values, file.origin.begin());
-    if (kinds.empty() || kinds.size() > 3 || !file.size) return;
-    std::ranges::transform(kinds, file.boundary.emplace().begin(), [](const std::string& kind) {
-      return kind == "periodic" ? Boundary::periodic : Boundary::walls;
-    });
+void read_h5md_boundary(const hdf5::Handle& box, const std::string& name, StartFile& file) {
+  const std::vector<std::string> kinds = hdf5::texts_attribute(box, "boundary");
+  if (kinds.size() == 2 || hdf5::integer_attribute(box, "dimension") == 2) file.dimensions = 2;
+  std::array<Boundary, 3> boundary{};
+  bool is_understood = kinds.size() == 2 || kinds.size() == 3;
+  for (std::size_t axis = 0; axis < kinds.size() && is_understood; ++axis) {
+    const std::string kind = to_lower(trim(kinds[axis]));
+    boundary[axis] = kind == "periodic" ? Boundary::periodic : Boundary::walls;
+    is_understood = kind == "periodic" || kind == "none" || kind == "nonperiodic";
   }
+  if (is_understood) {
+    file.boundary = boundary;
+  } else {
+    file.notes.push_back(name + R"(: ignoring the box's boundary, which is not "periodic" or "none" for each axis)");
+  }
+}
 
-  /// Appends them. Without `names`, species are labelled by their numbers, or all by `label` if that is not empty.
-  void read_particles(StartFile& file, const std::vector<std::string>& names, const std::string& label) const {
-    const auto positions = element("position", file);
+void read_h5md_box(const H5mdFrame& frame, const std::string& name, StartFile& file) {
+  if (!hdf5::exists(frame.group(), "box")) return;
+  read_h5md_boundary(hdf5::open(frame.group(), "box"), name, file);
+  if (const auto edges = frame.latest("box/edges")) {
+    const std::vector<double> values = edges->values<double>();
+    const std::size_t sides = edges->shape.empty() ? 0 : edges->shape.front();
+    const bool is_matrix = values.size() == sides * sides;
+    if (sides < 2 || sides > 3 || (!is_matrix && values.size() != sides))
+      throw hdf5::Error("box/edges is neither a vector nor a matrix");
+    std::array<Vec3, 3> vectors{};
+    for (std::size_t at = 0; at < values.size(); ++at) vectors[is_matrix ? at / sides : at][at % sides] = values[at];
+    file.set_box(vectors, name);
+  }
+  if (const auto offset = frame.latest("box/offset")) {
+    const std::vector<double> values = offset->values<double>();
+    if (values.size() <= 3) std::ranges::copy(values, file.origin.begin());
+  }
+}
+
+/// Appends the particles of one group to a start file's.
+class H5mdParticles {
+ public:
+  H5mdParticles(const H5mdFrame& frame, const std::string& name, StartFile& file)
+      : frame_(frame), name_(name), file_(file), first_(file.particles.size()) {}
+
+  /// Without `names`, species are called as the file enumerates them, or by their numbers; or all by `label`, if that
+  /// is not empty.
+  void read(const std::vector<std::string>& names, const std::string& label) {
+    const auto positions = frame_.at_this_step("position");
     if (!positions) {
       throw InputError(fmt::format(
           "{} has no positions in that frame; use the last frame of a complete run, or keep positions in output.fields",
@@ -74,110 +67,142 @@ class H5mdFrame {
     }
     if (positions->shape.size() != 2 || positions->shape[1] < 2 || positions->shape[1] > 3)
       throw hdf5::Error("position has neither 2 nor 3 columns");
-    const std::size_t first = file.particles.size();
-    const std::size_t count = positions->shape[0];
+    slots_ = positions->shape[0];
     const std::size_t axes = positions->shape[1];
-    if (axes == 2) file.dimensions = 2;
-    file.particles.resize(first + count);
-    const auto assign = [&](const std::optional<H5mdValues>& read, std::size_t columns, const auto& to) {
-      if (!read) return false;
-      const bool is_common = read->shape.empty() && columns == 1;
-      if (!is_common && read->values.size() != count * columns)
-        throw hdf5::Error("an element has not one row for each particle");
-      for (std::size_t at = 0; at < count * columns; ++at)
-        to(file.particles[first + at / columns], at % columns, read->values[is_common ? 0 : at]);
-      return true;
-    };
-    const auto set = [&](bool& flag, bool is_there, std::string_view field) {
-      set_for_all(flag, is_there, first > 0, field);
-    };
-    const auto to_velocity = [](Particle& particle, std::size_t axis, double value) {
-      particle.velocity[axis] = value;
-    };
+    if (axes == 2) file_.dimensions = 2;
+    std::vector<std::int64_t> ids = find_present_particles();
+    file_.particles.resize(first_ + present_.size());
+
     assign(positions, axes,
            [](Particle& particle, std::size_t axis, double value) { particle.position[axis] = value; });
-    assign(element("image", file), axes, [](Particle& particle, std::size_t axis, double value) {
+    assign(frame_.at_this_step("image"), axes, [](Particle& particle, std::size_t axis, double value) {
       particle.image[axis] = std::abs(value) < 2e9 ? static_cast<std::int32_t>(value) : 0;
     });
-    const bool has_velocity = assign(element("velocity", file), axes, to_velocity);
-    set(file.has_momenta, !has_velocity && assign(element("momentum", file), axes, to_velocity), "momentum");
-    set(file.has_velocities, has_velocity || file.has_momenta, "velocity");
-    set(file.has_masses,
-        assign(element("mass", file), 1,
-               [](Particle& particle, std::size_t /*axis*/, double value) { particle.mass = value; }),
-        "mass");
-    set(file.has_radii,
-        assign(element("radius", file), 1,
-               [](Particle& particle, std::size_t /*axis*/, double value) { particle.radius = value; }) ||
-            assign(element("diameter", file), 1,
-                   [](Particle& particle, std::size_t /*axis*/, double value) { particle.radius = value / 2; }),
-        "radius");
-    read_species(std::span(file.particles).subspan(first), file, names, label);
+    read_motion(axes);
+    read_sizes_and_masses();
+    read_species(names, label);
+    if (!ids.empty()) file_.sort_by_id(ids, name_, first_);
   }
 
  private:
-  void read_species(std::span<Particle> particles, StartFile& file, const std::vector<std::string>& names,
-                    const std::string& label) const {
-    for (const std::string& known : names) file.species_of(known);
-    const auto numbers = label.empty() ? element("species", file) : H5mdValues{{}, {0}};
-    if (!numbers) return;
-    const bool is_common = numbers->shape.empty();
-    if (!is_common && numbers->values.size() != particles.size())
-      throw hdf5::Error("species has not one row for each particle");
-    for (std::size_t at = 0; at < particles.size(); ++at) {
-      const double number = numbers->values[is_common ? 0 : at];
-      std::string name = label.empty() ? fmt::to_string(number) : label;
-      if (number >= 0 && number < static_cast<double>(names.size())) name = names[static_cast<std::size_t>(number)];
-      particles[at].species = file.species_of(name);
+  /// A row whose id is the dataset's fill value only holds a place. Returns the others' ids, if there are any.
+  std::vector<std::int64_t> find_present_particles() {
+    const auto sample = frame_.latest("id");
+    const std::vector<std::int64_t> all = sample ? sample->values<std::int64_t>() : std::vector<std::int64_t>();
+    if (sample && all.size() != slots_) throw hdf5::Error("id has not one row for each particle");
+    const std::optional<std::int64_t> absent = sample ? hdf5::integer_fill_value(sample->dataset) : std::nullopt;
+    std::vector<std::int64_t> ids;
+    for (std::size_t slot = 0; slot < slots_; ++slot) {
+      if (sample && all[slot] == absent) continue;
+      present_.push_back(slot);
+      if (sample) ids.push_back(all[slot]);
     }
+    return ids;
   }
 
-  void set_for_all(bool& flag, bool is_there, bool follows_another_group, std::string_view field) const {
-    if (follows_another_group && flag != is_there) {
+  /// Calls `to(particle, column, value)` for all that the sample holds. Returns whether there is one.
+  template <class Assign>
+  bool assign(const std::optional<H5mdSample>& sample, std::size_t columns, const Assign& to) {
+    if (!sample) return false;
+    const std::vector<double> values = sample->values<double>();
+    const bool is_common = sample->shape.empty() && columns == 1;
+    if (!is_common && values.size() != slots_ * columns)
+      throw hdf5::Error("an element has not one row for each particle");
+    for (std::size_t row = 0; row < present_.size(); ++row) {
+      for (std::size_t column = 0; column < columns; ++column)
+        to(file_.particles[first_ + row], column, values[is_common ? 0 : present_[row] * columns + column]);
+    }
+    return true;
+  }
+
+  void set_for_all(bool& flag, bool is_there, std::string_view field) const {
+    if (first_ > 0 && flag != is_there) {
       throw InputError(
           fmt::format("{}: only some groups of particles have a {}; give it to all or to none", name_, field));
     }
     flag = is_there;
   }
 
-  /// Elements may be sampled at other steps than the positions.
-  [[nodiscard]] std::optional<hsize_t> row_in(const hdf5::Handle& series) const {
-    const hdf5::Handle clock = hdf5::open(group_, clock_);
-    if (rows_of(series) == 1) return 0;
-    if (!hdf5::is_group(clock) || rows_of(series) == rows_of(clock)) return row_;
-    const auto step_at = [&](const H5mdValues& steps, hsize_t row) {
-      return steps.shape.empty() ? steps.values[0] * static_cast<double>(row) : steps.values.at(row);
+  void read_motion(std::size_t axes) {
+    const auto to_velocity = [](Particle& particle, std::size_t axis, double value) {
+      particle.velocity[axis] = value;
     };
-    const double wanted = step_at(read_values(hdf5::open(clock, "step"), std::nullopt, name_), row_);
-    const H5mdValues steps = read_values(hdf5::open(series, "step"), std::nullopt, name_);
-    for (hsize_t row = 0; row < rows_of(series); ++row) {
-      if (step_at(steps, row) == wanted) return row;
+    const bool has_velocity = assign(frame_.at_this_step("velocity"), axes, to_velocity);
+    set_for_all(file_.has_momenta, !has_velocity && assign(frame_.at_this_step("momentum"), axes, to_velocity),
+                "momentum");
+    set_for_all(file_.has_velocities, has_velocity || file_.has_momenta, "velocity");
+  }
+
+  void read_sizes_and_masses() {
+    const auto read_into = [&](const char* element, double Particle::* member, double factor) {
+      return assign(frame_.latest(element), 1, [&](Particle& particle, std::size_t /*column*/, double value) {
+        particle.*member = factor * value;
+      });
+    };
+    set_for_all(file_.has_masses, read_into("mass", &Particle::mass, 1), "mass");
+    set_for_all(file_.has_radii,
+                read_into("radius", &Particle::radius, 1) || read_into("diameter", &Particle::radius, 0.5), "radius");
+  }
+
+  void read_species(const std::vector<std::string>& names, const std::string& label) {
+    const auto sample = frame_.latest("species");
+    if (!label.empty()) {
+      for (Particle& particle : std::span(file_.particles).subspan(first_)) particle.species = file_.species_of(label);
+      std::set<double> numbers;
+      assign(sample, 1, [&](Particle& /*particle*/, std::size_t /*column*/, double number) { numbers.insert(number); });
+      if (numbers.size() > 1)
+        file_.notes.push_back(
+            fmt::format("{}: each group is one species; ignoring the species within {}", name_, label));
+      return;
     }
-    return std::nullopt;
+    auto known = sample ? hdf5::enumeration_of(sample->dataset) : std::map<std::int64_t, std::string>();
+    for (std::int64_t number = 0; const std::string& name : names) known[number++] = name;
+    for (const auto& [number, name] : known) file_.species_of(name);
+    assign(sample, 1, [&](Particle& particle, std::size_t /*column*/, double number) {
+      const auto named = std::abs(number) < 1e15 ? known.find(static_cast<std::int64_t>(number)) : known.end();
+      particle.species = file_.species_of(named != known.end() ? named->second : fmt::to_string(number));
+    });
+    if (known.empty()) file_.number_types_by_labels();
+    while (!known.empty() && file_.type_numbers.size() < file_.species_labels.size())
+      file_.type_numbers.push_back(std::ssize(file_.type_numbers));
   }
 
-  [[nodiscard]] std::optional<H5mdValues> element(const std::string& path, StartFile& file) const {
-    if (final_state_ != nullptr && hdf5::exists(*final_state_, path))
-      return read_values(hdf5::open(*final_state_, path), std::nullopt, name_);
-    if (!hdf5::exists(group_, path)) return std::nullopt;
-    const hdf5::Handle object = hdf5::open(group_, path);
-    if (!hdf5::is_group(object)) return read_values(object, std::nullopt, name_);
-    if (const auto row = row_in(object)) return read_values(hdf5::open(object, "value"), row, name_);
-    file.notes.push_back(fmt::format("{}: ignoring {}, which was not written at that frame's step", name_, path));
-    return std::nullopt;
-  }
-
-  const hdf5::Handle& group_;
-  std::string clock_;
-  hsize_t row_;
-  const hdf5::Handle* final_state_;
+  const H5mdFrame& frame_;
   const std::string& name_;
+  StartFile& file_;
+  std::size_t first_;
+  /// How many rows the group's elements have, and which of them hold a particle.
+  std::size_t slots_ = 0;
+  std::vector<std::size_t> present_;
 };
+
+/// Carom converts no units, so lengths that are in different ones would not fit together.
+void note_mixed_lengths(const hdf5::Handle& group, const std::string& name, StartFile& file) {
+  std::set<std::string> units;
+  std::string listed;
+  for (const std::string path : {"position", "box/edges", "radius", "diameter"}) {
+    if (!hdf5::exists(group, path)) continue;
+    const bool is_series = hdf5::is_group(hdf5::open(group, path));
+    const auto unit = hdf5::text_attribute(hdf5::open(group, is_series ? path + "/value" : path), "unit");
+    if (unit && units.insert(*unit).second) listed += fmt::format(", {} in {}", path, quote(*unit));
+  }
+  if (units.size() > 1)
+    file.notes.push_back(fmt::format("{}: ignoring that its lengths have several units{}", name, listed));
+}
+
+void note_unused_elements(const hdf5::Handle& group, const std::string& name, StartFile& file) {
+  const std::set<std::string> used{"box",  "position", "image",    "velocity", "momentum",
+                                   "mass", "radius",   "diameter", "species",  "id"};
+  std::vector<std::string> elements = hdf5::entries(group);
+  std::erase_if(elements, [&](const std::string& element) { return used.contains(element); });
+  file.leave_out(name, "the elements", elements);
+}
 
 /// Only committed frames count, in whichever segment they are. The last of a complete run is there in full.
 void read_own_result(const std::filesystem::path& path, std::int64_t frame, StartFile& file) {
   const std::string name = path.string();
   const std::vector<RunPart> parts = read_run_parts(path);
+  if (!is_particle_run(parts)) throw hdf5::Error("it is the result of no particle run");
   const ResultContents contents = joined_contents(parts);
   const auto wanted =
       static_cast<std::int64_t>(choose_frame(frame, static_cast<std::size_t>(contents.committed), name));
@@ -189,10 +214,12 @@ void read_own_result(const std::filesystem::path& path, std::int64_t frame, Star
   const hdf5::Handle root = hdf5::open_file(part->path.string());
   const hdf5::Handle final_state = hdf5::open(hdf5::open_file(parts.back().path.string()), "final_state");
   const hdf5::Handle group = hdf5::open(root, "particles/trajectory");
-  const H5mdFrame chosen(group, "box/edges", static_cast<hsize_t>(row), is_final ? &final_state : nullptr, name);
-  chosen.read_box(file);
-  chosen.read_particles(file, hdf5::texts_attribute(hdf5::open(root, "parameters"), "species_names"), "");
+  const H5mdFrame chosen(group, "box/edges", static_cast<hsize_t>(row), is_final ? &final_state : nullptr, name,
+                         file.notes);
+  read_h5md_box(chosen, name, file);
+  H5mdParticles(chosen, name, file).read(hdf5::texts_attribute(hdf5::open(root, "parameters"), "species_names"), "");
   file.dimensions = std::get<TrajectoryContents>(contents.details).dimensions == 2 ? 2 : 3;
+  file.has_obstacles = hdf5::exists(root, "parameters/obstacles");
 }
 
 void read_foreign_groups(const hdf5::Handle& particles, const std::string& name, std::int64_t frame, StartFile& file) {
@@ -200,16 +227,27 @@ void read_foreign_groups(const hdf5::Handle& particles, const std::string& name,
   std::erase_if(groups, [&](const std::string& group) { return !hdf5::exists(particles, group + "/position"); });
   if (groups.empty()) throw InputError(fmt::format("{} has no positions under /particles; name a trajectory", name));
   // By custom, this one holds what the others are parts of.
-  if (std::ranges::count(groups, "all") > 0) groups = {"all"};
+  if (std::erase(groups, "all") > 0) {
+    file.leave_out(name, "beside the group all, the groups", groups);
+    groups = {"all"};
+  }
+  std::optional<std::int64_t> first_step;
   for (const std::string& group_name : groups) {
     const hdf5::Handle group = hdf5::open(particles, group_name);
-    const hdf5::Handle position = hdf5::open(group, "position");
-    const H5mdFrame chosen(group, "position",
-                           choose_frame(frame, hdf5::is_group(position) ? rows_of(position) : 1, name), nullptr, name);
-    if (!file.size) chosen.read_box(file);
-    chosen.read_particles(file, {}, groups.size() > 1 ? group_name : "");
+    const hsize_t row = choose_frame(frame, H5mdFrame::rows_of(hdf5::open(group, "position")), name);
+    const H5mdFrame chosen(group, "position", row, nullptr, name, file.notes);
+    if (!first_step) first_step = chosen.step();
+    if (chosen.step() && chosen.step() != first_step) {
+      file.notes.push_back(
+          fmt::format("{}: the group {} is at step {} in that frame, and the groups before it at step {}", name,
+                      group_name, *chosen.step(), *first_step));
+    }
+    if (!file.size) read_h5md_box(chosen, name, file);
+    H5mdParticles(chosen, name, file).read({}, groups.size() > 1 ? group_name : "");
+    note_mixed_lengths(group, name, file);
+    note_unused_elements(group, name, file);
   }
-  file.first_type = std::ranges::count(file.species_labels, "0") > 0 ? 0 : 1;
+  if (groups.size() > 1) file.number_types_by_labels();
 }
 
 }  // namespace
@@ -229,9 +267,7 @@ StartFile read_start_h5md(const std::filesystem::path& path, std::int64_t frame)
       read_foreign_groups(hdf5::open(root, "particles"), name, frame, file);
     }
   } catch (const hdf5::Error& error) {
-    throw InputError(fmt::format("{} is damaged, or is not H5MD: {}", name, error.what()));
-  } catch (const std::out_of_range&) {
-    throw InputError(fmt::format("{} is damaged: an element has fewer steps than values", name));
+    throw InputError(fmt::format("{} is damaged, or is not H5MD: {}; write it again", name, error.what()));
   }
   return file;
 }

@@ -1,49 +1,18 @@
 #include "import/start_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <system_error>
+#include <numeric>
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
-#include "core/text.hpp"
-#include "io/text_file.hpp"
+#include "io/word_lines.hpp"
 #include "particles/geometry.hpp"
 
 namespace carom {
-namespace {
-
-std::optional<StartFile> read_if_recognised(const std::filesystem::path& path, std::int64_t frame) {
-  const std::string name = path.string();
-  std::ifstream stream(path, std::ios::binary);
-  std::string head(8, '\0');
-  stream.read(head.data(), std::ssize(head));
-  if (head == "\x89HDF\r\n\x1a\n") return read_start_h5md(path, frame);
-  if (head == "\xdf\x65\xdf\x65\xdf\x65\xdf\x65") return read_start_gsd(stream, name, frame);
-  if (head.starts_with("\x1f\x8b")) throw InputError(fmt::format("{} is compressed; unpack it with gunzip", name));
-
-  const std::string suffix = to_lower(path.extension().string());
-  if (suffix == ".gsd" || suffix == ".h5md" || suffix == ".h5") {
-    throw InputError(fmt::format("{} does not begin as a {} file does; it may be damaged", name, suffix));
-  }
-  if (suffix == ".csv" || suffix == ".tsv") return std::nullopt;
-  const std::string text = read_text_file(path, static_cast<std::uintmax_t>(available_memory() / 2));
-  const std::string_view top = trim(std::string_view(text).substr(0, 65536));
-  const std::string_view first_line = trim(top.substr(0, top.find('\n')));
-  if (top.starts_with("ITEM:")) return read_lammps_dump(text, name, frame);
-  if (suffix.ends_with("xyz") ||
-      (!first_line.empty() && first_line.find_first_not_of("0123456789") == std::string_view::npos &&
-       top.find("Properties=") != std::string_view::npos)) {
-    return read_start_xyz(text, name, frame);
-  }
-  if (top.find("xlo") == std::string_view::npos && suffix != ".data" && suffix != ".lmp") return std::nullopt;
-  choose_frame(frame, 1, name);
-  return read_lammps_data(text, name);
-}
-
-}  // namespace
 
 std::string StartFile::place(const std::string& name, std::size_t row) const {
   return lines.empty() ? fmt::format("{}, particle {}", name, row) : fmt::format("{}:{}", name, lines[row]);
@@ -53,6 +22,45 @@ std::int32_t StartFile::species_of(std::string_view label) {
   if (const auto known = species_indices_.find(label); known != species_indices_.end()) return known->second;
   species_labels.emplace_back(label);
   return species_indices_.emplace(label, static_cast<std::int32_t>(species_labels.size() - 1)).first->second;
+}
+
+void StartFile::number_types_by_labels() {
+  std::vector<std::int64_t> numbers;
+  for (const std::string& label : species_labels) {
+    const std::optional<std::int64_t> number = whole_number_in(label);
+    if (!number) return;
+    numbers.push_back(*number);
+  }
+  first_type = std::ranges::count(numbers, 0) > 0 ? 0 : 1;
+  type_numbers = std::move(numbers);
+}
+
+void StartFile::leave_out(const std::string& place, std::string_view kind, std::span<const std::string> parts) {
+  constexpr std::size_t most_named = 30;
+  if (parts.empty()) return;
+  notes.push_back(fmt::format("{}: ignoring {} {}{}", place, kind,
+                              fmt::join(parts.first(std::min(parts.size(), most_named)), ", "),
+                              parts.size() > most_named ? " and more" : ""));
+}
+
+void StartFile::sort_by_id(std::vector<std::int64_t>& ids, const std::string& name, std::size_t first) {
+  if (!std::ranges::is_sorted(ids)) {
+    std::vector<std::uint32_t> order(ids.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return ids[row]; });
+    const auto reorder = [&]<class Element>(std::span<Element> values) {
+      const std::vector<Element> unsorted(values.begin(), values.end());
+      std::ranges::transform(order, values.begin(), [&](std::uint32_t row) { return unsorted[row]; });
+    };
+    reorder(std::span(particles).subspan(first));
+    if (!lines.empty()) reorder(std::span(lines).subspan(first));
+    reorder(std::span(ids));
+  }
+  if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
+    const std::size_t row = first + static_cast<std::size_t>(twin - ids.begin());
+    throw InputError(fmt::format("{}: the id {} is also {}; give each particle its own", place(name, row + 1), *twin,
+                                 lines.empty() ? "another's" : fmt::format("on line {}", lines[row])));
+  }
 }
 
 void StartFile::set_box(const std::array<Vec3, 3>& edges, const std::string& place) {
@@ -88,18 +96,6 @@ void require_room_for(double particles, const std::string& place) {
     require_memory(2 * sizeof(Particle) * particles, fmt::format("{}: {:.0f} particles need", place, particles),
                    "use fewer");
   }
-}
-
-StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame) {
-  // A pipe can be read only once.
-  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
-    if (std::optional<StartFile> file = read_if_recognised(path, frame)) {
-      file->is_foreign = true;
-      return std::move(*file);
-    }
-  }
-  choose_frame(frame, 1, path.string());
-  return read_start_csv(path);
 }
 
 }  // namespace carom

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
+#include <memory>
 #include <string_view>
 
 namespace carom::hdf5 {
@@ -106,6 +108,17 @@ Handle create_file(const std::string& path, hsize_t most_chunks) {
   // A node of the index holds twice this many chunks.
   check(H5Pset_istore_k(creation.id(), static_cast<unsigned>(most_chunks / 2 + 1)));
   return Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation.id(), access.id()));
+}
+
+bool is_hdf5(const std::string& path) {
+  // The signature is at the start, or at 512 times a power of two. The library's own test would lock the file.
+  std::ifstream file(path, std::ios::binary);
+  std::string found(8, '\0');
+  for (std::streamoff at = 0; file.seekg(at).read(found.data(), std::ssize(found));
+       at = std::max<std::streamoff>(2 * at, 512)) {
+    if (found == "\x89HDF\r\n\x1a\n") return true;
+  }
+  return false;
 }
 
 Handle open_file(const std::string& path) {
@@ -259,7 +272,11 @@ std::vector<std::string> texts_attribute(const Handle& object, const std::string
     const std::size_t length = H5Tget_size(type.id());
     std::string all(length * texts.size(), '\0');
     check(H5Aread(attribute.id(), type.id(), all.data()));
-    for (std::size_t at = 0; at < texts.size(); ++at) texts[at] = without_padding(all.substr(at * length, length));
+    for (std::size_t at = 0; at < texts.size(); ++at) {
+      texts[at] = without_padding(all.substr(at * length, length));
+      // Fortran pads with spaces.
+      if (H5Tget_strpad(type.id()) == H5T_STR_SPACEPAD) texts[at].erase(texts[at].find_last_not_of(' ') + 1);
+    }
     return texts;
   }
   std::vector<char*> letters(texts.size());
@@ -287,6 +304,31 @@ std::vector<std::int64_t> integers_attribute(const Handle& object, const std::st
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name) {
   const std::vector<std::int64_t> values = integers_attribute(object, name);
   return values.size() == 1 ? std::optional(values.front()) : std::nullopt;
+}
+
+std::map<std::int64_t, std::string> enumeration_of(const Handle& dataset) {
+  std::map<std::int64_t, std::string> names;
+  const Handle type(H5Dget_type(dataset.id()));
+  if (H5Tget_class(type.id()) != H5T_ENUM || H5Tget_size(type.id()) > sizeof(std::int64_t)) return names;
+  const Handle stored(H5Tget_super(type.id()));
+  for (unsigned member = 0; std::cmp_less(member, check(H5Tget_nmembers(type.id()))); ++member) {
+    std::int64_t value = 0;
+    check(H5Tget_member_value(type.id(), member, &value));
+    check(H5Tconvert(stored.id(), H5T_NATIVE_INT64, 1, &value, nullptr, H5P_DEFAULT));
+    const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type.id(), member), H5free_memory);
+    if (name) names[value] = name.get();
+  }
+  return names;
+}
+
+std::optional<std::int64_t> integer_fill_value(const Handle& dataset) {
+  const Handle creation(H5Dget_create_plist(dataset.id()));
+  H5D_fill_value_t origin{};
+  check(H5Pfill_value_defined(creation.id(), &origin));
+  if (origin != H5D_FILL_VALUE_USER_DEFINED) return std::nullopt;
+  std::int64_t value = 0;
+  check(H5Pget_fill_value(creation.id(), H5T_NATIVE_INT64, &value));
+  return value;
 }
 
 std::string read_text(const Handle& dataset) {

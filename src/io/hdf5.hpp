@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -68,6 +69,9 @@ inline hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; 
 /// split would make earlier chunks unreadable.
 Handle create_file(const std::string& path, hsize_t most_chunks);
 
+/// Also if a user block comes before its signature.
+bool is_hdf5(const std::string& path);
+
 /// Takes no lock, so it can read a run in progress.
 Handle open_file(const std::string& path);
 
@@ -124,6 +128,12 @@ std::optional<std::string> text_attribute(const Handle& object, const std::strin
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name);
 std::vector<std::int64_t> integers_attribute(const Handle& object, const std::string& name);
 std::optional<std::int64_t> integer_attribute(const Handle& object, const std::string& name);
+
+/// The names of an enumerated dataset's values. Empty if it has another type.
+std::map<std::int64_t, std::string> enumeration_of(const Handle& dataset);
+
+/// Nothing unless its writer has chosen one.
+std::optional<std::int64_t> integer_fill_value(const Handle& dataset);
 
 /// A scalar dataset of a fixed-length string.
 std::string read_text(const Handle& dataset);

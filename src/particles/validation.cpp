@@ -40,9 +40,9 @@ std::optional<std::string> fit_fault(const Particle& particle, const Box& box, c
   const double lowest = walls.low[axis] + inset;
   const double highest = walls.high[axis] - inset;
   if (coordinate >= lowest - tolerance && coordinate <= highest + tolerance) return std::nullopt;
-  return fmt::format("{} is {}, so the ball is outside the box; {} use {} to {}, or a larger box", name, coordinate,
+  return fmt::format("{} is {}, so the ball is outside the box; {} use {} to {}{}", name, coordinate,
                      walled ? fmt::format("with walls and the radius {},", particle.radius) : "for this periodic axis",
-                     lowest, highest);
+                     lowest, highest, coordinate > highest ? ", or a larger box" : "");
 }
 
 std::optional<std::string> particle_fault(const Particle& particle, const Box& box, const Bounds& walls) {

@@ -39,7 +39,7 @@ std::vector<Contact> scaled_contacts(std::vector<Contact> contacts, const Partic
 /// Unlike a start file's values, arrays outrank the scenario's.
 void remove_what_arrays_give(Value& root, const StartFile& arrays) {
   if (Value* const start = root.find("start")) {
-    start->remove({"placement", "cells", "file", "frame"});
+    start->remove({"placement", "cells", "file", "frame", "origin"});
     if (arrays.has_velocities) start->remove({"temperature", "speed"});
   }
   const std::span<Value> tables = root.elements_of("species");

@@ -64,6 +64,8 @@ Box read_box(const Setting& root, std::optional<int> file_dimensions,
   return box;
 }
 
+bool scenario_gives_dimensions(const Setting& root) { return root["box"].has("dimensions") || first_vector(root); }
+
 Vec3 read_gravity(const Setting& table, const Box& box) {
   const auto setting = table.find("gravity");
   if (!setting) return {};

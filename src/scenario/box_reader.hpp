@@ -12,6 +12,9 @@ namespace carom {
 Box read_box(const Setting& root, std::optional<int> file_dimensions,
              const std::optional<std::array<Boundary, 3>>& file_boundary);
 
+/// With `box.dimensions`, or with any list that has an entry for each axis.
+bool scenario_gives_dimensions(const Setting& root);
+
 /// From the [box] table.
 Vec3 read_gravity(const Setting& table, const Box& box);
 

@@ -18,13 +18,23 @@ namespace {
 
 std::optional<double> as_number(const std::string& label) { return parse_number(label, '.'); }
 
-/// Numbers are sorted, so that 0, 1, 2 stay as they are; words keep the order in which they appear.
-std::vector<std::string> names_from_labels(std::vector<std::string> labels) {
-  if (labels.empty()) return {"0"};
-  if (std::ranges::all_of(labels, [](const std::string& label) { return as_number(label) >= 0; })) {
-    std::ranges::stable_sort(labels, {}, as_number);
+/// The indices of a file's labels in its own order: by the types' numbers, or else as they appear.
+std::vector<std::size_t> order_of_labels(const StartFile& file) {
+  const std::vector<std::string>& labels = file.species_labels;
+  std::vector<std::size_t> order(labels.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  if (!file.type_numbers.empty()) {
+    std::ranges::stable_sort(order, {}, [&](std::size_t label) { return file.type_numbers[label]; });
+  } else if (std::ranges::all_of(labels, [](const std::string& label) { return as_number(label) >= 0; })) {
+    std::ranges::stable_sort(order, {}, [&](std::size_t label) { return as_number(labels[label]); });
   }
-  return labels;
+  return order;
+}
+
+std::vector<std::string> names_from_labels(const StartFile& file) {
+  std::vector<std::string> names;
+  for (const std::size_t label : order_of_labels(file)) names.push_back(file.species_labels[label]);
+  return names.empty() ? std::vector<std::string>{"0"} : names;
 }
 
 /// By name, in any letter case if none is exact; or by index, if no name is a number.
@@ -42,32 +52,106 @@ std::optional<std::size_t> find_species(const std::string& label, const std::vec
   return std::nullopt;
 }
 
-/// Another program's types are seldom the scenario's names. A lone table takes them all. Otherwise tables take numbered
-/// types in their order, and named ones too if the tables have no names.
-std::optional<std::size_t> find_foreign_species(const StartFile& file, std::size_t label,
-                                                const std::vector<std::string>& names) {
-  bool are_unnamed = true;
-  for (std::size_t index = 0; index < names.size(); ++index)
-    are_unnamed = are_unnamed && names[index] == std::to_string(index);
-  const std::optional<double> number = as_number(file.species_labels[label]);
-  if (names.size() == 1) return 0;
-  if (!are_unnamed && (!number || std::ranges::count(names, number, as_number) > 0))
-    return find_species(file.species_labels[label], names);
-  if (!number) return file.species_labels.size() == names.size() ? std::optional(label) : std::nullopt;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    const bool is_by_order = are_unnamed || !as_number(names[index]);
-    if (is_by_order && *number == static_cast<double>(index) + file.first_type) return index;
+/// For each of a file's labels, the index of its [[species]] table.
+using TableIndices = std::vector<std::optional<std::size_t>>;
+
+/// Finds the tables for another program's types, which seldom have the scenario's names. A lone table takes them all.
+/// Several take them by name, and otherwise in order.
+class ForeignSpecies {
+ public:
+  ForeignSpecies(const StartFile& file, const std::vector<std::string>& names)
+      : file_(file), names_(names), indices_(file.species_labels.size()), is_used_(indices_.size()) {
+    for (const Particle& particle : file.particles) is_used_[particle.species] = true;
+    for (std::size_t index = 0; index < names.size(); ++index)
+      are_unnamed_ = are_unnamed_ && names[index] == std::to_string(index);
+    if (names.size() == 1) {
+      std::ranges::fill(indices_, 0);
+      is_a_guess_ = std::ranges::count(is_used_, true) > 1;
+      return;
+    }
+    if (!are_unnamed_) match_names();
+    match_numbers();
+    if (!has_a_name_matched_ && !all_have_tables()) match_order();
   }
-  return std::nullopt;
-}
+
+  [[nodiscard]] const TableIndices& indices() const { return indices_; }
+
+  /// Says which table has taken which type, unless names or numbers make that plain.
+  [[nodiscard]] std::optional<std::string> note() const {
+    constexpr std::size_t most_listed = 10;
+    if (!is_a_guess_) return std::nullopt;
+    std::vector<std::string> pairs;
+    for (const std::size_t label : order_of_labels(file_)) {
+      if (is_used_[label] && indices_[label] && pairs.size() < most_listed)
+        pairs.push_back(fmt::format("{} is species.{}", quote(file_.species_labels[label]), *indices_[label]));
+    }
+    return fmt::format("{}: {}. To choose otherwise, give each type a table of its name",
+                       names_.size() == 1 ? "the one [[species]] table takes all types"
+                                          : "the [[species]] tables take the types in order",
+                       fmt::join(pairs, ", "));
+  }
+
+ private:
+  [[nodiscard]] bool is_word(std::size_t label) const { return !as_number(file_.species_labels[label]); }
+
+  [[nodiscard]] bool all_have_tables() const {
+    for (std::size_t label = 0; label < indices_.size(); ++label) {
+      if (is_used_[label] && !indices_[label]) return false;
+    }
+    return true;
+  }
+
+  void match_names() {
+    for (std::size_t label = 0; label < indices_.size(); ++label) {
+      const std::string& text = file_.species_labels[label];
+      if (is_word(label) || std::ranges::count(names_, as_number(text), as_number) > 0)
+        indices_[label] = find_species(text, names_);
+      has_a_name_matched_ = has_a_name_matched_ || indices_[label].has_value();
+    }
+  }
+
+  void match_numbers() {
+    for (std::size_t label = 0; label < file_.type_numbers.size(); ++label) {
+      if (indices_[label]) continue;
+      const std::int64_t number = file_.type_numbers[label];
+      const auto named = std::ranges::find(names_, static_cast<double>(number), as_number);
+      const std::int64_t place = number - file_.first_type;
+      if (!are_unnamed_ && named != names_.end()) {
+        indices_[label] = named - names_.begin();
+      } else if (is_word(label) && has_a_name_matched_) {
+        continue;  // Where other names match, this one is more likely a slip than meant to go by its place.
+      } else if (place >= 0 && place < std::ssize(names_) && (are_unnamed_ || !as_number(names_[place]))) {
+        indices_[label] = place;
+        is_a_guess_ = is_a_guess_ || is_word(label);
+      }
+    }
+  }
+
+  /// The order in which words happen to appear says nothing about named tables.
+  void match_order() {
+    if (indices_.size() != names_.size() || (!are_unnamed_ && file_.type_numbers.empty())) return;
+    for (std::size_t place = 0; const std::size_t label : order_of_labels(file_)) indices_[label] = place++;
+    is_a_guess_ = true;
+  }
+
+  const StartFile& file_;
+  const std::vector<std::string>& names_;
+  TableIndices indices_;
+  std::vector<bool> is_used_;
+  bool are_unnamed_ = true;
+  bool has_a_name_matched_ = false;
+  bool is_a_guess_ = false;
+};
 
 void assign_by_label(StartFile& file, const std::string& file_name, const std::vector<std::string>& names,
                      bool are_its_own) {
-  std::vector<std::optional<std::size_t>> indices;
-  indices.reserve(file.species_labels.size());
-  for (const std::string& label : file.species_labels) {
-    indices.push_back(file.is_foreign && !are_its_own ? find_foreign_species(file, indices.size(), names)
-                                                      : find_species(label, names));
+  TableIndices indices;
+  if (file.is_foreign && !are_its_own) {
+    const ForeignSpecies foreign(file, names);
+    indices = foreign.indices();
+    if (const auto note = foreign.note()) file.notes.push_back(fmt::format("{}: {}", file_name, *note));
+  } else {
+    for (const std::string& label : file.species_labels) indices.push_back(find_species(label, names));
   }
   for (std::size_t row = 0; row < file.particles.size(); ++row) {
     std::int32_t& species = file.particles[row].species;
@@ -113,7 +197,7 @@ std::vector<std::string> assign_species(StartFile& file, const std::string& file
   std::vector<std::string> names;
   names.reserve(tables.size());
   for (const Setting& table : tables) names.push_back(table["name"].text());
-  if (tables.empty()) names = names_from_labels(file.species_labels);
+  if (tables.empty()) names = names_from_labels(file);
 
   if (file.species_labels.empty()) {
     assign_by_count(file, file_name, tables);

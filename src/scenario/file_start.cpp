@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "carom/core/error.hpp"
 #include "core/hash.hpp"
 #include "import/start_file.hpp"
-#include "particles/geometry.hpp"
-#include "scenario/box_reader.hpp"
+#include "scenario/file_box.hpp"
 #include "scenario/file_species.hpp"
 #include "scenario/size_reader.hpp"
 #include "scenario/species_reader.hpp"
@@ -29,30 +29,6 @@ std::uint64_t hash_of_file(const StartFile& file) {
   return hasher.value();
 }
 
-bool is_flat(const StartFile& file) {
-  return std::ranges::all_of(file.particles, [&](const Particle& particle) {
-    return particle.position[2] == file.particles.front().position[2] && particle.velocity[2] == 0;
-  });
-}
-
-/// Most formats hold disks as spheres at z = 0, in a box that is one unit or one diameter high.
-int dimensions_of(const StartFile& file) {
-  if (file.dimensions || !file.has_z) return file.dimensions.value_or(2);
-  if (!file.is_foreign || file.particles.empty() || file.particles.front().position[2] != 0 || !is_flat(file)) return 3;
-  const Vec3 size = file.size.value_or(Vec3{1, 1, 0});
-  const double diameter = 2 * std::ranges::max(file.particles, {}, &Particle::radius).radius;
-  return size[2] <= std::max(diameter, 1.0) && 2 * size[2] <= std::min(size[0], size[1]) ? 2 : 3;
-}
-
-void move_into_box(StartFile& file, const Box& box) {
-  const bool drops_z = box.dimensions == 2 && file.is_foreign && is_flat(file);
-  for (Particle& particle : file.particles) {
-    particle.position = particle.position - file.origin;
-    if (drops_z) particle.position[2] = 0;
-    for (int axis = 0; axis < 3; ++axis) particle.image[axis] = is_periodic(box, axis) ? particle.image[axis] : 0;
-  }
-}
-
 void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tables, const StartRecipe& recipe) {
   const int dimensions = recipe.given.box.dimensions;
   std::vector<std::optional<SizeReader>> sizes(tables.size());
@@ -65,15 +41,30 @@ void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tabl
     if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
     if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
   }
-  for (Particle& particle : file.particles) {
-    if (file.has_momenta) {
-      particle.velocity = {particle.velocity[0] / particle.mass, particle.velocity[1] / particle.mass,
-                           particle.velocity[2] / particle.mass};
-    }
+}
+
+/// Other programs have points, bodies of other shapes, and particles that nothing can move.
+void refuse_what_is_no_ball(const StartFile& file, const std::string& name, const StartRecipe& recipe) {
+  for (std::size_t row = 0; row < file.particles.size(); ++row) {
+    const Particle& particle = file.particles[row];
+    if (particle.radius != 0 && particle.mass != 0) continue;
+    std::string fault = particle.radius != 0 ? "has no mass" : "has the radius 0";
+    if (particle.radius == 0 && !file.other_shape.empty())
+      fault = "is " + file.other_shape + ", and Carom has only balls";
+    throw InputError(
+        fmt::format("{}: the particle {}; give its species, {}, a {} in a [[species]] table{}", file.place(name, row),
+                    fault, quote(recipe.species[particle.species].name), particle.radius == 0 ? "radius" : "mass",
+                    recipe.species.size() > 1 ? " of that name, beside a table for each other species" : ""));
   }
 }
 
-void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile file,
+void divide_momenta_by_masses(std::vector<Particle>& particles) {
+  for (Particle& particle : particles) {
+    for (double& component : particle.velocity) component /= particle.mass;
+  }
+}
+
+void read_file_species(const Setting& root, const std::vector<Setting>& tables, StartFile& file,
                        const std::string& file_name, StartRecipe& recipe) {
   const int dimensions = recipe.given.box.dimensions;
   if (dimensions == 3 && !file.has_z) {
@@ -92,57 +83,50 @@ void read_file_species(const Setting& root, const std::vector<Setting>& tables, 
     if (!file.has_masses && !table.has("density")) table.resolve("mass", 1.0);
     recipe.species.push_back(read_motion(table, usual, dimensions));
   }
+  const auto has_no_size = [](const Particle& particle) { return particle.radius == 0; };
+  if (!file.other_shape.empty() && std::ranges::any_of(file.particles, has_no_size))
+    file.notes.push_back(
+        fmt::format("{}: particles {} become balls of the scenario's radius", file_name, file.other_shape));
   override_sizes_and_masses(file, tables, recipe);
-  recipe.given.particles = std::move(file.particles);
-  recipe.given.describe = [file_name, rest = std::move(file)](std::size_t row) { return rest.place(file_name, row); };
+  if (file.is_foreign) refuse_what_is_no_ball(file, file_name, recipe);
+  if (file.has_momenta) divide_momenta_by_masses(file.particles);
 }
 
-/// A packing fraction stretches the file's own box with all that is in it.
-void size_box(const Setting& table, std::optional<Vec3> own_size, StartRecipe& recipe) {
-  Box& box = recipe.given.box;
-  if (table.has("size") || !own_size) {
-    box.size = read_box_size(table, box.dimensions, recipe.filled_volume(), std::nullopt);
-    return;
-  }
-  if (box.dimensions == 2) (*own_size)[2] = 0;
-  if (!(volume_of(*own_size, box.dimensions) > 0))
-    table.complain("has no size, and the start file's box has no volume; give box.size");
-  box.size = *own_size;
-  if (!table.has("packing_fraction")) return;
-  box.size = read_box_size(table, box.dimensions, recipe.filled_volume(), own_size);
-  for (Particle& particle : recipe.given.particles)
-    particle.position = particle.position * (box.size[0] / (*own_size)[0]);
-}
-
-void fit_to_scenario(const Setting& root, StartFile file, const std::string& name, StartRecipe& recipe) {
+/// Returns the notes.
+std::vector<std::string> fit_to_scenario(const Setting& root, StartFile file, const std::string& name,
+                                         StartRecipe& recipe) {
   recipe.is_from_file = root["start"].has("file");
-  recipe.given.box = read_box(root, dimensions_of(file), file.boundary);
-  move_into_box(file, recipe.given.box);
-  const std::optional<Vec3> own_size = file.size;
-  read_file_species(root, read_species_tables(root), std::move(file), name, recipe);
-  size_box(root["box"], own_size, recipe);
+  recipe.given.box = read_file_box(root, file, name, file.notes);
+  read_file_species(root, read_species_tables(root), file, name, recipe);
+  recipe.given.particles = std::move(file.particles);
+  std::vector<std::string> notes = std::move(file.notes);
+  fit_box_to_file(root, file, name, recipe, notes);
+  recipe.given.describe = [name, rest = std::move(file)](std::size_t row) { return rest.place(name, row); };
+  return notes;
 }
 
 }  // namespace
 
 void read_array_start(const Setting& root, StartFile arrays, StartRecipe& recipe) {
   arrays.dimensions = arrays.has_z ? 3 : 2;
+  arrays.is_from_arrays = true;
   fit_to_scenario(root, std::move(arrays), "the start from arrays", recipe);
 }
 
 void read_file_start(const Setting& root, const std::filesystem::path& folder, Start& start) {
   const std::filesystem::path path = root["start"]["file"].resolve_file(folder);
+  const std::string name = path.string();
   StartFile file = read_start_file(path, root["start"].resolve("frame", std::int64_t{-1}).integer());
   if (file.particles.empty()) root["start"]["file"].refuse("it holds no particles. Name a file, or a frame, that does");
   start.file = path;
   start.input_hash = hash_of_file(file);
-  start.notes = std::move(file.notes);
-  if (file.has_momenta && !file.has_masses) {
-    start.notes.push_back(path.string() +
-                          ": it has momenta and no masses, so velocities follow from the scenario's masses");
-  }
+  if (file.has_momenta && !file.has_masses)
+    file.notes.push_back(name + ": it has momenta and no masses, so velocities follow from the scenario's masses");
+  if (file.has_obstacles && root.elements_of("obstacle").empty())
+    file.notes.push_back(
+        name + ": ignoring its obstacles; to have them, copy its [[obstacle]] tables from `carom info --json`");
   if (file.is_foreign) root["start"].resolve("wrap", true);
-  fit_to_scenario(root, std::move(file), path.string(), start.recipe);
+  start.notes = fit_to_scenario(root, std::move(file), name, start.recipe);
 }
 
 }  // namespace carom

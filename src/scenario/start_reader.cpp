@@ -194,6 +194,8 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Start
   } else {
     if (const auto frame = root["start"].find("frame"))
       frame->refuse("that picks a frame of start.file. Give a file, or leave it out");
+    if (const auto origin = root["start"].find("origin"))
+      origin->refuse("that places the box among the positions of start.file. Give a file, or leave it out");
     box = read_box(root, std::nullopt, std::nullopt);
     if (!root.has("species") && root["start"].has("cells")) {
       root.resolve("species", Value::List{{Value::Table{}, root.value().origin}});

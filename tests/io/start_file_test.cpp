@@ -1,4 +1,4 @@
-#include "import/start_file.hpp"
+#include "import/readers.hpp"
 
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"

@@ -6,6 +6,7 @@ import gsd.hoomd
 import h5py
 import numpy as np
 import pytest
+from starts import refusal, start_from
 
 SIDES = np.array([8.0, 10.0, 12.0])
 POSITIONS = np.array([[1.0, 1.5, 2.0], [4.0, 5.0, 6.5], [7.5, 8.0, 3.0]])
@@ -78,17 +79,6 @@ def write_h5md(path):
 WRITERS = {"a.xyz": write_xyz, "a.gsd": write_gsd, "data.a": write_data, "a.lammpstrj": write_dump, "a.h5": write_h5md}
 
 
-def start_from(carom, name, lines=""):
-    summary = carom.json("run", carom.write(f't_end = 0\nstart.file = "{name}"\n{lines}'))
-    data = carom.datasets(summary["output"])
-    found = {key: data[f"final_state/{key}"] for key in ("position", "velocity", "radius", "image")}
-    return summary | found | {key: data[f"particles/trajectory/{key}"] for key in ("mass", "species")}
-
-
-def refusal(carom, name, lines=""):
-    return carom("run", carom.write(f't_end = 0\nstart.file = "{name}"\n{lines}'), status=2).stderr
-
-
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_configuration(carom, name):
     WRITERS[name](carom.folder / name)
@@ -137,35 +127,6 @@ def test_flat_files_are_disks_and_a_packing_fraction_stretches_the_files_box(car
     np.testing.assert_allclose(start["box_size"], [8, 16])
     np.testing.assert_allclose(start["position"], [[2, 4, 0], [6, 12, 0]])
     assert '["periodic", "walls"]' in carom.json("info", start["output"])["config"]
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "message"),
-    [
-        ("a.xyz", '1\nLattice="4 0 0 1 4 0 0 0 4"\nX 1 1 1\n', "a.xyz:2: the box is skewed"),
-        ("a.xyz", '1\nLattice="4 0 0 0 4 0 0 0 4"\nX 1 1,5 1\n', 'a.xyz:3: "1,5" is no finite number'),
-        ("a.xyz", "99999999999\n\nX 1 1 1\n", "correct the count"),
-        (
-            "a.data",
-            "T\n1 atoms\n0 4 xlo xhi\n0 4 ylo yhi\n0 4 zlo zhi\n1 0 0 xy xz yz\nAtoms\n1 1 1 1 2 2 2\n",
-            "skewed",
-        ),
-        ("a.data", "T\n1 atoms\n0 4 xlo xhi\nAtoms # full\n1 1 1 1 2 2 2\n", "atom_style sphere"),
-        (
-            "a.data",
-            "T\n2 atoms\n0 4 xlo xhi\nAtoms\n1 1 1 1 2 2 2\n1 1 1 1 3 3 3\n",
-            "a.data:6: the id 1 is also on line 5",
-        ),
-        ("a.data", "T\n3000000000 atoms\n0 4 xlo xhi\nAtoms\n", "the limit is 2147483647"),
-        (
-            "a.dump",
-            "ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz\n0 4 0\n0 4 1\n0 4 0\nITEM: ATOMS x y z\n1 1 1\n",
-            "skewed",
-        ),
-    ],
-)
-def test_a_faulty_file_gets_its_line_and_what_to_do(carom, name, text, message):
-    assert message in refusal(carom, carom.write(text, name))
 
 
 @pytest.mark.parametrize("jitter", [1e-7, 0.4])
