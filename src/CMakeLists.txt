@@ -103,11 +103,14 @@ add_library(carom_workflow OBJECT
   core/resources.cpp
   core/text.cpp
   export/csv.cpp
+  export/formats.cpp
   export/frame_choice.cpp
   export/gsd.cpp
+  export/lammps.cpp
+  export/packings.cpp
   export/sink.cpp
   export/xdmf.cpp
-  export/text_frames.cpp
+  export/xyz.cpp
   import/counted_frames.cpp
   import/csv.cpp
   import/dynamo.cpp

@@ -164,12 +164,17 @@ void add_merge_command(CLI::App& app, Arguments& arguments) {
 void add_export_command(CLI::App& app, Arguments& arguments) {
   CLI::App* command = app.add_subcommand("export", "Convert a result for another program");
   command->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
-  add_output_options(command, "Its suffix is the format: .xyz, .dump, .gsd, .xdmf or .csv", arguments)->required();
-  command->add_option("--frames", arguments.choice.frames, "As in 0,-1 or 10:20 or ::5 (default: all)")
+  add_output_options(command, "Its suffix is the format: .xyz, .dump, .data, .gsd, .sph, .xyzd, .xdmf or .csv",
+                     arguments)
+      ->required();
+  command
+      ->add_option("--frames", arguments.choice.frames,
+                   "As in 0,-1 or 10:20 or ::5 (default: all, or the last if one fits)")
       ->type_name("LIST");
   command
       ->add_option("--table", arguments.choice.table,
-                   "For CSV: observables, members, trajectory, events, statistics, rdf and so on")
+                   "For CSV: start (a frame as a start file), observables, members, trajectory, events, statistics, "
+                   "rdf and so on")
       ->type_name("NAME");
   command->callback([&] {
     catch_stop_signals();

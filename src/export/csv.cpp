@@ -1,8 +1,11 @@
 // RFC 4180, in UTF-8.
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <variant>
 
 #include "core/text.hpp"
+#include "core/vector_math.hpp"
 #include "export/formats.hpp"
 
 namespace carom {
@@ -18,13 +21,13 @@ struct CsvField {
 
   void operator()(std::string_view text) const {
     // An apostrophe keeps a spreadsheet from taking it for a formula.
-    const bool is_like_formula = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
+    const bool needs_guard = is_like_formula(text);
     // Some spreadsheets split at semicolons and tabs too.
-    if (!is_like_formula && text.find_first_of("\",;\t\r\n") == std::string_view::npos) {
+    if (!needs_guard && text.find_first_of("\",;\t\r\n") == std::string_view::npos) {
       sink.write(text);
       return;
     }
-    sink.write(is_like_formula ? "\"'" : "\"");
+    sink.write(needs_guard ? "\"'" : "\"");
     for (const char& letter : text) sink.write(letter == '"' ? "\"\"" : std::string_view(&letter, 1));
     sink.write("\"");
   }
@@ -53,6 +56,37 @@ std::uint64_t write_csv(ResultTable& table, std::span<const std::size_t> frames,
   }
   sink.close();
   return written;
+}
+
+void write_start_csv(const ChosenFrames& frames, Sink& sink) {
+  const Trajectory& trajectory = frames.trajectory;
+  const auto axes = static_cast<std::size_t>(trajectory.box().dimensions);
+  const auto along_axes = [&](const auto& values) {
+    return fmt::format("{}", fmt::join(std::span(values).first(axes), ","));
+  };
+  const Bounds bounds = trajectory.bounds(frames.numbers.front());
+  const Vec3 size = bounds.high - bounds.low;
+  frames.notes.push_back(
+      fmt::format("a CSV file cannot hold the box; to start from it, set box.size = [{}] and box.boundary = {}",
+                  fmt::join(std::span(size).first(axes), ", "), frames.boundary_as_toml()));
+  if (std::ranges::any_of(trajectory.species_names(), [](const std::string& name) { return trim(name) != name; }))
+    frames.notes.emplace_back("as a start, a CSV file loses the spaces before and after a species' name");
+
+  const bool has_velocity = frames.have("velocity");
+  const bool has_image = frames.have("image");
+  sink.write(along_axes(std::array{"x", "y", "z"}));
+  if (has_velocity) sink.print(",{}", along_axes(std::array{"vx", "vy", "vz"}));
+  if (has_image) sink.print(",{}", along_axes(std::array{"ix", "iy", "iz"}));
+  sink.write(",radius,mass,species\n");
+  trajectory.for_particles(frames.numbers.front(), [&](std::size_t /*id*/, const Particle& particle) {
+    sink.write(along_axes(particle.position - bounds.low));
+    if (has_velocity) sink.print(",{}", along_axes(particle.velocity));
+    if (has_image) sink.print(",{}", along_axes(particle.image));
+    sink.print(",{},{},", particle.radius, particle.mass);
+    CsvField{sink}(std::string_view(trajectory.species_names()[particle.species]));
+    sink.write("\n");
+  });
+  sink.close();
 }
 
 }  // namespace carom

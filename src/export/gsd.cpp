@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/vector_math.hpp"
 #include "export/formats.hpp"
 #include "io/gsd_layout.hpp"
 
@@ -70,9 +71,12 @@ Floats in_single_precision(const Vec3& vector) {
   return {static_cast<float>(vector[0]), static_cast<float>(vector[1]), static_cast<float>(vector[2])};
 }
 
-void write_gsd_constants(const Trajectory& trajectory, const Floats& sides, GsdWriter& gsd, Sink& sink) {
+void write_gsd_constants(const Trajectory& trajectory, GsdWriter& gsd, Sink& sink) {
   gsd.write_chunk("configuration/dimensions", GsdWriter::uint8, static_cast<std::uint8_t>(trajectory.box().dimensions));
-  gsd.write_chunk("configuration/box", GsdWriter::float32, std::array{sides, Floats{}}, 6);
+  std::array<std::uint8_t, 3> is_periodic{};
+  std::ranges::transform(trajectory.box().boundary, is_periodic.begin(),
+                         [](Boundary kind) { return kind == Boundary::periodic; });
+  gsd.write_chunk(gsd_periodic_chunk, GsdWriter::uint8, is_periodic, 3);
   gsd.write_chunk("particles/N", GsdWriter::uint32, static_cast<std::uint32_t>(trajectory.size()));
   const std::vector<std::string>& names = trajectory.species_names();
   std::size_t width = 1;
@@ -81,23 +85,36 @@ void write_gsd_constants(const Trajectory& trajectory, const Floats& sides, GsdW
   for (const std::string& name : names) sink.write(name + std::string(width - name.size(), '\0'));
 }
 
+/// A frame's box, which GSD centres on the origin.
+class CentredBox {
+ public:
+  CentredBox(const Trajectory& trajectory, std::size_t frame)
+      : low_(trajectory.bounds(frame).low), size_(trajectory.bounds(frame).high - low_) {
+    if (trajectory.box().dimensions == 2) size_[2] = 0;
+    sides_ = in_single_precision(size_);
+  }
+
+  [[nodiscard]] const Floats& sides() const { return sides_; }
+
+  /// Rounding may not put a particle on the upper side.
+  [[nodiscard]] Floats position_of(const Particle& particle) const {
+    Floats position = in_single_precision(particle.position - low_ - size_ * 0.5);
+    for (int axis = 0; axis < 3; ++axis)
+      position[axis] = std::min(position[axis], std::nextafter(sides_[axis] / 2, 0.0F));
+    return position;
+  }
+
+ private:
+  Vec3 low_;
+  Vec3 size_;
+  Floats sides_{};
+};
+
 }  // namespace
 
 void write_gsd(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
-  Vec3 size = trajectory.box().size;
-  if (trajectory.box().dimensions == 2) size[2] = 0;
-  const Floats sides = in_single_precision(size);
-  // The box is centred, and rounding may not put a particle on its upper side.
-  const auto centred = [&](const Particle& particle) {
-    Floats position{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto exact = static_cast<float>(particle.position[axis] - size[axis] / 2);
-      position[axis] = std::min(exact, std::nextafter(sides[axis] / 2, 0.0F));
-    }
-    return position;
-  };
-
+  frames.note_walls("GSD", "Carom reads them from the file's log, and other programs take every side for periodic");
   GsdWriter gsd(sink);
   const bool has_velocity = frames.have("velocity");
   const bool has_image = frames.have("image");
@@ -112,8 +129,10 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
     const bool is_first = &frame == frames.numbers.data();
     gsd.write_chunk("configuration/step", GsdWriter::uint64, std::uint64_t{frame});
     gsd.write_chunk("log/time", GsdWriter::float64, trajectory.time(frame));
+    const CentredBox box(trajectory, frame);
+    gsd.write_chunk("configuration/box", GsdWriter::float32, std::array{box.sides(), Floats{}}, 6);
     if (is_first) {
-      write_gsd_constants(trajectory, sides, gsd, sink);
+      write_gsd_constants(trajectory, gsd, sink);
       write_field("typeid", GsdWriter::uint32, [](const Particle& one) { return one.species; });
       write_field("mass", GsdWriter::float32, [](const Particle& one) { return static_cast<float>(one.mass); });
     }
@@ -121,7 +140,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
       write_field("diameter", GsdWriter::float32,
                   [](const Particle& one) { return static_cast<float>(2 * one.radius); });
     }
-    write_field("position", GsdWriter::float32, centred);
+    write_field("position", GsdWriter::float32, [&](const Particle& one) { return box.position_of(one); });
     if (has_velocity) {
       write_field("velocity", GsdWriter::float32,
                   [](const Particle& one) { return in_single_precision(one.velocity); });

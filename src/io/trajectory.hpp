@@ -37,6 +37,7 @@ class Trajectory {
   /// Where the walls are in a frame.
   [[nodiscard]] Bounds bounds(std::size_t frame) const;
   [[nodiscard]] bool radii_change() const { return radii_change_; }
+  [[nodiscard]] bool has_obstacles() const { return hdf5::exists(segments_.front().group, "/parameters/obstacles"); }
 
   /// Whether every frame has "position", "velocity" or "image".
   [[nodiscard]] bool has(const std::string& field) const;

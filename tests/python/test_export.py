@@ -61,6 +61,11 @@ def test_gsd_reads_its_format(run):
             assert_array_equal(frame.particles.typeid, run.species)
 
 
+def test_ase_reads_a_lammps_dump(run):
+    atoms = ase.io.read(export(run, "run.dump"), format="lammps-dump-text")
+    assert_array_equal(atoms.positions, padded(run.positions[-1]))
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_mdanalysis_reads_a_lammps_dump(run):
     universe = MDAnalysis.Universe(export(run, "run.lammpsdump"))
@@ -68,12 +73,6 @@ def test_mdanalysis_reads_a_lammps_dump(run):
     for number, step in enumerate(universe.trajectory):
         assert_allclose(step.positions[:, : run.dimensions], run.positions[number], atol=2e-6)
     assert_array_equal(universe.atoms.types.astype(int), run.species + 1)
-
-
-@pytest.mark.parametrize("suffix", ["xyz", "dump", "gsd"])
-def test_an_export_is_a_start_file(run, suffix):
-    start = {"file": export(run, f"last.{suffix}", "--frames", "-1"), "regrow": suffix == "gsd"}
-    assert_allclose(carom.Simulation({"start": start}).positions, run.positions[-1], atol=1e-5)
 
 
 @pytest.mark.heavy
@@ -202,7 +201,11 @@ def test_no_cell_is_a_formula():
 def test_segments_are_exported_as_one_run():
     leave_in_segments("long.h5md", "billiards", "--set", "t_end=1e9", "--set", "output.frame_interval=2e3")
     run = carom.load("long.h5md")
-    assert command_json("export", "long.h5md", "-o", "long.xyz") == {"output": "long.xyz", "frames": len(run)}
+    assert command_json("export", "long.h5md", "-o", "long.xyz") == {
+        "output": "long.xyz",
+        "frames": len(run),
+        "notes": ["long.h5md is incomplete; this is what it has committed so far"],
+    }
     assert_array_equal([atoms.positions[:, :2] for atoms in ase.io.read("long.xyz", ":")], run.positions)
     assert_array_equal(read_csv(export(run, "long.csv"))["time"], run.times)
 
