@@ -205,7 +205,8 @@ add_library(carom_workflow OBJECT
   run/point_table.cpp
   run/resuming.cpp
   run/run.cpp
-  run/stepper.cpp)
+  run/stepper.cpp
+  run/stored_start.cpp)
 target_link_libraries(carom_workflow PUBLIC carom_options fmt::fmt HDF5::HDF5 ${HDF5_C_HL_LIBRARIES}
                                      PRIVATE BZip2::BZip2 ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml
                                              tomlplusplus::tomlplusplus)

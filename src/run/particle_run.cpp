@@ -17,6 +17,7 @@
 #include "run/particle_footprint.hpp"
 #include "run/particle_summary.hpp"
 #include "run/resuming.hpp"
+#include "run/stored_start.hpp"
 
 namespace carom {
 namespace {
@@ -52,16 +53,24 @@ struct ParticleJob {
   void resume(Scenario::Document document, const std::vector<RunPart>& parts) {
     const ResultContents& last = parts.back().contents;
     document.defaults = last.defaults();
-    const Resumption resumption =
-        resume_scenario(document, read(document).resolved, last.config, output.path().string());
-    scenario = read(resumption.document);
-    require_same_inputs(scenario.start.input_hash, parts.back(), "start.file");
-    is_done = last.complete && !resumption.is_longer;
     for (const RunPart& part : parts) {
       if (part.contents.complete) resume_from = part.path;
     }
     if (std::error_code error; std::filesystem::exists(output.checkpoint_path(), error))
       resume_from = output.checkpoint_path();
+
+    bool is_longer = false;
+    try {
+      const Resumption resumption =
+          resume_scenario(document, read(document).resolved, last.config, output.path().string());
+      scenario = read(resumption.document);
+      require_same_inputs(scenario.start.input_hash, parts.back(), "start.file");
+      is_longer = resumption.is_longer;
+    } catch (const InputError&) {
+      if (resume_from.empty() || !may_read_its_start_otherwise(last)) throw;
+      std::tie(scenario, is_longer) = resume_with_stored_start(document, parts);
+    }
+    is_done = last.complete && !is_longer;
   }
 
   OutputFile output;

@@ -8,8 +8,11 @@ namespace carom {
 
 void require_same_inputs(std::uint64_t input_hash, const RunPart& part, std::string_view key) {
   if (input_hash == part.contents.input_hash) return;
-  throw InputError(fmt::format("{} holds other values than when {} was begun; put the old file back, or start afresh",
-                               key, part.path.string()));
+  throw InputError(fmt::format("{} holds other values than when {} was begun; put the old file back, or start afresh{}",
+                               key, part.path.string(),
+                               part.contents.defaults() == Defaults::of_format_1
+                                   ? ". An earlier Carom began it, and may have misread the file; see CHANGELOG.md"
+                                   : ""));
 }
 
 Json stored_summary(const ResultContents& contents, const std::filesystem::path& result) {

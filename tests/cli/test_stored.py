@@ -22,6 +22,8 @@ def stored_files(carom):
         (1, "inelastic", "inelastic.h5md", {}, "3b879ed233b9de24"),
         (1, "growing", "growing.h5md", {}, "c5a72fddb54be92d"),
         (1, "staged", "staged.h5md", {}, "d1600ce5c8d9371e"),
+        # That release gave both types the mass 1.
+        (1, "masses", "masses.h5md", {}, "f7c029df0358ddfe"),
         (1, "members", "members.h5", {"ensemble.replicas": 4}, "30eee27d0c28c2f9"),
         (2, "shaken", "shaken.h5md", {}, "f652520851268554"),
         (2, "staged", "staged.h5md", {}, "f6046611737d06a2"),
