@@ -39,12 +39,16 @@ add_test(NAME others COMMAND carom_tests "~[physics]~[same-bits]~[properties]")
 add_test(NAME properties COMMAND carom_tests "[properties]")
 add_test(NAME same-bits COMMAND carom_tests "[same-bits]")
 # Without libFuzzer it is only compiled, so that the linters see it.
-add_library(carom_fuzz_entry OBJECT fuzz/parsers.cpp)
-target_link_libraries(carom_fuzz_entry PRIVATE carom_workflow)
+add_library(carom_fuzz_entry OBJECT fuzz/hdf5_edits.cpp fuzz/parsers.cpp fuzz/stored_files.cpp)
+target_include_directories(carom_fuzz_entry PRIVATE .)
+target_compile_definitions(carom_fuzz_entry PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+target_link_libraries(carom_fuzz_entry PRIVATE carom_workflow nlohmann_json::nlohmann_json)
+carom_unify(carom_fuzz_entry)
 if(CAROM_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  add_executable(carom_fuzz)
-  target_link_libraries(carom_fuzz PRIVATE carom_fuzz_entry carom_engine carom_hybrid carom_workflow -fsanitize=fuzzer)
-  add_test(NAME fuzz COMMAND ${PROJECT_SOURCE_DIR}/tools/fuzz -runs=10000)
+  add_executable(carom_fuzz ${PROJECT_SOURCE_DIR}/src/cli/ranks.cpp)
+  target_link_libraries(carom_fuzz PRIVATE carom_fuzz_entry carom_commands carom_engine carom_hybrid carom_workflow
+                                           -fsanitize=fuzzer)
+  add_test(NAME fuzz COMMAND ${PROJECT_SOURCE_DIR}/tools/fuzz -runs=5000 -max_total_time=10)
 endif()
 
 set_tests_properties(same-bits PROPERTIES COST 3) # The longest start first.

@@ -1,18 +1,15 @@
 // libFuzzer's entry for every parser of users' files. PARSER names the one to try; tools/fuzz runs them all.
 // Any input must be read, or refused with an InputError.
-#include <sys/mman.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
 #include <map>
-#include <sstream>
 #include <string>
 
 #include "carom/core/error.hpp"
-#include "import/start_file.hpp"
-#include "io/text_file.hpp"
+#include "fuzz/stored_files.hpp"
 #include "scenario/document.hpp"
 #include "scenario/ensemble_plan.hpp"
 #include "scenario/member_table.hpp"
@@ -21,14 +18,8 @@
 #include "scenario/resumption.hpp"
 #include "scenario/toml_reader.hpp"
 
-namespace carom {
+namespace carom::test {
 namespace {
-
-std::string as_file(const std::string& bytes) {
-  static const int file = memfd_create("input", 0);
-  if (ftruncate(file, 0) != 0 || pwrite(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) std::abort();
-  return "/proc/self/fd/" + std::to_string(file);
-}
 
 void read_scenario(const std::string& text) {
   // Lines that begin with ! are overrides.
@@ -60,34 +51,58 @@ void read_scenario(const std::string& text) {
 
 void read_members(const std::string& text) {
   std::vector<std::string> notes;
-  read_member_table(as_file(text), keys_of_model(text.size() % 2 == 0 ? "pendulum" : "particles"), notes);
+  read_member_table(fuzz_folder().write("members.csv", text),
+                    keys_of_model(text.size() % 2 == 0 ? "pendulum" : "particles"), notes);
 }
 
-void read_gsd(const std::string& bytes) {
-  std::istringstream stream(bytes);
-  read_start_gsd(stream, "input", -1);
+/// Reads the file, and fits it to one of several scenarios.
+void start_from(const std::string& path, std::size_t choice) {
+  constexpr std::array settings{"", "species = [{}, {}]", R"(species = [{ name = "A" }, { name = "b", radius = 1 }])",
+                                "box = { size = [9, 9], boundary = 'walls' }\nstart.frame = 0",
+                                "box.packing_fraction = 0.1"};
+  const std::string text = fmt::format("t_end = 0\nstart.file = '{}'\n{}", path, settings[choice % settings.size()]);
+  read_particle_scenario(parse_toml(text, "scenario"), "", Defaults::current);
 }
 
-const std::function<void(const std::string&)>& chosen_parser() {
-  static const std::map<std::string, std::function<void(const std::string&)>> parsers{
+using Parser = std::function<void(const std::string&)>;
+
+Parser start_file_named(const char* name) {
+  return [name](const std::string& bytes) { start_from(fuzz_folder().write(name, bytes), bytes.size()); };
+}
+
+/// An empty line parts the .nfo file from the packing.
+void start_from_packing(const std::string& bytes) {
+  const std::size_t end = std::min(bytes.find("\n\n"), bytes.size());
+  for (const char* name : {"start.nfo", "generation.conf"}) fuzz_folder().write(name, bytes.substr(0, end));
+  start_from(fuzz_folder().write("start.xyzd", bytes.substr(std::min(end + 2, bytes.size()))), end);
+}
+
+const Parser& chosen_parser() {
+  static const std::map<std::string, Parser> parsers{
       {"scenario", read_scenario},
       {"members", read_members},
-      {"csv", [](const std::string& text) { read_start_csv(as_file(text)); }},
-      {"xyz", [](const std::string& text) { read_start_xyz(text, "input", -1); }},
-      {"dump", [](const std::string& text) { read_lammps_dump(text, "input", -1); }},
-      {"data", [](const std::string& text) { read_lammps_data(text, "input"); }},
-      {"gsd", read_gsd}};
+      {"csv", start_file_named("start.csv")},
+      {"xyz", start_file_named("start.xyz")},
+      {"dump", start_file_named("start.dump")},
+      {"data", start_file_named("start.data")},
+      {"gsd", start_file_named("start.gsd")},
+      {"sph", start_file_named("start.sph")},
+      {"dynamo", start_file_named("start.xml")},
+      {"xyzd", start_from_packing},
+      {"h5md", [](const std::string& edits) { start_from(edited_trajectory(edits), edits.size()); }},
+      {"result", read_edited_result},
+      {"checkpoint", load_edited_checkpoint}};
   const char* const name = std::getenv("PARSER");
   return parsers.at(name != nullptr ? name : "scenario");
 }
 
 }  // namespace
-}  // namespace carom
+}  // namespace carom::test
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    carom::chosen_parser()({data, data + size});
+    carom::test::chosen_parser()({data, data + size});
   } catch (const carom::InputError&) {
     return 0;
   }
