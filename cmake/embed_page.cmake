@@ -1,6 +1,3 @@
-set(CAROM_CHART_JS /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH "Chart.js 3, for the viewer's pages")
-set(CAROM_CHART_JS_LICENSE /usr/share/doc/libjs-chart.js/copyright CACHE FILEPATH "Its licence, which every page carries")
-
 # The page's modules become one script, so that building needs no JavaScript tools. Their top-level names must differ.
 function(carom_join_modules result)
   set(joined "")
@@ -16,28 +13,18 @@ endfunction()
 # Writes a source file that defines page_template(). The build runs again when the page changes.
 function(carom_embed_page output)
   set(folder ${PROJECT_SOURCE_DIR}/src/viewer/page)
-  set(page "")
-  if(EXISTS ${CAROM_CHART_JS})
-    file(GLOB modules CONFIGURE_DEPENDS ${folder}/*.js)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules} ${folder}/page.html ${folder}/page.css)
-    carom_join_modules(script ${modules})
-    file(READ ${folder}/page.css style)
-    file(READ ${CAROM_CHART_JS} chart_library)
-    # Slim systems leave out /usr/share/doc. The library's own first lines still name its authors and its licence.
-    set(chart_licence "")
-    if(EXISTS ${CAROM_CHART_JS_LICENSE})
-      file(READ ${CAROM_CHART_JS_LICENSE} chart_licence)
-    endif()
-    set(data ")page\"sv, R\"page(")
-    file(READ ${folder}/page.html page)
-    string(CONFIGURE "${page}" page @ONLY)
-    set(page "R\"page(${page})page\"sv")
-  endif()
+  file(GLOB modules CONFIGURE_DEPENDS ${folder}/*.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules} ${folder}/page.html ${folder}/page.css)
+  carom_join_modules(script ${modules})
+  file(READ ${folder}/page.css style)
+  set(data ")page\"sv, R\"page(")
+  file(READ ${folder}/page.html page)
+  string(CONFIGURE "${page}" page @ONLY)
   file(WRITE ${output}.new "#include \"viewer/page_template.hpp\"
 
 carom::viewer::PageTemplate carom::viewer::page_template() {
   using namespace std::string_view_literals;
-  return {${page}};
+  return {R\"page(${page})page\"sv};
 }
 ")
   file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)

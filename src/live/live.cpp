@@ -116,7 +116,6 @@ class Routes {
 }  // namespace
 
 void serve(const Scenario& scenario, const LiveOptions& options) {
-  viewer::require_page();
   Routes routes(scenario.document(), options);
   serve_on_loopback(options.port, {.on_ready = options.on_ready,
                                    .answer = [&](const Request& request) { return routes.answer(request); },

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "carom/core/error.hpp"
 #include "viewer/page_template.hpp"
 
 namespace carom::viewer {
@@ -28,15 +27,7 @@ Json packed_as(const char* type, std::span<const std::byte> bytes) {
 
 }  // namespace
 
-void require_page() {
-  if (!page_template().head.empty()) return;
-  throw RunError(
-      "this Carom was built without Chart.js, which its pages need. Install libjs-chart.js, or set the CMake variable "
-      "CAROM_CHART_JS to a chart.min.js of version 3, and build again");
-}
-
 std::string page_with(const Json& data) {
-  require_page();
   std::string page(page_template().head);
   // Nothing in a name can then end the script element that holds the data.
   for (const char& letter : to_text(data)) page += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);

@@ -13,9 +13,6 @@ namespace carom::viewer {
 /// What a page may hold of arrays. In base64 and with the scripts, it then stays under 25 MB.
 inline constexpr std::size_t array_budget = 16'000'000;
 
-/// Throws RunError if Carom was built without Chart.js.
-void require_page();
-
 std::string page_with(const Json& data);
 
 /// These become typed arrays in the page.

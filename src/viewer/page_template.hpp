@@ -4,7 +4,7 @@
 
 namespace carom::viewer {
 
-/// The page, before and after its data. Both are empty without Chart.js.
+/// The page, before and after its data.
 struct PageTemplate {
   std::string_view head;
   std::string_view tail;

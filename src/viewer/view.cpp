@@ -38,7 +38,6 @@ Json data_of(const std::filesystem::path& result, const std::vector<RunPart>& pa
 }  // namespace
 
 Report view_result(const std::filesystem::path& result, RunOptions options) {
-  require_page();
   const std::vector<RunPart> parts = read_run_parts(result);
   if (options.output.empty()) options.output = result.filename().replace_extension(".html");
   if (const std::string suffix = to_lower(options.output.extension().string()); suffix != ".html" && suffix != ".htm")

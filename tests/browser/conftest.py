@@ -75,7 +75,7 @@ class Page:
     def curves(self, title):
         """The points of each curve in the plot with this title."""
         script = """const canvas = [...document.querySelectorAll("canvas")].find((c) => c.ariaLabel === arguments[0]);
-            return Chart.getChart(canvas).data.datasets.map(({data}) => data.map(({x, y}) => [x, y]));"""
+            return canvas.curves.map(({points}) => points.map(({x, y}) => [x, y]));"""
         return [np.array(points, dtype=float) for points in self.run(script, title)]
 
     def problems(self):

@@ -97,10 +97,10 @@ export function plotHeatMap(plot, legend, outcome, inputs, rows) {
   if (outcome.labels.length > 0 || low > high) legend.showCategories(outcome.labels);
   else legend.showRamp("", low, high);
 
-  plot.backdrop = ({ ctx: painter, scales }) => {
+  plot.backdrop = (painter, scales) => {
     const snapped = (/** @type {number} */ pixel) => Math.round(pixel * devicePixelRatio) / devicePixelRatio;
-    const xs = across.edges.map((edge) => snapped(scales.x.getPixelForValue(edge)));
-    const ys = up.edges.map((edge) => snapped(scales.y.getPixelForValue(edge)));
+    const xs = across.edges.map((edge) => snapped(scales.x.pixelOf(edge)));
+    const ys = up.edges.map((edge) => snapped(scales.y.pixelOf(edge)));
     painter.save();
     means.forEach((mean, cell) => {
       if (Number.isNaN(mean)) return;
@@ -111,8 +111,9 @@ export function plotHeatMap(plot, legend, outcome, inputs, rows) {
     painter.restore();
   };
   plot.frame.onpointermove = ({ offsetX, offsetY }) => {
-    const { x, y } = plot.chart.scales;
-    const [column, row] = [across.at(x.getValueForPixel(offsetX)), up.at(y.getValueForPixel(offsetY))];
+    if (!plot.scales) return;
+    const { x, y } = plot.scales;
+    const [column, row] = [across.at(x.valueAt(offsetX)), up.at(y.valueAt(offsetY))];
     const mean = means[row * across.count + column];
     const place = `${across.name} ${across.describe(column)}, ${up.name} ${up.describe(row)}`;
     plot.frame.title = `${outcome.labels[Math.round(mean)] ?? formatted(mean)} at ${place}`;

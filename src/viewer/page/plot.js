@@ -1,59 +1,13 @@
-import { onThemeChange, themed } from "./colours.js";
+import { onThemeChange } from "./colours.js";
 import { element } from "./dom.js";
-import { extent, formatted } from "./numbers.js";
+import { formatted } from "./numbers.js";
+import { paintCurves, pixelsOf } from "./plot_curves.js";
+import { paintAxes, paintKey } from "./plot_frame.js";
 
-/**
- * @typedef {object} Axis
- * @property {string} title
- * @property {boolean} [isLog]
- * @property {number} [low]
- * @property {number} [high]
- * @property {boolean} [isTight] It ends with the data, and not at round numbers.
- * @property {string[]} [labels] For the values 0, 1, 2 and so on.
- */
+/** @typedef {import("./scale.js").Axis} Axis */
+/** @typedef {import("./plot_curves.js").Scales} Scales */
 
-/** @param {Axis} axis @param {number[]} values */
-function scaleOptions({ title, isLog, low, high, isTight, labels }, values) {
-  const [least, greatest] = extent(values);
-  const ends = isTight && least < greatest ? [least, greatest] : [];
-  /** @param {number} value @param {number} _index @param {{value: number}[]} ticks */
-  const callback = (value, _index, ticks) => {
-    if (labels?.length) return labels[value] ?? null;
-    if (!isLog) return formatted(Number(value.toPrecision(14)), 14);
-    const decades = Math.log10(ticks[ticks.length - 1].value / ticks[0].value);
-    const first = Number(value.toExponential(6).split("e")[0]);
-    return first === 1 || decades < 0.7 || (decades < 2.5 && [2, 5].includes(first)) ? formatted(value) : null;
-  };
-  return {
-    type: isLog ? "logarithmic" : "linear",
-    bounds: "ticks",
-    afterBuildTicks(/** @type {{min: number, max: number, ticks: {value: number}[]}} */ scale) {
-      scale.ticks = scale.ticks.filter(({ value }) => value >= scale.min && value <= scale.max);
-    },
-    offset: false,
-    min: low ?? ends[0],
-    max: high ?? ends[1],
-    title: { display: title !== "", text: title, color: () => themed("muted"), padding: 0 },
-    ticks: { callback, color: () => themed("muted"), maxRotation: 0, maxTicksLimit: 8, includeBounds: false },
-    grid: { color: () => themed("line"), drawBorder: false, offset: false },
-  };
-}
-
-/** @param {Curve} curve */
-function datasetOf({ label, points, colour, style = "line" }) {
-  const byStyle = {
-    line: points.length === 1 ? { pointRadius: 3 } : {},
-    marked: { pointRadius: 3 },
-    dots: { showLine: false, pointRadius: points.length > 200 ? 1.5 : 3, borderWidth: 0, order: -1 },
-    bars: { stepped: "middle", fill: "origin", borderWidth: 0 },
-    hidden: { borderWidth: 0 },
-    band: { borderWidth: 0, fill: "-1" },
-  };
-  const usual = { showLine: true, pointRadius: 0, pointHitRadius: 6, borderWidth: 1.5, borderJoinStyle: "round" };
-  return { label, data: points, borderColor: colour, backgroundColor: colour, ...usual, ...byStyle[style] };
-}
-
-/** A card with a chart. Its cursor is an element of its own, so that moving it redraws nothing. */
+/** A card with a chart. Its cursor and its readout are elements of their own, so that moving them redraws nothing. */
 export class Plot {
   /**
    * @param {HTMLElement} parent
@@ -62,65 +16,107 @@ export class Plot {
   constructor(parent, height = "") {
     /**
      * Paints below the curves.
-     * @type {((chart: Chart) => void) | undefined}
+     * @type {((painter: Painter, scales: Scales) => void) | undefined}
      */
     this.backdrop = undefined;
     /** @type {[number, number | undefined] | undefined} */
     this.marked = undefined;
+    /** @type {[Axis, Axis] | undefined} */
+    this.axes = undefined;
+    /** @type {Scales | undefined} */
+    this.scales = undefined;
+    /** @type {ReturnType<typeof paintKey>} */
+    this.key = [];
+    /**
+     * The labels of the curves that a click on the key has put away.
+     * @type {Set<string>}
+     */
+    this.hidden = new Set();
     this.heading = element("h2");
     this.top = element("div", { className: "status" }, this.heading);
     this.cursor = element("div", { className: "cursor", hidden: true });
-    this.canvas = element("canvas");
-    this.frame = element("div", { className: `plot ${height}` }, this.canvas, this.cursor);
+    this.readout = element("div", { className: "readout", hidden: true });
+    // Scripts can read the numbers off the canvas.
+    this.canvas = Object.assign(element("canvas"), { curves: /** @type {Curve[]} */ ([]) });
+    this.frame = element("div", { className: `plot ${height}` }, this.canvas, this.cursor, this.readout);
     this.card = element("div", { className: "card" }, this.top, this.frame);
     parent.append(this.card);
 
-    Chart.defaults.font.family = "system-ui, sans-serif";
-    const hasLabel = (/** @type {{text: string}} */ { text }) => text !== "";
-    const label = (/** @type {{parsed: Point, dataset: Curve}} */ { parsed, dataset }) =>
-      `${dataset.label} ${formatted(parsed.y, 6)} at ${formatted(parsed.x, 6)}`;
-    this.chart = new Chart(this.canvas, {
-      type: "scatter",
-      data: { datasets: [] },
-      options: {
-        animation: false,
-        maintainAspectRatio: false,
-        plugins: {
-          legend: { align: "end", labels: { boxWidth: 8, boxHeight: 8, padding: 8, filter: hasLabel } },
-          tooltip: {
-            callbacks: { label },
-            filter: (/** @type {object} */ _, /** @type {number} */ index) => index < 3,
-          },
-        },
-      },
-      plugins: [
-        {
-          id: "carom",
-          beforeDatasetsDraw: (/** @type {Chart} */ chart) => this.backdrop?.(chart),
-          afterRender: () => this.marked && this.mark(...this.marked),
-        },
-      ],
-    });
+    this.canvas.onclick = (event) => this.toggle(this.keyAt(event));
+    this.canvas.onpointermove = (event) => this.readOut(event);
+    this.canvas.onpointerleave = () => (this.readout.hidden = true);
+    new ResizeObserver(() => this.update()).observe(this.frame);
     onThemeChange(() => this.update());
   }
 
   /** @param {string} title @param {Axis} x @param {Axis} y @param {Curve[]} curves */
   show(title, x, y, curves) {
-    const { chart } = this;
     this.heading.textContent = title;
     this.canvas.ariaLabel = title;
-    chart.options.scales = {
-      x: scaleOptions(x, curves[0]?.points.map((point) => point.x) ?? []),
-      y: scaleOptions(y, []),
-    };
-    chart.options.plugins.legend.display = curves.filter(({ label }) => label !== "").length > 1;
-    chart.data.datasets = curves.map(datasetOf);
+    this.canvas.curves = curves;
+    this.axes = [x, y];
     this.update();
   }
 
+  visibleCurves() {
+    return this.canvas.curves.filter(({ label }) => !this.hidden.has(label));
+  }
+
   update() {
-    this.chart.options.plugins.legend.labels.color = themed("muted");
-    this.chart.update("none");
+    const { canvas, axes } = this;
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    if (!axes || width === 0) return;
+    [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+    const painter = /** @type {Painter} */ (canvas.getContext("2d"));
+    painter.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(painter, { font: "12px system-ui, sans-serif", textBaseline: "middle" });
+
+    this.key = paintKey(painter, width, canvas.curves, this.hidden);
+    const area = { width, top: this.key[this.key.length - 1]?.bottom ?? 0, bottom: height };
+    const curves = this.visibleCurves();
+    this.scales = paintAxes(painter, area, ...axes, curves.flatMap(({ points }) => points));
+    const [[left, right], [bottom, top]] = [this.scales.x.ends, this.scales.y.ends];
+    // The margin leaves room for a dot on the edge.
+    painter.beginPath();
+    painter.rect(left - 4, top - 4, right - left + 8, bottom - top + 8);
+    painter.clip();
+    this.backdrop?.(painter, this.scales);
+    paintCurves(painter, curves, this.scales);
+    if (this.marked) this.mark(...this.marked);
+  }
+
+  /** @param {MouseEvent} event */
+  keyAt({ offsetX: x, offsetY: y }) {
+    return this.key.find(({ left, right, top, bottom }) => x >= left && x < right && y >= top && y < bottom)?.label;
+  }
+
+  /** @param {string | undefined} label */
+  toggle(label) {
+    if (label === undefined) return;
+    if (!this.hidden.delete(label)) this.hidden.add(label);
+    this.update();
+  }
+
+  /**
+   * Shows the numbers of the point under the pointer.
+   * @param {MouseEvent} event
+   */
+  readOut(event) {
+    const { scales, readout } = this;
+    this.canvas.style.cursor = this.keyAt(event) === undefined ? "" : "pointer";
+    let nearest = 12;
+    readout.hidden = true;
+    for (const { label, points } of scales ? this.visibleCurves().filter((curve) => curve.label !== "") : []) {
+      pixelsOf(points, /** @type {Scales} */ (scales)).forEach(({ x, y }, index) => {
+        const distance = Math.hypot(x - event.offsetX, y - event.offsetY);
+        if (!(distance < nearest)) return;
+        nearest = distance;
+        readout.hidden = false;
+        readout.textContent = `${label} ${formatted(points[index].y, 6)} at ${formatted(points[index].x, 6)}`;
+      });
+    }
+    const left = Math.max(Math.min(event.offsetX, this.frame.clientWidth - readout.offsetWidth), 0);
+    readout.style.transform = `translate(${left}px, ${event.offsetY - readout.offsetHeight - 8}px)`;
   }
 
   /**
@@ -130,13 +126,14 @@ export class Plot {
    */
   mark(x, y) {
     this.marked = [x, y];
-    const { chartArea: area, scales } = this.chart;
-    if (!area || !scales.x) return;
-    const across = scales.x.getPixelForValue(x);
-    const down = y === undefined ? area.top : scales.y.getPixelForValue(y);
-    this.cursor.hidden = !(across >= area.left - 1 && across <= area.right + 1 && Number.isFinite(down));
+    const { scales } = this;
+    if (!scales) return;
+    const [[left, right], [bottom, top]] = [scales.x.ends, scales.y.ends];
+    const across = scales.x.pixelOf(x);
+    const down = y === undefined ? top : scales.y.pixelOf(y);
+    this.cursor.hidden = !(across >= left - 1 && across <= right + 1 && Number.isFinite(down));
     this.cursor.classList.toggle("dot", y !== undefined);
-    this.cursor.style.height = y === undefined ? `${area.bottom - area.top}px` : "";
+    this.cursor.style.height = y === undefined ? `${bottom - top}px` : "";
     this.cursor.style.transform = `translate(${across}px, ${down}px)`;
   }
 
@@ -144,8 +141,8 @@ export class Plot {
   offerSeeking() {
     this.frame.classList.add("seekable");
     this.frame.onpointerdown = this.frame.onpointermove = (event) => {
-      if (event.buttons !== 1) return;
-      dispatchEvent(new CustomEvent("seek", { detail: this.chart.scales.x.getValueForPixel(event.offsetX) }));
+      if (event.buttons !== 1 || !this.scales || this.keyAt(event) !== undefined) return;
+      dispatchEvent(new CustomEvent("seek", { detail: this.scales.x.valueAt(event.offsetX) }));
     };
   }
 }

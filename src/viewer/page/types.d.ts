@@ -1,4 +1,4 @@
-// The data that the C++ side gives a page, and the part of Chart.js that the page uses.
+// The data that the C++ side gives a page, and what its modules share.
 
 type Numbers = Float64Array | number[];
 type Vector = [number, number, number];
@@ -119,20 +119,4 @@ interface Curve {
   points: Point[];
   colour: string;
   style?: "line" | "marked" | "dots" | "bars" | "band" | "hidden";
-}
-
-interface ChartScale {
-  getPixelForValue(value: number): number;
-  getValueForPixel(pixel: number): number;
-}
-
-declare class Chart {
-  static defaults: Record<string, any>;
-  constructor(canvas: HTMLCanvasElement, config: object);
-  data: { datasets: object[] };
-  options: Record<string, any>;
-  scales: { x: ChartScale; y: ChartScale };
-  chartArea: { left: number; right: number; top: number; bottom: number };
-  ctx: Painter;
-  update(mode?: string): void;
 }

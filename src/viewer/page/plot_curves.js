@@ -1,0 +1,67 @@
+// A plot's curves, as lines, dots, bars and bands.
+
+/** @typedef {{x: import("./scale.js").Scale, y: import("./scale.js").Scale}} Scales */
+
+/**
+ * In pixels.
+ * @param {Point[]} points
+ * @param {Scales} scales
+ */
+export function pixelsOf(points, { x, y }) {
+  return points.map((point) => ({ x: x.pixelOf(point.x), y: y.pixelOf(point.y) }));
+}
+
+/**
+ * The indices of each stretch of points between missing ones.
+ * @param {Point[]} pixels
+ */
+function stretchesOf(pixels) {
+  /** @type {number[][]} */
+  const stretches = [[]];
+  pixels.forEach(({ x, y }, index) => {
+    if (Number.isFinite(x + y)) stretches[stretches.length - 1].push(index);
+    else stretches.push([]);
+  });
+  return stretches.filter((stretch) => stretch.length > 0);
+}
+
+/** @param {Painter} painter @param {Point[]} pixels */
+function traceThrough(painter, pixels) {
+  painter.beginPath();
+  for (const { x, y } of pixels) painter.lineTo(x, y);
+}
+
+/** @param {Painter} painter @param {Point[]} pixels @param {number} radius */
+function paintDots(painter, pixels, radius) {
+  painter.beginPath();
+  for (const { x, y } of pixels) {
+    painter.moveTo(x + radius, y);
+    painter.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+  painter.fill();
+}
+
+/**
+ * Bars are the polygon of their points. A band fills the space between its points and those of the curve before it.
+ * @param {Painter} painter
+ * @param {Curve[]} curves
+ * @param {Scales} scales
+ */
+export function paintCurves(painter, curves, scales) {
+  Object.assign(painter, { lineWidth: 1.5, lineJoin: "round" });
+  const layerOf = (/** @type {Curve} */ { style }) => Number(style === "dots") - Number(style === "band");
+  for (const curve of [...curves].reverse().sort((one, other) => layerOf(one) - layerOf(other))) {
+    const { points, colour, style = "line" } = curve;
+    const pixels = pixelsOf(points, scales);
+    const others = style === "band" ? pixelsOf(curves[curves.indexOf(curve) - 1].points, scales) : [];
+    painter.fillStyle = painter.strokeStyle = colour;
+    for (const stretch of style === "hidden" ? [] : stretchesOf(pixels)) {
+      const own = stretch.map((index) => pixels[index]);
+      traceThrough(painter, style === "band" ? [...own, ...stretch.map((index) => others[index]).reverse()] : own);
+      if (style === "band" || style === "bars") painter.fill();
+      if (style === "line" || style === "marked") painter.stroke();
+      if (style === "dots") paintDots(painter, own, points.length > 200 ? 1.5 : 3);
+      if (style === "marked" || (style === "line" && own.length === 1)) paintDots(painter, own, 3);
+    }
+  }
+}
