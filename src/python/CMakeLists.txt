@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIA
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
 
-pybind11_add_module(carom_python NO_EXTRAS module.cpp runs.cpp stepping.cpp ../cli/ranks.cpp)
+pybind11_add_module(carom_python NO_EXTRAS module.cpp runs.cpp stepping.cpp unlocked.cpp ../cli/ranks.cpp)
 target_link_libraries(carom_python PRIVATE carom_commands carom_engine carom_hybrid carom_workflow)
 set(package ${PROJECT_BINARY_DIR}/python/carom)
 set_target_properties(carom_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON)

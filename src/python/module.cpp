@@ -1,10 +1,9 @@
-#include <chrono>
-#include <future>
 #include <string>
 
 #include "carom/core/error.hpp"
 #include "carom/core/version.hpp"
 #include "python/bindings.hpp"
+#include "python/unlocked.hpp"
 
 namespace py = pybind11;
 
@@ -30,29 +29,12 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
 
 }  // namespace
 
-bool signal_handler_has_raised() {
-  const py::gil_scoped_acquire locked;
-  return PyErr_CheckSignals() != 0;
-}
-
-void run_interruptibly(const std::function<void(const std::atomic<bool>& is_interrupted)>& work) {
-  std::atomic<bool> is_interrupted = false;
-  std::future<void> done = std::async(std::launch::async, [&] { work(is_interrupted); });
-  {
-    const py::gil_scoped_release unlocked;
-    while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-      if (!is_interrupted) is_interrupted = signal_handler_has_raised();
-    }
-  }
-  if (is_interrupted) throw py::error_already_set();
-  done.get();
-}
-
 }  // namespace carom::python
 
 // NOLINTNEXTLINE: the macro's code is pybind11's.
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(carom::python::translate);
+  carom::python::end_work_at_exit();
   module.def("version", carom::version);
   carom::python::bind_runs(module);
   carom::python::bind_stepper(module);

@@ -12,6 +12,7 @@
 #include "core/workers.hpp"
 #include "io/run_parts.hpp"
 #include "python/bindings.hpp"
+#include "python/unlocked.hpp"
 #include "run/report.hpp"
 
 namespace py = pybind11;
@@ -43,7 +44,7 @@ py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& 
 py::list parts_of(const fs::path& result) {
   std::vector<RunPart> parts;
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     parts = read_run_parts(result);
     if (!is_particle_run(parts)) parts = {shown_part(parts)};
   }
@@ -56,6 +57,7 @@ py::list parts_of(const fs::path& result) {
 }
 
 int run_command(std::vector<std::string> arguments) {
+  // The command does not watch for Python's exit, so that must not wait for it.
   const py::gil_scoped_release unlocked;
   std::vector<char*> words(arguments.size());
   std::ranges::transform(arguments, words.begin(), [](std::string& argument) { return argument.data(); });

@@ -15,6 +15,7 @@
 #include "particles/geometry.hpp"
 #include "particles/state_archive.hpp"
 #include "python/bindings.hpp"
+#include "python/unlocked.hpp"
 #include "run/stepper.hpp"
 #include "scenario/document.hpp"
 
@@ -54,12 +55,12 @@ std::unique_ptr<Stepper> make_stepper(const Scenario& scenario, const Execution&
 void advance_stepper(Stepper& stepper, double time) {
   bool is_interrupted = false;
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     // Taking the interpreter's lock can mean waiting for another thread, so it is not done at every step.
     Stopwatch since_last_look;
     stepper.advance_to(time, [&] {
       if (since_last_look.seconds() < 0.1) return true;
-      is_interrupted = signal_handler_has_raised();
+      is_interrupted = must_return_to_python();
       since_last_look = {};
       return !is_interrupted;
     });
@@ -70,7 +71,7 @@ void advance_stepper(Stepper& stepper, double time) {
 ParticleArray read_particles(const Stepper& stepper) {
   ParticleArray array(static_cast<py::ssize_t>(stepper.simulation().size()));
   const std::span into(array.mutable_data(), stepper.simulation().size());
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   stepper.simulation().read(0, into);
   return array;
 }
@@ -101,7 +102,7 @@ py::dtype particle_type() {
 void bind_stepper(py::module_& module) {
   module.def("particle_type", particle_type);
   py::class_<StartFile>(module, "Start").def(py::init(&start_from_arrays));
-  const py::call_guard<py::gil_scoped_release> unlocked;
+  const py::call_guard<Unlocked> unlocked;
   py::class_<Stepper>(module, "Stepper")
       .def(py::init(&make_stepper))
       .def("advance_to", advance_stepper)
@@ -131,12 +132,12 @@ void bind_stepper(py::module_& module) {
              std::vector<Vec3> velocities(static_cast<std::size_t>(particles.size()));
              std::ranges::transform(std::span(particles.data(), velocities.size()), velocities.begin(),
                                     &Particle::velocity);
-             const py::gil_scoped_release released;
+             const Unlocked released;
              self.simulation().set_velocities(velocities);
            })
       .def("set_particles", [](Stepper& self, const ParticleArray& particles) {
         std::vector<Particle> copy = copy_of(particles);
-        const py::gil_scoped_release released;
+        const Unlocked released;
         self.set_particles(std::move(copy));
       });
 }
