@@ -58,7 +58,8 @@ def axes_of(dataset: h5py.Dataset) -> tuple[str, ...]:
 
 def labels_of(attributes: Any) -> dict[int, str]:
     """What each number stands for, in a dataset or variable of labels."""
-    return dict(zip(map(int, attributes["flag_values"]), text_of(attributes["flag_meanings"]).split(), strict=True))
+    labels = attributes["labels"] if "labels" in attributes else text_of(attributes["flag_meanings"]).split()
+    return dict(zip(map(int, attributes["flag_values"]), map(text_of, labels), strict=True))
 
 
 def read_group(
@@ -84,6 +85,8 @@ def read_group(
             part, dataset, shape, members if of_members else None, of_members and may_be_missing(name)
         )
         flags = {key: dataset.attrs[key] for key in ("flag_values", "flag_meanings") if key in dataset.attrs}
+        if flags:
+            flags["labels"] = list(labels_of(dataset.attrs).values())
         lazy: Any = indexing.LazilyIndexedArray(stored)
         # These let a variable be changed in memory, and keep it there once it has been read whole.
         lazy = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call]

@@ -1,6 +1,7 @@
 #include "io/hdf5.hpp"
 
 #include <hdf5_hl.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <array>
@@ -93,12 +94,14 @@ void throw_last_error() {
   if (const std::size_t at = reason.find(marker); at != std::string::npos) {
     reason.erase(0, at + marker.size());
     reason.resize(std::min(reason.find('\''), reason.size()));
+    throw SystemError(reason);
   }
   throw Error(reason);
 }
 
 Handle create_file(const std::string& path, hsize_t most_chunks) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_sec2(access.id()));
   // Newer formats mark a file as open, and a kill would leave the mark, which stops every reader.
   check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
   // Without these two buffers, data go straight to the file, and a failure shows in the call that wrote them.
@@ -107,7 +110,14 @@ Handle create_file(const std::string& path, hsize_t most_chunks) {
   const Handle creation = creation_list(H5P_FILE_CREATE);
   // A node of the index holds twice this many chunks.
   check(H5Pset_istore_k(creation.id(), static_cast<unsigned>(most_chunks / 2 + 1)));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation.id(), access.id()));
+  // The library gives up if it cannot lock the file, as on NFS without a lock daemon. The lock only keeps other
+  // programs from opening an unfinished file unawares, so it is taken here, where it can be.
+  check(H5Pset_file_locking(access.id(), false, true));
+  Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation.id(), access.id()));
+  void* descriptor = nullptr;
+  check(H5Fget_vfd_handle(file.id(), H5P_DEFAULT, &descriptor));
+  flock(*static_cast<int*>(descriptor), LOCK_EX | LOCK_NB);
+  return file;
 }
 
 bool is_hdf5(const std::string& path) {
@@ -208,7 +218,13 @@ void set_attribute(const Handle& object, const std::string& name, const std::str
   }
 }
 
-void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts) {
+void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts, Text kind) {
+  if (kind == Text::variable_length) {
+    std::vector<const char*> letters(texts.size());
+    std::ranges::transform(texts, letters.begin(), [](const std::string& text) { return text.c_str(); });
+    set_attribute(object, name, variable_string_type().id(), static_cast<const void*>(letters.data()), {texts.size()});
+    return;
+  }
   std::size_t length = 1;
   for (const std::string& text : texts) length = std::max(length, text.size());
   std::string padded;

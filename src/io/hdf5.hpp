@@ -21,6 +21,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The operating system has refused, so the fault is not in what a file holds.
+class SystemError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Not every build of the library is thread-safe: a thread holds one of these for as long as it makes calls, those of
 /// destructors included. It may hold several.
 class Lock {
@@ -105,7 +111,8 @@ Handle fixed_string_type(std::size_t length);
 
 enum class Text : std::uint8_t { fixed_length, variable_length };
 void set_attribute(const Handle& object, const std::string& name, const std::string& text, Text kind);
-void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts);
+void set_attribute(const Handle& object, const std::string& name, std::span<const std::string> texts,
+                   Text kind = Text::fixed_length);
 void set_attribute(const Handle& object, const std::string& name, hid_t type, const void* values, const Shape& shape);
 
 inline void set_attribute(const Handle& object, const std::string& name, std::int32_t value) {

@@ -9,13 +9,18 @@
 #include <numeric>
 #include <vector>
 
+#include "io/name_words.hpp"
+
 namespace carom {
 
 void set_labels(const hdf5::Handle& dataset, std::span<const std::string> labels, std::int32_t first_label) {
   std::vector<std::int32_t> values(labels.size());
   std::iota(values.begin(), values.end(), first_label);
   hdf5::set_attribute(dataset, "flag_values", hdf5::type_of(values.data()), values.data(), {values.size()});
-  hdf5::set_attribute(dataset, "flag_meanings", fmt::to_string(fmt::join(labels, " ")), hdf5::Text::variable_length);
+  // The CF conventions part the meanings by spaces, so those are kept in a list beside them.
+  const std::vector<std::string> words = as_words(labels);
+  hdf5::set_attribute(dataset, "flag_meanings", fmt::to_string(fmt::join(words, " ")), hdf5::Text::variable_length);
+  if (!std::ranges::equal(words, labels)) hdf5::set_attribute(dataset, "labels", labels, hdf5::Text::variable_length);
 }
 
 void NamedArray::write(std::uint64_t first, std::span<const double> values) const {

@@ -102,6 +102,8 @@ class Merger {
   }
 
   void copy_group(const std::string& path) {
+    // A group may be linked into itself.
+    if (std::ranges::count(path, '/') > 8) throw hdf5::Error("its groups are nested too deeply");
     if (!hdf5::exists(file_, path)) create_group(path);
     copy_members(path + "/");
   }

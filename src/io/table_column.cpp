@@ -35,7 +35,8 @@ TableColumn::TableColumn(std::string name, hdf5::Handle dataset, std::vector<Ste
   if (const auto meanings = hdf5::text_attribute(dataset_, "flag_meanings"); meanings && kind_ == Kind::integer) {
     std::vector<std::string_view> words;
     split_words(*meanings, words, " ");
-    labels_.assign(words.begin(), words.end());
+    labels_ = hdf5::texts_attribute(dataset_, "labels");
+    if (labels_.empty()) labels_.assign(words.begin(), words.end());
     const std::vector<std::int64_t> values = hdf5::integers_attribute(dataset_, "flag_values");
     first_label_ = values.empty() ? 0 : values.front();
   }

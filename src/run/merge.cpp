@@ -40,8 +40,10 @@ Report merge_particle_run(const std::vector<RunPart>& parts, std::span<const fs:
   output.claim();
   try {
     merge_segments(parts, output.temporary_path());
-  } catch (const hdf5::Error& error) {
+  } catch (const hdf5::SystemError& error) {
     throw RunError(fmt::format("cannot merge into {}: {}", output.path().string(), error.what()));
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged: {}", inputs.front().string(), error.what()));
   }
   output.publish();
   const Report merged = info(output.path());

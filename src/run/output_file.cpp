@@ -74,6 +74,7 @@ OutputFile::OutputFile(const RunOptions& options, std::string stem, std::string 
       is_named_(!options.output.empty()),
       force_(is_named_ && options.force),
       resume_(options.resume),
+      on_note_(options.on_note),
       path_(options.output) {
   if (!is_named_ && (resume_ || options.shard.count > 1)) {
     throw InputError(fmt::format("{} needs the result's name; add -o FILE", resume_ ? "--resume" : "--shard"));
@@ -136,12 +137,17 @@ bool OutputFile::try_to_lock() {
                                    std::generic_category().message(errno)));
     }
     // A file system that has no locks at all does not stop the run.
-    const bool is_held = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+    const bool is_held = !is_locked && errno == EWOULDBLOCK;
     struct stat opened{};
     struct stat named{};
     if (!is_held && fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
         opened.st_ino == named.st_ino) {
       lock_ = descriptor;
+      if (!is_locked && on_note_) {
+        on_note_(fmt::format("this file system has no locks, so take care that no second process writes {}",
+                             path_.string()));
+      }
       return true;
     }
     close(descriptor);

@@ -58,6 +58,7 @@ class OutputFile {
   bool is_named_;
   bool force_;
   bool resume_;
+  std::function<void(const std::string&)> on_note_;
   std::filesystem::path path_;
   std::filesystem::path target_;
   int last_number_ = 0;

@@ -55,6 +55,23 @@ void read_spacing(Value written, const std::string& shown, SweptKey& swept) {
   swept.spacing = spacing;
 }
 
+/// Text is its own label. A list or a table is written without quotes, and with no spaces but those inside its texts.
+std::string label_of(const Value& value) {
+  if (const auto* text = value.as<std::string>()) return *text;
+  std::string label;
+  bool is_in_text = false;
+  bool is_escaped = false;
+  for (const char letter : to_inline_toml(value)) {
+    if (letter == '"' && !is_escaped) {
+      is_in_text = !is_in_text;
+    } else if (letter != ' ' || is_in_text) {
+      label += letter;
+    }
+    is_escaped = letter == '\\' && !is_escaped;
+  }
+  return label;
+}
+
 }  // namespace
 
 SweptKey::SweptKey(Source from, Keys keys, std::string_view typed_path, Origin where)
@@ -109,8 +126,7 @@ Quantity SweptKey::quantity() const {
   if (is_number()) return {name, rule.type == Key::Type::real ? ValueKind::real : ValueKind::integer};
   Quantity labelled{name, ValueKind::label};
   for (const Value& choice : choices) {
-    std::string& label = labelled.labels.emplace_back(to_inline_toml(choice));
-    std::erase_if(label, [](char letter) { return letter == ' ' || letter == '"'; });
+    labelled.labels.push_back(label_of(choice));
   }
   return labelled;
 }

@@ -242,3 +242,16 @@ def test_bad_input_is_refused_and_changes_no_file(arguments, message):
     assert message in command("export", *arguments, status=2).stderr
     assert sorted(os.listdir()) == ["gas.h5md", "price.h5", "taken.csv"]
     assert Path("taken.csv").read_text() == "mine"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_labels_keep_their_spaces():
+    names = ["my a.csv", 'my "a".csv', "mya.csv"]
+    for name in names:
+        Path(name).write_text("x,y\n1,1\n3,3\n")
+    grid = {"start.file": names, "box.size": [[5, 5], [6, 7]]}
+    sweep = carom.run({"t_end": 1, "ensemble": {"grid": grid}}, "sweep.h5")
+    assert sweep["start.file"].attrs["labels"] == names
+    assert len(sweep["start.file"].attrs["flag_meanings"].split()) == 3
+    members = pd.read_csv(export(sweep, "members.csv"))
+    assert (members["start.file"].unique().tolist(), members["box.size"][1]) == (names, "[6.0,7.0]")
