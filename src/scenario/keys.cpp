@@ -146,6 +146,13 @@ void conform_table(Value& table, Keys keys, std::string_view path, const std::st
   }
 }
 
+/// As --set takes it, for the first entry of any list of tables: "species.0.region.from".
+std::string typed_path_of(Keys keys, const Key& key) {
+  const Key* const holder = find_key(keys, key.parent());
+  if (holder == nullptr) return key.path;
+  return join_path(typed_path_of(keys, *holder) + (holder->form == Key::Form::list ? ".0" : ""), key.name());
+}
+
 }  // namespace
 
 bool Key::admits(double number) const {
@@ -180,19 +187,24 @@ std::string join_path(std::string_view parent, std::string_view name) {
 
 void refuse_unknown_key(Keys keys, std::string_view parent, std::string_view shown, std::string_view name,
                         const Origin& origin) {
+  const std::string tried = join_path(parent, name);
   std::vector<std::string> siblings;
+  std::vector<std::string> same_meaning;
+  std::vector<std::string> nearby;
   std::vector<std::string> elsewhere;
   for (const Key& key : keys) {
-    if (key.parent() == parent) {
-      siblings.emplace_back(key.name());
-    } else if (key.name() == name) {
-      const Key* holder = find_key(keys, key.parent());
-      const bool in_list = holder != nullptr && holder->form == Key::Form::list;
-      elsewhere.push_back(in_list ? fmt::format("{}.0.{}", key.parent(), name) : key.path);
-    }
+    const bool is_below = !parent.empty() && key.path.starts_with(join_path(parent, ""));
+    const std::string typed = is_below ? std::string(shown) + key.path.substr(parent.size()) : typed_path_of(keys, key);
+    if (key.parent() == parent) siblings.emplace_back(key.name());
+    if (std::ranges::count(key.mistaken_for, tried) > 0) same_meaning.push_back(typed);
+    // In the same table, "interval" is short for "frame_interval", and "count" for "repeat.count".
+    if (is_below && (key.name() == name || key.name().ends_with(fmt::format("_{}", name)))) nearby.push_back(typed);
+    if (key.name() == name) elsewhere.push_back(typed);
   }
   std::string advice = fmt::format("use one of {}", fmt::join(siblings, ", "));
-  if (!elsewhere.empty()) {
+  if (!same_meaning.empty() || !nearby.empty()) {
+    advice = fmt::format("did you mean {}?", fmt::join(same_meaning.empty() ? nearby : same_meaning, " or "));
+  } else if (!elsewhere.empty()) {
     advice = fmt::format("did you mean {}, in another table?", fmt::join(elsewhere, " or "));
   } else if (const auto nearest = nearest_word(name, siblings)) {
     advice = fmt::format("did you mean {}?", join_path(shown, *nearest));

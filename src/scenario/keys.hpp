@@ -40,6 +40,9 @@ struct Key {
   /// A key of the same table that cannot stand beside this one. Setting either from outside removes the other.
   std::string_view excludes;
 
+  /// Paths that users may try for this key's meaning, for the advice that they then get.
+  std::vector<std::string_view> mistaken_for;
+
   std::string help;
 
   [[nodiscard]] std::string_view name() const { return std::string_view(path).substr(path.rfind('.') + 1); }

@@ -86,6 +86,19 @@ TEST_CASE("an unknown key gets the nearest one", "[scenario]") {
   const std::string text = plain;
   CHECK_THAT(refusal(Scenario::parse(text + "raduis = 1")),
              says(R"(scenario:6: unknown key "species.0.raduis"; did you mean species.0.radius?)"));
+  for (const auto& [tried, meant] : {std::pair("wall.0.restitution", "collisions.wall_restitution?"),
+                                     {"obstacle.0.restitution", "collisions.wall_restitution?"},
+                                     {"species.0.restitution", "collisions.restitution,"},
+                                     {"species.0.size", "species.0.radius?"},
+                                     {"box.density", "box.packing_fraction?"},
+                                     {"stage.0.rate", "stage.0.growth_rate?"},
+                                     {"obstacle.0.count", "obstacle.0.repeat.count?"},
+                                     {"box.stagger", "obstacle.0.repeat.stagger,"}}) {
+    CHECK_THAT(message_of([&, key = tried] {
+                 static_cast<void>(Scenario::load("billiards").with(key, "1").particle_system());
+               }),
+               says(std::string("did you mean ") + meant));
+  }
   CHECK_THAT(refusal(Scenario::parse(text + "gravity = [0, 1]")), says("did you mean box.gravity"));
   CHECK_THAT(refusal(Scenario::parse(text + "[zzz]")), says("use one of model, t_end"));
   CHECK_THAT(refusal(Scenario::parse("'box.size' = [1, 1]")), says("unknown key"));
