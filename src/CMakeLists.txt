@@ -10,6 +10,7 @@ add_library(carom_engine OBJECT
   analysis/speeds.cpp
   analysis/sums_by_time.cpp
   core/archive.cpp
+  core/control_groups.cpp
   core/random.cpp
   core/version.cpp
   core/workers.cpp
@@ -237,7 +238,9 @@ carom_embed_page(${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp)
 add_library(carom_commands OBJECT
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp
   cli/commands.cpp
+  cli/launcher.cpp
   cli/progress_meter.cpp
+  cli/sharing.cpp
   cli/stop_signals.cpp
   live/live.cpp
   live/live_hybrid.cpp
@@ -266,6 +269,8 @@ if(MPI_FOUND)
   target_link_libraries(carom_cli PRIVATE MPI::MPI_CXX)
   target_compile_definitions(carom_cli PRIVATE CAROM_HAS_MPI)
 endif()
+# To Ninja, "carom" is this file and not the library's target. Building either name thus gives all that is installed.
+add_dependencies(carom_cli carom)
 set_target_properties(carom_cli PROPERTIES OUTPUT_NAME carom RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(CAROM_BUILD_PYTHON)

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -16,7 +17,7 @@
 #include "carom/run/run.hpp"
 #include "carom/scenario/scenario.hpp"
 #include "cli/progress_meter.hpp"
-#include "cli/ranks.hpp"
+#include "cli/sharing.hpp"
 #include "cli/stop_signals.hpp"
 #include "core/text.hpp"
 #include "core/workers.hpp"
@@ -33,6 +34,8 @@ constexpr int exit_failed = 1;
 constexpr int exit_bad_input = 2;
 
 struct Arguments {
+  /// All of them, as they were given.
+  std::vector<std::string> words;
   /// A scenario, a built-in name or a result, as the command needs.
   std::string subject;
   std::vector<std::string> overrides;
@@ -42,6 +45,8 @@ struct Arguments {
   bool resume = false;
   double max_seconds = RunOptions().max_seconds;
   std::string shard;
+  bool mpi = false;
+  bool no_mpi = false;
   int threads = 0;
   std::string engine = "tiled";
   ExportChoice choice;
@@ -101,15 +106,16 @@ RunOptions run_options(const Arguments& arguments) {
   return options;
 }
 
-Report run_with_progress(const Arguments& arguments, Peers* peers) {
-  Helpers helpers(peers);
+Report run_with_progress(const Arguments& arguments, const Sharing& sharing) {
+  Helpers helpers(sharing.peers());
   RunOptions options = run_options(arguments);
   std::optional<ProgressMeter> meter;
   options.on_progress = [](const Progress& /*progress*/) { mark_set_up_done(); };
   if (!arguments.quiet) meter.emplace().attach(options);
   const Scenario scenario = load_scenario(arguments);
+  sharing.check_running_alone(scenario.document().root.find("ensemble") != nullptr, options);
   if (!is_one_particle_system(scenario.document().root)) return run_members(scenario.document(), options, helpers);
-  if (peers != nullptr && options.on_note)
+  if (sharing.peers() != nullptr && options.on_note)
     options.on_note("MPI shares out ensembles; this one system runs on rank 0 alone");
   helpers.dismiss();
   return run(scenario, options);
@@ -130,15 +136,24 @@ void conclude(const Report& report, Arguments& arguments) {
                              report.failed_members, report.failed_members == 1 ? "" : "s"));
 }
 
+/// All that decides the result and its place. Ranks may differ in the rest, such as their threads.
+std::string job_of(const Arguments& arguments) {
+  std::error_code ignored;
+  return fmt::format("{}\n{}\n{}\n{}", std::filesystem::current_path(ignored).string(), arguments.subject,
+                     arguments.output, fmt::join(arguments.overrides, "\n"));
+}
+
 void run_command(Arguments& arguments) {
   catch_stop_signals();
+  Sharing::Wish wish = arguments.mpi ? Sharing::Wish::join : Sharing::Wish::none;
   // Shards are independent, however they were launched.
-  const std::unique_ptr<Peers> peers = arguments.shard.empty() ? join_ranks() : nullptr;
-  if (peers && peers->rank() > 0) {
+  if (arguments.no_mpi || !arguments.shard.empty()) wish = Sharing::Wish::alone;
+  const Sharing sharing(wish, arguments.words, job_of(arguments));
+  if (sharing.peers() != nullptr && sharing.peers()->rank() > 0) {
     mark_set_up_done();
-    help(*peers, run_options(arguments));
+    help(*sharing.peers(), run_options(arguments));
   } else {
-    conclude(run_with_progress(arguments, peers.get()), arguments);
+    conclude(run_with_progress(arguments, sharing), arguments);
   }
 }
 
@@ -231,6 +246,9 @@ CLI::App* add_scenario_command(CLI::App& app, const std::string& name, const std
       ->type_name("S")
       ->check(CLI::NonNegativeNumber.description(""));
   command->add_option("--shard", arguments.shard, "Run only the members whose number is I modulo N")->type_name("I/N");
+  command->add_flag("--no-mpi", arguments.no_mpi, "Run alone, whatever launcher started this");
+  command->add_flag("--mpi", arguments.mpi, "Share the run with the other ranks, although a script started it")
+      ->excludes("--no-mpi", "--shard");
   command->add_option("--engine", arguments.engine, "The scheduler; both give the same bits (default: tiled)")
       ->check(CLI::IsMember({"tiled", "reference"}));
   command->add_flag("--json", arguments.json, "Print one JSON object");
@@ -270,7 +288,7 @@ int execute(int argc, char** argv) {
   app.footer(
       "Start with: carom run billiards\nExit status: 0 done, 1 the run failed, 2 bad input, 75 stopped and resumable");
   app.require_subcommand(0, 1);
-  Arguments arguments;
+  Arguments arguments{.words = {argv + std::min(argc, 1), argv + argc}};
   add_commands(app, arguments);
   try {
     app.parse(argc, argv);

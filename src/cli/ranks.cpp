@@ -1,33 +1,25 @@
 #include "cli/ranks.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
+
+#include <array>
 #include <chrono>
-#include <cstdlib>
 #include <list>
 #include <mutex>
-#include <string_view>
 #include <thread>
 
 #include "carom/core/error.hpp"
+#include "core/hash.hpp"
 
 #ifdef CAROM_HAS_MPI
 #include <mpi.h>
 #endif
 
 namespace carom {
-namespace {
-
-/// Starting MPI takes a while and needs its run-time, so a lone process does without.
-bool has_been_launched_with_others() {
-  const auto is_several = [](const char* name) {
-    const char* const size = std::getenv(name);
-    return size != nullptr && std::string_view(size) != "1";
-  };
-  return is_several("OMPI_COMM_WORLD_SIZE") || is_several("PMI_SIZE") ||
-         (std::getenv("PMIX_RANK") != nullptr && is_several("SLURM_STEP_NUM_TASKS"));
-}
 
 #ifdef CAROM_HAS_MPI
+namespace {
+
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test completes a request.
 class MpiPeers final : public Peers {
  public:
@@ -46,6 +38,14 @@ class MpiPeers final : public Peers {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
+
+  /// Every rank must call it.
+  [[nodiscard]] static bool all_have(std::uint64_t value) {
+    // The greatest complement is that of the least value.
+    std::array extremes{value, ~value};
+    MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return extremes[0] == ~extremes[1];
+  }
 
   void send(int to, const std::string& message) override {
     if (message.size() > INT32_MAX)
@@ -85,19 +85,43 @@ class MpiPeers final : public Peers {
   std::list<std::pair<std::string, MPI_Request>> posted_;
 };
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
-#endif
 
 }  // namespace
 
-std::unique_ptr<Peers> join_ranks() {
-  if (!has_been_launched_with_others()) return nullptr;
-#ifdef CAROM_HAS_MPI
-  return std::make_unique<MpiPeers>();
+std::optional<std::string> obstacle_to_joining(const Launcher& launcher) {
+#ifdef OPEN_MPI
+  if (launcher.protocol == Launcher::Protocol::pmix) return std::nullopt;
+  return "its launcher is of another MPI than Carom's, which needs Open MPI's mpirun or srun --mpi=pmix";
 #else
-  throw InputError(
-      "this Carom was built without MPI, as the Python package is; use --shard, or build the command with "
-      "libopenmpi-dev");
+  if (launcher.protocol == Launcher::Protocol::pmi) return std::nullopt;
+  return "its launcher is of another MPI than Carom's, which needs MPICH's mpiexec or srun --mpi=pmi2";
 #endif
 }
+
+std::unique_ptr<Peers> join_ranks(const Launcher& launcher, std::string_view job) {
+  auto peers = std::make_unique<MpiPeers>();
+  if (peers->size() != launcher.ranks) {
+    throw InputError(
+        fmt::format("{} ranks were launched, but Carom's MPI finds {}; start it with that MPI's own launcher, "
+                    "or add --no-mpi if each rank has a job of its own",
+                    launcher.ranks, peers->size()));
+  }
+  Hasher hasher;
+  hasher.add_text(job);
+  if (!MpiPeers::all_have(hasher.value())) return nullptr;
+  return peers;
+}
+
+#else
+
+std::optional<std::string> obstacle_to_joining(const Launcher& /*launcher*/) {
+  return "this Carom was built without MPI, as the Python package is";
+}
+
+std::unique_ptr<Peers> join_ranks(const Launcher& launcher, std::string_view /*job*/) {
+  throw InputError(*obstacle_to_joining(launcher));
+}
+
+#endif
 
 }  // namespace carom

@@ -1,13 +1,21 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 
+#include "cli/launcher.hpp"
 #include "run/peers.hpp"
 
+// All that depends on the MPI library. The command is compiled with it, and the Python package without.
 namespace carom {
 
-/// Joins the other processes that mpirun or srun has started; null if there are none. Throws InputError if there are,
-/// and this build has no MPI.
-std::unique_ptr<Peers> join_ranks();
+/// Why this build cannot join that launcher's ranks; nothing if it can.
+std::optional<std::string> obstacle_to_joining(const Launcher& launcher);
+
+/// Starts MPI, which every rank must do. Gives null, and has ended MPI again, unless all ranks have the same `job`.
+/// Throws InputError if MPI does not find the launcher's other ranks.
+std::unique_ptr<Peers> join_ranks(const Launcher& launcher, std::string_view job);
 
 }  // namespace carom

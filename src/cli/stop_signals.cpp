@@ -27,7 +27,8 @@ void on_alarm(int /*signal*/) {
 
 void catch_stop_signals() {
   std::signal(SIGALRM, on_alarm);
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_signal);
+  // mpirun passes SIGUSR1 on and waits, whereas after SIGTERM it kills its ranks within a second.
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, on_signal);
 }
 
 void mark_set_up_done() { is_set_up = true; }

@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <string>
 
 #include "carom/core/error.hpp"
+#include "core/control_groups.hpp"
 #include "core/text.hpp"
 
 namespace carom {
@@ -26,24 +26,6 @@ double system_memory() {
   return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-/// Containers and batch schedulers set this. A limit on any enclosing group holds too.
-double control_group_limit() {
-  double least = unlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);;
-         group = group.parent_path()) {
-      std::ifstream file(root / group.relative_path() / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (double bytes = 0; file >> bytes) least = std::min(least, bytes);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return least;
-}
-
 double address_space_limit() {
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? static_cast<double>(limit.rlim_cur)
@@ -52,7 +34,7 @@ double address_space_limit() {
 
 }  // namespace
 
-double available_memory() { return std::min({system_memory(), control_group_limit(), address_space_limit()}); }
+double available_memory() { return std::min({system_memory(), memory_quota(), address_space_limit()}); }
 
 void require_memory(double bytes, std::string_view need, std::string_view advice) {
   if (const double available = available_memory(); bytes > available) {

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "carom/core/error.hpp"
 #include "core/arena.hpp"
+#include "core/control_groups.hpp"
 
 namespace carom {
 namespace {
@@ -42,7 +45,10 @@ int thread_count(int threads) {
   if (threads < 0 || threads > max_threads) {
     throw InputError(fmt::format("threads is {}; use 1 to {}, or 0 for every core", threads, max_threads));
   }
-  return threads == 0 ? tbb::info::default_concurrency() : threads;
+  if (threads > 0) return threads;
+  // oneTBB counts the cores that this process may run on. Older versions do not look how much of them it may use.
+  static const double quota = std::ceil(cpu_quota());
+  return static_cast<int>(std::min<double>(tbb::info::default_concurrency(), quota));
 }
 
 std::unique_ptr<Workers> make_workers(int threads) {

@@ -19,8 +19,11 @@ class ScratchFolder {
     std::filesystem::remove_all(path_, ignored);
   }
 
-  /// Returns the file's path.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Makes the folders that the `name` has, and returns the file's path.
   std::string write(const std::string& name, const std::string& contents) {
+    std::filesystem::create_directories((path_ / name).parent_path());
     std::ofstream(path_ / name, std::ios::binary) << contents;
     return (path_ / name).string();
   }

@@ -1,0 +1,54 @@
+#include "cli/sharing.hpp"
+
+#include <fmt/format.h>
+
+#include "carom/core/error.hpp"
+#include "cli/ranks.hpp"
+
+namespace carom {
+namespace {
+
+[[noreturn]] void refuse_to_share(const Launcher& launcher, std::string_view reason) {
+  throw InputError(
+      fmt::format("this is one of {0} ranks, but {1}. To share out an ensemble, have a script give each rank --shard "
+                  "${2}/{0} and its own -o; if "
+                  "each rank has a job of its own, add --no-mpi",
+                  launcher.ranks, reason, launcher.rank_variable));
+}
+
+}  // namespace
+
+Sharing::Sharing(Wish wish, std::span<const std::string> arguments, std::string_view job) {
+  const std::optional<Launcher> launcher = wish == Wish::alone ? std::nullopt : find_launcher(arguments);
+  if (!launcher) return;
+  const std::optional<std::string> obstacle = obstacle_to_joining(*launcher);
+  if (wish == Wish::join && obstacle) refuse_to_share(*launcher, *obstacle);
+  if (wish == Wish::join || (launcher->runs_this_command && !obstacle)) {
+    peers_ = join_ranks(*launcher, job);
+  } else {
+    unjoined_ = launcher;
+  }
+}
+
+void Sharing::check_running_alone(bool is_ensemble, const RunOptions& options) const {
+  if (!unjoined_) return;
+  const Launcher& launcher = *unjoined_;
+  const std::optional<std::string> obstacle = obstacle_to_joining(launcher);
+  // Only Open MPI's launcher says enough to rule out that every rank has this command.
+  const bool may_be_on_every_rank = launcher.runs_this_command || launcher.protocol == Launcher::Protocol::pmi;
+  if (obstacle && is_ensemble && may_be_on_every_rank) refuse_to_share(launcher, *obstacle);
+
+  const std::string advice = obstacle ? "" : " If every rank runs this very command, add --mpi to share it out.";
+  // With -o, the result's lock stops a second rank. Without, each would choose another name.
+  if (options.output.empty() && (launcher.runs_this_command || (is_ensemble && launcher.is_reachable))) {
+    throw InputError(
+        fmt::format("this is one of {} ranks, and each might run the whole scenario.{} If each has a job of "
+                    "its own, name its result with -o, or add --no-mpi",
+                    launcher.ranks, advice));
+  }
+  if (options.on_note)
+    options.on_note(fmt::format("this runs alone, although it is below one of {} ranks.{} --no-mpi spares this note",
+                                launcher.ranks, advice));
+}
+
+}  // namespace carom

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "carom/run/run.hpp"
+#include "cli/launcher.hpp"
+#include "run/peers.hpp"
+
+namespace carom {
+
+/// Decides whether a run is shared with other ranks. docs/batch.md has the rules.
+class Sharing {
+ public:
+  /// As --mpi and --no-mpi say.
+  enum class Wish : std::uint8_t { none, join, alone };
+
+  /// Ranks share a run only if their `job` is the same. `arguments` are those after the program's name. Throws
+  /// InputError if it cannot join as wished.
+  Sharing(Wish wish, std::span<const std::string> arguments, std::string_view job);
+
+  /// Null if this process runs alone.
+  [[nodiscard]] Peers* peers() const { return peers_.get(); }
+
+  /// Where it runs alone under a launcher, this throws InputError if every rank would do the same work, and otherwise
+  /// gives a note.
+  void check_running_alone(bool is_ensemble, const RunOptions& options) const;
+
+ private:
+  /// Unless it has joined them, or knows that the ranks have jobs of their own.
+  std::optional<Launcher> unjoined_;
+  std::unique_ptr<Peers> peers_;
+};
+
+}  // namespace carom
