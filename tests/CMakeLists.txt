@@ -17,6 +17,7 @@ add_executable(carom_tests
   hybrid/engine_test.cpp
   hybrid/properties_test.cpp
   io/chunk_plan_test.cpp
+  io/control_groups_test.cpp
   io/start_file_test.cpp
   numerics/numerics_test.cpp
   numerics/polynomial_test.cpp
@@ -63,6 +64,7 @@ else()
                                 -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/install/example.cmake)
   add_library(carom_disk_faults MODULE support/disk_faults.cpp)
   target_link_libraries(carom_disk_faults PRIVATE ${CMAKE_DL_LIBS})
+  add_library(carom_no_locks MODULE support/no_locks.cpp)
 endif()
 
 set(CAROM_TEST_PYTHON "" CACHE FILEPATH "A Python with tests/requirements.txt, for the command line's tests")
@@ -84,6 +86,9 @@ if(CAROM_TEST_PYTHON)
     add_test(NAME browser COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/browser)
     add_test(NAME defaults COMMAND ${pytest} ${default_tests})
     set_tests_properties(defaults PROPERTIES COST 3)
+    add_test(NAME manual COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/manual)
+    set_tests_properties(manual PROPERTIES COST 4 ENVIRONMENT
+                         "CAROM=$<TARGET_FILE:carom_cli>;CAROM_HAS_MPI=${MPI_FOUND}")
     add_test(NAME crashes COMMAND ${pytest} ${crash_tests})
     set_tests_properties(browser crashes defaults PROPERTIES ENVIRONMENT "CAROM=$<TARGET_FILE:carom_cli>")
   endif()
