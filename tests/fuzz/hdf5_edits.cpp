@@ -48,6 +48,8 @@ Handle type_of(const Edit& edit) {
 }
 
 void list_objects(const Handle& group, const std::string& path, std::vector<std::string>& paths) {
+  // An edit may have linked a group into itself.
+  if (paths.size() > 255) return;
   for (const std::string& entry : hdf5::entries(group)) {
     paths.push_back(std::string(path).append("/").append(entry));
     if (const Handle object = hdf5::open(group, entry); hdf5::is_group(object))
