@@ -70,8 +70,7 @@ H5mdSample sample_of(hdf5::Handle dataset, std::optional<hsize_t> row, const std
 
 template <class Number>
 std::vector<Number> H5mdSample::values() const {
-  std::size_t count = 1;
-  for (const hsize_t extent : shape) count *= extent;
+  const hsize_t count = hdf5::element_count(shape);
   std::vector<Number> numbers(count);
   hdf5::read_flat(dataset, hdf5::type_of(numbers.data()), numbers.data(), row.value_or(0) * count, count);
   return numbers;

@@ -49,6 +49,9 @@ void read_rows(const hdf5::Handle& file, const EnsembleLayout& layout, std::uint
       throw hdf5::Error(column.name + " has another shape than the scenario gives it");
     }
     array.read(first_row * column.width(), block.columns.emplace_back(count * column.width()));
+    const auto is_no_label = [&](double value) { return value >= static_cast<double>(column.labels.size()); };
+    if (column.kind == ValueKind::label && std::ranges::any_of(block.columns.back(), is_no_label))
+      throw hdf5::Error(column.name + " has a value that stands for no label");
   }
 
   const auto failures = records_of(file, "failures", block);
@@ -64,6 +67,8 @@ void read_rows(const hdf5::Handle& file, const EnsembleLayout& layout, std::uint
   block.event_members = read_field<std::int64_t>(file, "events/member", events);
   block.event_times = read_field<double>(file, "events/time", events);
   block.event_kinds = read_field<std::int32_t>(file, "events/kind", events);
+  const auto is_kind = [&](std::int32_t kind) { return kind >= 0 && kind < std::ssize(layout.event_kinds); };
+  if (!std::ranges::all_of(block.event_kinds, is_kind)) throw hdf5::Error("an event is of no known kind");
 }
 
 }  // namespace

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <string_view>
 
 namespace carom::hdf5 {
@@ -50,6 +52,8 @@ void transfer_block(const Handle& dataset, const Shape& start, const Shape& coun
 /// Cuts a flat range into the fewest blocks, and calls `transfer(elements before, start, count)` for each.
 template <class Transfer>
 void for_flat_blocks(const Shape& shape, hsize_t first, hsize_t total, const Transfer& transfer) {
+  const hsize_t size = element_count(shape);
+  if (total > 0 && (first > size || total > size - first)) throw Error("a dataset is too short");
   for (hsize_t done = 0; done < total;) {
     Shape start(shape.size());
     Shape count(shape.size(), 1);
@@ -74,6 +78,10 @@ std::size_t element_count_of(const Handle& attribute) {
 std::string without_padding(const std::string& text) { return text.substr(0, text.find('\0')); }
 
 }  // namespace
+
+hsize_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies());
+}
 
 Lock::Lock() : held_(library_mutex()) {
   // At exit the library would close again a file that it failed to close on a full disk, and crash.

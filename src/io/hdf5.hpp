@@ -67,6 +67,8 @@ class Handle {
 
 using Shape = std::vector<hsize_t>;
 
+hsize_t element_count(const Shape& shape);
+
 inline hid_t type_of(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
 inline hid_t type_of(const std::int32_t* /*values*/) { return H5T_NATIVE_INT32; }
 inline hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }

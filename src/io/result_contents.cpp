@@ -57,6 +57,7 @@ ResultContents read_contents(const std::string& name) {
   contents.committed = count(is_trajectory ? "frames_committed" : "members_committed");
   contents.planned = count(is_trajectory ? "frames_planned" : "members_planned");
   contents.config = hdf5::text_attribute(parameters, "config").value_or("");
+  if (contents.config.empty()) throw hdf5::Error("it has lost its scenario");
   if (contents.committed < 0) throw hdf5::Error("its count of rows is negative");
   if (contents.complete) contents.summary = hdf5::read_text(hdf5::open(parameters, "summary"));
   if (is_trajectory) {

@@ -30,6 +30,9 @@ class GroupTable {
 
   /// `leading` limits the rows along the first `leading_axes` axes together.
   Piece make(std::uint64_t leading, std::size_t leading_axes) && {
+    if (static_cast<double>(leading) * static_cast<double>(repeat_after(leading_axes)) >
+        static_cast<double>(repeat_after(0)))
+      throw hdf5::Error("it has fewer rows than it counts as committed");
     if (leading_axes == 1 && axes_.size() == 1) readable_rows_ = leading;
     piece_.rows = leading * repeat_after(leading_axes);
     for (const std::string& axis : axes_) add(axis, {axis});
@@ -74,6 +77,8 @@ class GroupTable {
 
   void add(const std::string& name, const Names& own_axes) {
     const hdf5::Shape shape = hdf5::shape_of(hdf5::open(group_, name));
+    if (shape.size() != own_axes.size() || (piece_.rows > 0 && hdf5::element_count(shape) == 0))
+      throw hdf5::Error(name + " has another shape than its axes");
     std::vector<TableColumn::Step> steps;
     std::vector<std::pair<std::string, std::uint64_t>> suffixes_and_offsets{{"", 0}};
     std::uint64_t stride = 1;

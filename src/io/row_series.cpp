@@ -1,8 +1,6 @@
 #include "io/row_series.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 namespace carom {
@@ -12,16 +10,12 @@ constexpr hsize_t small_bytes = hsize_t{1} << 18U;
 
 hsize_t divide_up(hsize_t total, hsize_t each) { return (total + each - 1) / each; }
 
-hsize_t element_count(const hdf5::Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies());
-}
-
 }  // namespace
 
 ChunkPlan::ChunkPlan(const hdf5::Shape& row_shape, std::size_t element_bytes, hsize_t planned_rows) : chunk(row_shape) {
   constexpr hsize_t largest_bytes = hsize_t{1} << 31U;
   constexpr hsize_t few_chunks = 1024;
-  const hsize_t row_bytes = element_count(row_shape) * element_bytes;
+  const hsize_t row_bytes = hdf5::element_count(row_shape) * element_bytes;
 
   const hsize_t parts = divide_up(row_bytes, largest_bytes);
   if (parts > 1) chunk.front() = divide_up(chunk.front(), parts);
@@ -41,7 +35,7 @@ RowSeries::RowSeries(const hdf5::Handle& parent, const std::string& name, hid_t 
 
 void RowSeries::append_bytes(std::span<const std::byte> bytes, hid_t memory_type, std::size_t element_bytes) {
   memory_type_ = memory_type;
-  const hsize_t row_bytes = element_count(row_shape_) * element_bytes;
+  const hsize_t row_bytes = hdf5::element_count(row_shape_) * element_bytes;
   if (bytes.size() == row_bytes && row_bytes < small_bytes) {
     gathered_.insert(gathered_.end(), bytes.begin(), bytes.end());
     ++rows_gathered_;

@@ -3,8 +3,6 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 #include <system_error>
 
 #include "io/hdf5.hpp"
@@ -38,10 +36,6 @@ void copy_attributes(const Handle& from, const Handle& to) {
         H5Awrite(Handle(H5Acreate2(to.id(), name.c_str(), type.id(), space.id(), H5P_DEFAULT, H5P_DEFAULT)).id(),
                  type.id(), bytes.data()));
   }
-}
-
-hsize_t elements_in(const hdf5::Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies());
 }
 
 void copy_elements(const Handle& from, const Handle& to, hsize_t first, hsize_t count) {
@@ -129,6 +123,7 @@ class Merger {
     hdf5::Shape shape = hdf5::shape_of(from);
     const bool grows = H5Pget_layout(Handle(H5Dget_create_plist(from.id())).id()) == H5D_CHUNKED;
     const bool is_checkpoint = path == "parameters/checkpoint";
+    if (is_checkpoint && shape.empty()) throw hdf5::Error("its checkpoint is no list of bytes");
     if (is_checkpoint && !parts_.back().contents.complete) shape.front() = 0;
     Handle to;
     if (grows && !is_checkpoint) {
@@ -138,10 +133,10 @@ class Merger {
       const ChunkPlan plan(row_shape, H5Tget_size(type.id()), std::max<hsize_t>(shape.front(), 1));
       to = hdf5::create_growing_dataset(file_, path, type.id(), row_shape, plan.chunk);
       hdf5::check(H5Dset_extent(to.id(), shape.data()));
-      series_.emplace_back(path, elements_in(row_shape));
+      series_.emplace_back(path, hdf5::element_count(row_shape));
     } else {
       to = hdf5::create_dataset(file_, path, type.id(), shape);
-      copy_elements(from, to, 0, elements_in(shape));
+      copy_elements(from, to, 0, hdf5::element_count(shape));
     }
     copy_attributes(from, to);
     datasets_.push_back(path);

@@ -20,7 +20,8 @@ Json value_json(const Quantity& quantity, double value) {
     return quantity.name == "state_hash" ? Json(fmt::format("{:016x}", bits)) : Json(bits);
   }
   if (!std::isfinite(value)) return {};
-  if (quantity.kind == ValueKind::label) return quantity.labels[static_cast<std::size_t>(value)];
+  if (quantity.kind == ValueKind::label)
+    return value < 0 ? Json() : Json(quantity.labels[static_cast<std::size_t>(value)]);
   return quantity.kind == ValueKind::integer && std::abs(value) < 0x1p63 ? Json(static_cast<std::int64_t>(value))
                                                                          : Json(value);
 }
@@ -133,7 +134,7 @@ std::string ensemble_summary_text(const Json& summary) {
   if (summary.contains("final")) {
     text += values_text(summary.at("final"));
     for (const auto& [kind, count] : summary.at("event_counts").items()) {
-      if (count == 0) continue;
+      if (count == 0 || summary.at("first_event_times").at(kind).is_null()) continue;
       text += report_line("  " + kind, fmt::format("{}, first at t = {:.10g}", count.dump(),
                                                    summary.at("first_event_times").at(kind).get<double>()));
     }

@@ -64,7 +64,7 @@ struct PlacedBox {
       return;
     }
     const double radius = std::ranges::max(particles, {}, &Particle::radius).radius;
-    const double grid = std::pow(10.0, std::floor(std::log10(2 * radius)));
+    const double grid = radius > 0 ? std::pow(10.0, std::floor(std::log10(2 * radius))) : 1;
     if (lowest < origin[axis]) origin[axis] = grid * std::floor(lowest / grid - 0.5);
     size[axis] = std::max(size[axis], grid * std::ceil((highest - origin[axis]) / grid + 0.5));
   }
@@ -134,18 +134,25 @@ class BoxFitter {
 
   /// A larger box alone would not take in a ball below the origin, so the message gives keys that do.
   void refuse_balls_outside(double stretch) const {
-    const auto is_set = [&](const char* key) { return root_["start"].has(key) && root_["start"][key].flag(); };
+    std::optional<Stray> first;
+    bool wrapping_helps = true;
+    bool pushing_helps = true;
     for (int axis = 0; axis < box_.dimensions; ++axis) {
       if (is_periodic(box_, axis) && is_set("wrap")) continue;
-      const bool counts_radius = is_walled(box_, axis) && !is_set("regrow");
+      const double share = is_walled(box_, axis) && !is_set("regrow") ? 1 : 0;
       for (std::size_t row = 0; row < particles_.size(); ++row) {
-        const Particle& particle = particles_[row];
-        const double place = (particle.position[axis] - placed_.origin[axis]) * stretch;
-        const double inset = (counts_radius ? particle.radius : 0) - overlap_tolerance * 2 * particle.radius;
-        if (place < inset || place > box_.size[axis] - inset)
-          refuse_outside(row, axis, std::min(place, box_.size[axis] - place));
+        const double radius = std::max(particles_[row].radius, 0.0);
+        const double place = (particles_[row].position[axis] - placed_.origin[axis]) * stretch;
+        const double depth = std::min(place, box_.size[axis] - place);
+        if (!(depth < (share - 2 * overlap_tolerance) * radius)) continue;
+        if (!first) first = Stray{row, axis, share * radius / stretch};
+        wrapping_helps = wrapping_helps && is_periodic(box_, axis);
+        pushing_helps = pushing_helps && depth > radius / 2;
       }
     }
+    if (!first) return;
+    if (wrapping_helps) refuse_stray(*first, ", or start.wrap = true to move it in by whole periods");
+    refuse_stray(*first, pushing_helps ? ", or start.regrow = true to have it pushed in" : "");
   }
 
   void move_into_box(double stretch) {
@@ -156,6 +163,15 @@ class BoxFitter {
   }
 
  private:
+  /// A ball that is outside along an axis, and how far from the sides its centre must stay.
+  struct Stray {
+    std::size_t row;
+    int axis;
+    double inset;
+  };
+
+  [[nodiscard]] bool is_set(const char* flag) const { return root_["start"].has(flag) && root_["start"][flag].flag(); }
+
   [[noreturn]] void refuse_sizeless() const {
     PlacedBox enough = placed_;
     for (int axis = 0; axis < box_.dimensions; ++axis) {
@@ -166,26 +182,19 @@ class BoxFitter {
         name_, file_.is_from_arrays ? "a large enough box.size" : enough.as_keys(box_.dimensions)));
   }
 
-  /// `depth` is how far the ball's centre is inside the box.
-  [[noreturn]] void refuse_outside(std::size_t row, int axis, double depth) const {
-    const Particle& particle = particles_[row];
-    const bool wraps = root_["start"].has("wrap") && root_["start"]["wrap"].flag();
+  [[noreturn]] void refuse_stray(const Stray& stray, std::string_view other_way) const {
+    const auto [row, axis, inset] = stray;
     PlacedBox enough = placed_;
     for (int each = 0; each < box_.dimensions; ++each) {
       const auto [lowest, highest] = reach_of(particles_, each, 0);
       const bool holds_centres = lowest >= enough.origin[each] && highest <= enough.origin[each] + enough.size[each];
-      if (is_walled(box_, each) || (!wraps && !holds_centres)) enough.enclose(particles_, each);
+      if (is_walled(box_, each) || (!is_set("wrap") && !holds_centres)) enough.enclose(particles_, each);
     }
-    std::string other_way;
-    if (is_periodic(box_, axis)) other_way = ", or start.wrap = true to move it in by whole periods";
-    if (is_walled(box_, axis) && depth > particle.radius / 2)
-      other_way = ", or start.regrow = true to have it pushed in";
     throw InputError(
-        fmt::format("{}: {} is {}, so the ball{} is outside the box, which reaches from {} to {}; {}set {}, which hold "
-                    "every ball{}",
-                    file_.place(name_, row), axis_names[axis], particle.position[axis],
-                    is_walled(box_, axis) ? fmt::format(" of radius {}", particle.radius) : "", placed_.origin[axis],
-                    placed_.origin[axis] + placed_.size[axis],
+        fmt::format("{}: {} is {}, so the ball is outside the box, in which its centre may be from {} to {}; {}set {}, "
+                    "which hold every ball{}",
+                    file_.place(name_, row), axis_names[axis], particles_[row].position[axis],
+                    placed_.origin[axis] + inset, placed_.origin[axis] + placed_.size[axis] - inset,
                     root_["box"].has("packing_fraction") ? "leave out box.packing_fraction and " : "",
                     enough.as_keys(box_.dimensions), other_way));
   }

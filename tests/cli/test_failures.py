@@ -127,3 +127,23 @@ def test_info_refuses_a_newer_a_truncated_and_a_foreign_file(carom):
     assert "format version 99" in carom("info", "gas.h5md", status=2).stderr
     h5py.File(carom.folder / "empty.h5", "w").close()
     assert "did not write it" in carom("info", "empty.h5", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("scenario", "path", "value", "command"),
+    [
+        ("gas.toml", "particles/trajectory/position/value", [], ["export", "-o", "a.gsd"]),
+        ("gas.toml", "particles/trajectory/radius", [], ["view"]),
+        ("stairs", "events/event", [], ["export", "-o", "a.csv", "--table", "events"]),
+        ("stairs", "parameters/events_committed", -5, ["export", "-o", "a.csv", "--table", "events"]),
+        ("stairs", "parameters/members_committed", 2**30, ["export", "-o", "a.csv"]),
+        ("stairs", "mode", 2**30, ["merge"]),
+        ("stairs", "events/kind", [2**30] * 100, ["merge"]),
+    ],
+)
+def test_a_result_that_another_program_has_changed_is_called_damaged(carom, scenario, path, value, command):
+    carom("run", scenario, "-o", "a.h5")
+    with h5py.File(carom.folder / "a.h5", "a") as file:
+        del file[path]
+        file[path] = value
+    assert "a.h5 is damaged" in carom(command[0], "a.h5", *command[1:], status=2).stderr

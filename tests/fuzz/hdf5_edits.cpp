@@ -48,8 +48,6 @@ Handle type_of(const Edit& edit) {
 }
 
 void list_objects(const Handle& group, const std::string& path, std::vector<std::string>& paths) {
-  // An edit may have linked a group into itself.
-  if (paths.size() > 255) return;
   for (const std::string& entry : hdf5::entries(group)) {
     paths.push_back(std::string(path).append("/").append(entry));
     if (const Handle object = hdf5::open(group, entry); hdf5::is_group(object))
@@ -94,7 +92,9 @@ void apply(const Handle& file, const Edit& edit) {
   constexpr std::array copy_names{"id", "momentum", "diameter", "offset", "all", "other", "step", "value", "mass"};
   const std::string copy = path.substr(0, path.rfind('/') + 1) + pick(copy_names, edit.name);
   if (edit.kind % 5 == 0) H5Ldelete(file.id(), path.c_str(), H5P_DEFAULT);
-  if (edit.kind % 5 == 1) H5Lcreate_hard(file.id(), path.c_str(), file.id(), copy.c_str(), H5P_DEFAULT, H5P_DEFAULT);
+  // HDF5 1.10 itself crashes when it changes a group that is linked into itself.
+  if (edit.kind % 5 == 1 && path != "/")
+    H5Lcreate_hard(file.id(), path.c_str(), file.id(), copy.c_str(), H5P_DEFAULT, H5P_DEFAULT);
   if (edit.kind % 5 == 2) replace_dataset(file, path, edit);
   if (edit.kind % 5 == 3) change_value(hdf5::open(file, path), edit);
   if (edit.kind % 5 == 4) change_attribute(hdf5::open(file, path), edit);
