@@ -34,7 +34,11 @@ double address_space_limit() {
 
 }  // namespace
 
-double available_memory() { return std::min({system_memory(), memory_quota(), address_space_limit()}); }
+double available_memory() {
+  // An ensemble asks once for each member.
+  static const double quota = memory_quota();
+  return std::min({system_memory(), quota, address_space_limit()});
+}
 
 void require_memory(double bytes, std::string_view need, std::string_view advice) {
   if (const double available = available_memory(); bytes > available) {

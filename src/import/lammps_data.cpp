@@ -22,6 +22,7 @@ class DataReader {
   StartFile read() {
     file_.has_z = true;
     file_.first_type = 1;
+    file_.omits_boundary = !file_.boundary;
     file_.has_radii = diameter_ || flag_;
     file_.has_masses = mass_ || weighs_by_density_ || outline_.has("Masses");
     outline_.for_rows("Atoms", [&](const WordLines& row) { read_atom(row); });

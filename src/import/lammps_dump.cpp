@@ -115,12 +115,17 @@ class DumpColumns {
 
 /// Each side is p for periodic, f for fixed, or s or m if it is drawn in to the outermost centre.
 void read_dump_boundary(const WordLines& heading, StartFile& file) {
-  if (heading.words().size() < 6) return;
+  if (heading.words().size() <= 3) return;
   const auto flags = std::span(heading.words()).last(3);
   const auto is_flag = [](std::string_view word) {
     return word.size() == 2 && word.find_first_not_of("pfsm") == std::string_view::npos;
   };
-  if (!std::ranges::all_of(flags, is_flag)) return;
+  if (!std::ranges::all_of(flags, is_flag)) {
+    // The heading of a tilted box may end before the flags.
+    if (flags.back() != "yz" && flags.back() != "origin")
+      file.notes.push_back(heading.place() + ": ignoring the boundary, which is not three flags such as pp ff ss");
+    return;
+  }
   file.boundary.emplace();
   for (std::size_t axis = 0; axis < 3; ++axis) {
     (*file.boundary)[axis] = flags[axis] == "pp" ? Boundary::periodic : Boundary::walls;

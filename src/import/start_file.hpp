@@ -46,6 +46,8 @@ struct StartFile {
   Vec3 origin{};
   std::optional<Vec3> size;
   std::optional<std::array<Boundary, 3>> boundary;
+  /// The format leaves the boundary to another file, so the box may well have had walls.
+  bool omits_boundary = false;
   std::optional<int> dimensions;
   /// By axis, the lower and the upper side. An open side only bounds the centres, so the balls may reach past it.
   std::array<std::array<bool, 2>, 3> is_open{};

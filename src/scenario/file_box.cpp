@@ -216,6 +216,8 @@ Box read_file_box(const Setting& root, StartFile& file, const std::string& name,
   const bool may_be_flat = is_surely_flat || (plane == 0.0 && file.is_foreign);
   const int dimensions = file.dimensions.value_or(file.has_z && !may_be_flat ? 3 : 2);
   const bool is_left_to_file = !scenario_gives_dimensions(root);
+  if (file.omits_boundary && !root["box"].has("boundary"))
+    notes.push_back(name + " does not say which sides are walls, so all are periodic; box.boundary chooses");
   const Box box = read_box(root, dimensions, file.boundary);
 
   if (is_left_to_file && file.has_z && !file.dimensions && may_be_flat && !is_surely_flat)

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -35,6 +36,19 @@ std::vector<std::string> names_from_labels(const StartFile& file) {
   std::vector<std::string> names;
   for (const std::size_t label : order_of_labels(file)) names.push_back(file.species_labels[label]);
   return names.empty() ? std::vector<std::string>{"0"} : names;
+}
+
+/// Someone who types a table may write one species in two ways.
+void note_similar_labels(StartFile& file, const std::string& file_name) {
+  std::map<std::string, std::string_view> by_plain_form;
+  for (const std::string& label : file.species_labels) {
+    const auto [known, is_new] =
+        by_plain_form.emplace(to_lower(label.substr(0, label.find_last_not_of('.') + 1)), label);
+    if (is_new) continue;
+    file.notes.push_back(fmt::format("{}: {} and {} are two species; write them alike if they are one", file_name,
+                                     quote(known->second), quote(label)));
+    return;
+  }
 }
 
 /// By name, in any letter case if none is exact; or by index, if no name is a number.
@@ -198,6 +212,7 @@ std::vector<std::string> assign_species(StartFile& file, const std::string& file
   names.reserve(tables.size());
   for (const Setting& table : tables) names.push_back(table["name"].text());
   if (tables.empty()) names = names_from_labels(file);
+  if (tables.empty() && !file.is_foreign) note_similar_labels(file, file_name);
 
   if (file.species_labels.empty()) {
     assign_by_count(file, file_name, tables);

@@ -120,6 +120,13 @@ void keep_presets_of_format_1(const Value& stored, Value& resolved) {
   };
   keep(&stored, &resolved, "measure_from", 0);
   keep(stored.find("thermostat"), resolved.find("thermostat"), "rate", 1);
+  // That release did not read a LAMMPS file's Masses, and gave every table the default.
+  const Value* const tables = stored.find("species");
+  const auto* const list = tables != nullptr ? tables->as<Value::List>() : nullptr;
+  const std::span<Value> wanted = resolved.elements_of("species");
+  for (std::size_t at = 0; list != nullptr && at < std::min(list->size(), wanted.size()); ++at) {
+    if (wanted[at].find("density") == nullptr) keep(&(*list)[at], &wanted[at], "mass", 1);
+  }
 }
 
 /// Gives `stored` the wanted number if that is larger, and says whether it did.

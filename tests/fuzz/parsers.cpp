@@ -99,6 +99,10 @@ const Parser& chosen_parser() {
 }  // namespace
 }  // namespace carom::test
 
+// HDF5 1.10 loses a few bytes of its own when some calls fail.
+// NOLINTNEXTLINE: the sanitizer looks for this name.
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {

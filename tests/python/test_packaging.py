@@ -44,3 +44,7 @@ def test_a_repaired_wheel_from_git_needs_nothing_but_python():
     script = "import carom; r = carom.run('billiards'); carom.plot.snapshot(r); print(r.summary['state_hash'])"
     assert call("clean/bin/python", "-c", script) == f"{expected}\n"
     assert "page.html" in call("clean/bin/carom", "view", "billiards.h5md", "-o", "page.html")
+    with subprocess.Popen(["clean/bin/carom", "live", "billiards"], stdout=subprocess.PIPE, text=True) as server:
+        address = server.stdout.readline()
+        server.terminate()
+    assert (address.startswith("http://127.0.0.1:"), server.returncode) == (True, 0)

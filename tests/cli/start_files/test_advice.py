@@ -6,6 +6,7 @@ import lzma
 import re
 import subprocess
 
+import gsd.fl
 import h5py
 import numpy as np
 import pytest
@@ -198,3 +199,43 @@ def test_regrowing_parts_even_balls_that_are_at_one_place(carom):
     assert "start.regrow = true" in refusal(carom, "a.xyz")
     first, second = start_from(carom, "a.xyz", "start.regrow = true")["position"]
     assert np.linalg.norm(first - second) >= 1
+
+
+def test_what_cannot_be_understood_or_may_be_a_slip_is_mentioned(carom):
+    assert (
+        "ignoring the boundary" in start_from(carom, carom.write(DUMP.replace("pp pp pp", "f f f"), "a.dump"))["notes"]
+    )
+    start = start_from(carom, carom.write(CSV.replace("B", "a."), "a.csv"), "box.size = [9, 9]")
+    assert '"A" and "a." are two species' in start["notes"]
+
+
+@pytest.mark.parametrize(
+    ("last", "advice"),
+    [
+        ({"particles/N": np.uint32([0])}, "has no particles in frame 1; choose another with start.frame"),
+        ({"particles/position": np.float32([[0, 0, 0]])}, "should have 2; write it again"),
+        ({"particles/typeid": np.uint32([0, 5])}, "has the typeid 5, and there are 2 types; write it again"),
+    ],
+)
+def test_another_frame_starts_where_the_last_is_faulty(carom, last, advice):
+    write_gsd_pair(carom.folder / "a.gsd")
+    with gsd.fl.open(carom.folder / "a.gsd", "r+") as file:
+        for name, values in last.items():
+            file.write_chunk(name, values)
+        file.end_frame()
+    assert advice in refusal(carom, "a.gsd")
+    assert start_from(carom, "a.gsd", "start.frame = 0")["particles"] == 2
+
+
+def test_a_whole_copy_of_a_compressed_configuration_starts(carom):
+    whole = bz2.compress(dynamo_file().encode())
+    (carom.folder / "a.xml.bz2").write_bytes(whole[:-20])
+    assert "copy the whole file again" in refusal(carom, "a.xml.bz2")
+    (carom.folder / "a.xml.bz2").write_bytes(whole)
+    assert start_from(carom, "a.xml.bz2")["particles"] == 3
+
+
+def test_a_trajectory_starts_where_an_ensembles_file_does_not(carom):
+    carom("run", "gas.toml", "-o", "a.h5", settings={"ensemble.replicas": 2, "ensemble.member_files": "true"})
+    assert "name an H5MD trajectory" in refusal(carom, "a.h5")
+    assert start_from(carom, min((carom.folder / "a.h5.members").iterdir()))["particles"] == 200

@@ -64,7 +64,9 @@ LABELLED = {
 @pytest.mark.parametrize("order", [1, -1])
 def test_labels_choose_the_tables_in_any_order(carom, name, order):
     tables = ['{ name = "big", radius = 1 }', '{ name = "small", radius = 0.25 }'][::order]
-    start = start_from(carom, carom.write(LABELLED[name], name), f"species = [{', '.join(tables)}]")
+    start = start_from(
+        carom, carom.write(LABELLED[name], name), f"species = [{', '.join(tables)}]\nbox.boundary = 'walls'"
+    )
     assert (start["names"], start["radius"].tolist(), start["notes"]) == (["big", "small"], [1, 0.25], "")
 
 
@@ -90,6 +92,7 @@ def test_the_general_box_header_and_ids_of_zero(carom):
     box = "8 0 0 avec\n0 9 0 bvec\n0 0 10 cvec\n-4 -4 -4 abc origin\n"
     start = start_from(carom, carom.write(data_file("Atoms # atomic\n\n0 2 1 1 1\n0 1 -2 -2 -2\n", box), "data.a"))
     assert (start["box_size"], start["position"].tolist()) == ([8, 9, 10], [[5, 5, 5], [2, 2, 2]])
+    assert "does not say which sides are walls" in start["notes"]
 
 
 def test_unwrapped_columns_give_the_images_and_other_columns_are_named(carom):
