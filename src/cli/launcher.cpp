@@ -59,8 +59,8 @@ Launcher pmix_launcher(std::int64_t ranks, const char* rank_variable, std::span<
 
 Launcher pmi_launcher(std::int64_t ranks) {
   struct stat status{};
-  const bool has_socket =
-      fstat(static_cast<int>(number_in_variable("PMI_FD")), &status) == 0 && S_ISSOCK(status.st_mode);
+  const auto descriptor = static_cast<int>(number_in_variable("PMI_FD"));
+  const bool has_socket = descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
   const bool is_reachable = has_socket || is_set("PMI_PORT");
   return {Launcher::Protocol::pmi, ranks, "PMI_RANK", is_reachable, is_reachable && !parent_has("PMI_RANK")};
 }

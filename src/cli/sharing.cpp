@@ -46,9 +46,10 @@ void Sharing::check_running_alone(bool is_ensemble, const RunOptions& options) c
                     "its own, name its result with -o, or add --no-mpi",
                     launcher.ranks, advice));
   }
-  if (options.on_note)
+  if (options.on_note) {
     options.on_note(fmt::format("this runs alone, although it is below one of {} ranks.{} --no-mpi spares this note",
                                 launcher.ranks, advice));
+  }
 }
 
 }  // namespace carom

@@ -28,9 +28,10 @@ std::string unpacked_bzip2(const std::string& name, std::uintmax_t most_bytes) {
     size = file ? BZ2_bzread(file.get(), piece.data(), piece.size()) : -1;
     if (size < 0) throw DynamoFault("it cannot be unpacked as bzip2; copy the whole file again");
     text.append(piece.data(), static_cast<std::size_t>(size));
-    if (text.size() > most_bytes)
+    if (text.size() > most_bytes) {
       throw DynamoFault(fmt::format("it unpacks to over {}; use a machine with more memory",
                                     format_bytes(static_cast<double>(most_bytes))));
+    }
   }
   return text;
 }
@@ -102,9 +103,10 @@ class DynamoReader {
       }
       if (type_of(kind) != "Point") leave_out(kind);
     }
-    if (const auto lone = std::ranges::find(file_.particles, -1, &Particle::species); lone != file_.particles.end())
+    if (const auto lone = std::ranges::find(file_.particles, -1, &Particle::species); lone != file_.particles.end()) {
       throw DynamoFault(
           fmt::format("particle {} has no species; widen an IDRange in <Genus>", lone - file_.particles.begin()));
+    }
     while (file_.type_numbers.size() < file_.species_labels.size())
       file_.type_numbers.push_back(std::ssize(file_.type_numbers));
   }

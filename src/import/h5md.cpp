@@ -150,9 +150,10 @@ class H5mdParticles {
       for (Particle& particle : std::span(file_.particles).subspan(first_)) particle.species = file_.species_of(label);
       std::set<double> numbers;
       assign(sample, 1, [&](Particle& /*particle*/, std::size_t /*column*/, double number) { numbers.insert(number); });
-      if (numbers.size() > 1)
+      if (numbers.size() > 1) {
         file_.notes.push_back(
             fmt::format("{}: each group is one species; ignoring the species within {}", name_, label));
+      }
       return;
     }
     auto known = sample ? hdf5::enumeration_of(sample->dataset) : std::map<std::int64_t, std::string>();
@@ -259,8 +260,11 @@ StartFile read_start_h5md(const std::filesystem::path& path, std::int64_t frame)
   try {
     const hdf5::Lock lock;
     const hdf5::Handle root = hdf5::open_file(name);
-    if (!hdf5::exists(root, "particles"))
-      throw InputError(fmt::format("{} is HDF5, but has no group /particles; name an H5MD trajectory", name));
+    if (!hdf5::exists(root, "particles") || !hdf5::is_group(hdf5::open(root, "particles"))) {
+      throw InputError(fmt::format(
+          "{} is HDF5, but has no group /particles; name an H5MD trajectory, such as one of an ensemble's member_files",
+          name));
+    }
     if (hdf5::exists(root, "parameters/frames_committed")) {
       read_own_result(path, frame, file);
     } else {

@@ -166,28 +166,32 @@ bool pass_dump_rows(WordLines& lines, std::uint64_t count) {
   return lines.skip(count) && (lines.has_line_end() || lines.words().size() >= width);
 }
 
+/// Adds what the current line says to the `frame`. Returns true if it is the frame's last item, above the atoms' rows.
+bool read_dump_item(WordLines& lines, DumpFrame& frame) {
+  const std::string item(lines.words().size() > 1 && lines.words()[0] == "ITEM:" ? lines.words()[1] : "");
+  if (item == "ENTRIES") lines.refuse("this dump holds no atoms; name one of the style atom or custom");
+  if (item == "BOX") frame.box_line = lines.line_number();
+  if (item == "NUMBER") {
+    frame.count_heading.assign(lines.words().begin(), lines.words().end());
+    if (lines.next_with_words()) frame.count = lines.count_at(0);
+  }
+  if (item != "ATOMS") return false;
+  if (!frame.count) lines.refuse("ITEM: NUMBER OF ATOMS is missing; add it above this line");
+  if (frame.box_line == 0) lines.refuse("ITEM: BOX BOUNDS is missing; add it above this line");
+  frame.atoms_line = lines.line_number();
+  return true;
+}
+
 DumpFrame find_dump_frame(const std::filesystem::path& path, std::int64_t wanted, StartFile& file) {
   WordLines lines(path);
   std::vector<DumpFrame> frames;
   DumpFrame frame;
   bool is_in_frame = false;
   while ((wanted < 0 || std::ssize(frames) <= wanted) && lines.next_with_words()) {
-    const auto is_item = [&](std::string_view name) {
-      return lines.words().size() > 1 && lines.words()[0] == "ITEM:" && lines.words()[1] == name;
-    };
     if (!is_in_frame && lines.words()[0] != "ITEM:" && lines.has_line_end())
       lines.refuse("a line that begins with ITEM: should come here; check the NUMBER OF ATOMS");
     is_in_frame = true;
-    if (is_item("ENTRIES")) lines.refuse("this dump holds no atoms; name one of the style atom or custom");
-    if (is_item("BOX")) frame.box_line = lines.line_number();
-    if (is_item("NUMBER")) {
-      frame.count_heading.assign(lines.words().begin(), lines.words().end());
-      if (lines.next_with_words()) frame.count = lines.count_at(0);
-    }
-    if (!is_item("ATOMS")) continue;
-    if (!frame.count) lines.refuse("ITEM: NUMBER OF ATOMS is missing; add it above this line");
-    if (frame.box_line == 0) lines.refuse("ITEM: BOX BOUNDS is missing; add it above this line");
-    frame.atoms_line = lines.line_number();
+    if (!read_dump_item(lines, frame)) continue;
     is_in_frame = !pass_dump_rows(lines, *frame.count);
     if (!is_in_frame) frames.push_back(frame);
   }

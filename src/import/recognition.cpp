@@ -43,9 +43,10 @@ std::optional<StartFile> read_if_binary(const std::filesystem::path& path, const
   if (hdf5::is_hdf5(name)) return read_start_h5md(path, frame);
   if (to_lower(name).ends_with(".xml.bz2")) return read_only_frame(read_dynamo_configuration, path, frame);
   refuse_compressed(head, name);
-  if (suffix == ".gsd" || suffix == ".h5md" || suffix == ".h5")
+  if (suffix == ".gsd" || suffix == ".h5md" || suffix == ".h5") {
     throw InputError(
         fmt::format("{} does not begin as a {} file does; it may be damaged, so write it again", name, suffix));
+  }
   return std::nullopt;
 }
 

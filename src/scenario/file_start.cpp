@@ -84,9 +84,10 @@ void read_file_species(const Setting& root, const std::vector<Setting>& tables, 
     recipe.species.push_back(read_motion(table, usual, dimensions));
   }
   const auto has_no_size = [](const Particle& particle) { return particle.radius == 0; };
-  if (!file.other_shape.empty() && std::ranges::any_of(file.particles, has_no_size))
+  if (!file.other_shape.empty() && std::ranges::any_of(file.particles, has_no_size)) {
     file.notes.push_back(
         fmt::format("{}: particles {} become balls of the scenario's radius", file_name, file.other_shape));
+  }
   override_sizes_and_masses(file, tables, recipe);
   if (file.is_foreign) refuse_what_is_no_ball(file, file_name, recipe);
   if (file.has_momenta) divide_momenta_by_masses(file.particles);
@@ -122,9 +123,10 @@ void read_file_start(const Setting& root, const std::filesystem::path& folder, S
   start.input_hash = hash_of_file(file);
   if (file.has_momenta && !file.has_masses)
     file.notes.push_back(name + ": it has momenta and no masses, so velocities follow from the scenario's masses");
-  if (file.has_obstacles && root.elements_of("obstacle").empty())
+  if (file.has_obstacles && root.elements_of("obstacle").empty()) {
     file.notes.push_back(
         name + ": ignoring its obstacles; to have them, copy its [[obstacle]] tables from `carom info --json`");
+  }
   if (file.is_foreign) root["start"].resolve("wrap", true);
   start.notes = fit_to_scenario(root, std::move(file), name, start.recipe);
 }

@@ -39,9 +39,10 @@ hdf5::Shape shape_of(const Edit& edit, const hdf5::Shape& old) {
 
 Handle type_of(const Edit& edit) {
   if (edit.type % 6 == 0) return hdf5::fixed_string_type(edit.type);
-  if (edit.type % 6 > 1)
+  if (edit.type % 6 > 1) {
     return Handle(H5Tcopy(
         pick(std::array{H5T_NATIVE_DOUBLE, H5T_NATIVE_INT64, H5T_NATIVE_UINT8, H5T_NATIVE_FLOAT}, edit.type / 6)));
+  }
   Handle type(H5Tenum_create(H5T_NATIVE_INT8));
   for (std::int8_t value = 0; value < 2; ++value) H5Tenum_insert(type.id(), value == 0 ? "A" : "b", &value);
   return type;

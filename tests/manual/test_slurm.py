@@ -1,4 +1,4 @@
-"""The manual's own job scripts, under a mock of Slurm: it signals the script, and kills all else once that has ended."""
+"""The manual's job scripts, under a mock of Slurm that signals the script, and kills all else once that has ended."""
 
 import json
 import os

@@ -8,7 +8,7 @@ import carom
 GAS = "{'box': {'packing_fraction': 0.3}, 'species': [{'count': 2000}]}"
 WORK = {
     "one long step": f"carom.Simulation({GAS}).advance_to(1e9)",
-    "many short steps": f"s = carom.Simulation({GAS})\n    while True: s.advance_to(s.time + 0.01); s.positions; s.summary",
+    "short steps": f"s = carom.Simulation({GAS})\n    while True: s.advance_to(s.time + 0.01); s.positions; s.summary",
     "set-ups": f"while True: carom.Simulation({GAS})",
     "a run": f"carom.run({GAS} | {{'t_end': 1e9, 'output': {{'fields': []}}}}, 'a.h5md')",
 }

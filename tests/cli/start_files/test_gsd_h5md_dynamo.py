@@ -108,9 +108,11 @@ def test_a_dynamo_configuration(carom, name):
 
 def test_a_dynamo_mixture_between_walls_names_what_the_scenario_must_add(carom):
     big, small = '<IDRange Type="Ranged" Start="0" End="1"/>', '<IDRange Type="List"><ID val="2"/></IDRange>'
-    genus = f'<Species Mass="8" Name="A" Type="Point">{big}</Species><Species Mass="1" Name="B" Type="Point">{small}</Species>'
+    genus = f'<Species Mass="8" Name="A" Type="Point">{big}</Species>'
+    genus += f'<Species Mass="1" Name="B" Type="Point">{small}</Species>'
     interactions = "".join(
-        f'<Interaction Type="{kind}" Diameter="{size}" Elasticity="{e}"><IDPairRange Type="{pairs}">{ranges}</IDPairRange></Interaction>'
+        f'<Interaction Type="{kind}" Diameter="{size}" Elasticity="{e}">'
+        f'<IDPairRange Type="{pairs}">{ranges}</IDPairRange></Interaction>'
         for kind, size, e, pairs, ranges in [
             ("HardSphere", 1, 1, "Single", big),
             ("HardSphere", 0.6, 0.9, "Pair", big + small),
