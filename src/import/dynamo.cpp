@@ -107,8 +107,7 @@ class DynamoReader {
       throw DynamoFault(
           fmt::format("particle {} has no species; widen an IDRange in <Genus>", lone - file_.particles.begin()));
     }
-    while (file_.type_numbers.size() < file_.species_labels.size())
-      file_.type_numbers.push_back(std::ssize(file_.type_numbers));
+    file_.number_types_in_order();
   }
 
   static bool has_round_core(const std::string& type) {

@@ -134,8 +134,7 @@ std::vector<std::size_t> read_gsd_species(const GsdFile& gsd, std::uint64_t fram
   }
   // Types that are called by numbers go by those, and others by their place in the list.
   file.number_types_by_labels();
-  while (file.type_numbers.size() < file.species_labels.size())
-    file.type_numbers.push_back(std::ssize(file.type_numbers));
+  if (file.type_numbers.empty()) file.number_types_in_order();
   return types;
 }
 

@@ -163,9 +163,11 @@ class H5mdParticles {
       const auto named = std::abs(number) < 1e15 ? known.find(static_cast<std::int64_t>(number)) : known.end();
       particle.species = file_.species_of(named != known.end() ? named->second : fmt::to_string(number));
     });
-    if (known.empty()) file_.number_types_by_labels();
-    while (!known.empty() && file_.type_numbers.size() < file_.species_labels.size())
-      file_.type_numbers.push_back(std::ssize(file_.type_numbers));
+    if (known.empty()) {
+      file_.number_types_by_labels();
+    } else {
+      file_.number_types_in_order();
+    }
   }
 
   const H5mdFrame& frame_;

@@ -35,6 +35,11 @@ void StartFile::number_types_by_labels() {
   type_numbers = std::move(numbers);
 }
 
+void StartFile::number_types_in_order() {
+  type_numbers.resize(species_labels.size());
+  std::iota(type_numbers.begin(), type_numbers.end(), std::int64_t{0});
+}
+
 void StartFile::leave_out(const std::string& place, std::string_view kind, std::span<const std::string> parts) {
   constexpr std::size_t most_named = 30;
   if (parts.empty()) return;

@@ -65,6 +65,9 @@ struct StartFile {
   /// Takes the labels for the types' numbers, if all are whole numbers. Types count from 1, unless there is a type 0.
   void number_types_by_labels();
 
+  /// Numbers the types by their places among the labels, from 0.
+  void number_types_in_order();
+
   /// From the box's three edges. `place` begins the message if it is skewed.
   void set_box(const std::array<Vec3, 3>& edges, const std::string& place);
 
