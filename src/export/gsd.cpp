@@ -88,9 +88,8 @@ void write_gsd_constants(const Trajectory& trajectory, GsdWriter& gsd, Sink& sin
 /// A frame's box, which GSD centres on the origin.
 class CentredBox {
  public:
-  CentredBox(const Trajectory& trajectory, std::size_t frame)
-      : low_(trajectory.bounds(frame).low), size_(trajectory.bounds(frame).high - low_) {
-    if (trajectory.box().dimensions == 2) size_[2] = 0;
+  CentredBox(const Bounds& bounds, int dimensions) : low_(bounds.low), size_(bounds.high - bounds.low) {
+    if (dimensions == 2) size_[2] = 0;
     sides_ = in_single_precision(size_);
   }
 
@@ -129,7 +128,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
     const bool is_first = &frame == frames.numbers.data();
     gsd.write_chunk("configuration/step", GsdWriter::uint64, std::uint64_t{frame});
     gsd.write_chunk("log/time", GsdWriter::float64, trajectory.time(frame));
-    const CentredBox box(trajectory, frame);
+    const CentredBox box(trajectory.bounds(frame), trajectory.box().dimensions);
     gsd.write_chunk("configuration/box", GsdWriter::float32, std::array{box.sides(), Floats{}}, 6);
     if (is_first) {
       write_gsd_constants(trajectory, gsd, sink);

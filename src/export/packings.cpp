@@ -12,8 +12,10 @@ namespace {
 
 /// A frame's box. Disks get one that is as high as the largest is wide.
 struct PackingBox {
-  PackingBox(const Trajectory& trajectory, std::size_t frame)
-      : low(trajectory.bounds(frame).low), size(trajectory.bounds(frame).high - low) {
+  PackingBox(const Trajectory& trajectory, std::size_t frame) {
+    const Bounds bounds = trajectory.bounds(frame);
+    low = bounds.low;
+    size = bounds.high - bounds.low;
     trajectory.for_particles(frame, [&](std::size_t /*id*/, const Particle& particle) {
       largest_radius = std::max(largest_radius, particle.radius);
       filled += ball_volume(particle.radius, 3);
@@ -21,8 +23,8 @@ struct PackingBox {
     if (trajectory.box().dimensions == 2) size[2] = 2 * largest_radius;
   }
 
-  Vec3 low;
-  Vec3 size;
+  Vec3 low{};
+  Vec3 size{};
   double largest_radius = 0;
   /// The volume of the balls, as spheres.
   double filled = 0;
