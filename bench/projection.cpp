@@ -55,7 +55,7 @@ void projection(benchmark::State& state, const std::string& name) {
   // This allows for waking the cores at the start of a phase, and for the barrier at its end.
   constexpr double seconds_each_phase = 20e-6;
 
-  const Workload workload = workload_named(name);
+  const Workload workload = workload_named("fluid/" + name);
   SimulatedCores::Timings timings;
   EpochDriver driver(make_state(workload.system()), Engine::tiled,
                      std::make_unique<SimulatedCores>(static_cast<int>(state.range(0)), timings));

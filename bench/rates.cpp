@@ -52,7 +52,7 @@ void measure_rate(benchmark::State& state, const Workload& workload, Engine engi
 /// Times a whole run after its set-up. It writes a frame after every so many collisions per particle or, for zero, only
 /// the first and the last.
 void frames(benchmark::State& state) {
-  const Workload workload = workload_named("spheres_49/1e6");
+  const Workload workload = workload_named("fluid/spheres_49/1e6");
   const Scenario scenario =
       Scenario::parse(fmt::format("t_end = {}\noutput.frame_interval = {}\n{}", 40 * workload.free_time,
                                   static_cast<double>(state.range(1)) * workload.free_time, workload.toml));
@@ -85,21 +85,20 @@ void pegs(benchmark::State& state) {
   state.counters["hits"] = {static_cast<double>(simulation.observables().wall_collisions), benchmark::Counter::kIsRate};
 }
 
-void add_rate(const std::string& kind, const Workload& workload, Engine engine, int most_threads) {
+void add_rate(const std::string& name, const Workload& workload, Engine engine, int most_threads) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
-  benchmark::RegisterBenchmark((kind + "/" + workload.name).c_str(), measure_rate, workload, engine)
+  benchmark::RegisterBenchmark(name.c_str(), measure_rate, workload, engine)
       ->ArgName("threads")
       ->DenseRange(1, most_threads)
       ->Apply(once);
 }
 
 [[maybe_unused]] const bool rates_are_registered = [] {
-  for (const Workload& workload : fluids()) add_rate("fluid", workload, Engine::tiled, 2);
+  for (const Workload& workload : all_workloads()) add_rate(workload.name, workload, Engine::tiled, 2);
   for (const Workload& workload : uneven_systems()) {
-    add_rate("uneven", workload, Engine::tiled, 2);
     // At a size ratio of 20, all small balls share a few of the reference scheduler's cells, and its first predictions
     // alone take many minutes.
-    if (workload.name != "ratio_20") add_rate("reference", workload, Engine::reference, 1);
+    if (workload.name != "ratio_20") add_rate("reference/" + workload.name, workload, Engine::reference, 1);
   }
   return true;
 }();

@@ -1,8 +1,9 @@
-"""Runs the particle benchmarks in rounds, and writes results.json and a plot of rate against size, rates.png."""
+"""Runs the benchmarks in rounds, and writes results.json and a plot of rate against size, rates.png."""
 
 import argparse
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from compare import compare_builds
 from matplotlib.figure import Figure
 
 Run = dict[str, Any]
@@ -18,6 +20,8 @@ FIGURES = (
     "real_time",
     "collisions",
     "hits",
+    "members",
+    "error",
     "particles",
     "bytes_per_particle",
     "task_seconds",
@@ -26,12 +30,11 @@ FIGURES = (
     "phases",
     "projected_speed_up",
 )
-PARTICLE_BENCHMARKS = "^(fluid|uneven|reference|frames|melted_start|pegs|projection)/"
 
 
 def list_benchmarks(program: Path, pattern: str) -> list[str]:
     listed = subprocess.run([program, "--benchmark_list_tests"], capture_output=True, text=True, check=True)
-    return [name for name in listed.stdout.split() if re.match(PARTICLE_BENCHMARKS, name) and re.search(pattern, name)]
+    return [name for name in listed.stdout.split() if re.search(pattern, name)]
 
 
 def run_alone(program: Path, name: str, folder: Path) -> tuple[Run, Run]:
@@ -85,6 +88,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, help="a folder for both files (default: build/bench/results)")
     parser.add_argument("--rounds", type=int, default=3, help="how many runs each median is of (default: 3)")
     parser.add_argument("--only", default="", metavar="REGEX", help="which to run, such as 'fluid/.*/1e6|frames'")
+    parser.add_argument("--against", metavar="CAROM", help="compare with this other build of the command instead")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error(f"--rounds is {options.rounds}; use 1 or more")
@@ -96,6 +100,11 @@ def main() -> None:
         parser.error(f"no benchmark matches '{options.only}'; {options.program} --benchmark_list_tests names them")
     folder = options.output or options.program.parent / "results"
     folder.mkdir(parents=True, exist_ok=True)
+    if options.against:
+        if not (other := shutil.which(options.against)):
+            parser.error(f"--against {options.against} is no program; give the path of another build's `carom`")
+        compare_builds(options.program, Path(other), options.only, options.rounds, folder)
+        return
 
     # Each round runs every benchmark once, so a slow drift in the machine's speed cancels in the ratios between them.
     runs: defaultdict[str, list[Run]] = defaultdict(list)

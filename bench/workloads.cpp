@@ -46,13 +46,22 @@ Workload melted(const Fluid& fluid, const Size& size) {
 
 ParticleSystem Workload::system() const { return Scenario::parse("t_end = 0\n" + toml).particle_system(); }
 
+std::string Workload::scenario() const {
+  const std::string quiet = "output = { frame_interval = 0, fields = [] }";
+  if (growth.rate == 0)
+    return fmt::format("t_end = {}\nmeasure_from = {}\n{}\n{}\n", warm_up + duration, warm_up, quiet, toml);
+  return fmt::format("measure_from = {}\nstage = [{{ duration = {}, growth_rate = {} }}]\n{}\n{}\n", warm_up,
+                     warm_up + duration, growth.rate, quiet, toml);
+}
+
 std::vector<Workload> fluids() {
   constexpr std::array<Fluid, 5> kinds{{{"spheres_49", 3, 0.49, 0.026},
                                         {"spheres_30", 3, 0.30, 0.1},
                                         {"spheres_05", 3, 0.05, 1.3},
                                         {"disks_70", 2, 0.70, 0.043},
                                         {"disks_30", 2, 0.30, 0.42}}};
-  constexpr std::array<Size, 5> sizes{{{"4e3", 4e3, {1, 1}, 1000},
+  constexpr std::array<Size, 6> sizes{{{"4e3", 4e3, {1, 1}, 1000},
+                                       {"8e3", 8e3, {1, 1}, 500},
                                        {"3e4", 3.2e4, {2, 2}, 150},
                                        {"1e5", 1e5, {3, 2}, 50},
                                        {"1e6", 1e6, {8, 4}, 12},
@@ -99,10 +108,58 @@ std::vector<Workload> uneven_systems() {
   };
 }
 
-Workload workload_named(const std::string& name) {
-  for (const std::vector<Workload>& list : {fluids(), uneven_systems()}) {
-    if (const auto found = std::ranges::find(list, name, &Workload::name); found != list.end()) return *found;
+std::vector<Workload> corners() {
+  return {
+      {"spheres_32", "box = { dimensions = 3, packing_fraction = 0.45 }\nspecies.count = 32", 10, 1500},
+      {"disks_63", "box.packing_fraction = 0.6\nspecies.count = 63", 10, 3000},
+      {"dilute", "box = { dimensions = 3, packing_fraction = 1e-3 }\nspecies.count = 1e4", 50, 1500},
+      // This growth ends at a packing fraction of 0.4.
+      {"one_giant", R"(box.size = [40, 40, 40]
+         species = [{ count = 1, radius = 10 }, { count = 2000, radius = 0.25 }])",
+       0, 16.19, {.rate = 0.05}},
+  };
+}
+
+std::vector<Ensemble> ensembles() {
+  const auto billiards = [](const char* name, int members, decltype(Ensemble::settings) settings) {
+    settings.emplace_back("ensemble.replicas", std::to_string(members));
+    return Ensemble{std::string("ensemble/") + name, "billiards", std::move(settings)};
+  };
+  const auto sweep = [](const char* model, const std::string& key, double from, double to) {
+    const std::string values = fmt::format("{{ from = {}, to = {}, count = {} }}", from, to, 1 << 18);
+    return Ensemble{std::string("sweep/") + model, model, {{"ensemble.grid." + key, values}}};
+  };
+  return {
+      billiards("billiards", 4000, {}),
+      billiards("fixed_cost", 40'000, {{"t_end", "0"}}),
+      billiards("three_balls", 12'000, {{"species.0.count", "3"}}),
+      billiards("periodic", 2000, {{"box.boundary", "periodic"}, {"box.gravity", "[0, 0]"}, {"species.0.count", "16"}}),
+      billiards("spheres", 2000,
+                {{"box", R"({ size = [5, 5, 5], boundary = "walls", gravity = [0, 0, -1] })"},
+                 {"species.0.count", "16"},
+                 {"t_end", "30"}}),
+      billiards("unequal", 4000, {{"species.0.radius", "{ uniform = [0.3, 0.7] }"}}),
+      billiards("inelastic", 2000, {{"collisions.restitution", "0.95"}}),
+      billiards("swept", 1, {{"ensemble.grid.start.speed", "{ from = 2, to = 4, count = 4000 }"}}),
+      sweep("pendulum", "alpha0", -1.1, -0.3),
+      sweep("bouncing_ball", "y0", 1, 3),
+      sweep("stairs", "vx0", 0.5, 1.5),
+      sweep("price", "price0", 1, 3),
+  };
+}
+
+std::vector<Workload> all_workloads() {
+  std::vector<Workload> all;
+  for (const auto& [prefix, list] :
+       {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()), std::pair("corner/", corners())}) {
+    for (const Workload& workload : list) all.emplace_back(workload).name.insert(0, prefix);
   }
+  return all;
+}
+
+Workload workload_named(const std::string& name) {
+  const std::vector<Workload> all = all_workloads();
+  if (const auto found = std::ranges::find(all, name, &Workload::name); found != all.end()) return *found;
   throw std::invalid_argument("there is no workload " + name);
 }
 

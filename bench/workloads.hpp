@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "carom/particles/simulation.hpp"
@@ -23,6 +24,15 @@ struct Workload {
   double free_time = 0;
 
   [[nodiscard]] ParticleSystem system() const;
+  /// The whole scenario, for the `carom` command. It stores no particles, and reports the speed after the warm-up.
+  [[nodiscard]] std::string scenario() const;
+};
+
+/// A built-in scenario, with the settings that make an ensemble of it.
+struct Ensemble {
+  std::string name;
+  std::string base;
+  std::vector<std::pair<std::string, std::string>> settings;
 };
 
 /// Uniform fluids, with names like `spheres_49/1e6` that give the packing fraction in percent and the number of
@@ -32,7 +42,16 @@ std::vector<Workload> fluids();
 /// Systems whose density, temperature or particle sizes are far from uniform.
 std::vector<Workload> uneven_systems();
 
-/// Finds a workload in either list, or throws std::invalid_argument.
+/// Systems that are too small, too dilute or too unequal for the methods that suit a large dense fluid.
+std::vector<Workload> corners();
+
+/// Ensembles of a few balls, and sweeps of the hybrid models.
+std::vector<Ensemble> ensembles();
+
+/// All of fluids(), uneven_systems() and corners(), each with the name of its list in front, as in `corner/disks_63`.
+std::vector<Workload> all_workloads();
+
+/// Finds a workload by its name in that list, or throws std::invalid_argument.
 Workload workload_named(const std::string& name);
 
 /// Times a single iteration by the wall clock, since every workload is long enough for that.
