@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <span>
 
 #include "collide/flight.hpp"
 #include "collide/pair_rule.hpp"
@@ -36,9 +35,5 @@ struct CollisionBatch {
   std::array<double, term_capacity> timed_heat{};
   std::size_t term_count = 0;
 };
-
-/// Calls nudge_apart() for the collisions from `first` on, which have been carried out, each with its parting speed.
-void nudge_apart(const CollisionBatch& batch, std::size_t first, std::span<const double> partings,
-                 const BoxGeometry& geometry);
 
 }  // namespace carom

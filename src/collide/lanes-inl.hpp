@@ -44,6 +44,7 @@ HWY_INLINE LaneCondition operator>(Lanes a, Lanes b) { return hn::Gt(a.raw, b.ra
 HWY_INLINE LaneCondition operator==(Lanes a, Lanes b) { return hn::Eq(a.raw, b.raw); }
 HWY_INLINE LaneCondition operator&&(LaneCondition a, LaneCondition b) { return hn::And(a.raw, b.raw); }
 HWY_INLINE LaneCondition operator||(LaneCondition a, LaneCondition b) { return hn::Or(a.raw, b.raw); }
+HWY_INLINE LaneCondition operator!(LaneCondition a) { return hn::Not(a.raw); }
 
 HWY_INLINE Lanes where(LaneCondition condition, Lanes yes, Lanes no) {
   return hn::IfThenElse(condition.raw, yes.raw, no.raw);
@@ -53,6 +54,7 @@ HWY_INLINE Lanes maximum(Lanes a, Lanes b) { return hn::Max(a.raw, b.raw); }
 HWY_INLINE Lanes magnitude(Lanes value) { return hn::Abs(value.raw); }
 HWY_INLINE Lanes square_root(Lanes value) { return hn::Sqrt(value.raw); }
 HWY_INLINE bool can_skip(LaneCondition /*wanted*/) { return false; }
+HWY_INLINE bool anywhere(LaneCondition condition) { return !hn::AllFalse(DoubleTag(), condition.raw); }
 
 HWY_INLINE Lanes load(const double* column) { return hn::LoadU(DoubleTag(), column); }
 HWY_INLINE void store(Lanes values, double* column) { hn::StoreU(values.raw, DoubleTag(), column); }
@@ -73,8 +75,8 @@ HWY_INLINE hn::Vec<Tag> load_alternate_rows(Tag tag, Row* const* rows, std::size
   }
 }
 
-template <class Tag>
-HWY_INLINE void store_alternate_rows(hn::Vec<Tag> values, Tag tag, Flight* const* rows, std::size_t field) {
+template <class Tag, class Row>
+HWY_INLINE void store_alternate_rows(hn::Vec<Tag> values, Tag tag, Row* const* rows, std::size_t field) {
   if constexpr (hn::MaxLanes(Tag()) == 2) {
     hn::Store(values, tag, reinterpret_cast<double*>(rows[0]) + field);
   } else {
@@ -85,10 +87,28 @@ HWY_INLINE void store_alternate_rows(hn::Vec<Tag> values, Tag tag, Flight* const
 }
 #endif
 
+/// Stores each lane's two numbers side by side in that lane's row, from the even `field` on.
+template <class Row>
+HWY_INLINE void store_in_rows(Lanes first, Lanes second, Row* const* rows, std::size_t field) {
+  const DoubleTag tag;
+#if HWY_TARGET == HWY_SCALAR
+  hn::Store(first.raw, tag, reinterpret_cast<double*>(rows[0]) + field);
+  hn::Store(second.raw, tag, reinterpret_cast<double*>(rows[0]) + field + 1);
+#else
+  store_alternate_rows(hn::InterleaveLower(tag, first.raw, second.raw), tag, rows, field);
+  store_alternate_rows(hn::InterleaveUpper(tag, first.raw, second.raw), tag, rows + 1, field);
+#endif
+}
+
 /// A Flight in each lane. Flights lie scattered in memory, and are transposed by loads and shuffles, which are several
 /// times faster than gather instructions.
 template <std::size_t Dimensions>
 struct FlightLanes {
+  FlightLanes() = default;
+  HWY_INLINE FlightLanes(const Vector<Lanes, Dimensions>& position, const Vector<Lanes, Dimensions>& velocity, Lanes time,
+                         Lanes radius)
+      : position(position), velocity(velocity), time(time), radius(radius) {}
+
   /// Each row points to a record with the layout of a Flight.
   template <class Row>
   HWY_INLINE explicit FlightLanes(Row* const* rows) {
@@ -121,18 +141,8 @@ struct FlightLanes {
     }
     fields[time_field] = time;
     fields[radius_field] = radius;
-    for (std::size_t field = 0; field < fields.size(); field += 2) {
-      const DoubleTag tag;
-      const Doubles first = fields[field].raw;
-      const Doubles second = fields[field + 1].raw;
-#if HWY_TARGET == HWY_SCALAR
-      hn::Store(first, tag, reinterpret_cast<double*>(rows[0]) + field);
-      hn::Store(second, tag, reinterpret_cast<double*>(rows[0]) + field + 1);
-#else
-      store_alternate_rows(hn::InterleaveLower(tag, first, second), tag, rows, field);
-      store_alternate_rows(hn::InterleaveUpper(tag, first, second), tag, rows + 1, field);
-#endif
-    }
+    for (std::size_t field = 0; field < fields.size(); field += 2)
+      store_in_rows(fields[field], fields[field + 1], rows, field);
   }
 
   Vector<Lanes, Dimensions> position;
@@ -147,6 +157,13 @@ struct FlightLanes {
   static constexpr std::size_t time_field = offsetof(Flight, time) / sizeof(double);
   static constexpr std::size_t radius_field = offsetof(Flight, radius) / sizeof(double);
 };
+
+template <std::size_t Dimensions>
+HWY_INLINE FlightLanes<Dimensions> where(LaneCondition condition, const FlightLanes<Dimensions>& yes,
+                                         const FlightLanes<Dimensions>& no) {
+  return {where(condition, yes.position, no.position), where(condition, yes.velocity, no.velocity),
+          where(condition, yes.time, no.time), where(condition, yes.radius, no.radius)};
+}
 
 }  // namespace carom::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

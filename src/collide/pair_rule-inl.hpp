@@ -3,8 +3,8 @@
 //
 // The definition is a struct with the constants `name`, `side_values` and `exchanges_energy` of a PairRule, and with
 //
-//   template <class Real, std::size_t Dimensions>
-//   static Response<Real, Dimensions> respond(Meeting<Real, Dimensions, side_values>&, const EpochParameters&);
+//   template <class Real, std::size_t Dimensions, class Epoch>
+//   static Response<Real, Dimensions> respond(Meeting<Real, Dimensions, side_values>&, const Epoch&);
 //
 // which changes the two velocities and side states. It must be a pure function of its arguments, because an undone
 // event is played again; and it must give the same bits with a and b exchanged, because either may find the collision.
@@ -13,10 +13,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "collide/collision_batch.hpp"
 #include "collide/lanes-inl.hpp"
+#include "collide/member_columns-inl.hpp"
 #include "collide/pair_rule.hpp"
 #include "core/targets.hpp"
 
@@ -75,19 +75,36 @@ HWY_INLINE Response<Real, Dimensions> push_apart(Meeting<Real, Dimensions, SideV
 }
 
 /// Moves both flights to the meeting's time, which must be set, as must the masses and side states.
-template <class Flights, class Meeting>
-HWY_INLINE void move_to_contact(Flights& a, Flights& b, Meeting& meeting, const EpochParameters& epoch) {
+template <class Flights, class Meeting, class Epoch>
+HWY_INLINE void move_to_contact(Flights& a, Flights& b, Meeting& meeting, const Epoch& epoch) {
   meeting.last_event = maximum(a.time, b.time);
   move_to(a, meeting.time, epoch);
   move_to(b, meeting.time, epoch);
 }
 
-/// Completes the meeting of two flights that are in contact, and gives them the velocities that the rule decides.
-template <class Rule, class Flights, class Real, std::size_t Dimensions>
+/// A graze can round to no impulse at all, and would then repeat for ever. This pushes the velocities apart, by one
+/// unit in the last place and then doubling, until the balls no longer approach.
+template <class Real, std::size_t Dimensions, std::size_t SideValues>
+HWY_INLINE void nudge_apart(Meeting<Real, Dimensions, SideValues>& meeting, Real radii, Condition<Real> is_used) {
+  auto& a = meeting.a.velocity;
+  auto& b = meeting.b.velocity;
+  auto closes = is_used && dot(meeting.separation, a - b) < meeting.parting;
+  if (HWY_LIKELY(!anywhere(closes))) return;
+  const Real speed = square_root(squared_norm(a)) + square_root(squared_norm(b));
+  for (Real nudge = maximum(0x1p-53 * speed / radii, first_instant); anywhere(closes); nudge = nudge * 2.0) {
+    a = where(closes, a + meeting.separation * nudge, a);
+    b = where(closes, b - meeting.separation * nudge, b);
+    closes = closes && dot(meeting.separation, a - b) < meeting.parting;
+  }
+}
+
+/// Completes the meeting of two flights that are in contact, and gives them the velocities that the rule decides. The
+/// lanes that are not `is_used` may hold anything.
+template <class Rule, class Flights, class Real, std::size_t Dimensions, class Epoch>
 HWY_INLINE Response<Real, Dimensions> apply_rule(Flights& a, Flights& b, Real contact_factor,
-                                                 const Vector<Real, Dimensions>& shift,
+                                                 const Vector<Real, Dimensions>& shift, Condition<Real> is_used,
                                                  Meeting<Real, Dimensions, Rule::side_values>& meeting,
-                                                 const EpochParameters& epoch) {
+                                                 const Epoch& epoch) {
   const Real contact = (a.radius + b.radius) * contact_factor;
   meeting.a.velocity = a.velocity;
   meeting.b.velocity = b.velocity;
@@ -97,15 +114,10 @@ HWY_INLINE Response<Real, Dimensions> apply_rule(Flights& a, Flights& b, Real co
   meeting.closing = maximum(meeting.parting - dot(meeting.separation, a.velocity - b.velocity), 0.0);
 
   const Response<Real, Dimensions> response = Rule::respond(meeting, epoch);
+  nudge_apart(meeting, a.radius + b.radius, is_used);
   a.velocity = meeting.a.velocity;
   b.velocity = meeting.b.velocity;
   return response;
-}
-
-/// Whether rounding has left the balls approaching after the rule, so that they need nudge_apart().
-template <class Meeting>
-HWY_INLINE auto still_closes(const Meeting& meeting) {
-  return dot(meeting.separation, meeting.a.velocity - meeting.b.velocity) < meeting.parting;
 }
 
 template <class Rule>
@@ -119,12 +131,10 @@ PairImpulse collide_one(const CollidingBall& a, const CollidingBall& b, double c
   std::copy_n(b.side, Rule::side_values, meeting.b.side.begin());
 
   move_to_contact(a.flight, b.flight, meeting, epoch);
-  const auto [momentum, heat, guarded] = apply_rule<Rule>(a.flight, b.flight, contact_factor, shift, meeting, epoch);
+  const auto [momentum, heat, guarded] = apply_rule<Rule>(a.flight, b.flight, contact_factor, shift, true, meeting, epoch);
 
   std::ranges::copy(meeting.a.side, a.side);
   std::ranges::copy(meeting.b.side, b.side);
-  if (still_closes(meeting)) [[unlikely]]
-    nudge_apart(a.flight, b.flight, meeting.separation, meeting.parting);
   return {meeting.separation, momentum, heat, guarded};
 }
 
@@ -151,14 +161,21 @@ HWY_INLINE void store_side(const CollisionBatch& batch, Flight* const* flights, 
   }
 }
 
+/// Stores the separation times the momentum transferred, by tensor_components, in each of the `columns` from `place` on.
+template <std::size_t Dimensions, class Meeting, class Columns>
+HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimensions>& response, Columns& columns,
+                             std::size_t place) {
+  for (std::size_t k = 0; k < tensor_size(Dimensions); ++k) {
+    const auto [row, column] = tensor_components[k];
+    store(meeting.separation[row] * response.momentum[column], &columns[k][place]);
+  }
+}
+
 template <std::size_t Dimensions, class Meeting>
 HWY_INLINE void append_terms(const Meeting& meeting, const Response<Lanes, Dimensions>& response, std::size_t first,
                              const EpochParameters& epoch, CollisionBatch& batch) {
   const std::size_t term = batch.term_count + first;
-  for (std::size_t k = 0; k < (Dimensions == 2 ? 3 : tensor_components.size()); ++k) {
-    const auto [row, column] = tensor_components[k];
-    store(meeting.separation[row] * response.momentum[column], &batch.virial[k][term]);
-  }
+  store_virial(meeting, response, batch.virial, term);
   if (!epoch.pairs_change_energy()) return;
   store(response.heat, &batch.heat[term]);
   store(response.heat * meeting.time, &batch.timed_heat[term]);
@@ -178,21 +195,15 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   load_side(batch, &batch.b[first], used, meeting.b.side);
 
   move_to_contact(a, b, meeting, epoch);
+  const LaneCondition is_used = hn::FirstN(DoubleTag(), used);
   const auto response = apply_rule<Rule>(a, b, load(&batch.contact_factor[first]),
-                                         periods_in(a.position - b.position, {}, epoch), meeting, epoch);
+                                         periods_in(a.position - b.position, {}, epoch), is_used, meeting, epoch);
 
   a.store(&batch.a[first]);
   b.store(&batch.b[first]);
   store_side(batch, &batch.a[first], used, meeting.a.side);
   store_side(batch, &batch.b[first], used, meeting.b.side);
   append_terms(meeting, response, first, epoch, batch);
-
-  const LaneCondition is_used = hn::FirstN(DoubleTag(), used);
-  if (HWY_UNLIKELY(!hn::AllFalse(DoubleTag(), (is_used && still_closes(meeting)).raw))) {
-    std::array<double, lane_count> partings;
-    store(meeting.parting, partings.data());
-    nudge_apart(batch, first, std::span(partings).first(used), epoch);
-  }
   return hn::CountTrue(DoubleTag(), (is_used && response.guarded).raw);
 }
 
@@ -208,16 +219,50 @@ std::int64_t collide_batch(CollisionBatch& batch, std::size_t count, const Epoch
   return static_cast<std::int64_t>(guarded);
 }
 
-/// The rule's kernel for the instruction set that is being compiled.
-template <class Rule>
-CollisionKernel collision_kernel(int dimensions) {
-  return dimensions == 2 ? collide_batch<Rule, 2> : collide_batch<Rule, 3>;
+template <class Rule, std::size_t Dimensions>
+void collide_members(MemberEvents& events, std::size_t lanes, const EpochColumns& epochs) {
+  constexpr std::size_t side_values = std::min(Rule::side_values, most_side_values_in_lanes);
+  for (std::size_t first = 0; first < lanes; first += lane_count) {
+    const EpochLanes<Dimensions> epoch(epochs, first);
+    const LaneCondition is_pair = load(&events.is_pair[first]) > 0.0;
+    Meeting<Lanes, Dimensions, Rule::side_values> meeting{};
+    meeting.time = load(&events.time[first]);
+    meeting.a.mass = load(&events.a.mass[first]);
+    meeting.b.mass = load(&events.b.mass[first]);
+    for (std::size_t index = 0; index != side_values; ++index) {
+      meeting.a.side[index] = load(&events.a.side[index][first]);
+      meeting.b.side[index] = load(&events.b.side[index][first]);
+    }
+
+    auto a = load_flight<Dimensions>(events.a, first);
+    auto b = load_flight<Dimensions>(events.b, first);
+    move_to_contact(a, b, meeting, epoch);
+    const auto response =
+        apply_rule<Rule>(a, b, Lanes(1.0), periods_in(a.position - b.position, {}, epoch), is_pair, meeting, epoch);
+
+    store_flight(where(is_pair, a, load_flight<Dimensions>(events.a, first)), events.a, first);
+    store_flight(where(is_pair, b, load_flight<Dimensions>(events.b, first)), events.b, first);
+    for (std::size_t index = 0; index != side_values; ++index) {
+      store(where(is_pair, meeting.a.side[index], load(&events.a.side[index][first])), &events.a.side[index][first]);
+      store(where(is_pair, meeting.b.side[index], load(&events.b.side[index][first])), &events.b.side[index][first]);
+    }
+    store_virial(meeting, response, events.virial, first);
+    store(response.heat, &events.heat[first]);
+    store(where(response.guarded, 1.0, 0.0), &events.guarded[first]);
+  }
 }
 
-/// The table of a rule. `Table` is Highway's dispatch table of a function that chooses its collision_kernel().
+/// The rule's kernels for the instruction set that is being compiled.
+template <class Rule>
+RuleKernels rule_kernels(int dimensions) {
+  if (dimensions == 2) return {collide_batch<Rule, 2>, collide_members<Rule, 2>};
+  return {collide_batch<Rule, 3>, collide_members<Rule, 3>};
+}
+
+/// The table of a rule. `Table` is Highway's dispatch table of a function that chooses its rule_kernels().
 template <class Rule, const auto& Table>
 constexpr PairRule pair_rule_of() {
-  return {Rule::name, Rule::side_values, Rule::exchanges_energy, collide_one<Rule>, kernels_in<CollisionKernel, Table>};
+  return {Rule::name, Rule::side_values, Rule::exchanges_energy, collide_one<Rule>, kernels_in<RuleKernels, Table>};
 }
 
 }  // namespace carom::HWY_NAMESPACE

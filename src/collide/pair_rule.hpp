@@ -12,11 +12,15 @@
 namespace carom {
 
 struct CollisionBatch;
+struct EpochColumns;
 struct EpochParameters;
 struct Flight;
+struct MemberEvents;
 
 /// The independent components of a symmetric tensor. The first three are all that two dimensions have.
 inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {1, 1}, {0, 1}, {2, 2}, {0, 2}, {1, 2}}};
+
+constexpr std::size_t tensor_size(std::size_t dimensions) { return dimensions == 2 ? 3 : tensor_components.size(); }
 
 /// One partner of a collision: what the collision may change, and the mass.
 struct CollidingBall {
@@ -41,6 +45,15 @@ struct PairImpulse {
 /// Carries out the first `count` collisions of a batch, and returns in how many the collapse guard acted.
 using CollisionKernel = std::int64_t (*)(CollisionBatch& batch, std::size_t count, const EpochParameters& epoch);
 
+/// Carries out the collisions among the events of the first `lanes` systems that run side by side.
+using MemberKernel = void (*)(MemberEvents& events, std::size_t lanes, const EpochColumns& epochs);
+
+/// A rule, compiled for one instruction set.
+struct RuleKernels {
+  CollisionKernel in_batch;
+  MemberKernel in_members;
+};
+
 /// What happens when two balls touch, in the compiled forms that the schedulers call.
 ///
 /// A rule is one file in rules/, which states it once for doubles and vector lanes alike; pair_rule-inl.hpp makes this
@@ -57,8 +70,8 @@ struct PairRule {
 
   PairImpulse (*collide)(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
                          const Vec3& shift, const EpochParameters& epoch);
-  /// Gives a kernel for every instruction set that this processor has, the fastest first.
-  std::vector<CollisionKernel> (*kernels)(int dimensions);
+  /// Gives the kernels for every instruction set that this processor has, the fastest first.
+  std::vector<RuleKernels> (*kernels)(int dimensions);
 };
 
 /// The rule of balls without friction, which every system starts with.
@@ -69,9 +82,5 @@ std::vector<const PairRule*>& pair_rules();
 
 /// Returns null if no rule in the list has this name.
 const PairRule* find_pair_rule(std::string_view name);
-
-/// A graze can round to no impulse at all, and would then repeat for ever. This pushes the velocities apart, by one
-/// unit in the last place and then doubling, until `separation` times the relative velocity is at least `parting`.
-void nudge_apart(Flight& a, Flight& b, const Vec3& separation, double parting);
 
 }  // namespace carom

@@ -134,7 +134,7 @@ Rebound Surface::bounce(Flight& flight, double mass, double time, const Vec3& or
   const Vec3 axis = unit * length;
   const double arriving = swelling * length - dot(flight.velocity, axis);
   const auto [leaving, guarded] =
-      part_from_surface(start, time, std::abs(arriving), length, -dot(epoch.gravity, unit), epoch);
+      scalar::part_from_surface(start, time, std::abs(arriving), length, -dot(epoch.gravity, unit), epoch);
   flight.velocity = flight.velocity + axis * ((arriving + leaving) / squared_norm(axis));
 
   // The next prediction must see the ball leave, so this test repeats the arithmetic of contact_time().

@@ -12,8 +12,8 @@ double angular_frequency(const WallState& wall) { return 2 * std::numbers::pi * 
 
 /// This is time_to_close() for a wall that vibrates. Each step goes to the root of a parabola that lies below the true
 /// gap, so no step passes a hit, and the steps converge as fast as Newton's would.
-double time_to_meet(double start, double gap, double rate, double acceleration, int wall,
-                    const EpochParameters& epoch) {
+double time_to_meet(double start, const scalar::Approach<double>& to_rest, int wall, const EpochParameters& epoch) {
+  const auto [gap, rate, acceleration] = to_rest;
   const double stroke = std::abs(epoch.walls[wall].amplitude);
   const double omega = angular_frequency(epoch.walls[wall]);
   const double least_curvature = acceleration - stroke * omega * omega;
@@ -70,11 +70,9 @@ WallHit first_wall_hit(const Flight& flight, const EpochParameters& epoch) {
   WallHit first;
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!epoch.walled[axis_of(wall)]) continue;
-    const double gap = gap_to_wall(flight, wall, epoch);
-    const double rate = inward_sign(wall) * flight.velocity[axis_of(wall)] - flight.radius * epoch.growth;
-    const double delay = epoch.walls[wall].amplitude == 0
-                             ? time_to_close(gap, rate, -weight_on(wall, epoch))
-                             : time_to_meet(flight.time, gap, rate, -weight_on(wall, epoch), wall, epoch);
+    const auto approach = scalar::approach_to_wall(flight, wall, epoch);
+    const double delay =
+        epoch.walls[wall].amplitude == 0 ? approach.delay() : time_to_meet(flight.time, approach, wall, epoch);
     const double time = std::max(flight.time + delay, next_instant(flight.time));
     if (time < first.time) first = {time, wall};
   }
@@ -92,16 +90,12 @@ Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double t
   const double swelling = flight.radius * epoch.growth;
   const double before = sign * flight.velocity[axis];
   const double pressing = weight_on(wall, epoch) + motion.acceleration;
-  Parting parting = part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, epoch);
+  auto parting = scalar::part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, epoch);
   if (temperature > 0) {
     flight.velocity = draw_emission(id, time, temperature / mass, axis, epoch);
-    parting = {with_hop(flight.velocity[axis], pressing, epoch), false};
+    parting = {scalar::with_hop(flight.velocity[axis], pressing, epoch), false};
   }
-  double after = parting.speed + motion.velocity + swelling;
-  // Rounding must not leave the ball slower than the wall, or the next prediction would find the same hit again.
-  for (double nudge = std::max(0x1p-53 * std::abs(after), first_instant); after - swelling < motion.velocity;
-       nudge *= 2)
-    after += nudge;
+  const double after = scalar::velocity_from_wall(parting.speed, motion.velocity, swelling);
   flight.velocity[axis] = sign * after;
   return {mass * (after - before), parting.guarded};
 }

@@ -20,17 +20,15 @@ inline double& place_of_wall(int wall, Bounds& bounds) {
   return (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)];
 }
 
-/// The distance from the particle's surface to the wall's rest position, at the start of the particle's flight.
+namespace scalar {
+#include "collide/generic/wall-inl.hpp"
+}  // namespace scalar
+
 inline double gap_to_wall(const Flight& flight, int wall, const EpochParameters& epoch) {
-  const double coordinate = flight.position[axis_of(wall)] - epoch.walls[wall].rest;
-  return (wall % 2 == 0 ? coordinate : epoch.size[axis_of(wall)] - coordinate) -
-         flight.radius * epoch.scale(flight.time);
+  return scalar::gap_to_wall(flight, wall, epoch);
 }
 
-/// How hard gravity presses a ball against the wall; negative if it pulls it away.
-inline double weight_on(int wall, const EpochParameters& epoch) {
-  return -inward_sign(wall) * epoch.gravity[axis_of(wall)];
-}
+inline double weight_on(int wall, const EpochParameters& epoch) { return scalar::weight_on(wall, epoch); }
 
 /// A wall's displacement into the box from its rest position, and its derivatives.
 struct WallMotion {

@@ -88,7 +88,7 @@ TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
       heat[k] = impulse.heat;
       guarded += impulse.guarded ? 1 : 0;
     }
-    for (const CollisionKernel kernel : smooth_rule.kernels(epoch.dimensions)) {
+    for (const RuleKernels& kernels : smooth_rule.kernels(epoch.dimensions)) {
       CAPTURE(count);
       std::vector<Flight> flights = before;
       for (std::size_t k = 0; k < count; ++k) {
@@ -96,7 +96,7 @@ TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
         pairs.b[k] = &flights[2 * k + 1];
       }
       pairs.term_count = 0;
-      CHECK(kernel(pairs, count, epoch) == guarded);
+      CHECK(kernels.in_batch(pairs, count, epoch) == guarded);
       REQUIRE(std::ranges::equal(flights, expected, are_the_same));
       REQUIRE(pairs.term_count == count);
       if (epoch.pairs_change_energy()) CHECK(std::ranges::equal(std::span(pairs.heat).first(count), heat));

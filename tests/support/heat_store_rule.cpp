@@ -22,9 +22,9 @@ struct HeatStore {
   static constexpr std::size_t side_values = 2;
   static constexpr bool exchanges_energy = true;
 
-  template <class Real, std::size_t Dimensions>
+  template <class Real, std::size_t Dimensions, class Epoch>
   static HWY_INLINE Response<Real, Dimensions> respond(Meeting<Real, Dimensions, side_values>& meeting,
-                                                       const EpochParameters& epoch) {
+                                                       const Epoch& epoch) {
     auto& [stored_a, hits_a] = meeting.a.side;
     auto& [stored_b, hits_b] = meeting.b.side;
     const Real reduced_mass = meeting.a.mass * meeting.b.mass / (meeting.a.mass + meeting.b.mass);
@@ -44,7 +44,7 @@ struct HeatStore {
   }
 };
 
-void choose_kernel(int dimensions, CollisionKernel& kernel) { kernel = collision_kernel<HeatStore>(dimensions); }
+void choose_kernel(int dimensions, RuleKernels& kernels) { kernels = rule_kernels<HeatStore>(dimensions); }
 
 }  // namespace
 }  // namespace carom::HWY_NAMESPACE

@@ -1,5 +1,6 @@
 // Arithmetic for code that is written once for the type `Real`, which is either a double or Lanes, a vector register
-// of doubles. Such code has no branch on a Real: it works out both sides, and picks one with where().
+// of doubles. Such code has no branch on a Real: it works out both sides, and picks one with where(). Its
+// `Epoch` is the EpochParameters or, where each lane holds another system, an EpochLanes, whose numbers are Lanes too.
 //
 // A compiler must see a function once for each instruction set that it is compiled for. So the files in this folder
 // have no include guard and no includes, and are included inside a namespace: carom::scalar for ordinary code, and one
@@ -13,6 +14,8 @@
 
 /// Whether it pays to skip work whose result is `wanted` in no lane. For one double it does; Lanes always go on.
 [[gnu::always_inline]] inline bool can_skip(bool wanted) { return !wanted; }
+/// Whether the condition holds in any lane. It guards work that is seldom needed.
+[[gnu::always_inline]] inline bool anywhere(bool condition) { return condition; }
 
 /// The type of a comparison's result.
 template <class Real>
@@ -49,6 +52,13 @@ template <class Real, std::size_t Dimensions>
   } else {
     return {a[0] * factor, a[1] * factor, a[2] * factor};
   }
+}
+
+template <class Real, std::size_t Dimensions>
+[[gnu::always_inline]] inline Vector<Real, Dimensions> where(Condition<Real> condition, Vector<Real, Dimensions> yes,
+                                                             const Vector<Real, Dimensions>& no) {
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) yes[axis] = where(condition, yes[axis], no[axis]);
+  return yes;
 }
 
 template <class Real, std::size_t Dimensions>

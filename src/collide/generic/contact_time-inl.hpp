@@ -26,7 +26,7 @@ template <class Real, std::size_t Dimensions>
 ///
 /// It starts at the later of the two flights' starts, and never at "now". So a contact time has the same bits whenever
 /// and however often it is worked out, which lets a scheduler take events out of order.
-template <class Real, std::size_t Dimensions>
+template <class Real, std::size_t Dimensions, class Epoch = EpochParameters>
 class PairMotion {
  public:
   using Shift = Vector<Real, Dimensions>;
@@ -34,7 +34,7 @@ class PairMotion {
   /// `contact_distance` is that at the epoch's start. The flights' own radii are not read.
   template <class Flights>
   [[gnu::always_inline]] PairMotion(const Flights& a, const Flights& b, Real contact_distance,
-                                    const EpochParameters& epoch)
+                                    const Epoch& epoch)
       : epoch_(&epoch),
         start_(maximum(a.time, b.time)),
         separation_(position_at(a, start_, epoch) - position_at(b, start_, epoch)),
@@ -50,7 +50,14 @@ class PairMotion {
   /// When a first touches the image of b that lies `shift` periods from b itself; `never` if it does not.
   /// A pair that overlaps by rounding collides at once if it approaches, and not at all if it recedes.
   [[nodiscard, gnu::always_inline]] Real contact_time(const Shift& shift) const {
-    const auto separation = from_image(separation_, shift, *epoch_);
+    return time_to_touch(from_image(separation_, shift, *epoch_));
+  }
+
+  /// The same for b itself, in a box without periodic axes.
+  [[nodiscard, gnu::always_inline]] Real contact_time() const { return time_to_touch(separation_); }
+
+ private:
+  [[nodiscard, gnu::always_inline]] Real time_to_touch(const Vector<Real, Dimensions>& separation) const {
     if (epoch_->growth != 0) [[unlikely]] {
       const Real delay = delay_to_swelling_contact(separation, velocity_, contact_distance_ * scale_at(start_, *epoch_),
                                                    contact_distance_ * epoch_->growth);
@@ -69,8 +76,7 @@ class PairMotion {
     return where(meets, maximum(start_ + delay, next_instant(start_)), never);
   }
 
- private:
-  const EpochParameters* epoch_;
+  const Epoch* epoch_;
   Real start_;
   Vector<Real, Dimensions> separation_;
   Vector<Real, Dimensions> velocity_;

@@ -1,8 +1,8 @@
 // How a particle moves between its events. `Flights` is a Flight, or FlightLanes with one flight in each lane.
 // arithmetic-inl.hpp says how the files in this folder are included.
 
-template <class Flights, class Real>
-[[gnu::always_inline]] inline auto position_at(const Flights& flight, Real time, const EpochParameters& epoch) {
+template <class Flights, class Real, class Epoch>
+[[gnu::always_inline]] inline auto position_at(const Flights& flight, Real time, const Epoch& epoch) {
   const Real elapsed = time - flight.time;
   if (!epoch.has_gravity) return flight.position + flight.velocity * elapsed;
   auto mean_velocity = flight.velocity;
@@ -11,8 +11,8 @@ template <class Flights, class Real>
   return flight.position + mean_velocity * elapsed;
 }
 
-template <class Flights, class Real>
-[[gnu::always_inline]] inline auto velocity_at(const Flights& flight, Real time, const EpochParameters& epoch) {
+template <class Flights, class Real, class Epoch>
+[[gnu::always_inline]] inline auto velocity_at(const Flights& flight, Real time, const Epoch& epoch) {
   auto velocity = flight.velocity;
   if (!epoch.has_gravity) return velocity;
   for (std::size_t axis = 0; axis < velocity.size(); ++axis)
@@ -21,8 +21,8 @@ template <class Flights, class Real>
 }
 
 /// Starts a new flight at `time` that continues the old one.
-template <class Flights, class Real>
-[[gnu::always_inline]] inline void move_to(Flights& flight, Real time, const EpochParameters& epoch) {
+template <class Flights, class Real, class Epoch>
+[[gnu::always_inline]] inline void move_to(Flights& flight, Real time, const Epoch& epoch) {
   flight.position = position_at(flight, time, epoch);
   flight.velocity = velocity_at(flight, time, epoch);
   flight.time = time;
@@ -37,31 +37,31 @@ template <class Real>
 
 /// Whether an event at `time` is so soon after one at `start` that the collapse guard of Luding and McNamara (1998)
 /// makes it elastic. A flight that starts at zero began with the epoch, and not with an event.
-template <class Real>
-[[gnu::always_inline]] inline Condition<Real> follows_closely(Real start, Real time, double collapse_time) {
+template <class Real, class Duration>
+[[gnu::always_inline]] inline Condition<Real> follows_closely(Real start, Real time, Duration collapse_time) {
   return start > 0.0 && time - start < collapse_time;
 }
 
 /// The factor by which radii have grown since the epoch's start.
-template <class Real>
-[[gnu::always_inline]] inline Real scale_at(Real time, const EpochParameters& epoch) {
+template <class Real, class Epoch>
+[[gnu::always_inline]] inline Real scale_at(Real time, const Epoch& epoch) {
   return 1.0 + epoch.growth * time;
 }
 
 /// The whole periods in a `separation`, plus `offset`. Without an offset, this shift picks the nearest image.
-template <class Real, std::size_t Dimensions>
+template <class Real, std::size_t Dimensions, class Geometry>
 [[gnu::always_inline]] inline Vector<Real, Dimensions> periods_in(Vector<Real, Dimensions> separation,
-                                                                  const Vec3& offset, const BoxGeometry& geometry) {
+                                                                  const Vec3& offset, const Geometry& geometry) {
   for (std::size_t axis = 0; axis < Dimensions; ++axis)
     separation[axis] = nearest_whole_plus(separation[axis] * geometry.inverse_period[axis], offset[axis]);
   return separation;
 }
 
 /// The separation from the periodic image that lies `shift` whole periods away.
-template <class Real, std::size_t Dimensions>
+template <class Real, std::size_t Dimensions, class Geometry>
 [[gnu::always_inline]] inline Vector<Real, Dimensions> from_image(Vector<Real, Dimensions> separation,
                                                                   const Vector<Real, Dimensions>& shift,
-                                                                  const BoxGeometry& geometry) {
+                                                                  const Geometry& geometry) {
   for (std::size_t axis = 0; axis < Dimensions; ++axis)
     separation[axis] = separation[axis] - shift[axis] * geometry.period[axis];
   return separation;

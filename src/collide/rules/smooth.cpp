@@ -20,22 +20,24 @@ struct Smooth {
   static constexpr std::size_t side_values = 0;
   static constexpr bool exchanges_energy = false;
 
-  template <class Real, std::size_t Dimensions>
+  template <class Real, std::size_t Dimensions, class Epoch>
   static HWY_INLINE Response<Real, Dimensions> respond(Meeting<Real, Dimensions, side_values>& meeting,
-                                                       const EpochParameters& epoch) {
+                                                       const Epoch& epoch) {
     const Real closing = meeting.closing;
-    auto guarded = follows_closely(meeting.last_event, meeting.time, epoch.restitution < 1 ? epoch.collapse_time : 0);
-    Real change = where(guarded, 2.0, 1 + epoch.restitution) * closing;
-    if (epoch.elastic_speed > 0) {
+    auto guarded =
+        follows_closely(meeting.last_event, meeting.time, where(epoch.restitution < 1.0, epoch.collapse_time, 0.0));
+    Real change = where(guarded, 2.0, 1.0 + epoch.restitution) * closing;
+    if (anywhere(epoch.elastic_speed > 0.0)) {
       const Real slowest_parting = minimum(closing, epoch.elastic_speed * square_root(meeting.squared_distance));
-      guarded = slowest_parting > epoch.restitution * closing;
-      change = where(guarded, closing + slowest_parting, change);
+      const auto is_slow = slowest_parting > epoch.restitution * closing;
+      change = where(is_slow, closing + slowest_parting, change);
+      guarded = guarded || is_slow;
     }
     return push_apart(meeting, change, guarded);
   }
 };
 
-void choose_kernel(int dimensions, CollisionKernel& kernel) { kernel = collision_kernel<Smooth>(dimensions); }
+void choose_kernel(int dimensions, RuleKernels& kernels) { kernels = rule_kernels<Smooth>(dimensions); }
 
 }  // namespace
 }  // namespace carom::HWY_NAMESPACE

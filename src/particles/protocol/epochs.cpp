@@ -164,7 +164,7 @@ void lift_resting_balls(State& state) {
   for (Flight& flight : state.flights) {
     const double touching = overlap_tolerance * 2 * flight.radius;
     const auto lift = [&](const Vec3& normal) {
-      const double hop = hop_speed(-dot(epoch.gravity, normal), epoch);
+      const double hop = scalar::hop_speed(-dot(epoch.gravity, normal), epoch);
       const double leaving = dot(flight.velocity, normal);
       if (std::abs(leaving) < hop) flight.velocity = flight.velocity + normal * (hop - leaving);
     };

@@ -51,8 +51,8 @@ struct Tally {
   /// `flight`.
   void add_change(const Flight& flight, const Vec3& before, double mass, const EpochParameters& epoch, int sign) {
     if (!epoch.energy_varies) return;
-    const Vec3 momentum = (flight.velocity - before) * (mass * sign);
-    energy.add(flight.time, dot(momentum, flight.velocity + before) / 2, dot(momentum, epoch.gravity));
+    const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
+    energy.add(flight.time, heat, power);
   }
 
   [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }

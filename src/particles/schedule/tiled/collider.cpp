@@ -13,7 +13,7 @@ void Collider::run(CollisionKernel kernel, const EpochParameters& epoch, Tally& 
 }
 
 void Collider::flush(const EpochParameters& epoch, Tally& tally) {
-  for (std::size_t k = 0; k < (epoch.dimensions == 2 ? 3 : tensor_components.size()); ++k)
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k)
     tally.virial[k].add(std::span(batch_.virial[k]).first(batch_.term_count));
   if (epoch.pairs_change_energy()) {
     tally.energy.add(std::span(batch_.heat).first(batch_.term_count),

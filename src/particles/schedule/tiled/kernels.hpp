@@ -23,13 +23,13 @@ struct Kernels {
 /// A table for every instruction set that this processor has, the fastest first.
 inline std::vector<Kernels> available_kernels(const EpochParameters& epoch) {
   const std::vector<ContactKernel> contacts = contact_kernels(epoch.dimensions);
-  const std::vector<CollisionKernel> collisions = epoch.pair_rule->kernels(epoch.dimensions);
+  const std::vector<RuleKernels> collisions = epoch.pair_rule->kernels(epoch.dimensions);
   const std::vector<DepartureKernel> departures = departure_kernels(epoch.dimensions);
   const std::vector<ScanKernel> scans = scan_kernels(epoch);
   const std::vector<SearchKernels> searches = search_kernels(epoch.dimensions);
   std::vector<Kernels> all(contacts.size());
   for (std::size_t k = 0; k < all.size(); ++k)
-    all[k] = {contacts[k], collisions[k], departures[k], scans[k], searches[k]};
+    all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], searches[k]};
   return all;
 }
 
