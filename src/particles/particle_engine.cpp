@@ -26,17 +26,18 @@ State take_state(ParticleSystem& system, Defaults defaults, const std::array<Wal
 
 }  // namespace
 
-ParticleEngine::ParticleEngine(ParticleSystem system, const Execution& execution, Defaults defaults)
-    : ParticleEngine(take_state(system, defaults), execution) {}
+ParticleEngine::ParticleEngine(ParticleSystem system, const Execution& execution, Defaults defaults, LanePool* lanes)
+    : ParticleEngine(take_state(system, defaults), execution, lanes) {}
 
-ParticleEngine::ParticleEngine(State state, const Execution& execution)
+ParticleEngine::ParticleEngine(State&& state, const Execution& execution, LanePool* lanes)
     : driver_(std::make_unique<EpochDriver>(std::move(state), execution.engine,
-                                            make_workers(execution.engine == Engine::tiled ? execution.threads : 1))),
+                                            make_workers(execution.engine == Engine::tiled ? execution.threads : 1),
+                                            Tuning{.lanes = lanes})),
       gauge_(driver_->state(), sums(), true),
       conserved_energy_(energy_to_conserve()) {}
 
 ParticleEngine::ParticleEngine(const Snapshot& snapshot, const Execution& execution)
-    : ParticleEngine(snapshot.state, execution) {
+    : ParticleEngine(State(snapshot.state), execution) {
   gauge_ = snapshot.gauge;
   conserved_energy_ = snapshot.conserved_energy;
 }
@@ -53,10 +54,10 @@ void ParticleEngine::save(Archive& archive) const {
   const_cast<ParticleEngine*>(this)->transfer_averages(archive);
 }
 
-ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution) {
+ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution, LanePool* lanes) {
   State state;
   transfer(archive, state);
-  ParticleEngine engine(std::move(state), execution);
+  ParticleEngine engine(std::move(state), execution, lanes);
   engine.transfer_averages(archive);
   return engine;
 }
@@ -75,13 +76,22 @@ bool ParticleEngine::advance_to(double time, const std::function<bool()>& procee
   if (!(time >= driver.time() && std::isfinite(time))) {
     throw InputError(fmt::format("cannot advance to t = {}; use a finite time from {} on", time, driver.time()));
   }
+  // The gauge pauses a small system after every few events, and `proceed` would then cost more than they do.
+  constexpr std::int64_t work_between_calls = 4096;
+  std::int64_t passes = 0;
+  std::int64_t events_at_call = state().tally.events();
   while (driver.time() < time) {
     averages_.reset();
-    if (!driver.turn_is_due()) driver.step(std::min(time, gauge_.next_pause()));
+    const double pause = gauge_.next_pause();
+    if (!driver.turn_is_due()) driver.step(std::min(time, pause));
     while (driver.time() >= gauge_.next_pause()) gauge_.attend(state(), sums());
+    const std::int64_t work = ++passes * std::ssize(state()) + state().tally.events() - events_at_call;
+    if (driver.time() == pause && pause < time && !driver.turn_is_due() && work < work_between_calls) continue;
     // An epoch is turned as soon as it ends, so that what is read at a rescaling's time has been rescaled.
     turn_epoch_if_due();
-    if (proceed && !proceed()) break;
+    if ((proceed && !proceed()) || is_waiting()) break;
+    passes = 0;
+    events_at_call = state().tally.events();
   }
   return driver.time() == time;
 }

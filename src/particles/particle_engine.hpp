@@ -32,9 +32,11 @@ class ParticleEngine {
     std::optional<double> conserved_energy;
   };
 
-  /// Starts at time zero. A stored ensemble's remaining members need its `defaults`. Throws InputError.
-  ParticleEngine(ParticleSystem system, const Execution& execution, Defaults defaults = Defaults::current);
-  ParticleEngine(State state, const Execution& execution);
+  /// Starts at time zero. A stored ensemble's remaining members need its `defaults`. A small system that is given
+  /// `lanes` runs in those, beside others; see is_waiting(). Throws InputError.
+  ParticleEngine(ParticleSystem system, const Execution& execution, Defaults defaults = Defaults::current,
+                 LanePool* lanes = nullptr);
+  ParticleEngine(State&& state, const Execution& execution, LanePool* lanes = nullptr);
   ParticleEngine(const Snapshot& snapshot, const Execution& execution);
   /// Starts `system` at time zero, with the walls where those of `earlier` are, and moving as they do.
   static ParticleEngine between_walls_of(const ParticleEngine& earlier, ParticleSystem system,
@@ -43,9 +45,11 @@ class ParticleEngine {
   [[nodiscard]] Snapshot snapshot() const { return {state(), gauge_, conserved_energy_}; }
   /// Writes or reads the same as a snapshot holds, without a copy in memory. Loading throws Archive::Damaged.
   void save(Archive& archive) const;
-  static ParticleEngine load(Archive& archive, const Execution& execution);
+  static ParticleEngine load(Archive& archive, const Execution& execution, LanePool* lanes = nullptr);
 
   bool advance_to(double time, const std::function<bool()>& proceed = {});
+  /// Whether advance_to() has returned early, because it can get no further until the lanes have run.
+  [[nodiscard]] bool is_waiting() const { return driver_->is_waiting(); }
 
   [[nodiscard]] const State& state() const { return driver_->state(); }
   [[nodiscard]] Workers& workers() const { return driver_->workers(); }

@@ -38,10 +38,10 @@ void read_scenario(const std::string& text) {
     return;
   }
   // What has been resolved must resolve to itself, or a run could not be resumed.
-  const std::string resolved = read_particle_scenario(root, "", Defaults::current).resolved;
+  const std::string resolved = read_particle_scenario(root, "", Defaults::current).resolved();
   try {
     const Value again = parse_toml(resolved, "resolved");
-    if (!first_difference(parse_toml(read_particle_scenario(again, "", Defaults::current).resolved, "again"), again)
+    if (!first_difference(parse_toml(read_particle_scenario(again, "", Defaults::current).resolved(), "again"), again)
              .empty())
       std::abort();
   } catch (const InputError&) {

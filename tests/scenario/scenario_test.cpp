@@ -141,12 +141,12 @@ TEST_CASE("a scenario that is too deep or too long is refused before it is parse
 TEST_CASE("the resolved scenario has the defaults, and gives the same start", "[scenario]") {
   const Scenario scenario =
       Scenario::parse(plain).with("box.packing_fraction", "0.1").with("species.0.name", R"(a "b"\)");
-  const std::string resolved = read(scenario).resolved;
+  const std::string resolved = read(scenario).resolved();
   CHECK_THAT(resolved, says("seed = 1") && says("dimensions = 2") && says("radius = 0.5") &&
                            says("temperature = 1.0") && says("frame_interval = 0.1"));
   const Scenario again = Scenario::parse(resolved);
   CHECK(Simulation(again.particle_system()).state_hash() == Simulation(scenario.particle_system()).state_hash());
-  CHECK(read(again).resolved == resolved);
+  CHECK(read(again).resolved() == resolved);
 }
 
 TEST_CASE("frames run from the start to the end, each once", "[scenario]") {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "carom/particles/system.hpp"
-#include "particles/schedule/tiled/tuning.hpp"
+#include "particles/schedule/tuning.hpp"
 #include "particles/state/state.hpp"
 
 namespace carom::test {

@@ -4,7 +4,9 @@
 
 #include "carom/core/error.hpp"
 #include "particles/measure/event_log.hpp"
+#include "particles/schedule/lanes/lane_scheduler.hpp"
 #include "particles/schedule/reference/reference_scheduler.hpp"
+#include "particles/schedule/small/all_pairs_scheduler.hpp"
 #include "particles/schedule/tiled/tiled_scheduler.hpp"
 
 namespace carom {
@@ -14,8 +16,12 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
   state_.logs_events = false;
   if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles) {
     scheduler_ = std::make_unique<TiledScheduler>(state_, *workers_, tuning, diagnostics_);
-  } else {
+  } else if (engine == Engine::reference) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);
+  } else if (tuning.lanes != nullptr && state_.size() <= most_balls_in_lanes) {
+    scheduler_ = std::make_unique<LaneScheduler>(state_, *tuning.lanes);
+  } else {
+    scheduler_ = std::make_unique<AllPairsScheduler>(state_, tuning.kernel);
   }
 }
 

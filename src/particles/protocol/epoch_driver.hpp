@@ -9,7 +9,7 @@
 #include "core/workers.hpp"
 #include "particles/protocol/epochs.hpp"
 #include "particles/schedule/scheduler.hpp"
-#include "particles/schedule/tiled/tuning.hpp"
+#include "particles/schedule/tuning.hpp"
 #include "particles/state/state.hpp"
 
 namespace carom {
@@ -29,6 +29,10 @@ class EpochDriver {
   /// Does a bounded amount of work towards `time`. Returns true once it is there.
   bool step(double time);
 
+  /// Whether step() can get no further until the Tuning's `lanes` have run.
+  [[nodiscard]] bool is_waiting() const { return scheduler_->is_waiting(); }
+
+  /// This must not be used with lanes.
   void advance_to(double time) {
     while (!step(time)) {
     }

@@ -1,2 +1,2 @@
-# The two schedulers, which carry out one epoch's events with the same bits.
+# The schedulers, which carry out one epoch's events with the same bits.
 carom_module(USES particles/measure)

@@ -18,6 +18,10 @@ class Scheduler {
 
   /// Forgets all predictions, because the flights have been changed.
   virtual void reset() = 0;
+
+  /// Whether the last step fell short because the scheduler needs its LanePool to run. Further steps do nothing until
+  /// then.
+  [[nodiscard]] virtual bool is_waiting() const { return false; }
 };
 
 }  // namespace carom

@@ -179,6 +179,7 @@ double start_temperature(const StartRecipe& recipe, const Conditions& conditions
 
   StartRecipe unplaced = recipe;
   unplaced.given.conditions = conditions;
+  unplaced.given.seed = recipe.seed_for_reading();
   if (places_any(recipe)) add_placed_particles(unplaced, {});
   return temperature_of(set_in_motion(std::move(unplaced)));
 }

@@ -121,6 +121,14 @@ struct StartRecipe {
   bool regrows = false;
   Defaults defaults = Defaults::current;
   SetUpMeans means;
+  /// Whether anything was drawn while the scenario was read. If not, another seed needs no second reading.
+  mutable bool reading_has_used_seed = false;
+
+  /// The scenario's readers take the seed from here.
+  [[nodiscard]] std::uint64_t seed_for_reading() const {
+    reading_has_used_seed = true;
+    return given.seed;
+  }
 
   /// The number of copies of the box, and the particle count and the box of the whole system with all its copies.
   [[nodiscard]] double copy_count() const;

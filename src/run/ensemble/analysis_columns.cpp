@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <numeric>
 
 #include "carom/core/error.hpp"
@@ -86,14 +85,15 @@ void AnalysisColumns::add_to(EnsembleLayout& layout) const {
   }
 }
 
-void AnalysisColumns::add_to(MemberBlock& block, std::span<const AnalysisResult> results) const {
-  for (std::size_t index = 0; index < shapes_.size(); ++index) {
-    const bool is_known = index < results.size();
-    for (const AnalysisResult::Array& array : all_arrays(is_known ? results[index] : shapes_[index])) {
+void AnalysisColumns::fill_row(std::span<const AnalysisResult> results, std::span<std::vector<double>> columns,
+                               std::size_t row) const {
+  auto column = columns.begin();
+  for (std::size_t index = 0; index < std::min(shapes_.size(), results.size()); ++index) {
+    for (const AnalysisResult::Array& array : all_arrays(results[index])) {
       const std::vector<std::size_t> room = shapes_[index].shape_of(array);
       const std::size_t width = std::reduce(room.begin(), room.end(), std::size_t{1}, std::multiplies());
-      std::vector<double>& column = block.columns.emplace_back(width, std::numeric_limits<double>::quiet_NaN());
-      if (is_known) copy_into_corner(array.values, results[index].shape_of(array), room, column);
+      copy_into_corner(array.values, results[index].shape_of(array), room,
+                       std::span(*column++).subspan(row * width, width));
     }
   }
 }

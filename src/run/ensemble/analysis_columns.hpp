@@ -20,8 +20,9 @@ class AnalysisColumns {
 
   void add_to(EnsembleLayout& layout) const;
 
-  /// `results` is empty for a member that has failed.
-  void add_to(MemberBlock& block, std::span<const AnalysisResult> results) const;
+  /// Writes one member's values into a block's `columns`, which are those that add_to() has declared. `results` is
+  /// empty for a member that has failed.
+  void fill_row(std::span<const AnalysisResult> results, std::span<std::vector<double>> columns, std::size_t row) const;
 
  private:
   /// The first member's results, with each axis as long as that of any member. Their values are not used.

@@ -71,7 +71,7 @@ class BlockFlow {
     auto block = std::make_shared<const MemberBlock>(assemble(index, std::move(*pieces)));
     return [&, index, block, reported, hash = hash_of(*block, job_.source->layout)] {
       or_give_up([&] {
-        deliver(*block, hash, reported);
+        deliver(index, *block, hash, reported);
         for (std::uint64_t rank = 1; rank < ranks_ && index + rank < work_.blocks() && !has_gap_; ++rank)
           take_from(rank, index + rank);
       });
@@ -83,9 +83,10 @@ class BlockFlow {
     return work_.stored.assemble(work_.block(index), std::move(pieces), job_.source->layout);
   }
 
-  void deliver(const MemberBlock& block, std::uint64_t hash, double reported) {
+  void deliver(std::uint64_t index, const MemberBlock& block, std::uint64_t hash, double reported) {
     if (has_gap_) return;
     recorder_.write(block, hash);
+    has_gap_ = block.status.size() < work_.block(index).count;
     recorder_.add_progress(static_cast<double>(block.status.size()) - reported);
   }
 
@@ -98,7 +99,7 @@ class BlockFlow {
     has_gap_ = !pieces;
     if (!pieces) return;
     const MemberBlock block = assemble(index, std::move(*pieces));
-    deliver(block, hash_of(block, job_.source->layout), 0);
+    deliver(index, block, hash_of(block, job_.source->layout), 0);
   }
 
   const EnsembleJob& job_;

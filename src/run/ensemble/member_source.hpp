@@ -48,7 +48,8 @@ class MemberSource {
   MemberSource& operator=(const MemberSource&) = delete;
   virtual ~MemberSource() = default;
 
-  /// Many threads call this at once. It returns nothing if it was stopped before the block was done.
+  /// Many threads call this at once. If it is stopped, it returns only the first members, as far as they have all
+  /// ended, or nothing.
   [[nodiscard]] virtual std::optional<MemberBlock> run(const BlockRequest& request) const = 0;
 
   /// Removes the checkpoints of members that have been committed.

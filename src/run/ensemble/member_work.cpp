@@ -26,8 +26,8 @@ std::optional<std::vector<MemberBlock>> MemberWork::compute(std::uint64_t index,
                              resumes,
                              on_progress,
                              should_stop});
-    if (!piece) return std::nullopt;
-    pieces.push_back(std::move(*piece));
+    if (!piece) return pieces.empty() ? std::nullopt : std::optional(std::move(pieces));
+    if (pieces.emplace_back(std::move(*piece)).status.size() < end - begin) break;
   }
   return pieces;
 }
@@ -35,7 +35,8 @@ std::optional<std::vector<MemberBlock>> MemberWork::compute(std::uint64_t index,
 std::uint64_t choose_block_size(const MemberSource& source, const MemberRange& members, int threads) {
   constexpr std::uint64_t lanes = 32;
   constexpr double longest_seconds = 0.5;
-  const std::uint64_t share = (members.count / (4 * static_cast<std::uint64_t>(threads)) / lanes + 1) * lanes;
+  const std::uint64_t each = members.count / static_cast<std::uint64_t>(threads);
+  const std::uint64_t share = std::min((each / 4 / lanes + 1) * lanes, std::max<std::uint64_t>(each, 1));
   const std::uint64_t size = std::min<std::uint64_t>(source.workload.block_size, share);
   if (size <= lanes) return size;
 

@@ -27,8 +27,8 @@ struct MemberWork {
   [[nodiscard]] std::uint64_t blocks() const { return (members.count + block_size - 1) / block_size; }
   [[nodiscard]] MemberRange block(std::uint64_t index) const;
 
-  /// Runs the stretches of a block that are not among the `stored` members. Returns nothing if the run has stopped
-  /// before they were done.
+  /// Runs the stretches of a block that are not among the `stored` members. If the run stops, it returns only what
+  /// has been done up to the first gap, or nothing.
   [[nodiscard]] std::optional<std::vector<MemberBlock>> compute(std::uint64_t index, const MemberSource& source,
                                                                 const std::function<void(double)>& on_progress,
                                                                 const std::function<bool()>& should_stop) const;

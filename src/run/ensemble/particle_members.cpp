@@ -11,16 +11,14 @@
 #include "analysis/analysis_list.hpp"
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
-#include "core/stopwatch.hpp"
-#include "core/vector_math.hpp"
-#include "core/write_error.hpp"
+#include "particles/schedule/lanes/lane_kernel.hpp"
 #include "particles/validation/validation.hpp"
 #include "results/particles/analysis_writer.hpp"
 #include "run/ensemble/analysis_columns.hpp"
+#include "run/ensemble/member_runs.hpp"
 #include "run/ensemble/member_source.hpp"
 #include "run/ensemble/summary_columns.hpp"
 #include "run/particles/particle_footprint.hpp"
-#include "run/particles/particle_run.hpp"
 
 namespace carom {
 namespace {
@@ -32,8 +30,8 @@ std::optional<std::filesystem::path> resolve_shared_keys(const Setting& root, co
   return file ? std::optional(file->resolve_file(folder)) : std::nullopt;
 }
 
-/// Runs each member of a particle ensemble as a ParticleRun of its own, so a block is always one member. The columns
-/// must be fixed before the first member runs, so a sample of the members is read beforehand to find their sizes.
+/// Turns the members of a particle ensemble into columns. Those must be fixed before the first member runs, so a sample
+/// of the members is read beforehand to find their sizes.
 class ParticleMembers final : public MemberSource {
  public:
   ParticleMembers(const EnsemblePlan& plan, std::filesystem::path folder, const Execution& execution)
@@ -63,41 +61,40 @@ class ParticleMembers final : public MemberSource {
   }
 
   void forget(const MemberRange& members, const std::filesystem::path& checkpoint_folder) const override {
-    for (std::uint64_t index = 0; index < members.count; ++index) {
-      std::error_code ignored;
-      std::filesystem::remove(checkpoint_folder / checkpoint_name(members.member(index)), ignored);
-    }
+    // Small members run faster than a file could be looked for, and seldom leave one.
+    std::error_code ignored;
+    const auto is_checkpoint = [](const auto& entry) { return entry.path().extension() == ".checkpoint"; };
+    if (std::ranges::none_of(std::filesystem::directory_iterator(checkpoint_folder, ignored), is_checkpoint)) return;
+    for (std::uint64_t index = 0; index < members.count; ++index)
+      std::filesystem::remove(checkpoint_folder / checkpoint_name(plan_, members.member(index)), ignored);
   }
 
   [[nodiscard]] std::optional<MemberBlock> run(const BlockRequest& request) const override {
     std::vector<double> numbers;
     MemberBlock block = plan_.begin_block(request.members, numbers);
-    std::optional<ParticleSummary> summary;
-    std::vector<AnalysisResult> analyses;
-    const auto fail = [&](MemberStatus status, const std::exception& error) {
-      block.status = {status};
-      block.failures.push_back({block.first, error.what()});
-    };
-    try {
-      summary = run_member(request, analyses);
-      if (!summary) return std::nullopt;
-      block.status = {MemberStatus::done};
-    } catch (const StoppedInSetUp&) {
-      return std::nullopt;
-    } catch (const WriteError&) {
-      throw;
-    } catch (const InputError& error) {
-      fail(MemberStatus::invalid_parameters, error);
-    } catch (const RunError& error) {
-      fail(MemberStatus::run_failed, error);
-    }
-    for (const SummaryColumn& column : summary_columns_) {
-      const std::optional<double> value = summary ? column.value_in(*summary) : std::nullopt;
-      block.columns.push_back({value.value_or(std::numeric_limits<double>::quiet_NaN())});
-    }
-    for (const std::uint64_t bits : {plan_.seed_of(block.first), summary ? summary->state_hash : 0})
-      block.columns.push_back({std::bit_cast<double>(bits)});
-    analyses_.add_to(block, analyses);
+    const std::size_t first_column = block.columns.size();
+    const std::size_t count = request.members.count;
+    for (const Column& column : std::span(layout.columns).subspan(first_column))
+      block.columns.emplace_back(count * column.width(), std::numeric_limits<double>::quiet_NaN());
+    block.status.resize(count);
+
+    std::vector<bool> has_ended(count);
+    const MemberRecipe recipe{plan_, [&](std::uint64_t member) { return read(member); },
+                              [&](std::span<const AnalysisResult> results) { analyses_.check_room(results); },
+                              execution_, has_files_};
+    run_particle_members(recipe, request, [&](std::uint64_t row, const MemberOutcome& outcome) {
+      has_ended[row] = true;
+      block.status[row] = outcome.status;
+      if (!outcome.summary) block.failures.push_back({block.member(row), outcome.reason});
+      fill_row(outcome, block.member(row), std::span(block.columns).subspan(first_column), row);
+    });
+    std::ranges::sort(block.failures, {}, &Failure::member);
+
+    const auto rows = static_cast<std::size_t>(std::ranges::find(has_ended, false) - has_ended.begin());
+    if (rows == 0) return std::nullopt;
+    block.status.resize(rows);
+    for (std::vector<double>& column : block.columns) column.resize(column.size() / count * rows);
+    std::erase_if(block.failures, [&](const Failure& failure) { return failure.member >= block.member(rows); });
     return block;
   }
 
@@ -110,67 +107,16 @@ class ParticleMembers final : public MemberSource {
     return scenario;
   }
 
-  /// It names the grid point and the replica, because a member's number changes if replicas are added.
-  [[nodiscard]] std::string checkpoint_name(std::uint64_t member) const {
-    return fmt::format("member-{}-{}.checkpoint", member / plan_.replicas(), member % plan_.replicas());
-  }
-
-  /// Resumes the member from its checkpoint. If that cannot be used, it starts afresh, which gives the same bits.
-  void begin(const BlockRequest& request, const std::filesystem::path& checkpoint, std::optional<OutputFile>& output,
-             std::optional<ParticleRun>& particle_run) const {
-    const std::uint64_t member = request.members.first;
-    const auto record = [&](bool resumes) {
-      if (!has_files_ || particle_run->staged().has_ended()) return;
-      output
-          .emplace(OutputRequest{.path = request.member_folder / fmt::format("{:06}.h5md", member),
-                                 .force = !resumes,
-                                 .resume = resumes},
-                   "member", ".h5md")
-          .claim();
-      particle_run->record_to(*output, false);
-    };
-    if (request.resumes && std::filesystem::exists(checkpoint)) {
-      try {
-        particle_run.emplace(read(member), execution_, checkpoint);
-        record(true);
-        return;
-      } catch (const InputError&) {
-        particle_run.reset();
-      }
+  /// The `columns` are those after the swept keys. They hold NaN for whatever the member does not have.
+  void fill_row(const MemberOutcome& outcome, std::uint64_t member, std::span<std::vector<double>> columns,
+                std::size_t row) const {
+    const std::size_t figures = summary_columns_.size();
+    for (std::size_t index = 0; index < figures && outcome.summary; ++index) {
+      if (const auto value = summary_columns_[index].value_in(*outcome.summary)) columns[index][row] = *value;
     }
-    ParticleScenario scenario = read(member);
-    scenario.start.recipe.means.should_stop = request.should_stop;
-    particle_run.emplace(std::move(scenario), execution_);
-    try {
-      record(false);
-    } catch (const InputError& error) {
-      throw WriteError(error.what());
-    }
-  }
-
-  [[nodiscard]] std::optional<ParticleSummary> run_member(const BlockRequest& request,
-                                                          std::vector<AnalysisResult>& analyses) const {
-    const Stopwatch running;
-    const std::filesystem::path checkpoint = request.checkpoint_folder / checkpoint_name(request.members.first);
-    std::optional<OutputFile> output;
-    std::optional<ParticleRun> particle_run;
-    begin(request, checkpoint, output, particle_run);
-    analyses_.check_room(particle_run->analyses());
-    double reported = 0;
-    const auto on_step = [&] {
-      const double t_end = particle_run->staged().expected_end();
-      const double share = t_end > 0 ? particle_run->staged().time() / t_end : 1;
-      request.on_progress(share - std::exchange(reported, share));
-      return !request.should_stop();
-    };
-    std::optional<ParticleSummary> summary = particle_run->run(checkpoint, on_step);
-    if (!summary) return std::nullopt;
-    if (output) tidy_up(*output);
-    // The results are written only after those of earlier members. A checkpoint keeps a stop meanwhile from wasting
-    // them.
-    if (running.seconds() > 1 || request.should_stop()) particle_run->save_to(checkpoint);
-    analyses = particle_run->analyses();
-    return summary;
+    columns[figures][row] = std::bit_cast<double>(plan_.seed_of(member));
+    columns[figures + 1][row] = std::bit_cast<double>(outcome.summary ? outcome.summary->state_hash : 0);
+    analyses_.fill_row(outcome.analyses, columns.subspan(figures + 2), row);
   }
 
   /// The key that asks for members which differ in their seed alone. There is none if sizes or other keys are drawn
@@ -233,11 +179,15 @@ class ParticleMembers final : public MemberSource {
     const double fitting = std::max(std::floor(available_memory() / surveyed_memory_), 1.0);
     workload.concurrency = static_cast<int>(std::min({std::floor(threads / usable), members, fitting}));
     execution_.threads /= workload.concurrency;
-    // Where results are small, a slow member need not hold up the others.
     double values = 0;
     for (const Column& column : layout.columns) values += static_cast<double>(column.width());
+    // Only members that can run side by side gain from sharing a block.
+    if (execution_.engine == Engine::tiled && particles_ <= most_balls_in_lanes && !has_files_)
+      workload.block_size = static_cast<std::size_t>(std::clamp(2e5 / values, double{member_lanes}, 1024.0));
+    // Where results are small, a slow member need not hold up the others.
+    const double blocks = std::clamp(1e6 / values, 2.0, 256.0) / static_cast<double>(workload.block_size);
     workload.in_flight =
-        static_cast<std::size_t>(std::clamp(1e6 / values, 2.0, 256.0)) * static_cast<std::size_t>(workload.concurrency);
+        static_cast<std::size_t>(std::max(blocks, 2.0)) * static_cast<std::size_t>(workload.concurrency);
     workload.memory_bytes = surveyed_memory_ * workload.concurrency;
   }
 

@@ -89,7 +89,8 @@ MemberBlock StoredMembers::assemble(const MemberRange& range, std::vector<Member
       continue;
     }
     if (row == piece->status.size()) {
-      ++piece;
+      // A run that was stopped leaves the block short.
+      if (++piece == computed.end()) break;
       row = 0;
     }
     append_member(*piece, row++, layout, block);

@@ -4,7 +4,7 @@ namespace carom {
 
 void Checkpointer::save() {
   if (recorder_ != nullptr) recorder_->commit();
-  save_checkpoint(path_, body_);
+  if (const std::filesystem::path path = path_(); !path.empty()) save_checkpoint(path, body_);
   since_saving_ = {};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <utility>
 
 #include "core/stopwatch.hpp"
@@ -15,8 +16,11 @@ namespace carom {
 /// other observers have done in the same pause.
 class Checkpointer final : public RunObserver {
  public:
+  /// It gives the checkpoint's path, which few members of an ensemble ever need. An empty path means no checkpoints.
+  using Path = std::function<std::filesystem::path()>;
+
   /// `body` lists what a checkpoint holds. `recorder` is null for a run that writes no frames.
-  Checkpointer(std::filesystem::path path, CheckpointBody body, ParticleRecorder* recorder)
+  Checkpointer(Path path, CheckpointBody body, ParticleRecorder* recorder)
       : path_(std::move(path)),
         body_(std::move(body)),
         recorder_(recorder),
@@ -35,7 +39,7 @@ class Checkpointer final : public RunObserver {
  private:
   [[nodiscard]] bool is_due(const StagedRun& run) const;
 
-  std::filesystem::path path_;
+  Path path_;
   CheckpointBody body_;
   ParticleRecorder* recorder_;
   /// Whether the result has yet to get the checkpoint from which a longer run could go on.

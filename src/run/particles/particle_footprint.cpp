@@ -54,7 +54,6 @@ void require_particle_memory(const ParticleScenario& scenario, const std::string
 H5mdLayout layout_of(const ParticleScenario& scenario) {
   H5mdLayout layout{.fields = {false, false, false, true},
                     .stages = scenario.stages.size(),
-                    .config = scenario.resolved,
                     .defaults = scenario.start.recipe.defaults};
   for (const SpeciesRecipe& kind : scenario.start.recipe.species) layout.species_names.push_back(kind.name);
   FrameFields& fields = layout.fields;
@@ -77,7 +76,6 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
   }
   const StartRecipe& recipe = scenario.start.recipe;
   layout.input_hash = scenario.start.input_hash;
-  layout.scenario_hash = scenario.fingerprint;
   if (!scenario.has_stages) {
     constexpr double bytes_an_obstacle = 49;
     layout.checkpoint_bytes =

@@ -15,7 +15,7 @@ double particle_memory(const ParticleScenario& scenario);
 void require_particle_memory(const ParticleScenario& scenario, const std::string& place);
 
 /// Plans the result. It holds every field and tracked species that any stage asks for, in the highest precision that
-/// any stage asks for.
+/// any stage asks for. The `config` and the `scenario_hash` are left empty, since only a writer needs them.
 H5mdLayout layout_of(const ParticleScenario& scenario);
 
 /// The size of the result, in bytes. If events are stored, their number is a rough guess.

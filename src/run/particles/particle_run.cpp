@@ -57,20 +57,43 @@ class Speedometer final : public RunObserver {
 /// Tells the front end of each step, and stops the run if the front end says so.
 class ProgressReporter final : public RunObserver {
  public:
-  explicit ProgressReporter(const std::function<bool()>& on_progress) : on_progress_(on_progress) {}
+  explicit ProgressReporter(std::function<bool()> on_progress) : on_progress(std::move(on_progress)) {}
 
-  Request on_step(const StagedRun& /*run*/) override { return on_progress_() ? Request::go_on : Request::stop; }
+  Request on_step(const StagedRun& /*run*/) override { return on_progress() ? Request::go_on : Request::stop; }
 
- private:
-  const std::function<bool()>& on_progress_;
+  const std::function<bool()> on_progress;
 };
 
 }  // namespace
 
+struct ParticleRun::Observers {
+  Observers(ParticleRun& run, Checkpointer::Path checkpoint, std::function<bool()> on_progress)
+      : summariser(run.stage_summaries_),
+        reporter(std::move(on_progress)),
+        checkpointer(
+            std::move(checkpoint), [&run](Archive& archive) { run.transfer(archive); },
+            run.recorder_ ? &*run.recorder_ : nullptr),
+        // Only the sampler can be interrupted. The observers before it have then done their work of that pause, as a
+        // resumed run assumes. A stage ends in the reverse order, so they have not yet ended it either.
+        all{&summariser, &speedometer, run.recorder_ ? &*run.recorder_ : nullptr, &reporter, &run.sampler_,
+            &checkpointer} {
+    std::erase(all, nullptr);
+  }
+
+  StageSummariser summariser;
+  Speedometer speedometer;
+  ProgressReporter reporter;
+  Checkpointer checkpointer;
+  std::vector<RunObserver*> all;
+};
+
+ParticleRun::~ParticleRun() = default;
+
 ParticleRun::ParticleRun(ParticleScenario scenario, const Execution& execution,
-                         const std::filesystem::path& resume_from)
+                         const std::filesystem::path& resume_from, LanePool* lanes)
     : scenario_(std::move(scenario)),
       execution_(execution),
+      lanes_(lanes),
       layout_(layout_of(scenario_)),
       start_report_{.notes = scenario_.start.notes},
       sampler_(scenario_.analyses) {
@@ -82,12 +105,12 @@ ParticleRun::ParticleRun(ParticleScenario scenario, const Execution& execution,
   }
   recipe.means.threads = execution.threads;
   staged_.emplace(scenario_.stages,
-                  ParticleEngine(make_start(std::move(recipe), start_report_), execution, layout_.defaults),
+                  ParticleEngine(make_start(std::move(recipe), start_report_), execution, layout_.defaults, lanes),
                   StagedRun::LastStage::ends);
 }
 
 void ParticleRun::transfer(Archive& archive) {
-  std::uint64_t fingerprint = scenario_.fingerprint;
+  std::uint64_t fingerprint = scenario_.fingerprint();
   StagedRun::Position position = staged_ ? staged_->position() : StagedRun::Position();
   std::string summaries = stages_json(stage_summaries_).dump();
   if (recorder_) saved_mark_ = recorder_->mark();
@@ -97,18 +120,14 @@ void ParticleRun::transfer(Archive& archive) {
     archive.seal();
   });
   if (archive.is_loading()) {
-    if (fingerprint != scenario_.fingerprint || position.stage > scenario_.stages.size())
+    if (fingerprint != scenario_.fingerprint() || position.stage > scenario_.stages.size())
       throw Archive::Damaged("it is of another scenario");
     stage_summaries_ = stages_from_json(Json::parse(summaries));
-    staged_.emplace(scenario_.stages, ParticleEngine::load(archive, execution_), position);
+    staged_.emplace(scenario_.stages, ParticleEngine::load(archive, execution_, lanes_), position);
   } else {
     staged_->engine().save(archive);
   }
   sampler_.transfer(archive, *staged_);
-}
-
-Checkpointer ParticleRun::checkpointer_for(const std::filesystem::path& checkpoint) {
-  return {checkpoint, [this](Archive& archive) { transfer(archive); }, recorder_ ? &*recorder_ : nullptr};
 }
 
 void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
@@ -122,6 +141,8 @@ void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
                       output.path().string()));
     }
   }
+  layout_.config = scenario_.resolved();
+  layout_.scenario_hash = scenario_.fingerprint();
   if (!is_extendable) layout_.checkpoint_bytes = 0;
   layout_.text_bytes =
       to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size();
@@ -130,18 +151,19 @@ void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
 
 std::optional<ParticleSummary> ParticleRun::run(const std::filesystem::path& checkpoint,
                                                 const std::function<bool()>& on_progress) {
-  StageSummariser summariser(stage_summaries_);
-  Speedometer speedometer;
-  ProgressReporter reporter(on_progress);
-  Checkpointer checkpointer = checkpointer_for(checkpoint);
-  // Only the sampler can be interrupted. The observers before it have then done their work of that pause, as a resumed
-  // run assumes. A stage ends in the reverse order, so they have not yet ended it either.
-  std::vector<RunObserver*> observers{&summariser, &speedometer};
-  if (recorder_) observers.push_back(&*recorder_);
-  observers.insert(observers.end(), {&reporter, &sampler_, &checkpointer});
+  begin([checkpoint] { return checkpoint; }, on_progress);
+  advance();
+  return staged_->has_ended() ? std::optional(finish()) : std::nullopt;
+}
+
+void ParticleRun::begin(Checkpointer::Path checkpoint, std::function<bool()> on_progress) {
+  observers_ = std::make_unique<Observers>(*this, std::move(checkpoint), std::move(on_progress));
+}
+
+StagedRun::Halt ParticleRun::advance() {
   try {
-    on_progress();
-    staged_->advance_to(never, observers);
+    if (!staged_->engine().is_waiting()) observers_->reporter.on_progress();
+    return staged_->advance_to(never, observers_->all);
   } catch (const WriteError&) {
     throw;
   } catch (const RunError& error) {
@@ -149,10 +171,14 @@ std::optional<ParticleSummary> ParticleRun::run(const std::filesystem::path& che
     if (!scenario_.has_stages) throw;
     throw RunError(fmt::format("stage.{}: {}", staged_->position().stage, error.what()));
   }
-  if (!staged_->has_ended()) return std::nullopt;
-  collisions_per_second_ = speedometer.collisions_per_second(*staged_);
+}
+
+void ParticleRun::save() { observers_->checkpointer.save(); }
+
+ParticleSummary ParticleRun::finish() {
+  collisions_per_second_ = observers_->speedometer.collisions_per_second(*staged_);
   // Only now is it known when a stage that ends by `until` has ended.
-  if (scenario_.stages.back().duration == never) on_progress();
+  if (scenario_.stages.back().duration == never) observers_->reporter.on_progress();
 
   const std::vector<AnalysisResult> results = analyses();
   ParticleSummary summary = summarise(staged_->engine(), results, start_report_, layout_.species_names);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +20,13 @@ namespace carom {
 /// the observers that a scenario calls for, and it defines what a checkpoint of them all holds.
 class ParticleRun {
  public:
-  /// Loads the checkpoint in `resume_from` or, if that is empty, places the particles. Throws InputError.
-  ParticleRun(ParticleScenario scenario, const Execution& execution, const std::filesystem::path& resume_from = {});
+  /// Loads the checkpoint in `resume_from` or, if that is empty, places the particles. `lanes` is as for a
+  /// ParticleEngine. Throws InputError.
+  ParticleRun(ParticleScenario scenario, const Execution& execution, const std::filesystem::path& resume_from = {},
+              LanePool* lanes = nullptr);
+  ParticleRun(const ParticleRun&) = delete;
+  ParticleRun& operator=(const ParticleRun&) = delete;
+  ~ParticleRun();
 
   /// Begins the result, or its next segment. Without this, nothing is written. If it `is_extendable`, the finished file
   /// keeps a checkpoint. Throws InputError if the result lacks rows that the checkpoint counts, or hdf5::Error.
@@ -31,8 +37,14 @@ class ParticleRun {
   /// hdf5::Error.
   std::optional<ParticleSummary> run(const std::filesystem::path& checkpoint, const std::function<bool()>& on_progress);
 
-  /// Throws RunError or hdf5::Error.
-  void save_to(const std::filesystem::path& checkpoint) { checkpointer_for(checkpoint).save(); }
+  /// The same in three parts, for a run in lanes: advance() is called again for as long as it says that the run waits,
+  /// and finish() once the run has ended.
+  void begin(Checkpointer::Path checkpoint, std::function<bool()> on_progress);
+  StagedRun::Halt advance();
+  ParticleSummary finish();
+
+  /// Makes a checkpoint of a run that has begun. Throws RunError or hdf5::Error.
+  void save();
 
   [[nodiscard]] const StagedRun& staged() const { return *staged_; }
   [[nodiscard]] const std::vector<std::string>& start_notes() const { return start_report_.notes; }
@@ -43,11 +55,13 @@ class ParticleRun {
   [[nodiscard]] double collisions_per_second() const { return collisions_per_second_; }
 
  private:
-  Checkpointer checkpointer_for(const std::filesystem::path& checkpoint);
+  struct Observers;
+
   void transfer(Archive& archive);
 
   ParticleScenario scenario_;
   Execution execution_;
+  LanePool* lanes_;
   H5mdLayout layout_;
   StartReport start_report_;
   std::optional<StagedRun> staged_;
@@ -56,6 +70,7 @@ class ParticleRun {
   RecordMark saved_mark_;
   std::optional<ParticleRecorder> recorder_;
   std::vector<StageSummary> stage_summaries_;
+  std::unique_ptr<Observers> observers_;
   double collisions_per_second_ = 0;
 };
 

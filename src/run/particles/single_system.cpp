@@ -68,7 +68,7 @@ struct ParticleJob {
     bool is_longer = false;
     try {
       scenario = read(document);
-      const Resumption resumption = resume_scenario(document, scenario.resolved, last.config, output.path().string());
+      const Resumption resumption = resume_scenario(document, scenario.resolved(), last.config, output.path().string());
       // Under format 1, the stored scenario may have defaults that change the start itself.
       if (document.defaults == Defaults::of_format_1) {
         scenario = read(resumption.document);
@@ -203,7 +203,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
                   {"memory_bytes", static_cast<std::int64_t>(memory_bytes)},
                   {"output_bytes", static_cast<std::int64_t>(output_bytes)},
                   {"notes", report.notes},
-                  {"config", job.scenario.resolved}};
+                  {"config", job.scenario.resolved()}};
   return {to_text(json),
           report_line("scenario", document.root.origin.place() + " is valid") +
               report_line("particles", fmt::format("{} in a box of {:.6g}",

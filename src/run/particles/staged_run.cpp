@@ -17,9 +17,11 @@ StagedRun::StagedRun(std::vector<Stage> stages, ParticleEngine engine, const Pos
       time_(engine_.time()),
       is_resumed_(true) {}
 
-void StagedRun::advance_to(double time, std::span<RunObserver* const> observers, const std::function<bool()>& proceed) {
+StagedRun::Halt StagedRun::advance_to(double time, std::span<RunObserver* const> observers,
+                                      const std::function<bool()>& proceed) {
   observers_ = observers;
-  while (time_ < time && !has_ended()) {
+  Halt halt = Halt::as_asked;
+  while (time_ < time && !has_ended() && halt == Halt::as_asked) {
     enter_stage();
     const bool proceeds = stage_is_over() || move_to(std::min(time, next_pause()), proceed);
     bool is_interrupted = !pause();
@@ -30,10 +32,13 @@ void StagedRun::advance_to(double time, std::span<RunObserver* const> observers,
     }
     if (is_interrupted || (is_stopping_ && !stage_is_ending())) {
       for (RunObserver* observer : observers_) observer->on_stop(*this);
-      break;
+      halt = Halt::stopped;
+    } else if (engine_.is_waiting()) {
+      halt = Halt::waits;
     }
   }
   observers_ = {};
+  return halt;
 }
 
 void StagedRun::enter_stage() {

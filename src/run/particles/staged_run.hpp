@@ -21,6 +21,16 @@ class StagedRun {
   /// Whether the last stage ends as the scenario says, or goes on for as long as a front end likes.
   enum class LastStage : std::uint8_t { ends, is_endless };
 
+  /// Why advance_to() has returned.
+  enum class Halt : std::uint8_t {
+    /// It has reached its time or the run's end, or `proceed` has said so.
+    as_asked,
+    /// An observer has stopped the run.
+    stopped,
+    /// The engine can get no further until its lanes have run.
+    waits
+  };
+
   /// How far the run has got. Together with the engine, this is all that a checkpoint must keep of it.
   struct Position {
     /// The index of the stage, or the number of stages once the run has ended.
@@ -36,7 +46,7 @@ class StagedRun {
   /// Runs until `time`, the end of the last stage, or a stop that an observer has asked for. A stage is entered only
   /// when the clock is to move into it. `proceed`, if given, is called after each step, and can make this return at
   /// once. Throws RunError.
-  void advance_to(double time, std::span<RunObserver* const> observers, const std::function<bool()>& proceed = {});
+  Halt advance_to(double time, std::span<RunObserver* const> observers, const std::function<bool()>& proceed = {});
 
   /// Enters the stage that is next, unless that has been done. Throws RunError if earlier stages have made its changes
   /// impossible.

@@ -81,11 +81,10 @@ std::pair<ParticleScenario, bool> resume_with_stored_start(Scenario::Document wa
   Value filled = wanted.root;
   conform(filled, keys);
   take_defaults_from_file(stored, filled);
-  const Resumption resumption = resume_scenario(wanted, read(filled).resolved, last.config, name);
+  const Resumption resumption = resume_scenario(wanted, read(filled).resolved(), last.config, name);
 
   ParticleScenario scenario = read(resumption.document.root);
   scenario.start.input_hash = last.input_hash;
-  scenario.fingerprint ^= last.input_hash;
   scenario.start.notes.emplace_back(
       "start.file does not read as it did when this run began, so the run goes on with the particles that it has");
   return {std::move(scenario), resumption.is_longer};

@@ -38,7 +38,7 @@ AnalysisContext read_analysis_context(const Setting& analysis, const Setting& ta
   return {.recipe = recipe,
           .subject = {.box = recipe.whole_box(),
                       .species = recipe.species.size(),
-                      .times = {interval.real(), are_even, period, recipe.given.seed},
+                      .times = {interval.real(), are_even, period, recipe.seed_for_reading()},
                       .awaits_transient = !stage.measure_from},
           .gravity = stage.gravity,
           .conditions = stage.conditions,

@@ -37,7 +37,7 @@ void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tabl
   const int dimensions = recipe.given.box.dimensions;
   std::vector<std::optional<SizeReader>> sizes(tables.size());
   for (std::size_t index = 0; index < tables.size(); ++index) {
-    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe.given.seed, index);
+    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe, index);
   }
   for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
     Particle& particle = file.particles[row];

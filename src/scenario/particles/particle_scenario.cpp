@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "particles/start/velocities.hpp"
@@ -30,7 +31,7 @@ void add_notes(ParticleScenario& scenario) {
   }
 }
 
-/// Reads what happens after the start. That resolves the last defaults, so the resolved scenario is taken here too.
+/// Reads what happens after the start. That resolves the last defaults.
 void read_protocol(const Setting& root, Keys keys, ParticleScenario& scenario) {
   StartRecipe& recipe = scenario.start.recipe;
   scenario.has_stages = !root.has("t_end");
@@ -38,11 +39,19 @@ void read_protocol(const Setting& root, Keys keys, ParticleScenario& scenario) {
   recipe.given.box.gravity = scenario.stages.front().gravity;
   recipe.given.conditions = scenario.stages.front().conditions;
   scenario.analyses = read_analyses(root, recipe, scenario.stages);
-  scenario.resolved = to_toml(root.value());
-  scenario.fingerprint = fingerprint_of(root.value()) ^ scenario.start.input_hash;
+}
+
+Value tree_with_seed(const ParticleScenario& scenario) {
+  Value tree = *scenario.tree;
+  tree.find("seed")->data = static_cast<std::int64_t>(scenario.start.recipe.given.seed);
+  return tree;
 }
 
 }  // namespace
+
+std::string ParticleScenario::resolved() const { return to_toml(tree_with_seed(*this)); }
+
+std::uint64_t ParticleScenario::fingerprint() const { return fingerprint_of(tree_with_seed(*this)) ^ start.input_hash; }
 
 void refuse_identical_copies(const ParticleScenario& scenario, const Setting& copies) {
   const StartRecipe& recipe = scenario.start.recipe;
@@ -76,6 +85,7 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
   read_protocol(root, keys, scenario);
   if (recipe.copy_count() > 1) refuse_identical_copies(scenario, root["start"]["replicate"]);
   add_notes(scenario);
+  scenario.tree = std::make_shared<const Value>(std::move(tree));
   return scenario;
 }
 
@@ -83,6 +93,7 @@ void reread_with_same_start(Value tree, ParticleScenario& scenario) {
   const std::vector<Key> keys = keys_of_model(particle_model);
   conform(tree, keys);
   read_protocol({tree, ""}, keys, scenario);
+  scenario.tree = std::make_shared<const Value>(std::move(tree));
 }
 
 }  // namespace carom

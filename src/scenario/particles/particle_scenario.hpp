@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,13 @@ struct ParticleScenario {
   /// Whether it was written with [[stage]] tables. Otherwise it has a `t_end`, which a resumed run may raise.
   bool has_stages = false;
   std::vector<AnalysisPlan> analyses;
-  /// The scenario as TOML, with the overrides and the defaults filled in. Running that gives the same result.
-  std::string resolved;
+  /// The scenario with the overrides and the defaults filled in. Its seed is out of date if the recipe's has been changed.
+  std::shared_ptr<const Value> tree;
+
+  /// The scenario as TOML. Running that gives the same result.
+  [[nodiscard]] std::string resolved() const;
   /// A hash that is the same for every scenario that can use this one's checkpoints.
-  std::uint64_t fingerprint = 0;
+  [[nodiscard]] std::uint64_t fingerprint() const;
 };
 
 /// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Throws InputError.

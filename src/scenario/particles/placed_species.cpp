@@ -92,7 +92,7 @@ class PlacedSpeciesReader {
   }
 
   [[nodiscard]] SizeReader sizes_of(const Setting& table) const {
-    return {table["radius"], recipe_.given.seed, recipe_.species.size()};
+    return {table["radius"], recipe_, recipe_.species.size()};
   }
 
   void read_radii(const Setting& table, SpeciesRecipe& kind) const {

@@ -7,9 +7,10 @@
 
 namespace carom {
 
-SizeReader::SizeReader(const Setting& radius, std::uint64_t seed, std::size_t species)
-    : radius_(radius), seed_(seed), species_(species) {
+SizeReader::SizeReader(const Setting& radius, const StartRecipe& recipe, std::size_t species)
+    : radius_(radius), species_(species) {
   if (radius.value().as<Value::Table>() == nullptr) return;
+  seed_ = recipe.seed_for_reading();
   distribution_ = read_distribution(radius);
   if (distribution_->kind != Distribution::Kind::lognormal && !(distribution_->a > 0)) {
     radius.refuse("radii must be positive. Use a first number above 0");

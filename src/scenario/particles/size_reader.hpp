@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "numerics/distribution.hpp"
+#include "particles/start/recipe.hpp"
 #include "scenario/schema/setting.hpp"
 
 namespace carom {
@@ -13,7 +14,7 @@ namespace carom {
 class SizeReader {
  public:
   /// Throws InputError.
-  SizeReader(const Setting& radius, std::uint64_t seed, std::size_t species);
+  SizeReader(const Setting& radius, const StartRecipe& recipe, std::size_t species);
 
   [[nodiscard]] bool varies() const { return distribution_.has_value(); }
 
@@ -22,7 +23,7 @@ class SizeReader {
 
  private:
   Setting radius_;
-  std::uint64_t seed_;
+  std::uint64_t seed_ = 0;
   std::size_t species_;
   std::optional<Distribution> distribution_;
 };

@@ -5,31 +5,26 @@
 
 #include "particles/schedule/reference/cell_hash.hpp"
 #include "particles/schedule/reference/event_heap.hpp"
-#include "particles/schedule/scheduler.hpp"
-#include "particles/state/event.hpp"
-#include "particles/state/state.hpp"
+#include "particles/schedule/strict_scheduler.hpp"
 
 namespace carom {
 
 /// The textbook scheduler: a cell list, and a heap of each particle's next event, in strict time order on one thread.
-/// It is kept simple so that it can be trusted, and the tests require the tiled scheduler to match its bits. It also
-/// runs small systems, and it alone reports a stalled clock.
-class ReferenceScheduler final : public Scheduler {
+/// It is kept simple so that it can be trusted, and the tests require the other schedulers to match its bits.
+class ReferenceScheduler final : public StrictScheduler {
  public:
-  explicit ReferenceScheduler(State& state) : state_(state), heap_(state.size()), partners_(state.size()) {}
-
-  void step(double until) override;
-  void reset() override { cells_.reset(); }
+  explicit ReferenceScheduler(State& state) : StrictScheduler(state), heap_(state.size()), partners_(state.size()) {}
 
  private:
-  void predict(Index id, double now);
+  void begin() override;
+  void predict(std::span<const Index> ids, double now) override;
+  void cross_edge(Index id) override { cells_->cross(id); }
+  [[nodiscard]] First first() const override {
+    return {heap_.first_particle(), {heap_.first_time(), partners_[heap_.first_particle()]}};
+  }
 
-  /// Handles the first entry of the heap. Returns false for book-keeping and for a prediction that no longer holds.
-  bool handle_first();
+  void predict_one(Index id, double now);
 
-  [[noreturn]] void report_stall(double time);
-
-  State& state_;
   std::optional<CellHash> cells_;
   EventHeap heap_;
   std::vector<Partner> partners_;

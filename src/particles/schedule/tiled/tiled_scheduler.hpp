@@ -10,7 +10,7 @@
 #include "particles/schedule/tiled/neighbourhood.hpp"
 #include "particles/schedule/tiled/tile_pass.hpp"
 #include "particles/schedule/tiled/tiling.hpp"
-#include "particles/schedule/tiled/tuning.hpp"
+#include "particles/schedule/tuning.hpp"
 #include "particles/state/state.hpp"
 
 namespace carom {

@@ -5,7 +5,9 @@
 
 namespace carom {
 
-/// The tiled scheduler's free choices. None can change a result, which the tests show by setting odd ones.
+class LanePool;
+
+/// The schedulers' free choices. None can change a result, which the tests show by setting odd ones.
 struct Tuning {
   /// Zero lets the scheduler choose, by the numbers of particles and threads.
   double particles_per_tile = 0;
@@ -22,8 +24,10 @@ struct Tuning {
   double log_entries = 8;
   /// Which of available_kernels() to use.
   std::size_t kernel = 0;
-  /// Systems with fewer particles gain nothing from shells and windows, and run in strict order.
+  /// Systems with fewer particles gain nothing from shells and windows, and test all pairs in strict order.
   std::size_t fewest_particles = 64;
+  /// The pool in which a small enough system runs beside others. Without one, it runs alone.
+  LanePool* lanes = nullptr;
 };
 
 /// What the tiled scheduler has done, for tests and benchmarks.

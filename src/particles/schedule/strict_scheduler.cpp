@@ -1,0 +1,113 @@
+#include "particles/schedule/strict_scheduler.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "carom/core/error.hpp"
+#include "collide/pair.hpp"
+#include "particles/measure/sums.hpp"
+#include "particles/state/solo_events.hpp"
+
+namespace carom {
+namespace {
+
+std::string cause_of_stall(const State& state) {
+  if (state.growth && state.growth->rate > 0) {
+    return fmt::format("Growth has jammed them, at a packing fraction of {:.6g}; end it earlier, or use a lower rate",
+                       packing_fraction_of(state));
+  }
+  const std::string key = state.conditions.collisions.collapse_time ? "collapse_time" : "elastic_speed";
+  if (state.epoch.may_collapse()) {
+    return fmt::format("This is inelastic collapse; leave out collisions.{}, or set it above 0, to guard against it",
+                       key);
+  }
+  return fmt::format(
+      "They have no room to move, as in a closed ring or a row from wall to wall; use smaller radii or a larger box{}",
+      state.epoch.is_inelastic() ? fmt::format(", or raise collisions.{} if this is inelastic collapse", key) : "");
+}
+
+}  // namespace
+
+void StrictScheduler::step(double until) {
+  if (!std::exchange(has_begun_, true)) begin();
+
+  constexpr int entries_per_step = 1 << 15;
+  double latest = state_.now;
+  for (int handled = 0;; ++handled) {
+    const First next = first();
+    const double time = next.event.time;
+    if (time >= until) break;
+    if (handled >= entries_per_step && time > latest) {  // Pause between instants only.
+      state_.now = time;
+      return;
+    }
+    latest = time;
+    if (handle(next) && !count_in_order(state_, time, until)) report_stall(time);
+  }
+  state_.now = until;
+}
+
+bool StrictScheduler::handle(const First& next) {
+  const Index id = next.id;
+  const auto [time, partner] = next.event;
+  const EpochParameters& epoch = state_.epoch;
+  Flight& flight = state_.flight(id);
+  const auto record = [&](Index changed, Partner by) {
+    if (state_.logs_events) state_.records.push_back(EventRecord::into(state_.flight(changed), changed, by));
+  };
+
+  if (is_particle(partner)) {
+    const double factor = state_.contact_factor(id, partner);
+    if (const auto shift = shift_of_hit(flight, state_.flight(partner), factor, time, id < partner, epoch)) {
+      state_.tally.add(collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch), time, epoch, 1);
+      record(id, partner);
+      record(partner, id);
+      predict(std::array{id, partner}, time);
+      return true;
+    }
+  }
+  const bool is_solo = !is_particle(partner) && !is_bookkeeping(partner);
+  if (is_solo) {
+    apply_solo_event(flight, state_.masses[id], id, next.event, epoch, state_.tally, 1);
+    record(id, partner);
+  }
+  if (partner == reach_edge) cross_edge(id);
+  predict({&id, 1}, time);
+  return is_solo;
+}
+
+void StrictScheduler::report_stall(double time) {
+  state_.now = time;
+  if (!std::exchange(has_begun_, true)) begin();
+
+  // The next few thousand events show who takes part.
+  constexpr int watched_events = 4096;
+  const StallWatch& watch = state_.stall_watch;
+  std::set<Index> involved;
+  for (int seen = 0; seen < watched_events;) {
+    const First next = first();
+    if (next.event.time >= time + watch.tick()) break;
+    state_.now = next.event.time;
+    if (!handle(next)) continue;
+    ++seen;
+    involved.insert(next.id);
+    if (is_particle(next.event.partner)) involved.insert(next.event.partner);
+  }
+
+  constexpr std::size_t most_named = 20;
+  std::vector<Index> named(involved.begin(), involved.end());
+  named.resize(std::min(named.size(), most_named));
+  const std::size_t unnamed = involved.size() - named.size();
+  throw RunError(fmt::format(
+      "the clock has stalled at t = {:.6g}, with over {} collisions in {:.3g} units of time. The particles involved, "
+      "counted from 0, are {}{}. {}",
+      state_.epoch_start + time, watch.limit(), watch.tick(), fmt::join(named, ", "),
+      unnamed > 0 ? fmt::format(" and {} more", unnamed) : "", cause_of_stall(state_)));
+}
+
+}  // namespace carom

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "particles/schedule/scheduler.hpp"
+#include "particles/state/event.hpp"
+#include "particles/state/state.hpp"
+
+namespace carom {
+
+/// Carries out events in strict time order on one thread, and reports a stalled clock. Each particle has one
+/// prediction, which is checked when its turn comes. How predictions are made and sorted is left to a derived class.
+class StrictScheduler : public Scheduler {
+ public:
+  void step(double until) final;
+  void reset() final { has_begun_ = false; }
+
+  /// Throws the RunError for a clock that has stalled at `time`, which is that of the state's latest event.
+  [[noreturn]] void report_stall(double time);
+
+ protected:
+  /// The particle whose prediction comes first, by time and then by rank.
+  struct First {
+    Index id;
+    Prediction event;
+  };
+
+  explicit StrictScheduler(State& state) : state_(state) {}
+
+  /// Predicts for all particles, from the state's present time.
+  virtual void begin() = 0;
+  /// Predicts again for one or two particles, whose flights may have changed.
+  virtual void predict(std::span<const Index> ids, double now) = 0;
+  /// Called for a prediction of `reach_edge`, before the particle predicts again.
+  virtual void cross_edge(Index /*id*/) {}
+  [[nodiscard]] virtual First first() const = 0;
+
+  State& state_;
+
+ private:
+  /// Returns false for book-keeping and for a prediction that no longer holds.
+  bool handle(const First& next);
+
+  bool has_begun_ = false;
+};
+
+/// Counts an event that has been carried out in strict order, and lowers `until` if that event ends the epoch. Returns
+/// false if the clock has stalled.
+inline bool count_in_order(State& state, double time, double& until) {
+  state.stall_watch.count(time, 1);
+  if (state.stall_watch.stalls_after(0)) return false;
+  if (state.guard.is_exhausted_by(state.tally.guarded_collisions)) {
+    cut_epoch_short(state, time);
+    until = std::min(until, state.epoch.horizon);
+  }
+  return true;
+}
+
+}  // namespace carom
