@@ -12,7 +12,6 @@
 #include "run/particles/summary_json.hpp"
 
 namespace carom {
-namespace {
 
 /// Adds the figures at the end of each stage to a list.
 class StageSummariser final : public RunObserver {
@@ -63,8 +62,6 @@ class ProgressReporter final : public RunObserver {
 
   const std::function<bool()> on_progress;
 };
-
-}  // namespace
 
 struct ParticleRun::Observers {
   Observers(ParticleRun& run, Checkpointer::Path checkpoint, std::function<bool()> on_progress)

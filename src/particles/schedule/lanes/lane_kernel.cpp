@@ -16,6 +16,9 @@
 #include "collide/member_columns-inl.hpp"
 #include "particles/schedule/small/image_watch-inl.hpp"
 
+// GCC 12 merges the identical accessors of different arrays, and then takes one array for the other.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 
