@@ -2,7 +2,6 @@
 
 #include <array>
 #include <span>
-#include <vector>
 
 #include "core/archive.hpp"
 #include "numerics/exact_sum.hpp"
@@ -21,7 +20,6 @@ class EnergyTally {
 
   /// `heat` is the change in kinetic energy, and `power` that in g.P. Negating both takes an event back.
   void add(double time, double heat, double power) {
-    sums_.resize(3);
     sums_[0].add((heat - power * time / 2) * time);
     sums_[1].add(power * time - heat);
     if (power != 0) sums_[2].add(-power / 2);
@@ -29,34 +27,24 @@ class EnergyTally {
 
   /// The same for collisions of pairs, which keep the momentum. It negates `heats`.
   void add(std::span<double> heats, std::span<const double> heats_times_time) {
-    sums_.resize(3);
     for (double& heat : heats) heat = -heat;
     sums_[0].add(heats_times_time);
     sums_[1].add(heats);
   }
 
   EnergyTally& operator+=(const EnergyTally& other) {
-    if (!other.sums_.empty()) sums_.resize(3);
     for (std::size_t power = 0; power < other.sums_.size(); ++power) sums_[power] += other.sums_[power];
     return *this;
   }
 
   [[nodiscard]] Coefficients coefficients() const {
-    return sums_.empty() ? Coefficients{} : Coefficients{sums_[0].value(), sums_[1].value(), sums_[2].value()};
+    return {sums_[0].value(), sums_[1].value(), sums_[2].value()};
   }
 
-  /// Carries are settled first, so that equal sums are saved as equal bytes.
-  void transfer(Archive& archive) {
-    sums_.resize(3);
-    for (ExactSum& sum : sums_) {
-      sum.carry();
-      archive(sum);
-    }
-  }
+  void transfer(Archive& archive) { archive(sums_); }
 
  private:
-  /// This stays empty until it is used, since the schedulers clear and add tallies in every window.
-  std::vector<ExactSum> sums_;
+  std::array<ExactSum, 3> sums_;
 };
 
 }  // namespace carom
