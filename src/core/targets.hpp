@@ -28,11 +28,11 @@ auto supported_entries(const Table& table) {
   return entries;
 }
 
-/// Calls each of those entries with `argument` and a kernel to fill in, and returns the kernels.
-template <class Kernel, class Table, class Argument>
-std::vector<Kernel> kernels_of(const Table& table, const Argument& argument) {
+/// Calls each of those entries with the `arguments` and a kernel to fill in, and returns the kernels.
+template <class Kernel, class Table, class... Arguments>
+std::vector<Kernel> kernels_of(const Table& table, const Arguments&... arguments) {
   std::vector<Kernel> all;
-  for (const auto choose : supported_entries(table)) choose(argument, all.emplace_back());
+  for (const auto choose : supported_entries(table)) choose(arguments..., all.emplace_back());
   return all;
 }
 

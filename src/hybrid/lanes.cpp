@@ -105,11 +105,7 @@ namespace carom::hybrid {
 HWY_EXPORT(choose_lane_kernels);
 
 std::span<const LaneKernels> lane_kernels() {
-  static const std::vector<LaneKernels> kernels = [] {
-    std::vector<LaneKernels> all;
-    for (const auto choose : supported_entries(HWY_DISPATCH_TABLE(choose_lane_kernels))) choose(all.emplace_back());
-    return all;
-  }();
+  static const std::vector<LaneKernels> kernels = kernels_of<LaneKernels>(HWY_DISPATCH_TABLE(choose_lane_kernels));
   return kernels;
 }
 

@@ -8,20 +8,6 @@
 
 namespace carom {
 
-double portable_log(double value) {
-  int exponent = 0;
-  double mantissa = std::frexp(value, &exponent);
-  if (mantissa < std::numbers::sqrt2 / 2) {
-    mantissa *= 2;
-    --exponent;
-  }
-  // log m = 2 atanh s. With |s| < 0.172, terms past s^23 are below the last place.
-  const double s = (mantissa - 1) / (mantissa + 1);
-  double series = 0;
-  for (int power = 23; power >= 1; power -= 2) series = series * (s * s) + 1.0 / power;
-  return exponent * std::numbers::ln2 + 2 * s * series;
-}
-
 double portable_exp(double value) {
   if (std::isnan(value)) return value;
   value = std::clamp(value, -800.0, 800.0);

@@ -40,12 +40,6 @@ double weighted_mean(std::span<const double> values, std::span<const double> wei
          std::accumulate(weights.begin(), weights.end(), 0.0);
 }
 
-double whole_power(double base, std::size_t exponent) {
-  double power = 1;
-  for (; exponent > 0; exponent /= 2, base *= base) power *= exponent % 2 == 1 ? base : 1;
-  return power;
-}
-
 }  // namespace
 
 SeriesFit fit_series(std::span<const double> values) {
@@ -53,19 +47,25 @@ SeriesFit fit_series(std::span<const double> values) {
   if (fit.scatter == 0) return fit;
   const SeriesSpectra& spectra = SeriesSpectra::of_length(values.size());
   const SeriesHypotheses& hypotheses = spectra.of_free_variance();
-  std::vector<double> scales = hypotheses.scales_of(spectra.powers_of(values, fit.mean));
-  std::vector<double> weights = hypotheses.weights;
-  for (std::size_t k = 0; k < weights.size(); ++k)
-    weights[k] *= whole_power(std::sqrt(fit.scatter / scales[k]), values.size() - 1);
+  PaddedMatrix::Column log_scales;
+  spectra.find_scales(values, fit.mean, hypotheses, log_scales);
+  PaddedMatrix::Column room;
+  const std::span weights(room.begin(), std::ranges::copy(hypotheses.weights, room.begin()).out);
+  series_kernels().front().weigh(weights, log_scales, fit.scatter, values.size());
 
-  // Most hypotheses are so unlikely that they are dropped, which saves computing their logarithms.
+  // Hypotheses that are very unlikely are dropped.
   const double negligible = 1e-3 * std::ranges::max(weights);
+  double total = 0;
+  double log_variance = 0;
+  double log_scale = 0;
   for (std::size_t k = 0; k < weights.size(); ++k) {
-    if (weights[k] < negligible) weights[k] = 0;
-    scales[k] = weights[k] > 0 ? portable_log(scales[k]) : 0;
+    const double weight = weights[k] * static_cast<double>(!(weights[k] < negligible));
+    total += weight;
+    log_variance += hypotheses.log_variances[k] * weight;
+    log_scale += log_scales[k] * weight;
   }
-  const double share_of_variance = portable_exp(weighted_mean(hypotheses.log_variances, weights));
-  fit.variance_of_mean = share_of_variance * portable_exp(weighted_mean(scales, weights));
+  const double share_of_variance = portable_exp(log_variance / total);
+  fit.variance_of_mean = share_of_variance * portable_exp(log_scale / total);
   // If a series is worth fewer than six independent values, its error usually comes out too small.
   fit.is_long_enough = 1 / share_of_variance >= std::min(6.0, static_cast<double>(values.size()) / 2.2);
   return fit;
@@ -77,7 +77,9 @@ SeriesFit fit_series(std::span<const double> values, double variance) {
   const SeriesSpectra& spectra = SeriesSpectra::of_length(values.size());
   const SeriesHypotheses& hypotheses = spectra.of_known_variance();
   const double half_count = static_cast<double>(values.size() - 1) / 2;
-  std::vector<double> exponents = hypotheses.scales_of(spectra.powers_of(values, fit.mean));
+  PaddedMatrix::Column scales;
+  spectra.find_scales(values, fit.mean, hypotheses, scales);
+  std::vector<double> exponents(scales.begin(), scales.begin() + std::ssize(hypotheses.weights));
   for (double& exponent : exponents) exponent *= half_count / variance;
   std::vector<double> weights = hypotheses.weights;
   std::vector<double> log_variances = hypotheses.log_variances;

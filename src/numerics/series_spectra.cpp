@@ -39,9 +39,18 @@ ModelSpectrum with_memory(double memory, Eigen::Index length) {
   return shape;
 }
 
+/// Hypotheses while they are being listed.
+struct HypothesisList {
+  Eigen::ArrayXXd inverse_spectra;
+  std::vector<double> weights;
+  std::vector<double> log_variances;
+
+  [[nodiscard]] SeriesHypotheses finished() const { return {PaddedMatrix(inverse_spectra), weights, log_variances}; }
+};
+
 /// Adds the hypothesis that the series is a weighted sum of two independent parts.
 void add_mixture(const ModelSpectrum& first, double first_weight, const ModelSpectrum& second, double second_weight,
-                 double prior, SeriesHypotheses& hypotheses) {
+                 double prior, HypothesisList& hypotheses) {
   const Eigen::ArrayXd inverse = 1 / (first_weight * first.spectrum + second_weight * second.spectrum);
   hypotheses.inverse_spectra.conservativeResize(hypotheses.inverse_spectra.rows() + 1, inverse.size());
   hypotheses.inverse_spectra.bottomRows(1) = inverse.transpose();
@@ -53,19 +62,7 @@ void add_mixture(const ModelSpectrum& first, double first_weight, const ModelSpe
       portable_log(first_weight * first.variance_of_mean + second_weight * second.variance_of_mean));
 }
 
-/// A matrix times a vector, summed column by column. Eigen's own product would reorder and fuse the operations.
-Eigen::ArrayXd combine_columns(const Eigen::ArrayXXd& matrix, const Eigen::ArrayXd& factors) {
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(matrix.rows());
-  for (Eigen::Index column = 0; column < matrix.cols(); ++column) sums += factors[column] * matrix.col(column);
-  return sums;
-}
-
 }  // namespace
-
-std::vector<double> SeriesHypotheses::scales_of(const Eigen::ArrayXd& powers) const {
-  const Eigen::ArrayXd scales = combine_columns(inverse_spectra, powers / static_cast<double>(powers.size()));
-  return {scales.begin(), scales.end()};
-}
 
 const SeriesSpectra& SeriesSpectra::of_length(std::size_t length) {
   static std::array<std::once_flag, longest + 1> flags;
@@ -74,40 +71,41 @@ const SeriesSpectra& SeriesSpectra::of_length(std::size_t length) {
   return *tables[length];
 }
 
-SeriesSpectra::SeriesSpectra(Eigen::Index length) : cosines_(length - 1, length) {
+SeriesSpectra::SeriesSpectra(Eigen::Index length) {
+  Eigen::ArrayXXd cosines(length - 1, length);
   const auto count = static_cast<double>(length);
   for (Eigen::Index value = 0; value < length; ++value) {
     for (Eigen::Index k = 1; k < length; ++k) {
       const double angle = std::numbers::pi * static_cast<double>(k * (2 * value + 1)) / (2 * count);
-      cosines_(k - 1, value) = std::sqrt(2 / count) * sine_and_cosine(angle).cosine;
+      cosines(k - 1, value) = std::sqrt(2 / count) * sine_and_cosine(angle).cosine;
     }
   }
+  cosines_ = PaddedMatrix(cosines);
 
   // White noise gets seven tenths of the prior weight, and longer memories get less than shorter ones. In simulated
   // series of 40 values with memories of up to two blocks, this makes the mean error right to 10 %.
   const ModelSpectrum white{Eigen::ArrayXd::Ones(length - 1), 1 / count};
-  add_mixture(white, 1, white, 0, 60, free_);
+  HypothesisList free;
+  add_mixture(white, 1, white, 0, 60, free);
   for (int doublings = -2; std::ldexp(0.5, doublings) <= count; ++doublings) {
     const double memory = std::ldexp(1.0, doublings);
     const ModelSpectrum shape = with_memory(memory, length);
     for (const double share : {0.15, 0.4, 0.75, 0.95, 1.0}) {
       add_mixture(white, 1 - share, shape, share / variance_over(1, memory), 1 / std::sqrt(std::max(memory, 1.0)),
-                  free_);
+                  free);
     }
   }
+  free_ = free.finished();
 
   // Heat takes longer to cross the box than to enter it, so a part of the variance may have a shorter memory.
+  HypothesisList known;
   for (int step = -4; step <= 18; ++step) {
     const double memory = portable_exp(step * std::numbers::ln2 / 2);
     const ModelSpectrum slow = with_memory(memory, length);
     const ModelSpectrum fast = with_memory(memory / 8, length);
-    for (const double share : {0.4, 0.6, 0.8, 1.0}) add_mixture(slow, share, fast, 1 - share, 1, known_);
+    for (const double share : {0.4, 0.6, 0.8, 1.0}) add_mixture(slow, share, fast, 1 - share, 1, known);
   }
-}
-
-Eigen::ArrayXd SeriesSpectra::powers_of(std::span<const double> values, double mean) const {
-  const Eigen::Map<const Eigen::ArrayXd> series(values.data(), std::ssize(values));
-  return combine_columns(cosines_, series - mean).square();
+  known_ = known.finished();
 }
 
 }  // namespace carom
