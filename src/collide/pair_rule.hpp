@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,6 +22,8 @@ struct MemberEvents;
 inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {1, 1}, {0, 1}, {2, 2}, {0, 2}, {1, 2}}};
 
 constexpr std::size_t tensor_size(std::size_t dimensions) { return dimensions == 2 ? 3 : tensor_components.size(); }
+
+inline double trace_of(std::span<const double> tensor) { return tensor[0] + tensor[1] + tensor[3]; }
 
 /// One partner of a collision: what the collision may change, and the mass.
 struct CollidingBall {

@@ -57,6 +57,10 @@ Bounds bounds_at(double time, const EpochParameters& epoch) { return mean_bounds
 Bounds mean_bounds(double from, double to, const EpochParameters& epoch) {
   Bounds bounds{{}, epoch.size};
   for (int wall = 0; wall < wall_count; ++wall) {
+    if (epoch.walls[wall].amplitude == 0) {
+      place_of_wall(wall, bounds) += epoch.walls[wall].rest;
+      continue;
+    }
     // The mean of a sine is its value in the middle, times sin(x) / x of half the angle that it turns through.
     const double angle = angular_frequency(epoch.walls[wall]) * (to - from) / 2;
     const double share = angle > 0 ? sine_and_cosine(angle).sine / angle : 1;

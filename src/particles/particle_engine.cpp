@@ -147,7 +147,7 @@ Averages ParticleEngine::averages() const {
 }
 
 std::optional<double> ParticleEngine::energy_to_conserve() const {
-  return conserves_energy(state()) ? std::optional(sums().total_energy()) : std::nullopt;
+  return state().conserves_energy ? std::optional(sums().total_energy()) : std::nullopt;
 }
 
 void ParticleEngine::restart_gauge(bool finds_transient) {

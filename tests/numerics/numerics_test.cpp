@@ -77,8 +77,8 @@ TEST_CASE("blocks give the standard error of a correlated series in bounded memo
   double squared_errors = 0;
   for (int series = 0; series < series_count; ++series) {
     RandomStream random(3, Purpose::velocity, series);
-    BlockSeries blocks(0, 1);
-    BlockSeries::Integrals open{0, 0};
+    BlockSeries<2> blocks(0, 1);
+    BlockSeries<2>::Integrals open{0, 0};
     double x = 0;
     for (int step = 1; step <= steps; ++step) {
       x = memory * x + draw_normal(random);
@@ -87,7 +87,7 @@ TEST_CASE("blocks give the standard error of a correlated series in bounded memo
     }
     REQUIRE(blocks.blocks().size() == steps / 1024);
     std::vector<double> means;
-    for (const BlockSeries::Integrals& block : blocks.blocks()) means.push_back(block[1] / block[0]);
+    for (const BlockSeries<2>::Integrals& block : blocks.blocks()) means.push_back(block[1] / block[0]);
     squared_errors += fit_series(means).variance_of_mean * (steps - open[0]) / steps / series_count;
   }
   // 40 series of 58 blocks fix the error to 1.5 %.

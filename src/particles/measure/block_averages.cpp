@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
+#include <type_traits>
 
 #include "numerics/portable_math.hpp"
 #include "numerics/series_error.hpp"
@@ -12,27 +12,30 @@
 namespace carom {
 namespace {
 
-using Integrals = BlockSeries::Integrals;
 using Blocks = std::span<const Integrals>;
 using Series = std::vector<double>;
 
-/// A quantity that depends on time averages alone, such as one integral over another.
-using Statistic = std::function<double(const Integrals&)>;
+/// A quantity that depends on time averages alone, such as one integral over another. It is a function of Integrals, or
+/// of anything else that can be indexed like them.
+template <class Function>
+concept Statistic = std::is_invocable_r_v<double, Function, const Integrals&>;
 
 constexpr std::size_t fewest_blocks = 8;
 
-double trace_at(std::size_t tensor, const Integrals& part) {
+double trace_at(std::size_t tensor, const auto& part) {
   return part[tensor] + part[tensor + 1] + part[tensor + 3];
 }
-double mean_temperature(const Integrals& part) { return part[integral::temperature] / part[integral::duration]; }
+constexpr auto mean_temperature = [](const auto& part) {
+  return part[integral::temperature] / part[integral::duration];
+};
 
-Series series_of(Blocks blocks, const Statistic& statistic) {
+Series series_of(Blocks blocks, const Statistic auto& statistic) {
   Series values(blocks.size());
   std::ranges::transform(blocks, values.begin(), statistic);
   return values;
 }
 
-Integrals sum_of(Blocks blocks, Integrals sum = Integrals(integral::count)) {
+Integrals sum_of(Blocks blocks, Integrals sum = {}) {
   for (const Integrals& block : blocks) add_to(sum, block);
   return sum;
 }
@@ -64,18 +67,19 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
   if (blocks.size() < fewest_blocks) return 0;
   const std::size_t half = blocks.size() / 2;
   const Series temperatures =
-      series_of(blocks, [&](const Integrals& part) { return part[integral::temperature] / block_length; });
+      series_of(blocks, [&](const auto& part) { return part[integral::temperature] / block_length; });
   std::size_t length = transient_length(temperatures, fit_temperature(std::span(temperatures).subspan(half), state));
 
   // With a handful of events in a block, nothing but the temperature has noise that could be judged.
-  if (sum_of(blocks)[integral::hits] >= 4 * static_cast<double>(blocks.size())) {
-    const auto watch = [&](const Statistic& statistic) {
+  const auto add_hits = [](double sum, const Integrals& block) { return sum + block[integral::hits]; };
+  if (std::accumulate(blocks.begin(), blocks.end(), 0.0, add_hits) >= 4 * static_cast<double>(blocks.size())) {
+    const auto watch = [&](const Statistic auto& statistic) {
       const Series values = series_of(blocks, statistic);
       length = std::max(length, transient_length(values, fit_series(std::span(values).subspan(half))));
     };
-    watch([](const Integrals& part) { return trace_at(integral::virial, part); });
+    watch([](const auto& part) { return trace_at(integral::virial, part); });
     for (const std::size_t index : {integral::hits, integral::potential_energy, integral::energy_spread})
-      watch([&](const Integrals& part) { return part[index]; });
+      watch([&](const auto& part) { return part[index]; });
   }
   // A transient's tail goes on below the noise of one block, and would still bias the mean of them all.
   length = std::min(length + (length + 1) / 2, half);
@@ -83,34 +87,42 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
   return length;
 }
 
-/// The blocks, with each wall's impulse less the part that only moves momentum in and out of the gas. That part is the
+/// Returns the blocks, with each wall's impulse less the part that only moves momentum in and out of the gas. That part is the
 /// change in the momentum and in the expansion along the wall's axis, so it does not add up from block to block. Its
-/// coefficients are fitted, since thermostats and obstacles damp it.
-std::vector<Integrals> without_sloshing(Blocks blocks, const Box& box) {
-  const auto centred = [&](std::size_t index) {
-    Series values = series_of(blocks, [&](const Integrals& part) { return part[index]; });
-    const double mean = mean_of(values);
-    for (double& value : values) value -= mean;
-    return values;
-  };
-  const auto product = [](const Series& a, const Series& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
+/// coefficients are fitted, since thermostats and obstacles damp it. `total` is the sum of the blocks.
+std::vector<Integrals> without_sloshing(Blocks blocks, const Integrals& total, const Box& box) {
   std::vector<Integrals> calm(blocks.begin(), blocks.end());
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!is_walled(box, axis_of(wall))) continue;
-    const Series impulse = centred(integral::wall_impulse + wall);
-    const Series momentum = centred(integral::momentum + axis_of(wall));
-    const Series expansion = centred(integral::expansion + axis_of(wall));
-    const double pp = product(momentum, momentum);
-    const double ee = product(expansion, expansion);
-    const double pe = product(momentum, expansion);
+    const std::array columns{integral::wall_impulse + wall, integral::momentum + axis_of(wall),
+                             integral::expansion + axis_of(wall)};
+    const auto count = static_cast<double>(blocks.size());
+    const std::array mean{total[columns[0]] / count, total[columns[1]] / count, total[columns[2]] / count};
+    const auto centred = [&](const Integrals& block) {
+      return std::array{block[columns[0]] - mean[0], block[columns[1]] - mean[1], block[columns[2]] - mean[2]};
+    };
+    // The sums of the products of impulse, momentum and expansion, by their first letters.
+    double pp = 0;
+    double ee = 0;
+    double pe = 0;
+    double ip = 0;
+    double ie = 0;
+    for (const Integrals& block : blocks) {
+      const auto [impulse, momentum, expansion] = centred(block);
+      pp += momentum * momentum;
+      ee += expansion * expansion;
+      pe += momentum * expansion;
+      ip += impulse * momentum;
+      ie += impulse * expansion;
+    }
     const double determinant = pp * ee - pe * pe;
     if (!(determinant > 1e-9 * pp * ee)) continue;
-    const double of_momentum = (product(impulse, momentum) * ee - product(impulse, expansion) * pe) / determinant;
-    const double of_expansion = (product(impulse, expansion) * pp - product(impulse, momentum) * pe) / determinant;
-    for (std::size_t k = 0; k < calm.size(); ++k)
-      calm[k][integral::wall_impulse + wall] -= of_momentum * momentum[k] + of_expansion * expansion[k];
+    const double of_momentum = (ip * ee - ie * pe) / determinant;
+    const double of_expansion = (ie * pp - ip * pe) / determinant;
+    for (Integrals& block : calm) {
+      const auto [impulse, momentum, expansion] = centred(block);
+      block[columns[0]] -= of_momentum * momentum + of_expansion * expansion;
+    }
   }
   return calm;
 }
@@ -119,21 +131,30 @@ std::vector<Integrals> without_sloshing(Blocks blocks, const Box& box) {
 /// the statistic of a single block, they exist where a block has no hit or no motion.
 class Jackknife {
  public:
-  explicit Jackknife(Blocks blocks) : total_(sum_of(blocks)), others_(blocks.size(), total_) {
-    for (std::size_t block = 0; block < blocks.size(); ++block) {
-      for (std::size_t k = 0; k < total_.size(); ++k) others_[block][k] -= blocks[block][k];
-    }
-  }
+  /// The blocks must outlive this.
+  explicit Jackknife(Blocks blocks) : blocks_(blocks), total_(sum_of(blocks)) {}
 
-  [[nodiscard]] Series shares_in(const Statistic& statistic) const {
+  [[nodiscard]] const Integrals& total() const { return total_; }
+
+  [[nodiscard]] Series shares_in(const Statistic auto& statistic) const {
     const double whole = statistic(total_);
-    const auto others = static_cast<double>(others_.size() - 1);
-    return series_of(others_, [&](const Integrals& rest) { return whole + others * (whole - statistic(rest)); });
+    const auto others = static_cast<double>(blocks_.size() - 1);
+    return series_of(blocks_, [&, total = total_](const Integrals& block) {
+      return whole + others * (whole - statistic(AllBut{total, block}));
+    });
   }
 
  private:
+  /// The integrals over all blocks but one.
+  struct AllBut {
+    const Integrals& total;
+    const Integrals& block;
+
+    double operator[](std::size_t index) const { return total[index] - block[index]; }
+  };
+
+  Blocks blocks_;
   Integrals total_;
-  std::vector<Integrals> others_;
 };
 
 /// Estimates the errors of statistics over a series of blocks, and judges whether the series is steady and long enough
@@ -144,18 +165,21 @@ class ErrorBars {
       : whole_(blocks),
         temperature_(fit_temperature(whole_.shares_in(mean_temperature), state)),
         follows_temperature_(!bath_temperatures(state).empty() && !state.epoch.has_gravity) {
-    if (periodic_axis_count(state.box) < state.box.dimensions) calm_.emplace(without_sloshing(blocks, state.box));
+    if (periodic_axis_count(state.box) < state.box.dimensions) {
+      calm_blocks_ = without_sloshing(blocks, whole_.total(), state.box);
+      calm_.emplace(calm_blocks_);
+    }
     judge(temperature_);
     const std::vector<double> baths = bath_temperatures(state);
     if (!baths.empty() && std::ranges::min(baths) == std::ranges::max(baths) &&
         std::abs(temperature_.mean - baths.front()) > 5 * std::sqrt(temperature_.variance_of_mean))
       steadiness_ = Steadiness::drifting;
     // The first two statistics have the temperature divided out, so they show changes in the arrangement alone.
-    judge([](const Integrals& part) { return trace_at(integral::virial, part) / part[integral::temperature]; });
-    judge([](const Integrals& part) {
+    judge([](const auto& part) { return trace_at(integral::virial, part) / part[integral::temperature]; });
+    judge([](const auto& part) {
       return part[integral::hits] / std::sqrt(part[integral::temperature] * part[integral::duration]);
     });
-    judge([](const Integrals& part) { return part[integral::potential_energy] / part[integral::duration]; });
+    judge([](const auto& part) { return part[integral::potential_energy] / part[integral::duration]; });
   }
 
   [[nodiscard]] Steadiness steadiness() const { return steadiness_; }
@@ -163,11 +187,11 @@ class ErrorBars {
 
   /// The variance of the mean of a statistic that, in a given arrangement of the particles, goes as the temperature to
   /// the power `half_powers` / 2.
-  [[nodiscard]] double variance_of(const Statistic& statistic, int half_powers) const {
+  [[nodiscard]] double variance_of(const Statistic auto& statistic, int half_powers) const {
     if (!follows_temperature_ || half_powers == 0) return variance_of(statistic);
     // A bath moves the temperature slowly, which the statistic's own noise would hide. So the two are taken apart.
     double value = 0;
-    const double at_one_temperature = variance_of([&](const Integrals& part) {
+    const double at_one_temperature = variance_of([&](const auto& part) {
       const double ratio = temperature_.mean / mean_temperature(part);
       return value = statistic(part) * (half_powers == 1 ? std::sqrt(ratio) : ratio);
     });
@@ -176,7 +200,7 @@ class ErrorBars {
   }
 
  private:
-  [[nodiscard]] double variance_of(const Statistic& statistic) const {
+  [[nodiscard]] double variance_of(const Statistic auto& statistic) const {
     const Series shares = whole_.shares_in(statistic);
     if (!calm_) return fit_series(shares).variance_of_mean;
     // Momentum that sloshes between the walls cancels from block to block. It adds to the error only by how much is
@@ -195,7 +219,7 @@ class ErrorBars {
     return fit_series(calm).variance_of_mean + 2 * sloshing / (count * count);
   }
 
-  void judge(const Statistic& statistic) { judge(fit_series(whole_.shares_in(statistic))); }
+  void judge(const Statistic auto& statistic) { judge(fit_series(whole_.shares_in(statistic))); }
 
   void judge(const SeriesFit& fit) {
     if (!fit.is_long_enough)
@@ -203,14 +227,15 @@ class ErrorBars {
   }
 
   Jackknife whole_;
-  /// The blocks without the momentum that sloshes between the walls. It is empty if there are no walls.
+  /// The blocks without the momentum that sloshes between the walls. There are none without walls.
+  std::vector<Integrals> calm_blocks_;
   std::optional<Jackknife> calm_;
   SeriesFit temperature_;
   bool follows_temperature_;
   Steadiness steadiness_ = Steadiness::steady;
 };
 
-double mean_wall_pressure(const Box& box, const Integrals& part) {
+double mean_wall_pressure(const Box& box, const auto& part) {
   double impulse = 0;
   double area = 0;
   for (int wall = 0; wall < wall_count; ++wall) {
@@ -221,49 +246,47 @@ double mean_wall_pressure(const Box& box, const Integrals& part) {
 }
 
 /// The kinetic part has its size from the exact temperature, and only its shape from the samples.
-double mean_stress(const State& state, const Integrals& part, std::size_t component) {
+double mean_stress(const State& state, const auto& part, std::size_t component) {
   const double trace = static_cast<double>(state.size()) * state.box.dimensions * part[integral::temperature];
   const double sampled = trace_at(integral::kinetic_stress, part);
   const double kinetic = sampled > 0 ? trace * (part[integral::kinetic_stress + component] / sampled) : 0;
   return (kinetic + part[integral::virial + component]) / part[integral::volume];
 }
 
-double mean_pressure(const State& state, const Integrals& part) {
+double mean_pressure(const State& state, const auto& part) {
   if (periodic_axis_count(state.box) < state.box.dimensions) return mean_wall_pressure(state.box, part);
   return (static_cast<double>(state.size()) * part[integral::temperature] +
           trace_at(integral::virial, part) / state.box.dimensions) /
          part[integral::volume];
 }
 
-/// Turns a statistic into its estimate. The second argument is the `half_powers` of ErrorBars::variance_of().
-using Estimator = std::function<Estimate(const Statistic&, int)>;
-
-void add_wall_pressures(const Box& box, const Estimator& estimate, Averages& averages) {
+/// `estimate` turns a statistic into its Estimate. Its second argument is the `half_powers` of ErrorBars::variance_of().
+void add_wall_pressures(const Box& box, const auto& estimate, Averages& averages) {
   if (periodic_axis_count(box) == box.dimensions) return;
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!is_walled(box, axis_of(wall))) continue;
     averages.pressure_by_wall[wall] = estimate(
-        [&](const Integrals& part) {
+        [&](const auto& part) {
           return part[integral::wall_impulse + wall] / part[integral::area + axis_of(wall)];
         },
         2);
   }
-  averages.wall_pressure = estimate([&](const Integrals& part) { return mean_wall_pressure(box, part); }, 2);
+  averages.wall_pressure = estimate([&](const auto& part) { return mean_wall_pressure(box, part); }, 2);
 }
 
-void add_bulk_pressures(const State& state, const Estimator& estimate, Averages& averages) {
+void add_bulk_pressures(const State& state, const auto& estimate, Averages& averages) {
   auto& tensor = averages.pressure_tensor.emplace();
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
     const auto [row, column] = tensor_components[k];
     tensor[row][column] = tensor[column][row] =
-        estimate([&](const Integrals& part) { return mean_stress(state, part, k); }, 2);
+        estimate([&](const auto& part) { return mean_stress(state, part, k); }, 2);
   }
   if (state.epoch.has_gravity || state.epoch.obstacles) return;
 
-  averages.pressure = estimate([&](const Integrals& part) { return mean_pressure(state, part); }, 2);
+  averages.pressure = estimate([&](const auto& part) { return mean_pressure(state, part); }, 2);
   if (!(averages.temperature->mean > 0)) return;
   averages.compressibility = estimate(
-      [&](const Integrals& part) {
+      [&](const auto& part) {
         return mean_pressure(state, part) * part[integral::volume] /
                (static_cast<double>(state.size()) * part[integral::temperature]);
       },
@@ -272,7 +295,7 @@ void add_bulk_pressures(const State& state, const Estimator& estimate, Averages&
 
 }  // namespace
 
-Averages average_blocks(const BlockSeries& series, const Integrals& open, const Averaging& averaging,
+Averages average_blocks(const GaugeSeries& series, const Integrals& open, const Averaging& averaging,
                         const State& state) {
   const std::size_t left_out =
       averaging.can_settle && averaging.finds_transient ? find_transient(series.blocks(), series.length(), state) : 0;
@@ -295,7 +318,7 @@ Averages average_blocks(const BlockSeries& series, const Integrals& open, const 
   const auto error_of = [&](double variance) {
     return std::sqrt(variance * static_cast<double>(blocks.size()) * series.length() / averages.duration);
   };
-  const Estimator estimate = [&](const Statistic& statistic, int half_powers) {
+  const auto estimate = [&](const Statistic auto& statistic, int half_powers) {
     return Estimate{statistic(total),
                     is_steady ? std::optional(error_of(bars->variance_of(statistic, half_powers))) : std::nullopt};
   };
@@ -304,7 +327,7 @@ Averages average_blocks(const BlockSeries& series, const Integrals& open, const 
   if (total[integral::hits] > 0) {
     const auto count = static_cast<double>(state.size());
     const Estimate rate =
-        estimate([&](const Integrals& part) { return part[integral::hits] / (count * part[integral::duration]); }, 1);
+        estimate([&](const auto& part) { return part[integral::hits] / (count * part[integral::duration]); }, 1);
     averages.mean_free_time = Estimate{1 / rate.mean};
     if (rate.error) averages.mean_free_time->error = *rate.error / (rate.mean * rate.mean);
   }

@@ -33,6 +33,9 @@ inline constexpr std::size_t count = energy_spread + 1;
 
 }  // namespace integral
 
+using GaugeSeries = BlockSeries<integral::count>;
+using Integrals = GaugeSeries::Integrals;
+
 /// What average_blocks() needs to know about the run.
 struct Averaging {
   /// Whether there is a steady state at all. Without one, there are no errors and no transient.
@@ -43,7 +46,7 @@ struct Averaging {
 
 /// The averages over the closed blocks and the `open` one, with their errors. The length of a transient that is left
 /// out has at most three significant bits, so that the analyses can leave out the same.
-Averages average_blocks(const BlockSeries& series, const BlockSeries::Integrals& open, const Averaging& averaging,
+Averages average_blocks(const GaugeSeries& series, const Integrals& open, const Averaging& averaging,
                         const State& state);
 
 }  // namespace carom

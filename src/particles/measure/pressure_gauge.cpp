@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <utility>
 
 #include "numerics/portable_math.hpp"
-#include "particles/measure/block_averages.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
-
-using Integrals = BlockSeries::Integrals;
 
 /// Short blocks give even a short run an error bar. In a large system, though, the end of each block costs a pass
 /// through all particles, so the blocks are longer there.
@@ -42,7 +38,6 @@ void add_room(const Vec3& size, double duration, int dimensions, Integrals& inte
 
 /// Version 1 held the whole stress in the virial's place. Its kinetic part is taken to be the same in all directions.
 void upgrade_block(Integrals& block, const State& state) {
-  block.resize(integral::count);
   add_room(state.box.size, block[integral::duration], state.box.dimensions, block);
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
     const auto [row, column] = tensor_components[k];
@@ -72,8 +67,7 @@ PressureGauge::PressureGauge(const State& state, const Sums& sums, bool finds_tr
       can_settle_(can_settle(state)),
       finds_transient_(finds_transient),
       first_length_(first_block_length(state)),
-      blocks_(state.time, first_length_),
-      open_(integral::count) {
+      blocks_(state.time, first_length_) {
   plan_sample(state);
 }
 
@@ -82,7 +76,7 @@ void PressureGauge::plan_sample(const State& state) {
   // early blocks, so those take no sample, and use the pass at their end instead.
   const double doublings = blocks_.length() < never ? blocks_.length() / first_length_ : 0;
   double wanted = std::min(doublings, 16.0);
-  if (conserves_energy(state)) wanted = doublings >= (state.size() < 64 ? 1 : 32) ? 1 : 0;
+  if (state.conserves_energy) wanted = doublings >= (state.size() < 64 ? 1 : 32) ? 1 : 0;
   next_sample_ = never;
   if (samples_ >= wanted) return;
   RandomStream random(state.epoch.seed, Purpose::sample_time, std::bit_cast<std::uint64_t>(blocks_.next_boundary()),
@@ -122,8 +116,8 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
 
 void PressureGauge::finish_samples(const Sums& sums, Integrals& integrals) const {
   if (samples_ == 0) add_sample(sums, integrals);
-  for (std::size_t k = integral::kinetic_stress; k < integral::count; ++k)
-    integrals[k] *= integrals[integral::duration] / std::max(samples_, 1);
+  const double weight = integrals[integral::duration] / std::max(samples_, 1);
+  for (double& sum : std::span(integrals).subspan(integral::kinetic_stress)) sum *= weight;
 }
 
 void PressureGauge::read(const State& state, const Sums& sums) {
@@ -139,7 +133,8 @@ void PressureGauge::attend(const State& state, const Sums& sums) {
   } else {
     read(state, sums);
     finish_samples(sums, open_);
-    blocks_.close_block(std::exchange(open_, Integrals(integral::count)));
+    blocks_.close_block(open_);
+    open_ = {};
     samples_ = 0;
   }
   plan_sample(state);
@@ -154,7 +149,9 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
 
 void PressureGauge::transfer(Archive& archive) {
   archive(last_.time, last_.time_in_epoch, last_.hits, last_.virial, last_.wall_impulse, last_.energy, last_.momentum,
-          last_.expansion, can_settle_, finds_transient_, first_length_, blocks_, open_, samples_, next_sample_);
+          last_.expansion, can_settle_, finds_transient_, first_length_, blocks_);
+  GaugeSeries::transfer_block(archive, open_);
+  archive(samples_, next_sample_);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {
@@ -162,7 +159,9 @@ void PressureGauge::load_first_version(Archive& archive, const State& state, con
   std::array<double, tensor_components.size()> kinetic_stress{};
   double shortest_pause = 0;
   archive(last_.time, temperature, kinetic_stress, last_.hits, last_.virial, last_.wall_impulse, shortest_pause,
-          blocks_, open_, samples_);
+          blocks_);
+  GaugeSeries::transfer_block(archive, open_);
+  archive(samples_);
   for (Integrals& block : blocks_.blocks()) upgrade_block(block, state);
   upgrade_block(open_, state);
   std::fill(open_.begin() + integral::kinetic_stress, open_.end(), 0);

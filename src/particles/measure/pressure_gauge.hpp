@@ -3,7 +3,7 @@
 #include <array>
 
 #include "carom/particles/observables.hpp"
-#include "numerics/block_series.hpp"
+#include "particles/measure/block_averages.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/state/state.hpp"
 
@@ -49,16 +49,16 @@ class PressureGauge {
 
   void plan_sample(const State& state);
   void add_since_last(const Reading& now, const State& state, const Sums& sums,
-                      BlockSeries::Integrals& integrals) const;
-  void finish_samples(const Sums& sums, BlockSeries::Integrals& integrals) const;
+                      Integrals& integrals) const;
+  void finish_samples(const Sums& sums, Integrals& integrals) const;
 
   Reading last_;
   bool can_settle_;
   bool finds_transient_;
   double first_length_;
-  BlockSeries blocks_;
+  GaugeSeries blocks_;
   /// The integrals of the open block, up to the last reading. The sampled ones are plain sums of `samples_` samples.
-  BlockSeries::Integrals open_;
+  Integrals open_{};
   int samples_ = 0;
   double next_sample_ = never;
 };

@@ -1,6 +1,5 @@
 #include "particles/measure/sums.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <vector>
 
@@ -10,91 +9,107 @@
 namespace carom {
 namespace {
 
-/// Eigen only adds and scales these element by element, which has the same bits at any vector width.
 struct Moments {
   double mass = 0;
   double potential_energy = 0;
   double squared_energies = 0;
   Vec3 expansion{};
-  Eigen::Vector3d momentum = Eigen::Vector3d::Zero();
-  /// Mass times the outer product of the velocity.
-  Eigen::Matrix3d flux = Eigen::Matrix3d::Zero();
+  Vec3 momentum{};
+  /// Mass times the outer product of the velocity, by tensor_components.
+  std::array<double, tensor_components.size()> flux{};
 
   Moments& operator+=(const Moments& other) {
     mass += other.mass;
     potential_energy += other.potential_energy;
     squared_energies += other.squared_energies;
     expansion = expansion + other.expansion;
-    momentum += other.momentum;
-    flux += other.flux;
+    momentum = momentum + other.momentum;
+    for (std::size_t k = 0; k < flux.size(); ++k) flux[k] += other.flux[k];
     return *this;
   }
 };
 
-Moments sum_moments(const State& state, Workers& workers) {
+/// A small system takes hundreds of these sums for each thousand events, so this is written for speed.
+template <std::size_t Dimensions>
+Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
+  using scalar::dot;
+  using Vector = scalar::Vector<double, Dimensions>;
+  const auto cut = [](const Vec3& vector) {
+    Vector kept;
+    std::copy_n(vector.begin(), Dimensions, kept.begin());
+    return kept;
+  };
   const EpochParameters& epoch = state.epoch;
-  Vec3 lowest_corner{};
-  for (int axis = 0; axis < 3; ++axis) lowest_corner[axis] = epoch.gravity[axis] > 0 ? epoch.size[axis] : 0;
+  const Vector gravity = cut(epoch.gravity);
+  Vector lowest_corner;
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) lowest_corner[axis] = gravity[axis] > 0 ? epoch.size[axis] : 0;
 
+  Moments sum;
+  for_ids(state, begin, end, [&](std::size_t id) {
+    const Flight& whole = state.flight(id);
+    const struct {
+      Vector position;
+      Vector velocity;
+      double time;
+    } flight{cut(whole.position), cut(whole.velocity), whole.time};
+    const double mass = state.masses[id];
+    const Vector position = scalar::position_at(flight, state.now, epoch);
+    const Vector velocity = scalar::velocity_at(flight, state.now, epoch);
+    const double twice_energy = mass * dot(velocity, velocity);
+    sum.mass += mass;
+    sum.squared_energies += twice_energy * twice_energy;
+    sum.potential_energy -= mass * dot(gravity, scalar::operator-(position, lowest_corner));
+    for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+      sum.expansion[axis] += (position[axis] - epoch.size[axis] * 0.5) * velocity[axis] * mass;
+      sum.momentum[axis] += mass * velocity[axis];
+    }
+    for (std::size_t k = 0; k < tensor_size(Dimensions); ++k)
+      sum.flux[k] += mass * velocity[tensor_components[k].first] * velocity[tensor_components[k].second];
+  });
+  return sum;
+}
+
+Moments sum_moments(const State& state, Workers& workers) {
+  const auto of_block = state.box.dimensions == 2 ? moments_of<2> : moments_of<3>;
+  if (state.size() <= Workers::block_size) return of_block(state, 0, state.size());
   std::vector<Moments> blocks(Workers::block_count(state.size()));
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
-    Moments sum;
-    for_ids(state, begin, end, [&](std::size_t id) {
-      const Flight& flight = state.flight(id);
-      const double mass = state.masses[id];
-      const Vec3 position = position_at(flight, state.now, epoch);
-      const Vec3 motion = velocity_at(flight, state.now, epoch);
-      const double twice_energy = mass * squared_norm(motion);
-      sum.squared_energies += twice_energy * twice_energy;
-      sum.expansion = sum.expansion + per_axis_product(position - epoch.size * 0.5, motion) * mass;
-      const Eigen::Vector3d velocity(motion.data());
-      const Eigen::Vector3d momentum = mass * velocity;
-      sum.mass += mass;
-      sum.potential_energy -= mass * dot(epoch.gravity, position - lowest_corner);
-      sum.momentum += momentum;
-      for (int axis = 0; axis < 3; ++axis) sum.flux.col(axis) += momentum * velocity[axis];
-    });
-    blocks[begin / Workers::block_size] = sum;
+    blocks[begin / Workers::block_size] = of_block(state, begin, end);
   });
   Moments total;
   for (const Moments& block : blocks) total += block;
   return total;
 }
 
-double trace_of(const Eigen::Matrix3d& tensor) { return tensor(0, 0) + tensor(1, 1) + tensor(2, 2); }
-
 }  // namespace
 
 Sums sum_particles(const State& state, Workers& workers) {
   const Moments moments = sum_moments(state, workers);
-  Sums sums;
-  sums.mass = moments.mass;
-  sums.kinetic_energy = trace_of(moments.flux) / 2;
-  sums.potential_energy = moments.potential_energy;
-  sums.expansion = moments.expansion;
-  if (moments.squared_energies > 0)
-    sums.energy_spread = moments.squared_energies / (4 * sums.kinetic_energy * sums.kinetic_energy);
-  sums.momentum = {moments.momentum[0], moments.momentum[1], moments.momentum[2]};
-
-  const auto conserved = conserved_axes(state.box, state.conditions, state.has_scatterers);
-  const double all_freedoms = static_cast<double>(state.size()) * state.box.dimensions;
-  const double freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true));
-  sums.freedoms = freedoms;
-  if (freedoms == 0) return sums;
+  const Vec3& momentum = moments.momentum;
+  const double kinetic_energy = trace_of(moments.flux) / 2;
+  const std::array<bool, 3>& conserved = state.conserved_axes;
+  const double all_freedoms = static_cast<double>(std::ssize(state) * state.box.dimensions);
+  Sums sums{.mass = moments.mass,
+            .kinetic_energy = kinetic_energy,
+            .potential_energy = moments.potential_energy,
+            .momentum = momentum,
+            .freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true)),
+            .expansion = moments.expansion};
+  if (moments.squared_energies > 0) sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
+  if (sums.freedoms == 0) return sums;
 
   // In the frame of the centre of mass, along the axes where its motion is conserved.
-  Eigen::Vector3d drift = Eigen::Vector3d::Zero();
-  for (int axis = 0; axis < 3; ++axis) {
-    if (conserved[axis]) drift[axis] = sums.drift[axis] = moments.momentum[axis] / moments.mass;
+  auto thermal = moments.flux;
+  if (sums.freedoms < all_freedoms) {
+    Vec3& drift = sums.drift;
+    for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / moments.mass : 0;
+    for (std::size_t k = 0; k < thermal.size(); ++k) {
+      const auto [row, column] = tensor_components[k];
+      thermal[k] -= (momentum[row] - moments.mass * drift[row]) * drift[column] + drift[row] * momentum[column];
+    }
   }
-  Eigen::Matrix3d thermal = moments.flux;
-  for (int axis = 0; axis < 3; ++axis) {
-    thermal.col(axis) -= (moments.momentum - moments.mass * drift) * drift[axis] + drift * moments.momentum[axis];
-  }
-  sums.temperature = std::max(trace_of(thermal), 0.0) / freedoms;
-  for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-    sums.kinetic_stress[k] = thermal(tensor_components[k].first, tensor_components[k].second) * all_freedoms / freedoms;
-  }
+  sums.temperature = std::max(trace_of(thermal), 0.0) / sums.freedoms;
+  for (std::size_t k = 0; k < thermal.size(); ++k) sums.kinetic_stress[k] = thermal[k] * all_freedoms / sums.freedoms;
   return sums;
 }
 

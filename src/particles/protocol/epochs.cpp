@@ -137,7 +137,7 @@ void begin_epoch(State& state, Workers& workers) {
   const double for_walls = update_walls(state);
   state.scales = measure_scales(state, workers);
   apply_conditions(state);
-  epoch.energy_varies = kinetic_energy_varies(state);
+  note_what_is_conserved(state);
   const double for_guard = update_guard(state, workers);
 
   // At the epoch's end, one unit in the clock's last place moves the fastest particle 2e-13 of the smallest diameter.

@@ -33,6 +33,9 @@ struct State {
   Scales scales;
   /// Whether an obstacle can change the momentum along a periodic axis.
   bool has_scatterers = false;
+  /// Whether the present epoch keeps the total energy, and along which axes it keeps the momentum.
+  bool conserves_energy = false;
+  std::array<bool, 3> conserved_axes{};
   /// The r.m.s. speed at the start, or when anything first moved. It sizes the hop of an elastic ball at rest.
   double start_speed = 0;
 
@@ -117,8 +120,7 @@ Particle particle_now(const State& state, std::size_t id);
 
 inline Bounds bounds_now(const State& state) { return bounds_at(state.now, state.epoch); }
 
-bool conserves_energy(const State& state);
-
-inline bool kinetic_energy_varies(const State& state) { return state.epoch.has_gravity || !conserves_energy(state); }
+/// Works out `conserves_energy`, `conserved_axes` and the epoch's `energy_varies`, once the epoch has its conditions.
+void note_what_is_conserved(State& state);
 
 }  // namespace carom

@@ -103,7 +103,6 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
 void transfer_tally(Archive& archive, State& state) {
   archive.section("tally", 2, [&](std::uint32_t version) {
     Tally& tally = state.tally;
-    tally.carry();  // Or its digits would depend on the scheduler.
     archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
             tally.wall_impulse, tally.obstacle_impulse);
     if (version >= 2) archive(tally.energy);
@@ -148,7 +147,7 @@ void transfer(Archive& archive, State& state) {
     if (version >= 2) archive(state.final_compressibility);
   });
   transfer_tally(archive, state);
-  if (archive.is_loading()) state.epoch.energy_varies = kinetic_energy_varies(state);
+  if (archive.is_loading()) note_what_is_conserved(state);
 }
 
 }  // namespace carom
