@@ -7,7 +7,7 @@
 #include "particles/schedule/lanes/lane_scheduler.hpp"
 #include "particles/schedule/reference/reference_scheduler.hpp"
 #include "particles/schedule/small/all_pairs_scheduler.hpp"
-#include "particles/schedule/tiled/tiled_scheduler.hpp"
+#include "particles/schedule/large_scheduler.hpp"
 
 namespace carom {
 
@@ -15,7 +15,7 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
     : state_(std::move(state)), workers_(std::move(workers)) {
   state_.logs_events = false;
   if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles) {
-    scheduler_ = std::make_unique<TiledScheduler>(state_, *workers_, tuning, diagnostics_);
+    scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning, diagnostics_);
   } else if (engine == Engine::reference) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);
   } else if (tuning.lanes != nullptr && state_.size() <= most_balls_in_lanes) {

@@ -11,7 +11,6 @@
 #include "carom/core/error.hpp"
 #include "collide/pair.hpp"
 #include "particles/measure/sums.hpp"
-#include "particles/state/solo_events.hpp"
 
 namespace carom {
 namespace {
@@ -36,13 +35,13 @@ std::string cause_of_stall(const State& state) {
 void StrictScheduler::step(double until) {
   if (!std::exchange(has_begun_, true)) begin();
 
-  constexpr int entries_per_step = 1 << 15;
+  constexpr std::size_t work_per_step = 1U << 15U;
   double latest = state_.now;
-  for (int handled = 0;; ++handled) {
+  for (work_ = 0;; ++work_) {
     const First next = first();
     const double time = next.event.time;
     if (time >= until) break;
-    if (handled >= entries_per_step && time > latest) {  // Pause between instants only.
+    if (work_ >= work_per_step && time > latest) {  // Pause between instants only.
       state_.now = time;
       return;
     }

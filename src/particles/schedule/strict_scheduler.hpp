@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <span>
 
 #include "particles/schedule/scheduler.hpp"
 #include "particles/state/event.hpp"
+#include "particles/state/solo_events.hpp"
 #include "particles/state/state.hpp"
 
 namespace carom {
@@ -36,6 +39,18 @@ class StrictScheduler : public Scheduler {
   virtual void cross_edge(Index /*id*/) {}
   [[nodiscard]] virtual First first() const = 0;
 
+  /// The earlier of `next`, which is a contact with another ball or book-keeping, and the ball's first event alone.
+  [[nodiscard]] Prediction with_solo_events(Index id, double now, const Prediction& next) const {
+    const EpochParameters& epoch = state_.epoch;
+    if (!has_solo_events_inside(epoch) && epoch.walled == std::array<bool, 3>{}) return next;
+    // Contacts with other balls rank before every event of one ball.
+    const Prediction solo = first_solo_event(state_.flight(id), id, now, next.time, epoch);
+    return solo.time < next.time ? solo : next;
+  }
+
+  /// Makes the present step end sooner, as if it had handled so many more predictions.
+  void add_work(std::size_t predictions) { work_ += predictions; }
+
   State& state_;
 
  private:
@@ -43,6 +58,7 @@ class StrictScheduler : public Scheduler {
   bool handle(const First& next);
 
   bool has_begun_ = false;
+  std::size_t work_ = 0;
 };
 
 /// Counts an event that has been carried out in strict order, and lowers `until` if that event ends the epoch. Returns

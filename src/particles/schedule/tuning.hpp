@@ -26,11 +26,14 @@ struct Tuning {
   std::size_t kernel = 0;
   /// Systems with fewer particles gain nothing from shells and windows, and test all pairs in strict order.
   std::size_t fewest_particles = 64;
+  /// A gas counts as dilute if its free path is longer than this many spacings of its particles. Zero lets the scheduler
+  /// choose, by the number of threads.
+  double dilute_path = 0;
   /// The pool in which a small enough system runs beside others. Without one, it runs alone.
   LanePool* lanes = nullptr;
 };
 
-/// What the tiled scheduler has done, for tests and benchmarks.
+/// What the schedulers of large systems have done, for tests and benchmarks.
 struct Diagnostics {
   std::int64_t windows = 0;
   std::int64_t abandoned_windows = 0;
@@ -41,6 +44,8 @@ struct Diagnostics {
   std::int64_t undone_events = 0;
   /// Events that no tile could carry out.
   std::int64_t serial_events = 0;
+  /// How often the DiluteScheduler has taken over.
+  std::int64_t dilute_spells = 0;
   int most_tiles_at_once = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "particles/schedule/reference/cell_hash.hpp"
-#include "particles/schedule/reference/event_heap.hpp"
+#include "particles/schedule/event_heap.hpp"
 #include "particles/schedule/strict_scheduler.hpp"
 
 namespace carom {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "particles/state/solo_events.hpp"
-
 namespace carom {
 namespace {
 
@@ -59,11 +57,7 @@ void AllPairsScheduler::predict_one(Index id, double now) {
   Prediction next = kernels_.first_contact(balls_, id, now, epoch);
   // The search for obstacles follows the flight until its next event, so that must not be too far off.
   if (next.time > epoch.horizon) next = {epoch.horizon, look_again};
-  if (has_solo_events_inside(epoch) || epoch.walled != std::array<bool, 3>{}) {
-    // Contacts with other balls rank before every event of one ball.
-    const Prediction solo = first_solo_event(state_.flight(id), id, now, next.time, epoch);
-    if (solo.time < next.time) next = solo;
-  }
+  next = with_solo_events(id, now, next);
   balls_.next_time[id] = next.time;
   balls_.next_order[id] = order_of(id, next.partner);
   partners_[id] = next.partner;

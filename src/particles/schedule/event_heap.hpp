@@ -8,7 +8,7 @@
 
 namespace carom {
 
-/// The priority queue of the reference scheduler: a binary heap, ordered by time and then by rank. It holds exactly one
+/// A priority queue for strict time order: a binary heap, ordered by time and then by rank. It holds exactly one
 /// entry for each particle, which is moved when the particle predicts again, so no stale entries pile up.
 class EventHeap {
  public:
