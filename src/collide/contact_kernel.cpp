@@ -18,14 +18,14 @@ namespace carom::HWY_NAMESPACE {
 namespace {
 
 template <std::size_t Dimensions>
-void time_pairs(PairBatch& pairs, std::size_t count, const Vec3& image_offset, const EpochParameters& epoch) {
+void time_pairs(PairBatch& pairs, std::size_t count, const EpochParameters& epoch) {
   std::fill_n(&pairs.own[count], most_flight_lanes, &idle_flight);
   std::fill_n(&pairs.other[count], most_flight_lanes, &idle_flight);
   for (std::size_t first = 0; first < count; first += lane_count) {
     const PairMotion<Lanes, Dimensions> motion(FlightLanes<Dimensions>(&pairs.own[first]),
                                                FlightLanes<Dimensions>(&pairs.other[first]),
                                                load(&pairs.contact_distance[first]), epoch);
-    store(motion.contact_time(motion.nearest_shift(load(&pairs.from[first]), image_offset)), &pairs.time[first]);
+    store(motion.contact_time(motion.nearest_shift(load(&pairs.from[first]))), &pairs.time[first]);
   }
 }
 

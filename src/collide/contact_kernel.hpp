@@ -36,8 +36,8 @@ struct PairBatch {
 struct ContactKernel {
   /// The name of the instruction set, such as "AVX2".
   std::string_view target;
-  /// Gives each pair its PairMotion::contact_time, with the image that lies `image_offset` periods from the nearest.
-  void (*time_pairs)(PairBatch& pairs, std::size_t count, const Vec3& image_offset, const EpochParameters& epoch);
+  /// Gives each pair its PairMotion::contact_time, with the nearest image.
+  void (*time_pairs)(PairBatch& pairs, std::size_t count, const EpochParameters& epoch);
 };
 
 /// A kernel for every instruction set that this processor has, the fastest first.

@@ -1,32 +1,29 @@
 #include "particles/schedule/tiled/bucket_queue.hpp"
 
-#include <utility>
-
 namespace carom {
 
-std::span<BucketQueue::Entry> BucketQueue::collect(std::span<const Index> particles, std::span<const Slot> slots) {
-  if (count_ + particles.size() >= entries_.size()) entries_.resize(2 * (count_ + particles.size()) + 1);
-  Entry* const first = &entries_[count_];
-  Entry* next = first;
+std::span<const BucketQueue::Entry> BucketQueue::collect(std::span<const Index> particles,
+                                                         std::span<const Slot> slots) {
+  if (collected_.size() <= particles.size()) collected_.resize(2 * particles.size() + 1);
+  Entry* next = collected_.data();
   const double end = end_;
   for (const Index slot : particles) {
-    next->time = slots[slot].time;
-    next->slot = slot;
+    *next = {slots[slot].time, slot};
     next += slots[slot].time < end ? 1 : 0;
   }
-  count_ += static_cast<std::uint32_t>(next - first);
-  return {first, next};
+  return {collected_.data(), next};
 }
 
-void BucketQueue::distribute(std::span<Entry> entries) {
+void BucketQueue::distribute(std::span<const Entry> entries) {
   const double start = start_;
   const double buckets_per_time = buckets_per_time_;
-  auto at = static_cast<std::uint32_t>(entries.data() - entries_.data());
-  for (Entry& entry : entries) {
+  for (const Entry& entry : entries) {
     const auto bucket = static_cast<std::uint32_t>((entry.time - start) * buckets_per_time);
-    entry.next = std::exchange(heads_[bucket], at++);
-    if (bucket < next_bucket_) [[unlikely]]
+    if (bucket < next_bucket_) [[unlikely]] {
       push_current(entry);
+    } else {
+      buckets_[bucket].push_back(entry);
+    }
   }
 }
 
@@ -37,16 +34,17 @@ void BucketQueue::push(std::span<const Index> particles, std::span<const Slot> s
 void BucketQueue::fill(double start, double end, std::span<const Index> residents, std::span<const Slot> slots) {
   start_ = start;
   end_ = end;
-  count_ = 0;
-  const std::span<Entry> entries = collect(residents, slots);
+  const std::span<const Entry> entries = collect(residents, slots);
+  first_size_ = entries.size();
 
   // The events of one batch are carried out without seeing each other's results, so a batch should involve only a small
   // share of the tile's particles.
   constexpr std::size_t fewest_buckets = 40;
   constexpr std::size_t entries_per_bucket = 40;
-  const std::size_t buckets = std::max(count_ / entries_per_bucket, fewest_buckets);
-  buckets_per_time_ = std::min((static_cast<double>(buckets) - 0.01) / (end - start), 1e300);
-  heads_.assign(buckets, none);
+  bucket_count_ = std::max(first_size_ / entries_per_bucket, fewest_buckets);
+  buckets_per_time_ = std::min((static_cast<double>(bucket_count_) - 0.01) / (end - start), 1e300);
+  buckets_.resize(std::max(buckets_.size(), bucket_count_));
+  for (std::vector<Entry>& bucket : std::span(buckets_).first(bucket_count_)) bucket.clear();
   current_.clear();
   is_heap_ = false;
   next_bucket_ = 0;
@@ -63,10 +61,10 @@ std::span<BucketQueue::Entry> BucketQueue::pop_batch() {
     const auto lags = [&](const Entry& entry) {
       return (entry.time - start_) * buckets_per_time_ + 1 < static_cast<double>(next_bucket_);
     };
-    for (bool goes_on = std::ranges::none_of(current_, lags); goes_on && next_bucket_ < heads_.size();
+    for (bool goes_on = std::ranges::none_of(current_, lags); goes_on && next_bucket_ < bucket_count_;
          goes_on = current_.empty()) {
-      for (std::uint32_t at = heads_[next_bucket_++]; at != none; at = entries_[at].next)
-        current_.push_back(entries_[at]);
+      const std::vector<Entry>& bucket = buckets_[next_bucket_++];
+      current_.insert(current_.end(), bucket.begin(), bucket.end());
     }
     if (current_.size() <= crowded) {
       batch_.swap(current_);

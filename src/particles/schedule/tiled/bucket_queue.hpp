@@ -21,17 +21,19 @@ class BucketQueue {
   struct Entry {
     double time;
     Index slot;
-    std::uint32_t next;
   };
 
   /// Starts a window from `start` to `end`, with the next event of each of the tile's residents.
   void fill(double start, double end, std::span<const Index> residents, std::span<const Slot> slots);
 
-  /// How many entries there have been since fill().
-  [[nodiscard]] std::size_t size() const { return count_; }
+  /// How many of the residents had an event in the window.
+  [[nodiscard]] std::size_t first_size() const { return first_size_; }
 
   /// Adds the particles' events, unless they are past the window's end.
   void push(std::span<const Index> particles, std::span<const Slot> slots);
+  void push(const Entry& entry) {
+    if (entry.time < end_) distribute({&entry, 1});
+  }
 
   /// Puts back an event of the last batch that has to wait for another.
   void push_current(const Entry& entry) {
@@ -43,22 +45,22 @@ class BucketQueue {
   std::span<Entry> pop_batch();
 
  private:
-  static constexpr std::uint32_t none = UINT32_MAX;
-
   struct Later {
     bool operator()(const Entry& a, const Entry& b) const { return a.time > b.time; }
   };
 
-  /// Appends an entry for each of these particles whose next event is inside the window, and returns the new entries.
-  std::span<Entry> collect(std::span<const Index> particles, std::span<const Slot> slots);
-  void distribute(std::span<Entry> entries);
+  /// Returns an entry for each of these particles whose next event is inside the window.
+  std::span<const Entry> collect(std::span<const Index> particles, std::span<const Slot> slots);
+  void distribute(std::span<const Entry> entries);
 
   double start_ = 0;
   double end_ = 0;
   double buckets_per_time_ = 0;
-  std::vector<std::uint32_t> heads_;
-  std::vector<Entry> entries_;
-  std::uint32_t count_ = 0;
+  /// Only the first `bucket_count_` are in use. The others keep their memory for another tile.
+  std::vector<std::vector<Entry>> buckets_;
+  std::size_t bucket_count_ = 0;
+  std::vector<Entry> collected_;
+  std::size_t first_size_ = 0;
   std::size_t next_bucket_ = 0;
   /// Events that are due before the next bucket.
   std::vector<Entry> current_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <vector>
 
 #include "collide/contact_kernel.hpp"
@@ -27,6 +28,12 @@ struct Departures {
   /// later than the particle's exit from its shell.
   alignas(64) std::array<std::array<std::array<float, 4>, capacity>, 2> sketch{};
   alignas(64) std::array<double, capacity> exit{};
+
+  /// The halves are copied straight to their places. Joining them first would make a load wait for two stores.
+  void copy_sketch(std::size_t index, Sketch& to) const {
+    for (std::size_t half = 0; half < 2; ++half)
+      std::memcpy(reinterpret_cast<std::byte*>(&to) + half * sizeof(Sketch) / 2, &sketch[half][index], sizeof(Sketch) / 2);
+  }
 };
 
 using DepartureKernel = void (*)(Departures& departures, std::size_t count, const SketchScale& scale,

@@ -17,7 +17,7 @@ class ListPool {
   /// What is left of one thread's page.
   using Cursor = std::span<Index>;
 
-  explicit ListPool(std::size_t particles) : block_size_(std::clamp<std::size_t>(8 * particles, page, 256 * page)) {}
+  explicit ListPool(std::size_t particles) : block_size_(std::clamp<std::size_t>(particles, page, 256 * page)) {}
 
   /// Invalidates every list and cursor.
   void clear() {

@@ -1,35 +1,20 @@
 #include "particles/schedule/tiled/neighbourhood.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
-#include "carom/core/error.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/state/solo_events.hpp"
 
 namespace carom {
-namespace {
-
-/// The room for a list of `count` neighbours. Long lists get more to spare, so that appending takes constant time.
-std::uint32_t list_capacity(std::uint32_t count) {
-  const std::uint32_t unit = std::max(std::bit_floor(count) / 8, list_padding);
-  return (std::max(count, 1U) + unit - 1) & ~(unit - 1);
-}
-
-void require_list_room(std::size_t count) {
-  if (count > Slot::most_neighbours) [[unlikely]]
-    throw RunError("a particle has over 67 million neighbours; use a narrower range of sizes, or make it an obstacle");
-}
-
-}  // namespace
 
 Neighbourhood::Neighbourhood(State& state, Workers& workers)
     : flights(state.flights),
       side(state.side),
       slots(state.size()),
+      sketches(state.size()),
       state_(state),
       workers_(workers),
       scratch_(static_cast<std::size_t>(workers.count())),
@@ -47,10 +32,10 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
   double margin = cube_side(cube_volume, epoch().size, dimensions) / 4 - mean_reach();
   for (const double period : epoch().period) {
     if (period == 0) continue;
-    // In a small box, large shells overlap several periodic images of a neighbour, and each image multiplies the cost
-    // of a prediction. A margin down to a fifth of the usual one is worth it if it leaves only one image.
+    // In a small box, large shells overlap several periodic images of a neighbour, which makes predictions
+    // slower. A margin down to a fifth of the usual one is worth it if it leaves only one image.
     const double for_one_image =
-        (0.498 * period - 2 * state_.scales.largest_radius * epoch().reach) / (4 + 2 * first_allowance);
+        (0.498 * period - 2 * mean_reach()) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
   }
   return std::min(margin, longest_side(epoch().size, dimensions) / 2);
@@ -87,7 +72,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   widening_step_ = static_cast<float>(margin_ / 2);
   widening_allowance_ = first_allowance;
   choose_images();
-  images_when_built_ = images_.size();
+  had_images_ = has_images_;
 
   const double widest_margin = margin_ + slack_ + most_widenings * double{widening_step_};
   sketch_scale_ = SketchScale(epoch(), state_.now, state_.scales.top_speed, widest_margin);
@@ -146,29 +131,11 @@ double Neighbourhood::sample_list_length() {
 
 inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
   const Shell& built = grid_.shell(slot);
-  const std::span<Index> found = grid_.overlapping(built, slot, scratch.search);
-  require_list_room(found.size());
-  const auto count = static_cast<std::uint32_t>(found.size());
-  Index* const list = pool_.take(list_capacity(count), scratch.lists);
-  // The list is copied in whole cache lines, since a length that varies would cost a call or a mispredicted branch.
-  std::fill_n(found.data() + count, list_padding, slot);
-  for (std::uint32_t first = 0; first == 0 || first < count; first += list_padding)
-    std::memcpy(list + first, found.data() + first, list_padding * sizeof(Index));
-
-  slots[slot] = {.neighbours = list, .neighbour_count = count, .has_solo_events = has_solo_events(built)};
-}
-
-void Neighbourhood::append(Index slot, Index neighbour, Scratch& scratch) {
   Slot& own = slots[slot];
-  const std::uint32_t count = own.neighbour_count;
-  require_list_room(count + 1);
-  if (count == list_capacity(count)) {
-    Index* const longer = pool_.take(list_capacity(count + 1), scratch.lists);
-    std::copy_n(own.neighbours, count, longer);
-    own.neighbours = longer;
-  }
-  if (count % list_padding == 0) std::fill_n(own.neighbours + count, list_padding, slot);
-  own.neighbours[own.neighbour_count++] = neighbour;
+  own.past = own.widenings = 0;
+  own.blocked = false;
+  own.has_solo_events = has_solo_events(built);
+  own.neighbours.assign(slot, grid_.overlapping(built, slot, scratch.search), pool_, scratch.lists);
 }
 
 bool Neighbourhood::is_at_edge(Index slot, double time) const {
@@ -200,14 +167,14 @@ bool Neighbourhood::widen(Index slot, const Zone& zone, int worker) {
     const Vec3 offset = centre_of(built) - centre_of(widened);
     const double reach = widened.radius + all.radius(other);
     if (squared_norm(wraps ? nearest_image(offset, epoch()) : offset) >= reach * reach) continue;
-    if (std::ranges::count(own.neighbour_list(), other) == 0) scratch.joining.push_back(other);
+    if (!own.neighbours.contains(slot, other)) scratch.joining.push_back(other);
   }
 
   ++own.widenings;
   own.has_solo_events = has_solo_events(widened);
   for (const Index other : scratch.joining) {
-    append(slot, other, scratch);
-    append(other, slot, scratch);  // NOLINT(readability-suspicious-call-argument): each joins the other's list.
+    own.neighbours.add(slot, other, pool_, scratch.lists);
+    slots[other].neighbours.add(other, slot, pool_, scratch.lists);
   }
   return true;
 }
@@ -218,9 +185,8 @@ void Neighbourhood::raise_widening_allowance() {
 }
 
 void Neighbourhood::choose_images() {
-  // Two particles that can touch before either leaves its shell are at most this far apart meanwhile.
-  const double widest_margin = margin_ + slack_ + widening_allowance_ * double{widening_step_};
-  images_ = images_within(2 * state_.scales.largest_radius * epoch().reach + 4 * widest_margin, epoch());
+  travel_ = 4 * (margin_ + slack_ + widening_allowance_ * double{widening_step_});
+  has_images_ = images_within(2 * state_.scales.largest_radius * epoch().reach + travel_, epoch()).size() > 1;
 }
 
 bool Neighbourhood::has_solo_events(const Shell& shell) const {

@@ -9,6 +9,7 @@
 #include "particles/schedule/tiled/kernels.hpp"
 #include "particles/schedule/tiled/list_pool.hpp"
 #include "particles/schedule/tiled/shell_grid.hpp"
+#include "particles/schedule/tiled/sketch.hpp"
 #include "particles/schedule/tiled/slot.hpp"
 #include "particles/schedule/tiled/tiling.hpp"
 #include "particles/state/state.hpp"
@@ -38,7 +39,7 @@ class Neighbourhood {
     float widening_step;
 
     [[nodiscard]] float radius(Index slot) const {
-      return built[slot].radius + static_cast<float>(static_cast<int>(slots[slot].widenings)) * widening_step;
+      return built[slot].radius + static_cast<float>(slots[slot].widenings) * widening_step;
     }
     Shell operator[](Index slot) const { return {built[slot].centre, radius(slot)}; }
   };
@@ -63,10 +64,12 @@ class Neighbourhood {
 
   /// Whether some shell is so wide that it slows every search or prediction: its margin is four times the first, or
   /// more periodic images must be tried because of it.
-  [[nodiscard]] bool is_too_wide() const { return widening_allowance_ >= 6 || images_.size() > images_when_built_; }
+  [[nodiscard]] bool is_too_wide() const { return widening_allowance_ >= 6 || has_images_ != had_images_; }
 
-  /// The periodic images that a prediction must try, as offsets from the nearest.
-  [[nodiscard]] std::span<const Vec3> images() const { return images_; }
+  /// Whether some pair may touch in another periodic image than the nearest.
+  [[nodiscard]] bool has_images() const { return has_images_; }
+  /// How far two particles can move relative to each other before either leaves its shell.
+  [[nodiscard]] double travel() const { return travel_; }
 
   /// How far a particle can move from the centre of a new shell.
   [[nodiscard]] double margin() const { return margin_; }
@@ -107,6 +110,8 @@ class Neighbourhood {
   const std::span<Flight> flights;
   SideState& side;
   BigVector<Slot> slots;
+  /// The sketch of each particle's current flight.
+  BigVector<Sketch> sketches;
 
  private:
   static constexpr int first_allowance = 2;
@@ -120,7 +125,6 @@ class Neighbourhood {
   void put_in_order(std::span<Index> order);
   void make_slot(Index slot, Scratch& scratch);
   [[nodiscard]] double even_margin(double mean_neighbours) const;
-  void append(Index slot, Index neighbour, Scratch& scratch);
   void choose_images();
   [[nodiscard]] bool has_solo_events(const Shell& shell) const;
 
@@ -140,8 +144,9 @@ class Neighbourhood {
   float slack_ = 0;
   float widening_step_ = 0;
   int widening_allowance_ = 0;
-  std::vector<Vec3> images_;
-  std::size_t images_when_built_ = 0;
+  double travel_ = 0;
+  bool has_images_ = false;
+  bool had_images_ = false;
 };
 
 }  // namespace carom

@@ -1,16 +1,17 @@
 #include "particles/schedule/tiled/predictor.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
 
+#include "collide/pair.hpp"
 #include "particles/state/solo_events.hpp"
 
 namespace carom {
 
 void Predictor::depart() {
   const std::size_t count = count_;
-  const std::span<Slot> slots = neighbourhood_.slots;
   const std::span<const Flight> flights = neighbourhood_.flights;
   const Neighbourhood::Shells shells = neighbourhood_.shells();
   const float slack = neighbourhood_.slack();
@@ -21,15 +22,13 @@ void Predictor::depart() {
     departures_.shell[k].radius = shells.radius(slot) - slack;
   }
   neighbourhood_.kernels().depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.epoch());
-  for (std::size_t k = 0; k < count; ++k) {
-    Slot& own = slots[scans_.slot[k]];
-    own.sketch = std::bit_cast<Sketch>(std::array{departures_.sketch[0][k], departures_.sketch[1][k]});
-    own.time = departures_.exit[k];
-  }
+  Sketch* const sketches = neighbourhood_.sketches.data();
+  for (std::size_t k = 0; k < count; ++k) departures_.copy_sketch(k, sketches[scans_.slot[k]]);
 }
 
 std::span<const Index> Predictor::answer(bool some_are_ahead) {
-  const std::size_t ahead_count = scan();
+  const ScanSource source{neighbourhood_.slots.data(), neighbourhood_.sketches.data(), neighbourhood_.has_images()};
+  const std::size_t ahead_count = neighbourhood_.kernels().scan(scans_, count_, source, neighbourhood_.sketch_scale());
   try_likeliest();
   if (some_are_ahead) try_closed_flights(std::span(scans_.ahead).first(ahead_count));
   run_trials();
@@ -46,22 +45,17 @@ void Predictor::in_batches(Index begin, Index end, double now, const Stage& stag
 }
 
 void Predictor::depart_all(Index begin, Index end, double now) {
-  in_batches(begin, end, now, [&] { depart(); });
+  in_batches(begin, end, now, [&] {
+    depart();
+    for (std::size_t k = 0; k < count_; ++k) neighbourhood_.slots[scans_.slot[k]].time = departures_.exit[k];
+  });
 }
 
 void Predictor::answer_all(Index begin, Index end, double now) {
-  in_batches(begin, end, now, [&] { answer(false); });
-}
-
-std::size_t Predictor::scan() {
-  const std::span<const Slot> slots = neighbourhood_.slots;
-  std::size_t entries = count_ * list_padding;
-  for (const Index slot : std::span(scans_.slot).first(count_)) entries += slots[slot].neighbour_count;
-  if (entries >= scans_.bounds.size()) {
-    scans_.bounds.resize(2 * entries);
-    scans_.ahead.resize(2 * entries);
-  }
-  return neighbourhood_.kernels().scan(scans_, count_, slots.data(), neighbourhood_.sketch_scale());
+  in_batches(begin, end, now, [&] {
+    for (std::size_t k = 0; k < count_; ++k) departures_.exit[k] = neighbourhood_.slots[scans_.slot[k]].time;
+    answer(false);
+  });
 }
 
 void Predictor::try_likeliest() {
@@ -70,7 +64,8 @@ void Predictor::try_likeliest() {
   const std::span<const Flight> flights = neighbourhood_.flights;
   for (std::size_t k = 0; k < count; ++k) {
     const Index slot = scans_.slot[k];
-    const Index other = likeliest_[k] = slots[slot].neighbours[scans_.least[k].place()];
+    const Index other = likeliest_[k] = scans_.neighbours[scans_.likeliest[k]];
+    __builtin_prefetch(&slots[other]);
     likeliest_pairs_.set(k, &flights[slot], &flights[other], departures_.from[k],
                          flights[slot].radius + flights[other].radius);
   }
@@ -78,25 +73,29 @@ void Predictor::try_likeliest() {
     for (std::size_t k = 0; k < count; ++k)
       likeliest_pairs_.contact_distance[k] = neighbourhood_.contact_distance(scans_.slot[k], likeliest_[k]);
   }
-  neighbourhood_.kernels().contacts.time_pairs(likeliest_pairs_, count, {}, neighbourhood_.epoch());
+  neighbourhood_.kernels().contacts.time_pairs(likeliest_pairs_, count, neighbourhood_.epoch());
 
   const SketchScale scale = neighbourhood_.sketch_scale();
-  // The scan's bounds hold only for the nearest image, and can name only so many places in a list. A particle with more
-  // neighbours than `served` must try its runners-up whatever the bounds say.
-  const std::uint32_t served = neighbourhood_.images().size() > 1 ? 0 : Bound::places;
+  const std::span<const Sketch> sketches = neighbourhood_.sketches;
+  const bool has_images = neighbourhood_.has_images();
   for (std::uint32_t k = 0; k < count; ++k) {
+    const Index slot = scans_.slot[k];
     const Index other = likeliest_[k];
-    Slot& own = slots[scans_.slot[k]];
+    Slot& own = slots[slot];
     // A list is padded with the particle itself, and a growing particle would be found to hit itself.
-    const double hit = other == scans_.slot[k] ? never : likeliest_pairs_.time[k];
+    const double hit = other == slot ? never : likeliest_pairs_.time[k];
+    const double exit = departures_.exit[k];
+    const double time = std::min(exit, hit);
     // This picks the partner by arithmetic, in the place of a branch that cannot be predicted.
-    const std::uint32_t leaves = own.time <= hit ? 1 : 0;
+    const std::uint32_t leaves = exit <= hit ? 1 : 0;
     own.partner = other + leaves * (reach_edge - other);
     own.partner_past = slots[other].past;
-    own.time = std::min(own.time, hit);
+    own.time = time;
+    const double lead = scans_.second[k].delay() - scale.delay(sketches[slot], time);
+    own.set_quiet(std::min(lead, (exit - time) * scale.per_time));
     if (own.has_solo_events) try_solo_events(k);
     // Nearly always, no other neighbour can be hit as soon.
-    if (scans_.second[k].admits(scale.delay(own.sketch, own.time)) || own.neighbour_count > served) try_runners_up(k);
+    if (!(lead > 0) || has_images) try_runners_up(k);
   }
 }
 
@@ -105,32 +104,40 @@ void Predictor::try_solo_events(std::uint32_t scan) {
   Slot& own = neighbourhood_.slots[slot];
   const Prediction solo = first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot),
                                            departures_.from[scan], own.time, neighbourhood_.epoch());
+  own.quiet = 0;
   if (!neighbourhood_.precedes(slot, solo, {own.time, own.partner})) return;
   own.time = solo.time;
   own.partner = solo.partner;
 }
 
 void Predictor::try_runners_up(std::uint32_t scan) {
-  const Slot& own = neighbourhood_.slots[scans_.slot[scan]];
-  const bool has_images = neighbourhood_.images().size() > 1;
-  const double delay = neighbourhood_.sketch_scale().delay(own.sketch, own.time);
-  for (std::uint32_t place = 0; place < own.neighbour_count; ++place) {
-    const Index other = own.neighbours[place];
-    if (has_images || (scans_.bounds[scans_.first_bound[scan] + place].admits(delay) && other != likeliest_[scan])) {
+  const Index slot = scans_.slot[scan];
+  Slot& own = neighbourhood_.slots[slot];
+  own.quiet = 0;
+  const double delay = neighbourhood_.sketch_scale().delay(neighbourhood_.sketches[slot], own.time);
+  // The likeliest neighbour has been tried in its nearest image only.
+  const Index tried = neighbourhood_.has_images() ? slot : likeliest_[scan];
+  const auto try_row = [&](std::size_t row) {
+    for (std::size_t place = row * row_length; place < (row + 1) * row_length; ++place) {
+      const Index other = scans_.neighbours[place];
+      if (!scans_.bounds[place].admits(delay) || other == tried || other == slot) continue;
       add_trial({scan, other, neighbourhood_.slots[other].past, {never, look_again}}, &neighbourhood_.flights[other]);
     }
-  }
+  };
+  try_row(scan);
+  for (std::uint32_t row = scans_.further_rows[scan][0]; row < scans_.further_rows[scan][1]; ++row) try_row(row);
 }
 
 void Predictor::try_closed_flights(std::span<const MaybeAhead> ahead) {
   const std::span<const Flight> flights = neighbourhood_.flights;
-  for (const auto& [neighbours, all_bits, scan] : ahead) {
+  for (const auto& [first, all_bits] : ahead) {
+    const std::uint32_t scan = scans_.scan_of[first / row_length];
     // A flight that ended earlier than this cannot be hit any more.
     const double start = flights[scans_.slot[scan]].time;
     const double earliest_end =
         std::max(departures_.from[scan], std::bit_cast<double>(std::bit_cast<std::uint64_t>(start) + 1));
     for (std::uint32_t bits = all_bits; bits != 0; bits &= bits - 1) {
-      const Index other = neighbours[std::countr_zero(bits)];
+      const Index other = scans_.neighbours[first + static_cast<std::uint32_t>(std::countr_zero(bits))];
       std::uint32_t number = neighbourhood_.slots[other].past;
       for (double end = flights[other].time; end >= earliest_end;) {
         const ClosedFlight& closed = log_[number];
@@ -150,24 +157,56 @@ inline void Predictor::add_trial(const Trial& trial, const void* flight) {
   trials_[trial_count_++] = trial;
 }
 
+double Predictor::time_with_any_image(std::size_t trial) const {
+  const EpochParameters& epoch = neighbourhood_.epoch();
+  std::array<Flight, 2> pair;
+  std::memcpy(pair.data(), trial_pairs_.own[trial], sizeof(Flight));
+  std::memcpy(&pair[1], trial_pairs_.other[trial], sizeof(Flight));
+  const double contact = trial_pairs_.contact_distance[trial];
+  const scalar::PairMotion<double, 3> motion(pair[0], pair[1], contact, epoch);
+
+  // Two particles that can touch before either leaves its shell are at most this far apart meanwhile.
+  const double distance = contact * std::max(epoch.scale(epoch.growth > 0 ? epoch.horizon : 0), 1.0) + neighbourhood_.travel();
+  const double from = std::max({trial_pairs_.from[trial], pair[0].time, pair[1].time});
+  const Vec3 separation = position_at(pair[0], from, epoch) - position_at(pair[1], from, epoch);
+  Vec3 low{};
+  Vec3 high{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (epoch.period[axis] == 0) continue;
+    low[axis] = std::ceil((separation[axis] - distance) * epoch.inverse_period[axis] - 0.001);
+    high[axis] = (separation[axis] + distance) * epoch.inverse_period[axis] + 0.001;
+  }
+  double time = never;
+  Vec3 shift;
+  for (shift[0] = low[0]; shift[0] <= high[0]; ++shift[0]) {
+    for (shift[1] = low[1]; shift[1] <= high[1]; ++shift[1]) {
+      for (shift[2] = low[2]; shift[2] <= high[2]; ++shift[2]) time = std::min(time, motion.contact_time(shift));
+    }
+  }
+  return time;
+}
+
 void Predictor::run_trials() {
   const std::size_t count = std::exchange(trial_count_, 0);
-  if (count == 0) return;
-  for (const Vec3& image : neighbourhood_.images()) {
-    neighbourhood_.kernels().contacts.time_pairs(trial_pairs_, count, image, neighbourhood_.epoch());
-    for (std::size_t k = 0; k < count; ++k) {
-      const auto& [scan, other, past, end] = trials_[k];
-      const double time = trial_pairs_.time[k];
-      const Index slot = scans_.slot[scan];
-      Slot& own = neighbourhood_.slots[slot];
-      if (time > std::min(end.time, own.time) || !neighbourhood_.precedes(other, {time, slot}, end) ||
-          !neighbourhood_.precedes(slot, {time, other}, {own.time, own.partner})) {
-        continue;
-      }
-      own.time = time;
-      own.partner = other;
-      own.partner_past = past;
+  if (neighbourhood_.has_images()) {
+    for (std::size_t k = 0; k < count; ++k) trial_pairs_.time[k] = time_with_any_image(k);
+  } else if (count > 0) {
+    neighbourhood_.kernels().contacts.time_pairs(trial_pairs_, count, neighbourhood_.epoch());
+  }
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto& [scan, other, past, end] = trials_[k];
+    const double time = trial_pairs_.time[k];
+    if (time > end.time || time == never) continue;
+    const Index slot = scans_.slot[scan];
+    Slot& own = neighbourhood_.slots[slot];
+    own.quiet = 0;
+    if (!neighbourhood_.precedes(other, {time, slot}, end) ||
+        !neighbourhood_.precedes(slot, {time, other}, {own.time, own.partner})) {
+      continue;
     }
+    own.time = time;
+    own.partner = other;
+    own.partner_past = past;
   }
 }
 

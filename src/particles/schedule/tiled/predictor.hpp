@@ -59,13 +59,13 @@ class Predictor {
 
   template <class Stage>
   void in_batches(Index begin, Index end, double now, const Stage& stage);
-  [[nodiscard]] std::size_t scan();
   void try_likeliest();
   void try_runners_up(std::uint32_t scan);
   void try_solo_events(std::uint32_t scan);
   void try_closed_flights(std::span<const MaybeAhead> ahead);
   void add_trial(const Trial& trial, const void* flight);
   void run_trials();
+  [[nodiscard]] double time_with_any_image(std::size_t trial) const;
 
   Neighbourhood& neighbourhood_;
   const FlightLog& log_;

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -48,6 +49,8 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
       if (epoch.period[axis] > 0) level.ring_counts[axis] = static_cast<std::int64_t>(counts[axis] * folds[axis]);
       level.cells_per_length[axis] = counts[axis] * folds[axis] / epoch.size[axis];
     }
+    // A cell holds three or four shells, so this puts the next layer within the reach of a NeighbourList's offsets.
+    level.band_rows = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(6000 / counts[0]) | 1U));
     cell_count += static_cast<std::size_t>(counts[0] * counts[1] * counts[2]);
   }
   cell_starts_.resize(cell_count + 1);
@@ -55,12 +58,10 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
 
 std::size_t ShellGrid::cell_of(const Shell& shell) const {
   const Level& level = levels_[level_of(shell.radius)];
-  std::int64_t cell = 0;
-  for (int axis = 2; axis >= 0; --axis) {
-    const std::int64_t count = level.cell_counts[axis];
-    cell = cell * count + fold(floor_to_integer(shell.centre[axis] * level.cells_per_length[axis]), count);
-  }
-  return level.first_cell + static_cast<std::size_t>(cell);
+  std::array<std::int64_t, 3> cell{};
+  for (int axis = 0; axis < 3; ++axis)
+    cell[axis] = fold(floor_to_integer(shell.centre[axis] * level.cells_per_length[axis]), level.cell_counts[axis]);
+  return level.row_start(cell[1], cell[2]) + static_cast<std::size_t>(cell[0]);
 }
 
 void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float slack, const EpochParameters& epoch,
@@ -96,8 +97,7 @@ void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>&
   const std::int64_t past_x = first[0] + span[0];
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
     for (std::int64_t y = first[1]; y < first[1] + span[1]; ++y) {
-      const Index* row =
-          &cell_starts_[level.first_cell] + (fold(z, counts[2]) * counts[1] + fold(y, counts[1])) * counts[0];
+      const Index* row = &cell_starts_[level.row_start(fold(y, counts[1]), fold(z, counts[2]))];
       search.runs.push_back({row[first[0]], row[std::min(past_x, counts[0])]});
       if (past_x > counts[0]) search.runs.push_back({row[0], row[past_x - counts[0]]});
     }

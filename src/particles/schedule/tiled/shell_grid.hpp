@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -64,6 +65,14 @@ class ShellGrid {
     /// The number of cells that are stored along each axis, after folding.
     std::array<std::int64_t, 3> cell_counts{1, 1, 1};
     std::size_t first_cell = 0;
+    /// Rows of cells are stored in bands of this many along y, a power of two, and each band layer by layer.
+    std::int64_t band_rows = 1;
+
+    [[nodiscard]] std::size_t row_start(std::int64_t y, std::int64_t z) const {
+      const std::int64_t below = y & -band_rows;
+      const std::int64_t row = below * cell_counts[2] + z * std::min(band_rows, cell_counts[1] - below) + (y - below);
+      return first_cell + static_cast<std::size_t>(row * cell_counts[0]);
+    }
   };
 
   void plan_levels(std::span<const Shell> shells, const EpochParameters& epoch, Workers& workers);

@@ -1,5 +1,9 @@
 #include "particles/schedule/tiled/sketch_scan.hpp"
 
+#include <algorithm>
+#include <cstring>
+#include <span>
+
 #include "core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -14,7 +18,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using FloatTag = hn::CappedTag<float, list_padding>;
+using FloatTag = hn::CappedTag<float, row_length>;
 using WordTag = hn::RebindToUnsigned<FloatTag>;
 using Floats = hn::Vec<FloatTag>;
 constexpr std::uint32_t lanes = hn::MaxLanes(FloatTag());
@@ -26,20 +30,20 @@ constexpr float miss = 0x1p127F;
 using Half = std::array<Floats, 4>;
 
 #if HWY_TARGET == HWY_SCALAR
-HWY_INLINE std::array<Half, 2> load_sketches(const Slot* slots, const Index* list) {
-  return std::bit_cast<std::array<Half, 2>>(slots[*list].sketch);
+HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index* list) {
+  return std::bit_cast<std::array<Half, 2>>(sketches[*list]);
 }
 #else
 /// Loads both halves of every fourth sketch in a list.
 template <class Tag>
-HWY_INLINE std::array<hn::Vec<Tag>, 2> load_every_fourth(Tag tag, const Slot* slots, const Index* list) {
+HWY_INLINE std::array<hn::Vec<Tag>, 2> load_every_fourth(Tag tag, const Sketch* sketches, const Index* list) {
   if constexpr (hn::MaxLanes(Tag()) == 4) {
-    const auto* row = reinterpret_cast<const float*>(&slots[*list].sketch);
+    const auto* row = reinterpret_cast<const float*>(&sketches[*list]);
     return {hn::Load(tag, row), hn::Load(tag, row + 4)};
   } else {
     const hn::Half<Tag> half;
-    const auto lower = load_every_fourth(half, slots, list);
-    const auto upper = load_every_fourth(half, slots, list + hn::MaxLanes(half));
+    const auto lower = load_every_fourth(half, sketches, list);
+    const auto upper = load_every_fourth(half, sketches, list + hn::MaxLanes(half));
     return {hn::Combine(tag, upper[0], lower[0]), hn::Combine(tag, upper[1], lower[1])};
   }
 }
@@ -58,11 +62,11 @@ HWY_INLINE Half transposed(const Half& row) {
 }
 
 /// Transposes sketches into lanes by loads and shuffles, which are several times faster than gather instructions.
-HWY_INLINE std::array<Half, 2> load_sketches(const Slot* slots, const Index* list) {
+HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index* list) {
   Half places;
   Half motions;
   for (std::size_t k = 0; k < places.size(); ++k) {
-    const auto halves = load_every_fourth(FloatTag(), slots, list + k);
+    const auto halves = load_every_fourth(FloatTag(), sketches, list + k);
     places[k] = halves[0];
     motions[k] = halves[1];
   }
@@ -77,129 +81,232 @@ HWY_INLINE std::uint32_t bits_of(hn::Mask<FloatTag> mask) {
   return lanes > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8U : bytes[0];
 }
 
-/// Lower bounds on the delay until a particle touches each of a vector of neighbours. The squared distance less the
-/// squared contact distance is `gap` + 2 `radial` t + `curvature` t^2. `Plain` leaves out gravity and growth.
+/// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch. `Plain` leaves
+/// out gravity and growth.
 template <int Dimensions, bool Plain>
-HWY_INLINE Floats delay_bounds(const Sketch& own, const Half& place, const Half& motion, const SketchScale& scale) {
-  const FloatTag tag;
-  const hn::RebindToSigned<FloatTag> signed_tag;
-  const Floats zero = hn::Zero(tag);
-  const Floats elapsed = hn::Set(tag, own.time) - place[3];
-
-  Floats squared_distance = zero;
-  Floats radial = zero;
-  Floats curvature = zero;
-  // This sums the squares of all velocities whose rounding enters the relative one.
-  Floats squared_speeds = zero;
-  // NOLINTBEGIN(misc-const-correctness): another instance of the template changes them.
-  for (int axis = 0; axis < Dimensions; ++axis) {
-    const auto steps =
-        hn::BitCast(signed_tag, hn::Set(WordTag(), own.position[axis]) - hn::BitCast(WordTag(), place[axis]));
-    Floats separation =
-        hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
-    Floats velocity = hn::Set(tag, own.velocity[axis]) - motion[axis];
-    squared_speeds = hn::MulAdd(motion[axis], motion[axis], squared_speeds);
-    if constexpr (!Plain) {
-      const Floats gained = hn::Set(tag, scale.gravity[axis]) * elapsed;
-      separation = hn::NegMulAdd(gained, elapsed * hn::Set(tag, 0.5F), separation);
-      velocity = velocity - gained;
-      squared_speeds = hn::MulAdd(gained, gained, squared_speeds);
+struct RoughMotion {
+  HWY_INLINE RoughMotion(const Sketch& own, const std::array<Half, 2>& others, const SketchScale& scale)
+      : squared_speeds(hn::Zero(FloatTag())),
+        contact(hn::Set(FloatTag(), own.radius) + others[1][3]),
+        swelling(hn::Zero(FloatTag())) {
+    const FloatTag tag;
+    const auto& [place, motion] = others;
+    const Floats elapsed = hn::Set(tag, own.time) - place[3];
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      const auto steps = hn::BitCast(hn::RebindToSigned<FloatTag>(),
+                                     hn::Set(WordTag(), own.position[axis]) - hn::BitCast(WordTag(), place[axis]));
+      separation[axis] = hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
+      velocity[axis] = hn::Set(tag, own.velocity[axis]) - motion[axis];
+      squared_speeds = hn::MulAdd(motion[axis], motion[axis], squared_speeds);
+      if constexpr (!Plain) {
+        const Floats gained = hn::Set(tag, scale.gravity[axis]) * elapsed;
+        separation[axis] = hn::NegMulAdd(gained, elapsed * hn::Set(tag, 0.5F), separation[axis]);
+        velocity[axis] = velocity[axis] - gained;
+        squared_speeds = hn::MulAdd(gained, gained, squared_speeds);
+      }
     }
-    squared_distance = hn::MulAdd(separation, separation, squared_distance);
-    radial = hn::MulAdd(separation, velocity, radial);
-    curvature = hn::MulAdd(velocity, velocity, curvature);
+    if constexpr (!Plain) {
+      // Balls that shrink are taken to keep their size.
+      swelling = contact * hn::Set(tag, std::max(scale.growth, 0.0F));
+      contact = contact * hn::Set(tag, scale.first_scale + scale.growth * own.time);
+      squared_speeds = hn::MulAdd(swelling, swelling, squared_speeds);
+    }
   }
-  squared_speeds = squared_speeds + curvature;
 
-  Floats contact = hn::Set(tag, own.radius) + motion[3];
-  if constexpr (!Plain) {
-    // Balls that shrink are taken to keep their size.
-    const Floats swelling = contact * hn::Set(tag, std::max(scale.growth, 0.0F));
-    contact = contact * hn::Set(tag, scale.first_scale + scale.growth * own.time);
-    radial = hn::NegMulAdd(contact, swelling, radial);
-    curvature = hn::NegMulAdd(swelling, swelling, curvature);
-    squared_speeds = hn::MulAdd(swelling, swelling, squared_speeds);
+  using Vector = std::array<Floats, Dimensions>;
+
+  static HWY_INLINE Floats dot(const Vector& a, const Vector& b) {
+    Floats sum = a[0] * b[0];
+    for (int axis = 1; axis < Dimensions; ++axis) sum = hn::MulAdd(a[axis], b[axis], sum);
+    return sum;
   }
-  const Floats gap =
-      hn::Max(hn::NegMulAdd(contact, contact, squared_distance * hn::Set(tag, 1 - SketchScale::tolerance)), zero);
-  const Floats discriminant = hn::NegMulAdd(curvature, gap, radial * radial);
-  Floats closing = hn::Sqrt(discriminant) - radial;
-  // NOLINTEND(misc-const-correctness)
+
+  Vector separation;
+  Vector velocity;
+  /// This sums the squares of the other velocities whose rounding enters the relative one.
+  Floats squared_speeds;
+  Floats contact;
+  Floats swelling;
+};
+
+/// The squared distance less the squared contact distance is `gap` + 2 `radial` t + curvature t^2. The discriminant is
+/// negative if that has no root that matters.
+struct Quadratic {
+  Floats gap;
+  Floats radial;
+  Floats discriminant;
+};
+
+template <int Dimensions, bool Plain>
+HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Plain>& motion, hn::Mask<FloatTag> is_padding,
+                                  const SketchScale& scale) {
+  const FloatTag tag;
+  const Floats tolerance = hn::Set(tag, SketchScale::tolerance);
+  const Floats squared_speed = motion.dot(motion.velocity, motion.velocity);
+  // NOLINTBEGIN(misc-const-correctness): another instance of the template changes them.
+  Floats radial = motion.dot(motion.separation, motion.velocity);
+  Floats curvature = squared_speed;
+  if constexpr (!Plain) {
+    radial = hn::NegMulAdd(motion.contact, motion.swelling, radial);
+    curvature = hn::NegMulAdd(motion.swelling, motion.swelling, curvature);
+  }
+  const Floats squared_distance = motion.dot(motion.separation, motion.separation) * (hn::Set(tag, 1.0F) - tolerance);
+  const Floats gap = hn::Max(hn::NegMulAdd(motion.contact, motion.contact, squared_distance), hn::Zero(tag));
 
   // A pair that has just collided is within the enlarged distance. It is ruled out if it parts beyond doubt.
-  const Floats doubt = hn::MulAdd(contact, hn::Set(tag, SketchScale::tolerance), hn::Set(tag, 2 * scale.blur));
-  auto parts = hn::Gt(radial * hn::Abs(radial), doubt * doubt * squared_speeds);
-  if constexpr (!Plain) {
-    parts = hn::And(parts, hn::Gt(curvature, zero));
-    closing = hn::MulAdd(hn::Abs(radial), hn::Set(tag, SketchScale::tolerance), closing);  // It may have cancelled.
-  }
-  const Floats bound = gap / hn::Max(closing, hn::Set(tag, 1e-18F));
-  return hn::IfThenElse(hn::Or(parts, hn::Lt(discriminant, zero)), hn::Set(tag, miss), bound);
+  const Floats doubt = hn::MulAdd(motion.contact, tolerance, hn::Set(tag, 2 * scale.blur));
+  auto parts = hn::Gt(radial * hn::Abs(radial), doubt * doubt * (motion.squared_speeds + squared_speed));
+  // NOLINTEND(misc-const-correctness)
+  if constexpr (!Plain) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
+  return {gap, radial,
+          hn::IfThenElse(hn::Or(parts, is_padding), hn::Set(tag, -1.0F), hn::NegMulAdd(curvature, gap, radial * radial))};
 }
 
-/// Reduces each scan's vectors of least and second least bounds to single numbers. Halving all scans' vectors at once
-/// takes far fewer steps than one reduction for each scan.
-HWY_INLINE void reduce_lanes(float* least, float* second, std::size_t count) {
+/// A lower bound on the first root. It needs no division and no square root, whose long waits would stall the loop.
+HWY_INLINE Floats first_root(const Quadratic& quadratic) {
   const FloatTag tag;
-  for (std::size_t size = count * lanes; size > count; size /= 2) {
+  // The approximations are good to 2^-11 on x86, and to 2^-8 on any processor.
+  constexpr float error = HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128 ? 0x1p-10F : 0x1p-7F;
+  const Floats square = hn::Max(quadratic.discriminant, hn::Set(tag, 1e-36F));
+  const Floats closing = hn::MulSub(square * hn::Set(tag, 1 + error), hn::ApproximateReciprocalSqrt(square), quadratic.radial);
+  const Floats root =
+      quadratic.gap * hn::Set(tag, 1 - error) * hn::ApproximateReciprocal(hn::Max(closing, hn::Set(tag, 1e-18F)));
+  return hn::IfThenElse(hn::Lt(quadratic.discriminant, hn::Zero(tag)), hn::Set(tag, miss), root);
+}
+
+/// A lower bound on the delay until any other periodic image than the nearest is touched.
+template <int Dimensions, bool Plain>
+HWY_INLINE Floats delay_to_other_images(const RoughMotion<Dimensions, Plain>& motion, const SketchScale& scale) {
+  const FloatTag tag;
+  Floats distance = hn::Set(tag, miss);
+  for (int axis = 0; axis < Dimensions; ++axis)
+    distance = hn::Min(distance, hn::Set(tag, scale.step[axis] * 0x0.ffffp32F) - hn::Abs(motion.separation[axis]));
+  const Floats speed = hn::Sqrt(motion.dot(motion.velocity, motion.velocity)) + motion.swelling;
+  const Floats doubt = (speed + hn::Sqrt(motion.squared_speeds)) * hn::Set(tag, SketchScale::tolerance);
+  return hn::Max(distance - motion.contact, hn::Zero(tag)) / hn::Max(speed + doubt, hn::Set(tag, 1e-18F));
+}
+
+HWY_INLINE void store_bounds(Floats delays, std::uint32_t first, Bound* bounds) {
+  const WordTag tag;
+  const auto places = hn::Iota(tag, 0) + hn::Set(tag, first % row_length);
+  const auto keys = hn::Or(places, hn::AndNot(hn::Set(tag, row_length - 1), hn::BitCast(tag, delays)));
+  hn::Store(hn::BitCast(FloatTag(), keys), FloatTag(), &bounds[first].key);
+}
+
+/// Copies the lists into rows, and returns the number of those.
+HWY_INLINE std::uint32_t lay_out_rows(Scans& scans, std::uint32_t count, const Slot* slots) {
+  const hn::RebindToSigned<FloatTag> tag;
+  if (scans.scan_of.size() < count) scans.make_room(Scans::capacity);
+  std::array<std::uint32_t, Scans::capacity> longer;
+  std::size_t longer_count = 0;
+  auto* const first_rows = reinterpret_cast<std::int32_t*>(scans.neighbours.data());
+  std::uint32_t* const scan_of = scans.scan_of.data();
+  for (std::uint32_t scan = 0; scan < count; ++scan) {
+    const NeighbourList& list = slots[scans.slot[scan]].neighbours;
+    const auto own = hn::Set(tag, static_cast<std::int32_t>(scans.slot[scan]));
+    for (std::uint32_t first = 0; first < row_length; first += lanes) {
+      const auto offsets = hn::LoadU(hn::Rebind<std::int16_t, FloatTag>(), &list.offsets[first]);
+      hn::Store(own + hn::PromoteTo(tag, offsets), tag, first_rows + std::size_t{scan} * row_length + first);
+    }
+    scan_of[scan] = scan;
+    scans.further_rows[scan] = {};
+    longer[longer_count] = scan;
+    longer_count += list.rest != nullptr ? 1 : 0;
+  }
+
+  std::uint32_t rows = count;
+  for (const std::uint32_t scan : std::span(longer).first(longer_count)) {
+    const Index* const rest = slots[scans.slot[scan]].neighbours.rest;
+    const std::uint32_t begin = rows;
+    for (const Index* row = rest; row < rest + rest[0]; row += row_length, ++rows) {
+      if (rows == scans.scan_of.size()) scans.make_room(std::size_t{2} * rows);
+      std::copy_n(row, row_length, &scans.neighbours[std::size_t{rows} * row_length]);
+      scans.scan_of[rows] = scan;
+    }
+    scans.neighbours[std::size_t{begin} * row_length] = scans.slot[scan];
+    scans.further_rows[scan] = {begin, rows};
+  }
+  return rows;
+}
+
+/// Finds each scan's two least bounds. Halving all rows at once takes far fewer steps than one reduction for each.
+HWY_INLINE void find_least(Scans& scans, std::uint32_t count, std::uint32_t rows) {
+  const FloatTag tag;
+  const float* const bounds = &scans.bounds.data()->key;
+  float* const least = scans.work[0].data();
+  float* const second = scans.work[1].data();
+  std::size_t size = std::size_t{rows} * row_length;
+  Half of;
+  for (std::size_t first = 0; first < size; first += std::size_t{2} * lanes) {
+    hn::LoadInterleaved2(tag, bounds + first, of[0], of[1]);
+    hn::Store(hn::Min(of[0], of[1]), tag, least + first / 2);
+    hn::Store(hn::Max(of[0], of[1]), tag, second + first / 2);
+  }
+  for (size /= 2; size > rows; size /= 2) {
     for (std::size_t first = 0; first < size; first += std::size_t{2} * lanes) {
-      Half of;
       hn::LoadInterleaved2(tag, least + first, of[0], of[1]);
       hn::LoadInterleaved2(tag, second + first, of[2], of[3]);
       hn::Store(hn::Min(of[0], of[1]), tag, least + first / 2);
       hn::Store(hn::Min(hn::Max(of[0], of[1]), hn::Min(of[2], of[3])), tag, second + first / 2);
     }
   }
+  for (std::uint32_t scan = 0; scan < count; ++scan)
+    scans.likeliest[scan] = scan * row_length + Bound{least[scan]}.place();
+  for (std::uint32_t row = count; row < rows; ++row) {
+    const std::uint32_t scan = scans.scan_of[row];
+    const std::uint32_t place = row * row_length + Bound{least[row]}.place();
+    scans.likeliest[scan] = least[row] < least[scan] ? place : scans.likeliest[scan];
+    second[scan] = std::min(std::min(second[scan], second[row]), std::max(least[scan], least[row]));
+    least[scan] = std::min(least[scan], least[row]);
+  }
+  std::memcpy(scans.second.data(), second, count * sizeof(Bound));
 }
 
+/// Each stage is a loop of its own. One loop for all would be a chain too long for the processor to overlap with the
+/// next.
 template <int Dimensions, bool Plain>
-std::size_t scan_sketches(Scans& scans, std::size_t count, const Slot* slots, const SketchScale& shared_scale) {
+std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& source, const SketchScale& shared_scale) {
   const FloatTag tag;
   const WordTag word_tag;
+  const std::uint32_t rows = lay_out_rows(scans, static_cast<std::uint32_t>(count), source.slots);
   // These are copies, which the compiler can keep in registers across the stores.
   const SketchScale scale = shared_scale;
-  auto* const bounds = reinterpret_cast<float*>(scans.bounds.data());
-  auto* const all_least = reinterpret_cast<float*>(scans.least.data());
-  auto* const all_second = reinterpret_cast<float*>(scans.second.data());
+  const Sketch* const sketches = source.sketches;
+  const Index* const neighbours = scans.neighbours.data();
+  const std::uint32_t* const scan_of = scans.scan_of.data();
+  Bound* const bounds = scans.bounds.data();
+  float* const radials = scans.work[0].data();
+  float* const discriminants = scans.work[1].data();
   MaybeAhead* ahead = scans.ahead.data();
-  const auto place_bits = hn::Set(word_tag, Bound::places - 1);
+  const std::uint32_t size = rows * row_length;
 
-  std::uint32_t bound_count = 0;
-  for (std::uint32_t index = 0; index < count; ++index) {
-    const Slot& own = slots[scans.slot[index]];
-    const Index* list = own.neighbours;
-    const Index* const end = list + own.neighbour_count;
-    scans.first_bound[index] = bound_count;
-
-    Floats least = hn::Set(tag, miss);
-    Floats second = least;
-    auto places = hn::Iota(word_tag, 0);
-    do {
-      const std::array<Half, 2> sketches = load_sketches(slots, list);
-      const auto neighbours = hn::Load(word_tag, list);
-      const auto is_padding = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scans.slot[index])));
-      const auto is_level = hn::RebindMask(tag, hn::Eq(neighbours, hn::Set(word_tag, scans.level_with[index])));
-
-      const Floats bound = hn::IfThenElse(is_padding, hn::Set(tag, miss),
-                                          delay_bounds<Dimensions, Plain>(own.sketch, sketches[0], sketches[1], scale));
-      const Floats key =
-          hn::BitCast(tag, hn::Or(hn::And(place_bits, places), hn::AndNot(place_bits, hn::BitCast(word_tag, bound))));
-      hn::StoreU(key, tag, bounds + bound_count);
-      second = hn::Min(second, hn::Max(least, key));
-      least = hn::Min(least, key);
-
-      const std::uint32_t bits =
-          bits_of(hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(sketches[0][3], hn::Set(tag, own.sketch.time))));
-      *ahead = {list, bits, index};
-      ahead += bits != 0 ? 1 : 0;
-      places = places + hn::Set(word_tag, lanes);
-      bound_count += lanes;
-      list += lanes;
-    } while (list < end);
-    hn::Store(least, tag, all_least + std::size_t{index} * lanes);
-    hn::Store(second, tag, all_second + std::size_t{index} * lanes);
+  for (std::uint32_t first = 0; first < size; first += lanes) {
+    const std::uint32_t scan = scan_of[first / row_length];
+    const Sketch& own = sketches[scans.slot[scan]];
+    const std::array<Half, 2> others = load_sketches(sketches, neighbours + first);
+    const auto slots = hn::Load(word_tag, neighbours + first);
+    const auto is_padding = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.slot[scan])));
+    const auto is_level = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.level_with[scan])));
+    const std::uint32_t bits =
+        bits_of(hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(others[0][3], hn::Set(tag, own.time))));
+    const Quadratic quadratic = quadratic_of(RoughMotion<Dimensions, Plain>(own, others, scale), is_padding, scale);
+    hn::Store(quadratic.gap, tag, &bounds[first].key);
+    hn::Store(quadratic.radial, tag, radials + first);
+    hn::Store(quadratic.discriminant, tag, discriminants + first);
+    *ahead = {first, bits};
+    ahead += bits != 0 ? 1 : 0;
   }
-  reduce_lanes(all_least, all_second, count);
+  for (std::uint32_t first = 0; first < size; first += lanes) {
+    const Quadratic quadratic{hn::Load(tag, &bounds[first].key), hn::Load(tag, radials + first),
+                              hn::Load(tag, discriminants + first)};
+    store_bounds(first_root(quadratic), first, bounds);
+  }
+  for (std::uint32_t first = 0; first < size && source.has_images; first += lanes) {
+    const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
+    const RoughMotion<Dimensions, Plain> motion(own, load_sketches(sketches, neighbours + first), scale);
+    store_bounds(hn::Min(hn::Load(tag, &bounds[first].key), delay_to_other_images(motion, scale)), first, bounds);
+  }
+  find_least(scans, static_cast<std::uint32_t>(count), rows);
   return static_cast<std::size_t>(ahead - scans.ahead.data());
 }
 
@@ -217,6 +324,16 @@ HWY_AFTER_NAMESPACE();
 namespace carom {
 
 HWY_EXPORT(choose_scan_kernel);
+
+void Scans::make_room(std::size_t rows) {
+  // The search for the least bounds reads up to two vectors beyond the last row.
+  const std::size_t size = (rows + 2) * row_length;
+  scan_of.resize(rows);
+  neighbours.resize(size);
+  bounds.resize(size, {});
+  ahead.resize(size);
+  for (BigVector<float>& column : work) column.resize(size, 0);
+}
 
 std::vector<ScanKernel> scan_kernels(const EpochParameters& epoch) {
   return kernels_of<ScanKernel>(HWY_DISPATCH_TABLE(choose_scan_kernel), epoch);

@@ -1,25 +1,18 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
-#include <span>
 
-#include "particles/schedule/tiled/sketch.hpp"
+#include "particles/schedule/tiled/neighbour_list.hpp"
 #include "particles/state/event.hpp"
 
 namespace carom {
 
-/// A list of neighbours is padded, with the particle itself, to a multiple of this: one cache line.
-inline constexpr std::uint32_t list_padding = 16;
-
-/// What the tiled scheduler keeps of a particle beside its flight and its shell: its sketch, its next event and its
-/// list. All of it fits one cache line, so that looking at a neighbour costs one fetch from memory.
+/// What the tiled scheduler keeps of a particle beside its flight, its shell and its sketch: its next event and its
+/// list. All of it fits one cache line.
 struct alignas(64) Slot {
-  static constexpr std::uint32_t most_neighbours = (1U << 26U) - 1;
   /// The `time` of a particle that waits for its prediction.
   static constexpr double unsettled = -1;
-
-  /// The sketch of the particle's current flight.
-  Sketch sketch;
 
   /// The next event that the particle knows of. It may no longer hold. Any earlier event that the particle does not
   /// know of will be found by its partner.
@@ -27,22 +20,29 @@ struct alignas(64) Slot {
   Partner partner;
   /// The `past` that the partner had when this was predicted. If the partner's differs, it has had an event since.
   std::uint32_t partner_past;
-
-  /// The slots whose shells overlap this one.
-  Index* neighbours;
   /// The number in the FlightLog of the flight before the current one. That entry can be read only if it was closed in
   /// this window, but the number tells the particle's flights apart until the next rebuild.
   std::uint32_t past;
 
-  std::uint32_t neighbour_count : 26;
+  /// For how long after `time` the particle has seen nothing else coming. If its partner turns away, it need not look
+  /// again before then. This is the upper half of a float, in the sketches' unit of time.
+  std::uint16_t quiet;
   /// How often the shell has widened since it was built.
-  std::uint32_t widenings : 4;
+  std::uint8_t widenings;
   /// Whether anything but another particle can end a flight inside the shell.
   bool has_solo_events : 1;
   /// This is set while a pass has deferred the particle's next event to the last, serial pass.
   bool blocked : 1;
 
-  [[nodiscard]] std::span<const Index> neighbour_list() const { return {neighbours, neighbour_count}; }
+  /// The slots whose shells overlap this one.
+  NeighbourList neighbours;
+
+  /// Rounds down, and takes what is not positive for zero.
+  void set_quiet(double delay) {
+    const auto rounded = static_cast<float>(delay > 0 ? delay * 0.999 : 0);
+    quiet = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(rounded) >> 16U);
+  }
+  [[nodiscard]] double quiet_delay() const { return std::bit_cast<float>(std::uint32_t{quiet} << 16U); }
 };
 
 static_assert(sizeof(Slot) == 64);

@@ -22,7 +22,7 @@ TilePass::TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window,
 void TilePass::run(std::span<const Index> residents) {
   BucketQueue& queue = scratch_.queue;
   queue.fill(window_.start, window_.end, residents, slots_);
-  if (!alone_ && 8 * queue.size() > residents.size()) bring_into_cache(residents);
+  if (!alone_ && 8 * queue.first_size() > residents.size()) bring_into_cache(residents);
 
   const std::size_t deferred_before = scratch_.deferred.size();
   for (auto batch = queue.pop_batch(); !batch.empty(); batch = queue.pop_batch()) {
@@ -78,8 +78,21 @@ void TilePass::defer(Index slot) {
 
 inline void TilePass::replan(Index slot, double from, Index level_with) {
   slots_[slot].time = Slot::unsettled;
-  __builtin_prefetch(slots_[slot].neighbours);
+  __builtin_prefetch(&neighbourhood_.sketches[slot]);
   scratch_.predictor.ask(slot, from, level_with);
+}
+
+inline void TilePass::give_up_hit(Index slot, double time) {
+  // More often than not, another particle finds an event for this one before it would have to look again.
+  Slot& own = slots_[slot];
+  // A partner whose collision still waits in the batch may turn only after the hit.
+  if (own.quiet == 0 || slots_[own.partner].time == Slot::unsettled) {
+    replan(slot, time);
+    return;
+  }
+  own.time = time + own.quiet_delay() * neighbourhood_.sketch_scale().time_unit;
+  own.partner = look_again;
+  scratch_.queue.push({own.time, slot});
 }
 
 void TilePass::settle() {
@@ -140,7 +153,7 @@ inline Index TilePass::attempt_collision(Index slot, Index other, double time) {
   const Slot& partner = slots_[other];
   const bool partner_has_turned = partner.past != own.partner_past;
   if (partner_has_turned && (flights_[other].time < time || !hits_closed_flight(slot, other, time))) {
-    replan(slot, time);
+    give_up_hit(slot, time);
     return nobody;
   }
   if (!may_change(other) || (partner_has_turned && !undo_from(other, time))) {
@@ -211,7 +224,7 @@ void TilePass::undo_last_event(Index slot, Partner partner) {
     scratch_.predictor.depart_all(reopened, reopened + 1, time);
     slots_[reopened].time = time;
     slots_[reopened].partner = look_again;
-    scratch_.queue.push({&reopened, 1}, slots_);
+    scratch_.queue.push({time, reopened});
     return flights_[reopened];
   };
   // The event is played once more, on copies, to subtract exactly what it added to the tally.

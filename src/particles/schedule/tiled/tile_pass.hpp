@@ -101,6 +101,7 @@ class TilePass {
   /// and made the waiting predictions.
   void replan(Index slot, double from, Index level_with);
   void replan(Index slot, double from) { replan(slot, from, slot); }
+  void give_up_hit(Index slot, double time);
   void settle();
   [[nodiscard]] bool may_change(Index slot) const;
   void defer(Index slot);
