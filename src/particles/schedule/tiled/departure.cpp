@@ -32,6 +32,7 @@ HWY_INLINE void sketch(FlightLanes<Dimensions> flight, Departures& departures, s
   // The factor keeps the rounded time from being later than the true one.
   const auto time = narrowed((load(&departures.from[first]) - scale.origin) * (scale.per_time * (1 - 0x1p-23)));
   move_to(flight, product_plus(widened(time), scale.time_unit, scale.origin), epoch);
+  store(widened(time), &departures.sketch_time[first]);
 
   Quad place{zero, zero, zero, time};
   Quad motion{zero, zero, zero, narrowed(product_plus(flight.radius, scale.per_radius, scale.blur))};
@@ -88,8 +89,32 @@ void depart(Departures& departures, std::size_t count, const SketchScale& scale,
   }
 }
 
+template <std::size_t Dimensions>
+void place_shells(std::span<const Flight> flights, const ShellPlan& plan, const EpochParameters& epoch, Shell* shells) {
+  for (std::size_t first = 0; first < flights.size(); first += lane_count) {
+    const std::size_t used = std::min(lane_count, flights.size() - first);
+    std::array<const Flight*, lane_count> rows;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) rows[lane] = &flights[first + std::min(lane, used - 1)];
+    FlightLanes<Dimensions> flight(rows.data());
+    move_to(flight, Lanes(plan.now), epoch);
+    const Lanes ahead = minimum(plan.lead, plan.longest_lead / square_root(squared_norm(flight.velocity) + 1e-300));
+
+    const auto zero = hn::Zero(FloatTag());
+    Quad shell{zero, zero, zero, narrowed(product_plus(flight.radius, epoch.reach, plan.margin))};
+    for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+      const Lanes centre = product_plus(flight.velocity[axis], ahead, flight.position[axis]);
+      const Lanes periods = nearest_whole_plus((centre - epoch.period[axis] / 2) * epoch.inverse_period[axis], 0);
+      shell[axis] = narrowed(less_product(centre, periods, epoch.period[axis]));
+    }
+    std::array<Shell, lane_count> last;
+    Shell* const to = used == lane_count ? shells + first : last.data();
+    hn::StoreInterleaved4(shell[0], shell[1], shell[2], shell[3], FloatTag(), reinterpret_cast<float*>(to));
+    if (used < lane_count) std::copy_n(last.begin(), used, shells + first);
+  }
+}
+
 void choose_departure_kernel(int dimensions, DepartureKernel& kernel) {
-  kernel = dimensions == 2 ? depart<2> : depart<3>;
+  kernel = dimensions == 2 ? DepartureKernel{depart<2>, place_shells<2>} : DepartureKernel{depart<3>, place_shells<3>};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "collide/contact_kernel.hpp"
@@ -24,9 +25,10 @@ struct Departures {
   /// The radii of these shells have had the slack for rounding taken off.
   alignas(64) std::array<Shell, capacity> shell{};
 
-  /// The kernel writes these: the two halves of each sketch, for the time `from` or a rounding earlier, and a time no
+  /// The kernel writes these: the two halves of each sketch, for the time `from` or a rounding earlier, that time in the sketches' unit, and a time no
   /// later than the particle's exit from its shell.
   alignas(64) std::array<std::array<std::array<float, 4>, capacity>, 2> sketch{};
+  alignas(64) std::array<double, capacity> sketch_time{};
   alignas(64) std::array<double, capacity> exit{};
 
   /// The halves are copied straight to their places. Joining them first would make a load wait for two stores.
@@ -36,8 +38,21 @@ struct Departures {
   }
 };
 
-using DepartureKernel = void (*)(Departures& departures, std::size_t count, const SketchScale& scale,
-                                 const EpochParameters& epoch);
+/// Where and how wide new shells are made.
+struct ShellPlan {
+  double now;
+  /// A shell is centred where its particle will be after this time, but no further ahead than that distance.
+  double lead;
+  double longest_lead;
+  double margin;
+};
+
+struct DepartureKernel {
+  void (*depart)(Departures& departures, std::size_t count, const SketchScale& scale, const EpochParameters& epoch);
+  /// Makes a new shell for each flight.
+  void (*place_shells)(std::span<const Flight> flights, const ShellPlan& plan, const EpochParameters& epoch,
+                       Shell* shells);
+};
 
 /// A kernel for every instruction set that this processor has, the fastest first.
 std::vector<DepartureKernel> departure_kernels(int dimensions);

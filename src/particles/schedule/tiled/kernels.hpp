@@ -5,6 +5,7 @@
 #include "collide/contact_kernel.hpp"
 #include "collide/pair_rule.hpp"
 #include "particles/schedule/tiled/departure.hpp"
+#include "particles/schedule/tiled/likeliest.hpp"
 #include "particles/schedule/tiled/shell_search.hpp"
 #include "particles/schedule/tiled/sketch_scan.hpp"
 
@@ -15,8 +16,9 @@ namespace carom {
 struct Kernels {
   ContactKernel contacts;
   CollisionKernel collide;
-  DepartureKernel depart;
+  DepartureKernel departure;
   ScanKernel scan;
+  LikeliestKernel likeliest;
   SearchKernels search;
 };
 
@@ -26,10 +28,11 @@ inline std::vector<Kernels> available_kernels(const EpochParameters& epoch) {
   const std::vector<RuleKernels> collisions = epoch.pair_rule->kernels(epoch.dimensions);
   const std::vector<DepartureKernel> departures = departure_kernels(epoch.dimensions);
   const std::vector<ScanKernel> scans = scan_kernels(epoch);
+  const std::vector<LikeliestKernel> likeliest = likeliest_kernels(epoch.dimensions);
   const std::vector<SearchKernels> searches = search_kernels(epoch.dimensions);
   std::vector<Kernels> all(contacts.size());
   for (std::size_t k = 0; k < all.size(); ++k)
-    all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], searches[k]};
+    all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], likeliest[k], searches[k]};
   return all;
 }
 

@@ -54,10 +54,11 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   const std::span<Shell> shells = take_array<Shell>(workspace, slots.size());
   const std::span<Index> order = take_array<Index>(workspace, slots.size());
   for (;;) {
-    workers_.for_each(slots.size(), [&](std::size_t slot) {
-      shells[slot] = shell_around(flights[slot], lead);
+    const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_};
+    workers_.for_blocks(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+      kernels.departure.place_shells(flights.subspan(begin, end - begin), plan, epoch(), &shells[begin]);
       // The old slots hold the flights while those are put in order, which spares a second array of them.
-      std::memcpy(static_cast<void*>(&slots[slot]), &flights[slot], sizeof(Flight));
+      std::memcpy(static_cast<void*>(&slots[begin]), &flights[begin], (end - begin) * sizeof(Flight));
     });
     const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
     grid_.build(shells, typical_radius, slack_, epoch(), kernels.search, order, memory, workers_);
@@ -92,16 +93,6 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
       for (; slot < served; ++slot) make_slot(slot, scratch_[worker]);
     }
   });
-}
-
-inline Shell Neighbourhood::shell_around(const Flight& flight, double lead) const {
-  const Vec3 velocity = velocity_at(flight, state_.now, epoch());
-  const double ahead = std::min(lead, 0.7 * margin_ / std::sqrt(squared_norm(velocity) + 1e-300));
-  const Vec3 middle = epoch().period * 0.5;
-  const Vec3 centre =
-      nearest_image(position_at(flight, state_.now, epoch()) + velocity * ahead - middle, epoch()) + middle;
-  return {{static_cast<float>(centre[0]), static_cast<float>(centre[1]), static_cast<float>(centre[2])},
-          static_cast<float>(flight.radius * epoch().reach + margin_ + slack_)};
 }
 
 /// `order` gives the old slot for each new one, and is left with the particle's id in its place.
@@ -155,24 +146,23 @@ bool Neighbourhood::widen(Index slot, const Zone& zone, int worker) {
   // The grid knows the shells as they were built, and any of them may since have widened by the whole allowance.
   Scratch& scratch = scratch_[worker];
   const float allowance = static_cast<float>(widening_allowance_) * widening_step_ + slack_;
-  scratch.joining.clear();
   const Shell probe{widened.centre, widened.radius + allowance};
   grid_.gather_around(probe, scratch.search);
   const bool is_deep_inside = zone.contains({probe.centre, probe.radius + 2 * (grid_.largest_radius() + allowance)});
-  const bool wraps = scratch.search.candidates.wraps;
   const Shells all = shells();
-  for (const Index other : grid_.overlapping(probe, slot, scratch.search, before.radius - slack_)) {
+  const std::span<Index> found = grid_.overlapping(probe, slot, scratch.search, before.radius - slack_);
+  std::size_t joining = 0;
+  for (const Index other : found) {
     const Shell& built = all.built[other];
     if (!is_deep_inside && !zone.contains({built.centre, built.radius + allowance})) return false;
-    const Vec3 offset = centre_of(built) - centre_of(widened);
-    const double reach = widened.radius + all.radius(other);
-    if (squared_norm(wraps ? nearest_image(offset, epoch()) : offset) >= reach * reach) continue;
-    if (!own.neighbours.contains(slot, other)) scratch.joining.push_back(other);
+    found[joining] = other;
+    joining += grid_.overlap(widened, all[other]) ? 1 : 0;
   }
 
   ++own.widenings;
   own.has_solo_events = has_solo_events(widened);
-  for (const Index other : scratch.joining) {
+  for (const Index other : found.first(joining)) {
+    if (own.neighbours.contains(slot, other)) continue;
     own.neighbours.add(slot, other, pool_, scratch.lists);
     slots[other].neighbours.add(other, slot, pool_, scratch.lists);
   }

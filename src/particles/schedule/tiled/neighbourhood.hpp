@@ -28,7 +28,6 @@ class Neighbourhood {
   struct alignas(64) Scratch {
     ShellGrid::Search search;
     ListPool::Cursor lists;
-    std::vector<Index> joining;
   };
 
   /// A view of the shells at their present widths. A loop that holds a copy of this view can keep its pointers in
@@ -120,7 +119,6 @@ class Neighbourhood {
     return rank_of(ids_[slot], is_particle(partner) ? ids_[partner] : partner);
   }
 
-  [[nodiscard]] Shell shell_around(const Flight& flight, double lead) const;
   [[nodiscard]] double sample_list_length();
   void put_in_order(std::span<Index> order);
   void make_slot(Index slot, Scratch& scratch);

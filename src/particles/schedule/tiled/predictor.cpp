@@ -21,7 +21,7 @@ void Predictor::depart() {
     departures_.shell[k] = shells.built[slot];
     departures_.shell[k].radius = shells.radius(slot) - slack;
   }
-  neighbourhood_.kernels().depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.epoch());
+  neighbourhood_.kernels().departure.depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.epoch());
   Sketch* const sketches = neighbourhood_.sketches.data();
   for (std::size_t k = 0; k < count; ++k) departures_.copy_sketch(k, sketches[scans_.slot[k]]);
 }
@@ -53,7 +53,13 @@ void Predictor::depart_all(Index begin, Index end, double now) {
 
 void Predictor::answer_all(Index begin, Index end, double now) {
   in_batches(begin, end, now, [&] {
-    for (std::size_t k = 0; k < count_; ++k) departures_.exit[k] = neighbourhood_.slots[scans_.slot[k]].time;
+    for (std::size_t k = 0; k < count_; ++k) {
+      const Index slot = scans_.slot[k];
+      departures_.flight[k] = &neighbourhood_.flights[slot];
+      departures_.sketch_time[k] = neighbourhood_.sketches[slot].time;
+      departures_.exit[k] = neighbourhood_.slots[slot].time;
+    }
+    std::fill_n(&departures_.flight[count_], most_flight_lanes, &idle_flight);
     answer(false);
   });
 }
@@ -63,39 +69,30 @@ void Predictor::try_likeliest() {
   const std::span<Slot> slots = neighbourhood_.slots;
   const std::span<const Flight> flights = neighbourhood_.flights;
   for (std::size_t k = 0; k < count; ++k) {
-    const Index slot = scans_.slot[k];
     const Index other = likeliest_[k] = scans_.neighbours[scans_.likeliest[k]];
-    __builtin_prefetch(&slots[other]);
-    likeliest_pairs_.set(k, &flights[slot], &flights[other], departures_.from[k],
-                         flights[slot].radius + flights[other].radius);
+    hits_.flight[k] = &flights[other];
+    __builtin_prefetch(&flights[other]);
   }
   if (!neighbourhood_.epoch().contacts.is_additive()) {
     for (std::size_t k = 0; k < count; ++k)
-      likeliest_pairs_.contact_distance[k] = neighbourhood_.contact_distance(scans_.slot[k], likeliest_[k]);
+      hits_.contact_factor[k] = neighbourhood_.contact_factor(scans_.slot[k], likeliest_[k]);
   }
-  neighbourhood_.kernels().contacts.time_pairs(likeliest_pairs_, count, neighbourhood_.epoch());
+  neighbourhood_.kernels().likeliest(hits_, count, departures_, scans_, neighbourhood_.sketch_scale(),
+                                     neighbourhood_.epoch());
 
-  const SketchScale scale = neighbourhood_.sketch_scale();
-  const std::span<const Sketch> sketches = neighbourhood_.sketches;
   const bool has_images = neighbourhood_.has_images();
   for (std::uint32_t k = 0; k < count; ++k) {
-    const Index slot = scans_.slot[k];
     const Index other = likeliest_[k];
-    Slot& own = slots[slot];
-    // A list is padded with the particle itself, and a growing particle would be found to hit itself.
-    const double hit = other == slot ? never : likeliest_pairs_.time[k];
-    const double exit = departures_.exit[k];
-    const double time = std::min(exit, hit);
+    Slot& own = slots[scans_.slot[k]];
+    own.time = hits_.time[k];
     // This picks the partner by arithmetic, in the place of a branch that cannot be predicted.
-    const std::uint32_t leaves = exit <= hit ? 1 : 0;
+    const std::uint32_t leaves = departures_.exit[k] <= hits_.time[k] ? 1 : 0;
     own.partner = other + leaves * (reach_edge - other);
     own.partner_past = slots[other].past;
-    own.time = time;
-    const double lead = scans_.second[k].delay() - scale.delay(sketches[slot], time);
-    own.set_quiet(std::min(lead, (exit - time) * scale.per_time));
+    own.set_quiet(hits_.quiet[k]);
     if (own.has_solo_events) try_solo_events(k);
     // Nearly always, no other neighbour can be hit as soon.
-    if (!(lead > 0) || has_images) try_runners_up(k);
+    if (hits_.quiet[k] < 0 || has_images) try_runners_up(k);
   }
 }
 

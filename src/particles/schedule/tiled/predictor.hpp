@@ -44,6 +44,8 @@ class Predictor {
   void depart_all(Index begin, Index end, double now);
   void answer_all(Index begin, Index end, double now);
 
+  [[nodiscard]] Lookahead& lookahead() { return scans_.lookahead; }
+
   /// Forgets who has been asked for.
   void clear() { count_ = 0; }
 
@@ -73,8 +75,8 @@ class Predictor {
   std::size_t count_ = 0;
   Departures departures_;
   Scans scans_;
-  /// Each particle that was asked for, paired with its neighbour that has the least bound.
-  PairBatch likeliest_pairs_;
+  LikeliestHits hits_;
+  /// For each particle that was asked for, the neighbour that has the least bound.
   std::array<Index, PairBatch::capacity> likeliest_{};
 
   PairBatch trial_pairs_;

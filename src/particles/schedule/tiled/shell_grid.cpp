@@ -17,7 +17,7 @@ std::int64_t fold(std::int64_t cell, std::int64_t count) {
 
 }  // namespace
 
-std::size_t ShellGrid::level_of(float radius) const {
+inline std::size_t ShellGrid::level_of(float radius) const {
   return radius <= first_level_radius_ ? 0 : 1 + static_cast<std::size_t>(std::ilogb(radius / first_level_radius_));
 }
 
@@ -31,7 +31,10 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
   std::mutex mutex;
   workers.for_blocks(shells.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     std::vector<Level> own;
-    for (const Shell& shell : shells.subspan(begin, end - begin)) add(own, level_of(shell.radius), 1, shell.radius);
+    for (std::size_t first = begin, last = begin; first < end; first = last) {
+      while (last < end && shells[last].radius == shells[first].radius) ++last;
+      add(own, level_of(shells[first].radius), last - first, shells[first].radius);
+    }
     const std::scoped_lock lock(mutex);
     for (std::size_t index = 0; index < own.size(); ++index)
       add(levels_, index, own[index].population, own[index].largest_radius);
@@ -46,7 +49,6 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
     const auto [counts, folds] = FoldedCells(epoch, width, most_cells);
     for (int axis = 0; axis < epoch.dimensions; ++axis) {
       level.cell_counts[axis] = static_cast<std::int64_t>(counts[axis]);
-      if (epoch.period[axis] > 0) level.ring_counts[axis] = static_cast<std::int64_t>(counts[axis] * folds[axis]);
       level.cells_per_length[axis] = counts[axis] * folds[axis] / epoch.size[axis];
     }
     // A cell holds three or four shells, so this puts the next layer within the reach of a NeighbourList's offsets.
@@ -56,7 +58,7 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
   cell_starts_.resize(cell_count + 1);
 }
 
-std::size_t ShellGrid::cell_of(const Shell& shell) const {
+inline std::size_t ShellGrid::cell_of(const Shell& shell) const {
   const Level& level = levels_[level_of(shell.radius)];
   std::array<std::int64_t, 3> cell{};
   for (int axis = 0; axis < 3; ++axis)
@@ -91,8 +93,6 @@ void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>&
   for (int axis = 0; axis < 3; ++axis) {
     first[axis] = fold(cells[axis], counts[axis]);
     span[axis] = std::min(cells[axis + 3] - cells[axis] + 1, counts[axis]);
-    const std::int64_t ring = level.ring_counts[axis];
-    if (ring > 0 && (cells[axis] <= 0 || cells[axis + 3] >= ring - 1)) search.candidates.wraps = true;
   }
   const std::int64_t past_x = first[0] + span[0];
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
@@ -128,6 +128,11 @@ Index ShellGrid::gather_from(Index first, Index end, Search& search) const {
 void ShellGrid::gather(const Shell& low, const Shell& high, Search& search) const {
   Candidates& candidates = search.candidates;
   candidates.wraps = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    candidates.middle[axis] = (low.centre[axis] + high.centre[axis]) / 2;
+    const float farthest = high.centre[axis] - candidates.middle[axis] + high.radius + largest_radius();
+    candidates.wraps |= farthest * inverse_period_[axis] > 0.49F;
+  }
   candidates.period = period_;
   candidates.inverse_period = inverse_period_;
   search.runs.clear();

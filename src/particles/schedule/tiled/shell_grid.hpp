@@ -55,13 +55,22 @@ class ShellGrid {
     return {found, kernels_.find_overlaps(search.candidates, probe, inner_radius, skipped, found)};
   }
 
+  [[nodiscard]] bool overlap(const Shell& a, const Shell& b) const {
+    float squared_distance = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const float offset = a.centre[axis] - b.centre[axis];
+      const float periods = (offset * inverse_period_[axis] + rounding_bias<float>)-rounding_bias<float>;
+      const float nearest = offset - periods * period_[axis];
+      squared_distance += nearest * nearest;
+    }
+    return squared_distance < (a.radius + b.radius) * (a.radius + b.radius);
+  }
+
  private:
   struct Level {
     std::size_t population = 0;
     float largest_radius = 0;
     Vec3 cells_per_length{};
-    /// The number of cells round each periodic axis, before folding. It is zero along the other axes.
-    std::array<std::int64_t, 3> ring_counts{};
     /// The number of cells that are stored along each axis, after folding.
     std::array<std::int64_t, 3> cell_counts{1, 1, 1};
     std::size_t first_cell = 0;

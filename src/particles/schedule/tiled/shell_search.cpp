@@ -48,6 +48,13 @@ HWY_INLINE hn::Vec<IndexTag> compress(hn::Vec<IndexTag> values, hn::Mask<IndexTa
 }
 #endif
 
+/// Moves each of the `places` by whole periods, to where it is nearest to `middle`.
+HWY_INLINE Floats nearest_to(Floats middle, Floats places, Floats period, Floats inverse_period) {
+  const Floats bias = hn::Set(FloatTag(), rounding_bias<float>);
+  return hn::NegMulAdd(hn::MulAdd(places - middle, inverse_period, bias) - bias, period, places);
+}
+
+template <int Dimensions>
 void gather(const Shell* shells, std::span<const SlotRun> runs, Candidates& candidates) {
   const FloatTag tag;
   const std::array columns{candidates.centre[0].data(), candidates.centre[1].data(), candidates.centre[2].data(),
@@ -59,7 +66,12 @@ void gather(const Shell* shells, std::span<const SlotRun> runs, Candidates& cand
       std::array<Floats, 4> fields;
       hn::LoadInterleaved4(tag, reinterpret_cast<const float*>(shells + first), fields[0], fields[1], fields[2],
                            fields[3]);
-      for (std::size_t k = 0; k < fields.size(); ++k) hn::StoreU(fields[k], tag, columns[k] + count);
+      for (int axis = 0; axis < Dimensions; ++axis) {
+        const Floats place = nearest_to(hn::Set(tag, candidates.middle[axis]), fields[axis],
+                                        hn::Set(tag, candidates.period[axis]), hn::Set(tag, candidates.inverse_period[axis]));
+        hn::StoreU(place, tag, columns[axis] + count);
+      }
+      hn::StoreU(fields[3], tag, columns[3] + count);
       hn::StoreU(hn::Iota(IndexTag(), 0) + hn::Set(IndexTag(), first), IndexTag(), slots + count);
       count += std::min(run.end - first, lanes);
     }
@@ -87,9 +99,7 @@ HWY_INLINE std::size_t find_among(const Candidates& candidates, const Shell prob
       // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
       Floats offset = hn::LoadU(tag, centres[axis] + first) - hn::Set(tag, probe.centre[axis]);
       if constexpr (Wraps) {
-        const Floats bias = hn::Set(tag, rounding_bias<float>);
-        const Floats periods = hn::MulAdd(offset, hn::Set(tag, candidates.inverse_period[axis]), bias) - bias;
-        offset = hn::NegMulAdd(periods, hn::Set(tag, candidates.period[axis]), offset);
+        offset = nearest_to(hn::Zero(tag), offset, hn::Set(tag, candidates.period[axis]), hn::Set(tag, candidates.inverse_period[axis]));
       }
       squared_distance = hn::MulAdd(offset, offset, squared_distance);
     }
@@ -116,7 +126,7 @@ std::size_t find_overlaps(const Candidates& candidates, const Shell& probe, floa
 }
 
 void choose_search_kernels(int dimensions, SearchKernels& kernels) {
-  kernels = {gather, dimensions == 2 ? find_overlaps<2> : find_overlaps<3>};
+  kernels = dimensions == 2 ? SearchKernels{gather<2>, find_overlaps<2>} : SearchKernels{gather<3>, find_overlaps<3>};
 }
 
 }  // namespace

@@ -37,7 +37,9 @@ struct Candidates {
   std::vector<Index> slot;
   std::size_t count = 0;
 
-  /// Whether distances must be taken to the nearest image.
+  /// Each candidate is the periodic image that is nearest to this point.
+  std::array<float, 3> middle{};
+  /// Whether the box is so small that a probe may overlap another image.
   bool wraps = false;
   std::array<float, 3> period{};
   std::array<float, 3> inverse_period{};

@@ -7,6 +7,7 @@
 
 #include "collide/contact_kernel.hpp"
 #include "core/big_vector.hpp"
+#include "particles/schedule/tiled/lookahead.hpp"
 #include "particles/schedule/tiled/sketch.hpp"
 #include "particles/schedule/tiled/slot.hpp"
 
@@ -17,15 +18,14 @@ namespace carom {
 /// A lower bound on the delay from a sketch's moment to a contact. The float's last bits are overwritten with the
 /// neighbour's place in its row, so that taking the minimum of bounds also tells whose it is.
 struct Bound {
-  /// The relative allowance for those bits.
+  /// The relative and the absolute allowance for those bits.
   static constexpr double tolerance = row_length * 0x1p-21;
+  static constexpr double least_key = 1e-30;
 
   float key;
 
   [[nodiscard]] std::uint32_t place() const { return std::bit_cast<std::uint32_t>(key) % row_length; }
-  /// A delay that no contact comes before.
-  [[nodiscard]] double delay() const { return key * (1 - tolerance) - 1e-30; }
-  [[nodiscard]] bool admits(double other_delay) const { return delay() <= other_delay; }
+  [[nodiscard]] bool admits(double delay) const { return key * (1 - tolerance) - least_key <= delay; }
 };
 
 /// Neighbours that may have run ahead of the scan's particle, because their sketches are no earlier than its own. Their
@@ -43,6 +43,8 @@ struct Scans {
   std::array<Index, capacity> slot{};
   /// A neighbour that is known not to be ahead, or the particle itself.
   std::array<Index, capacity> level_with{};
+
+  Lookahead lookahead;
 
   /// The kernel writes all the rest. These are the place in `neighbours` of each particle's least bound, its second
   /// least bound, and the range of its further rows.

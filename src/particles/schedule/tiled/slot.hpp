@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -37,10 +38,9 @@ struct alignas(64) Slot {
   /// The slots whose shells overlap this one.
   NeighbourList neighbours;
 
-  /// Rounds down, and takes what is not positive for zero.
-  void set_quiet(double delay) {
-    const auto rounded = static_cast<float>(delay > 0 ? delay * 0.999 : 0);
-    quiet = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(rounded) >> 16U);
+  /// Rounds down by at least one place. Whatever the `delay`, `quiet` is not negative.
+  void set_quiet(float delay) {
+    quiet = static_cast<std::uint16_t>(std::max(std::bit_cast<std::int32_t>(delay) / 0x10000, 1) - 1);
   }
   [[nodiscard]] double quiet_delay() const { return std::bit_cast<float>(std::uint32_t{quiet} << 16U); }
 };

@@ -19,15 +19,19 @@ TilePass::TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window,
       alone_(!zone),
       zone_(zone.value_or(Zone())) {}
 
-void TilePass::run(std::span<const Index> residents) {
+void TilePass::run(std::span<const Index> residents, std::span<const Index> upcoming) {
+  Lookahead& lookahead = scratch_.predictor.lookahead();
+  const bool was_fetched = !lookahead.upcoming.empty() ? false : residents.data() + residents.size() == lookahead.upcoming.data();
+  lookahead = {upcoming, slots_.data(), flights_.data(), neighbourhood_.sketches.data(), shells_.built};
   BucketQueue& queue = scratch_.queue;
   queue.fill(window_.start, window_.end, residents, slots_);
-  if (!alone_ && 8 * queue.first_size() > residents.size()) bring_into_cache(residents);
+  if (!alone_ && !was_fetched && 8 * queue.first_size() > residents.size()) bring_into_cache(residents);
 
   const std::size_t deferred_before = scratch_.deferred.size();
   for (auto batch = queue.pop_batch(); !batch.empty(); batch = queue.pop_batch()) {
     if (window_.abandoned.load(std::memory_order_relaxed)) return;
     for (const BucketQueue::Entry& entry : prepare(batch)) {
+      lookahead.fetch_one();
       if (scratch_.predictor.is_full()) settle();
       if (slots_[entry.slot].time != entry.time) continue;
       for (Index slot = entry.slot; slot != nobody;) slot = attempt(slot);
@@ -44,7 +48,7 @@ void TilePass::bring_into_cache(std::span<const Index> residents) const {
   // These are real loads, which gain twice as much here as prefetch instructions do. The neighbour lists are left out,
   // because reading them as well is slower.
   double sum = 0;
-  for (const Index slot : residents) sum += flights_[slot].time + shells_.built[slot].radius;
+  for (const Index slot : residents) sum += flights_[slot].time + shells_.built[slot].radius + neighbourhood_.sketches[slot].time;
   [[maybe_unused]] const volatile double kept = sum;
 }
 
@@ -101,13 +105,13 @@ void TilePass::settle() {
   scratch_.queue.push(scratch_.predictor.answer(), slots_);
 }
 
-bool TilePass::reserve_log() {
+inline bool TilePass::reserve_log() {
   if (log_.reserve(scratch_.log_cursor)) return true;
   window_.abandoned.store(true, std::memory_order_relaxed);
   return false;
 }
 
-Index TilePass::attempt(Index slot) {
+[[gnu::always_inline]] inline Index TilePass::attempt(Index slot) {
   const double time = slots_[slot].time;
   const Partner partner = slots_[slot].partner;
   if (!may_change(slot)) {
@@ -148,7 +152,7 @@ void TilePass::attempt_solo(Index slot, Partner code, double time) {
   replan(slot, time);
 }
 
-inline Index TilePass::attempt_collision(Index slot, Index other, double time) {
+[[gnu::always_inline]] inline Index TilePass::attempt_collision(Index slot, Index other, double time) {
   const Slot& own = slots_[slot];
   const Slot& partner = slots_[other];
   const bool partner_has_turned = partner.past != own.partner_past;

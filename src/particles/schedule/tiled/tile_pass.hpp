@@ -70,7 +70,8 @@ class TilePass {
   TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, ThreadScratch& scratch, int worker,
            const std::optional<Zone>& zone);
 
-  void run(std::span<const Index> residents);
+  /// `upcoming` are the residents of the tile that this thread will run next, if that is known.
+  void run(std::span<const Index> residents, std::span<const Index> upcoming = {});
 
  private:
   static constexpr Index nobody = UINT32_MAX;

@@ -22,6 +22,24 @@ Tuning with_window(Tuning tuning, const State& state) {
   return tuning;
 }
 
+/// Gives each task several tiles, so that it can fetch the next ahead. The tasks get ever shorter, and end together.
+std::vector<std::span<const Tile>> share_out(std::span<const Tile> tiles, int threads) {
+  std::size_t particles_left = 0;
+  for (const Tile& tile : tiles) particles_left += tile.residents.size();
+  std::vector<std::span<const Tile>> tasks;
+  while (!tiles.empty()) {
+    const std::size_t share = particles_left / static_cast<std::size_t>(3 * threads - 2);
+    std::size_t count = 1;
+    std::size_t particles = tiles[0].residents.size();
+    while (count < tiles.size() && particles + tiles[count].residents.size() <= share)
+      particles += tiles[count++].residents.size();
+    tasks.push_back(tiles.first(count));
+    tiles = tiles.subspan(count);
+    particles_left -= particles;
+  }
+  return tasks;
+}
+
 }  // namespace
 
 TiledScheduler::TiledScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics)
@@ -122,11 +140,14 @@ void TiledScheduler::run_window(Window& window) {
   std::atomic<int> running{0};
   std::vector<int> most_at_once(scratch_.size());
   for (const std::vector<Tile>& tiles : tiling_.by_colour()) {
-    workers_.run(tiles.size(), [&](std::size_t index, int worker) {
+    const std::vector<std::span<const Tile>> tasks = share_out(tiles, workers_.count());
+    workers_.run(tasks.size(), [&](std::size_t index, int worker) {
       most_at_once[worker] = std::max(most_at_once[worker], running.fetch_add(1, std::memory_order_relaxed) + 1);
-      const Tile& tile = tiles[index];
-      const std::optional<Zone> zone = tiles.size() == 1 ? std::nullopt : std::optional(tile.zone);
-      TilePass(neighbourhood_, log_, window, scratch_[worker], worker, zone).run(tile.residents);
+      for (std::span<const Tile> left = tasks[index]; !left.empty(); left = left.subspan(1)) {
+        const std::optional<Zone> zone = tiles.size() == 1 ? std::nullopt : std::optional(left[0].zone);
+        TilePass(neighbourhood_, log_, window, scratch_[worker], worker, zone)
+            .run(left[0].residents, left.size() > 1 ? left[1].residents : std::span<const Index>());
+      }
       running.fetch_sub(1, std::memory_order_relaxed);
     });
   }

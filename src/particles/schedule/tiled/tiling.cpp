@@ -1,6 +1,7 @@
 #include "particles/schedule/tiled/tiling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace carom {
 namespace {
@@ -47,20 +48,24 @@ void Tiling::build(const ShellGrid& grid, double side, float slack, const EpochP
   for (int axis = 0; axis < epoch.dimensions; ++axis) tiles_per_length[axis] = counts[axis] / epoch.size[axis];
 
   const std::size_t slots = grid.size();
-  workers.for_each(slots, [&](std::size_t slot) {
-    const Shell shell = grid.shell(static_cast<Index>(slot));
-    int tile = 0;
-    for (int axis = 2; axis >= 0; --axis) {
-      const double place = std::clamp(shell.centre[axis] * tiles_per_length[axis], 0.0, counts[axis] - 1.0);
-      tile = tile * counts[axis] + static_cast<int>(place);
-    }
-    memory.keys[slot] = static_cast<Index>(tile);
-  });
-
   const int tile_count = counts[0] * counts[1] * counts[2];
   starts_.resize(static_cast<std::size_t>(tile_count) + 1);
   residents_.resize(slots);
-  sort_by_key(memory, starts_, residents_, workers);
+  if (tile_count == 1) {
+    starts_ = {0, static_cast<Index>(slots)};
+    std::iota(residents_.begin(), residents_.end(), Index{0});
+  } else {
+    workers.for_each(slots, [&](std::size_t slot) {
+      const Shell shell = grid.shell(static_cast<Index>(slot));
+      int tile = 0;
+      for (int axis = 2; axis >= 0; --axis) {
+        const double place = std::clamp(shell.centre[axis] * tiles_per_length[axis], 0.0, counts[axis] - 1.0);
+        tile = tile * counts[axis] + static_cast<int>(place);
+      }
+      memory.keys[slot] = static_cast<Index>(tile);
+    });
+    sort_by_key(memory, starts_, residents_, workers);
+  }
 
   for (std::vector<Tile>& tiles : by_colour_) tiles.clear();
   for (int tile = 0; tile < tile_count; ++tile) {
