@@ -1,43 +1,20 @@
 #include "numerics/exact_sum.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/block_sum.hpp"
+
 namespace carom {
 
-// Adding and then subtracting a large number splits every term at the same binary place. The parts above that place add
-// up without rounding, and a second split does the same for most of what is left (Rump, Ogita and Oishi 2008). If
-// anything remains after that, the block is added term by term.
 void ExactSum::add(std::span<const double> terms) {
-  constexpr std::size_t lanes = 4;
-  constexpr std::size_t most_terms = 256;
-  using Lanes = Eigen::Array<double, lanes, 1>;
-  while (terms.size() >= lanes) {
-    const std::span<const double> block = terms.first(std::min(terms.size() / lanes * lanes, most_terms));
-    const double largest = Eigen::Map<const Eigen::ArrayXd>(block.data(), std::ssize(block)).abs().maxCoeff();
-    if (!(largest > 0x1p-900 && largest < 0x1p900)) break;
-    const double high_cut = std::ldexp(1.5, std::ilogb(largest) + 10);
-    const double low_cut = high_cut * 0x1p-43;
-    Lanes high_sum = Lanes::Zero();
-    Lanes low_sum = Lanes::Zero();
-    Lanes dropped = Lanes::Zero();
-    for (std::size_t first = 0; first < block.size(); first += lanes) {
-      const Lanes term = Eigen::Map<const Lanes>(&block[first]);
-      const Lanes high = (term + high_cut) - high_cut;
-      const Lanes rest = term - high;
-      const Lanes low = (rest + low_cut) - low_cut;
-      high_sum += high;
-      low_sum += low;
-      dropped += (rest - low).abs();
-    }
-    if (dropped.sum() == 0) {
-      add(high_sum.sum());
-      add(low_sum.sum());
-    } else {
-      for (const double term : block) add(term);
-    }
-    terms = terms.subspan(block.size());
+  static const BlockSumKernel sum_of = block_sum_kernels().front();
+  while (terms.size() >= block_sum_multiple) {
+    const std::size_t size = std::min(terms.size() / block_sum_multiple * block_sum_multiple, most_block_terms);
+    const std::span<const double> block = terms.first(size);
+    std::array<double, 2> parts{};
+    for (const double term : sum_of(block, parts) ? std::span<const double>(parts) : block) add(term);
+    terms = terms.subspan(size);
   }
   for (const double term : terms) add(term);
 }
