@@ -38,10 +38,19 @@ class Workers {
     });
   }
 
+  /// The same where the blocks' bounds do not matter. They are then chosen so that all threads get equal shares.
+  template <class Body>
+  void for_ranges(std::size_t size, const Body& body) {
+    constexpr std::size_t shortest = 1024;
+    const auto threads = static_cast<std::size_t>(count());
+    const std::size_t ranges = std::min((block_count(size) + threads - 1) / threads * threads, size / shortest + 1);
+    run(ranges, [&](std::size_t range, int worker) { body(size * range / ranges, size * (range + 1) / ranges, worker); });
+  }
+
   /// Calls `body(index)` for every index in [0, size).
   template <class Body>
   void for_each(std::size_t size, const Body& body) {
-    for_blocks(size, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    for_ranges(size, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       for (std::size_t index = begin; index < end; ++index) body(index);
     });
   }

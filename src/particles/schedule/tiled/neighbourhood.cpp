@@ -55,7 +55,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   const std::span<Index> order = take_array<Index>(workspace, slots.size());
   for (;;) {
     const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_};
-    workers_.for_blocks(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
       kernels.departure.place_shells(flights.subspan(begin, end - begin), plan, epoch(), &shells[begin]);
       // The old slots hold the flights while those are put in order, which spares a second array of them.
       std::memcpy(static_cast<void*>(&slots[begin]), &flights[begin], (end - begin) * sizeof(Flight));
@@ -81,7 +81,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   put_in_order(order);
   pool_.clear();
   for (Scratch& scratch : scratch_) scratch.lists = {};
-  workers_.for_blocks(slots.size(), [&](std::size_t begin, std::size_t end, int worker) {
+  workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int worker) {
     for (std::size_t slot = begin; slot < end; ++slot) {
       const Index id = ids_[slot] = order[slot];
       state_.places[id] = static_cast<Index>(slot);

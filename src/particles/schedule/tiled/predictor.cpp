@@ -84,6 +84,7 @@ void Predictor::try_likeliest() {
   for (std::uint32_t k = 0; k < count; ++k) {
     const Index other = likeliest_[k];
     Slot& own = slots[scans_.slot[k]];
+    scans_.lookahead.fetch_sketches();
     own.time = hits_.time[k];
     // This picks the partner by arithmetic, in the place of a branch that cannot be predicted.
     const std::uint32_t leaves = departures_.exit[k] <= hits_.time[k] ? 1 : 0;

@@ -29,7 +29,7 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
   };
   levels_.clear();
   std::mutex mutex;
-  workers.for_blocks(shells.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+  workers.for_ranges(shells.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     std::vector<Level> own;
     for (std::size_t first = begin, last = begin; first < end; first = last) {
       while (last < end && shells[last].radius == shells[first].radius) ++last;
@@ -86,7 +86,7 @@ void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float
   workers.for_each(shells.size(), [&](std::size_t slot) { shells_[slot] = shells[order[slot]]; });
 }
 
-void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>& cells, Search& search) const {
+void ShellGrid::add_runs(const Level& level, const std::array<std::int64_t, 6>& cells, std::vector<SlotRun>& runs) const {
   const std::array<std::int64_t, 3>& counts = level.cell_counts;
   std::array<std::int64_t, 3> first{};
   std::array<std::int64_t, 3> span{};
@@ -98,9 +98,23 @@ void ShellGrid::list_runs(const Level& level, const std::array<std::int64_t, 6>&
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
     for (std::int64_t y = first[1]; y < first[1] + span[1]; ++y) {
       const Index* row = &cell_starts_[level.row_start(fold(y, counts[1]), fold(z, counts[2]))];
-      search.runs.push_back({row[first[0]], row[std::min(past_x, counts[0])]});
-      if (past_x > counts[0]) search.runs.push_back({row[0], row[past_x - counts[0]]});
+      runs.push_back({row[first[0]], row[std::min(past_x, counts[0])]});
+      if (past_x > counts[0]) runs.push_back({row[0], row[past_x - counts[0]]});
     }
+  }
+}
+
+void ShellGrid::list_runs(const Shell& low, const Shell& high, std::vector<SlotRun>& runs) const {
+  runs.clear();
+  for (const Level& level : levels_) {
+    if (level.population == 0) continue;
+    const double reach = double{high.radius} + level.largest_radius + slack_;
+    std::array<std::int64_t, 6> cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+      cells[axis] = floor_to_integer((low.centre[axis] - reach) * level.cells_per_length[axis]);
+      cells[axis + 3] = floor_to_integer((high.centre[axis] + reach) * level.cells_per_length[axis]);
+    }
+    add_runs(level, cells, runs);
   }
 }
 
@@ -135,17 +149,7 @@ void ShellGrid::gather(const Shell& low, const Shell& high, Search& search) cons
   }
   candidates.period = period_;
   candidates.inverse_period = inverse_period_;
-  search.runs.clear();
-  for (const Level& level : levels_) {
-    if (level.population == 0) continue;
-    const double reach = double{high.radius} + level.largest_radius + slack_;
-    std::array<std::int64_t, 6> cells{};
-    for (int axis = 0; axis < 3; ++axis) {
-      cells[axis] = floor_to_integer((low.centre[axis] - reach) * level.cells_per_length[axis]);
-      cells[axis + 3] = floor_to_integer((high.centre[axis] + reach) * level.cells_per_length[axis]);
-    }
-    list_runs(level, cells, search);
-  }
+  list_runs(low, high, search.runs);
   std::size_t room = 2 * shell_padding;
   for (const SlotRun run : search.runs) room += run.end - run.begin;
   if (room > search.found.size()) {

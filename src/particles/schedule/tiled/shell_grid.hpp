@@ -41,6 +41,10 @@ class ShellGrid {
   /// The shell as it was built, however much it has widened since.
   [[nodiscard]] const Shell& shell(Index slot) const { return shells_[slot]; }
 
+  /// Lists the slots that may overlap a probe whose centre lies between two corners, and whose radius is at most that of
+  /// `high`.
+  void list_runs(const Shell& low, const Shell& high, std::vector<SlotRun>& runs) const;
+
   /// Prepares a search for one probe.
   void gather_around(const Shell& probe, Search& search) const { gather(probe, probe, search); }
 
@@ -87,10 +91,9 @@ class ShellGrid {
   void plan_levels(std::span<const Shell> shells, const EpochParameters& epoch, Workers& workers);
   [[nodiscard]] std::size_t level_of(float radius) const;
   [[nodiscard]] std::size_t cell_of(const Shell& shell) const;
-  /// Gathers the candidates for all probes whose centres lie between two corners, and whose radius is at most that of
-  /// `high`.
+  /// Gathers the candidates that list_runs() finds.
   void gather(const Shell& low, const Shell& high, Search& search) const;
-  void list_runs(const Level& level, const std::array<std::int64_t, 6>& cells, Search& search) const;
+  void add_runs(const Level& level, const std::array<std::int64_t, 6>& cells, std::vector<SlotRun>& runs) const;
 
   SearchKernels kernels_{};
   std::array<float, 3> period_{};

@@ -293,7 +293,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
     hn::Store(quadratic.gap, tag, &bounds[first].key);
     hn::Store(quadratic.radial, tag, radials + first);
     hn::Store(quadratic.discriminant, tag, discriminants + first);
-    if (first % row_length == 0) scans.lookahead.fetch_one();
+    if (first % row_length == 0) scans.lookahead.fetch_resident();
     *ahead = {first, bits};
     ahead += bits != 0 ? 1 : 0;
   }

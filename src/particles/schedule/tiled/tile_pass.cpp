@@ -1,5 +1,7 @@
 #include "particles/schedule/tiled/tile_pass.hpp"
 
+#include <memory>
+
 #include "collide/pair.hpp"
 #include "particles/state/solo_events.hpp"
 
@@ -19,19 +21,26 @@ TilePass::TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window,
       alone_(!zone),
       zone_(zone.value_or(Zone())) {}
 
-void TilePass::run(std::span<const Index> residents, std::span<const Index> upcoming) {
+void TilePass::run(std::span<const Index> residents, const Tile* next) {
   Lookahead& lookahead = scratch_.predictor.lookahead();
-  const bool was_fetched = !lookahead.upcoming.empty() ? false : residents.data() + residents.size() == lookahead.upcoming.data();
-  lookahead = {upcoming, slots_.data(), flights_.data(), neighbourhood_.sketches.data(), shells_.built};
+  const bool was_foreseen = std::to_address(lookahead.residents.end()) == std::to_address(residents.end());
+  const std::span<const Index> unfetched = was_foreseen ? lookahead.residents : residents;
+  lookahead = {{}, {}, slots_.data(), flights_.data(), shells_.built, neighbourhood_.sketches.data()};
+  if (next != nullptr) {
+    neighbourhood_.grid().list_runs(next->low, next->high, scratch_.vicinity);
+    lookahead.residents = next->residents;
+    lookahead.vicinity = scratch_.vicinity;
+  }
+
   BucketQueue& queue = scratch_.queue;
   queue.fill(window_.start, window_.end, residents, slots_);
-  if (!alone_ && !was_fetched && 8 * queue.first_size() > residents.size()) bring_into_cache(residents);
+  if (!alone_ && 8 * queue.first_size() > residents.size()) bring_into_cache(unfetched);
 
   const std::size_t deferred_before = scratch_.deferred.size();
   for (auto batch = queue.pop_batch(); !batch.empty(); batch = queue.pop_batch()) {
     if (window_.abandoned.load(std::memory_order_relaxed)) return;
     for (const BucketQueue::Entry& entry : prepare(batch)) {
-      lookahead.fetch_one();
+      lookahead.fetch_resident();
       if (scratch_.predictor.is_full()) settle();
       if (slots_[entry.slot].time != entry.time) continue;
       for (Index slot = entry.slot; slot != nobody;) slot = attempt(slot);

@@ -46,6 +46,7 @@ struct alignas(64) ThreadScratch {
   FlightLog::Cursor log_cursor;
   BucketQueue queue;
   std::vector<Index> undo_stack;
+  std::vector<SlotRun> vicinity;
   /// Copies of two particles' side state, on which an undone collision is played again.
   std::array<std::vector<double>, 2> replayed_side;
 
@@ -70,8 +71,8 @@ class TilePass {
   TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window, ThreadScratch& scratch, int worker,
            const std::optional<Zone>& zone);
 
-  /// `upcoming` are the residents of the tile that this thread will run next, if that is known.
-  void run(std::span<const Index> residents, std::span<const Index> upcoming = {});
+  /// `next` is the tile that this thread will run next, if that is known.
+  void run(std::span<const Index> residents, const Tile* next = nullptr);
 
  private:
   static constexpr Index nobody = UINT32_MAX;

@@ -97,9 +97,9 @@ void TiledScheduler::rebuild() {
   // Shells are centred a little ahead of their particles, which then take longer to leave them.
   const double lead = 0.7 * std::min(free_time_, 1e100);
   neighbourhood_.build(tuning_.neighbours, lead, kernels_, memory, workspace);
-  tiling_.build(neighbourhood_.grid(), tile_side(), neighbourhood_.slack(), state_.epoch, memory, workers_);
+  tiling_.build(neighbourhood_.grid(), tile_counts(), neighbourhood_.slack(), state_.epoch, memory, workers_);
   for (const auto stage : {&Predictor::depart_all, &Predictor::answer_all}) {
-    workers_.for_blocks(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
+    workers_.for_ranges(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
       (scratch_[worker].predictor.*stage)(static_cast<Index>(begin), static_cast<Index>(end), state_.now);
     });
   }
@@ -113,24 +113,29 @@ void TiledScheduler::rebuild() {
   ++diagnostics_.rebuilds;
 }
 
-double TiledScheduler::tile_side() const {
-  const int dimensions = state_.epoch.dimensions;
+TileCounts TiledScheduler::tile_counts() const {
+  const EpochParameters& epoch = state_.epoch;
   const auto count = static_cast<double>(state_.size());
+  const double volume = volume_of(epoch.size, epoch.dimensions);
+  const double crowding = std::max(neighbourhood_.density() * volume / count, 1.0);
   const auto side_for = [&](double particles) {
     // Where most of the box is empty, so are most tiles. They cost little, but there must not be too many.
-    const double volume = volume_of(state_.epoch.size, dimensions);
-    const double crowding = std::clamp(neighbourhood_.density() * volume / count, 1.0, std::max(particles / 16, 1.0));
-    return cube_side(volume * particles / count / crowding, state_.epoch.size, dimensions);
+    const double shrinking = std::min(crowding, std::max(particles / 16, 1.0));
+    return cube_side(volume * particles / count / shrinking, epoch.size, epoch.dimensions);
   };
-  if (tuning_.particles_per_tile > 0) return side_for(tuning_.particles_per_tile);
+  if (tuning_.particles_per_tile > 0) return cubic_tiles(side_for(tuning_.particles_per_tile), epoch);
 
   // With fewer particles, threads spend longer waiting for each other at each colour's end than they save.
-  constexpr double fewest_for_threads = 12000;
-  if (count < fewest_for_threads || (workers_.count() == 1 && count < 4 * fits_cache)) return never;
-  const double tiles_wanted = (dimensions == 2 ? 4 : 8) * 4 * workers_.count();
+  constexpr double fewest_for_threads = 6000;
+  const int threads = workers_.count();
+  if (count < fewest_for_threads || (threads == 1 && count < 4 * fits_cache)) return {1, 1, 1};
   // In a narrower zone, too many shells would reach over the edge.
-  const double narrowest = 8 * (neighbourhood_.mean_reach() + neighbourhood_.margin());
-  return std::max(side_for(std::min(fits_cache, count / tiles_wanted)), narrowest);
+  const double narrowest = 5 * (neighbourhood_.mean_reach() + neighbourhood_.margin());
+  // Each cut causes undoing, so a small system that is evenly filled gets only as many as the threads need.
+  if (count < 4 * fits_cache * threads && crowding < 1.5)
+    return tiles_for_threads(std::min(threads, static_cast<int>(2 * count / fewest_for_threads)), narrowest, epoch);
+  const double tiles_wanted = (epoch.dimensions == 2 ? 4 : 8) * 4 * threads;
+  return cubic_tiles(std::max(side_for(std::min(fits_cache, count / tiles_wanted)), 1.6 * narrowest), epoch);
 }
 
 void TiledScheduler::run_window(Window& window) {
@@ -146,7 +151,7 @@ void TiledScheduler::run_window(Window& window) {
       for (std::span<const Tile> left = tasks[index]; !left.empty(); left = left.subspan(1)) {
         const std::optional<Zone> zone = tiles.size() == 1 ? std::nullopt : std::optional(left[0].zone);
         TilePass(neighbourhood_, log_, window, scratch_[worker], worker, zone)
-            .run(left[0].residents, left.size() > 1 ? left[1].residents : std::span<const Index>());
+            .run(left[0].residents, left.size() > 1 ? &left[1] : nullptr);
       }
       running.fetch_sub(1, std::memory_order_relaxed);
     });

@@ -29,7 +29,7 @@ class TiledScheduler final : public Scheduler {
 
  private:
   void rebuild();
-  [[nodiscard]] double tile_side() const;
+  [[nodiscard]] TileCounts tile_counts() const;
   void run_window(Window& window);
   void keep_window(const Window& window);
   void record_events(const Window& window);

@@ -2,21 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace carom {
 namespace {
-
-using TileCounts = std::array<int, 3>;
-
-TileCounts count_tiles(double side, const EpochParameters& epoch) {
-  TileCounts counts{1, 1, 1};
-  for (int axis = 0; axis < epoch.dimensions; ++axis) {
-    // Colours alternate, so a ring of tiles needs an even number.
-    const int multiple = epoch.walled[axis] ? 1 : 2;
-    counts[axis] = std::max(multiple * static_cast<int>(std::lround(epoch.size[axis] / side / multiple)), 1);
-  }
-  return counts;
-}
 
 Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, const EpochParameters& epoch) {
   Zone zone;
@@ -41,9 +30,34 @@ Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, con
 
 }  // namespace
 
-void Tiling::build(const ShellGrid& grid, double side, float slack, const EpochParameters& epoch,
+TileCounts cubic_tiles(double side, const EpochParameters& epoch) {
+  TileCounts counts{1, 1, 1};
+  for (int axis = 0; axis < epoch.dimensions; ++axis) {
+    // Colours alternate, so a ring of tiles needs an even number.
+    const int multiple = epoch.walled[axis] ? 1 : 2;
+    counts[axis] = std::max(multiple * static_cast<int>(std::lround(epoch.size[axis] / side / multiple)), 1);
+  }
+  return counts;
+}
+
+TileCounts tiles_for_threads(int threads, double narrowest, const EpochParameters& epoch) {
+  // The last axis is preferred, since a slab across it is one piece of memory. The axis of gravity comes last, since the
+  // density varies along it.
+  std::vector<int> axes(static_cast<std::size_t>(epoch.dimensions));
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::ranges::stable_sort(axes, {}, [&](int axis) { return std::pair(epoch.gravity[axis] != 0, -epoch.size[axis]); });
+  TileCounts counts{1, 1, 1};
+  for (const int axis : axes) {
+    const auto pairs = static_cast<int>(std::min<double>(threads, epoch.size[axis] / (2 * narrowest)));
+    if (pairs < 2) continue;
+    counts[axis] = 2 * pairs;
+    threads /= pairs;
+  }
+  return counts;
+}
+
+void Tiling::build(const ShellGrid& grid, const TileCounts& counts, float slack, const EpochParameters& epoch,
                    const SortMemory& memory, Workers& workers) {
-  const TileCounts counts = count_tiles(side, epoch);
   Vec3 tiles_per_length{};
   for (int axis = 0; axis < epoch.dimensions; ++axis) tiles_per_length[axis] = counts[axis] / epoch.size[axis];
 
@@ -73,10 +87,18 @@ void Tiling::build(const ShellGrid& grid, double side, float slack, const EpochP
     if (residents.empty()) continue;
     const TileCounts place{tile % counts[0], tile / counts[0] % counts[1], tile / counts[0] / counts[1]};
     const int colour = place[0] % 2 + 2 * (place[1] % 2) + 4 * (place[2] % 2);
-    by_colour_[colour].push_back({zone_of(place, counts, slack, epoch), residents});
+    Tile& added = by_colour_[colour].emplace_back(Tile{zone_of(place, counts, slack, epoch), residents, {}, {}});
+    for (int axis = 0; axis < epoch.dimensions; ++axis) {
+      added.low.centre[axis] = static_cast<float>(place[axis] / tiles_per_length[axis]);
+      added.high.centre[axis] = static_cast<float>((place[axis] + 1) / tiles_per_length[axis]);
+    }
   }
   for (std::vector<Tile>& tiles : by_colour_) {
-    std::ranges::sort(tiles, std::greater(), [](const Tile& tile) { return tile.residents.size(); });
+    // In their own order, tiles tend to go to the thread that has them in its cache from the last window.
+    const auto population = [](const Tile& tile) { return tile.residents.size(); };
+    const auto [least, most] = std::ranges::minmax_element(tiles, {}, population);
+    if (!tiles.empty() && 3 * population(*least) < 2 * population(*most))
+      std::ranges::sort(tiles, std::greater(), population);
   }
 }
 

@@ -38,18 +38,30 @@ struct Tile {
   Zone zone;
   /// The slots whose shells are centred in the tile.
   std::span<const Index> residents;
+  /// Its lowest and its highest corner, as shells without a radius.
+  Shell low;
+  Shell high;
 };
+
+/// The number of tiles along each axis.
+using TileCounts = std::array<int, 3>;
+
+/// Cuts the box into cubes that are about `side` wide.
+TileCounts cubic_tiles(double side, const EpochParameters& epoch);
+
+/// Cuts the box as seldom as gives each thread a tile of each colour, into tiles no narrower than `narrowest`.
+TileCounts tiles_for_threads(int threads, double narrowest, const EpochParameters& epoch);
 
 /// Cuts the box into tiles, and gives them 4 colours in two dimensions or 8 in three, so that a whole tile lies between
 /// any two of one colour. Tiles of one colour can then run at the same time without locks.
 class Tiling {
  public:
-  /// Tiles are about `side` wide. `slack` bounds the rounding of a distance in single precision.
-  void build(const ShellGrid& grid, double side, float slack, const EpochParameters& epoch, const SortMemory& memory,
+  /// `slack` bounds the rounding of a distance in single precision.
+  void build(const ShellGrid& grid, const TileCounts& counts, float slack, const EpochParameters& epoch, const SortMemory& memory,
              Workers& workers);
 
-  /// Tiles without particles are left out. The fullest come first, so that no thread is left with a long task at the
-  /// end.
+  /// Tiles without particles are left out. If they differ much, the fullest come first, so that no thread is left with a
+  /// long task at the end.
   [[nodiscard]] const std::array<std::vector<Tile>, 8>& by_colour() const { return by_colour_; }
 
  private:
