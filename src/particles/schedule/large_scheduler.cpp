@@ -8,24 +8,25 @@
 namespace carom {
 namespace {
 
-Tuning with_dilute_path(Tuning tuning, const Workers& workers) {
-  // More threads favour the tiled scheduler, which also carries out its events in parallel.
-  if (tuning.dilute_path == 0) tuning.dilute_path = 1.0 * workers.count();
+Tuning with_dilute_path(Tuning tuning, const State& state, const Workers& workers) {
+  // More threads favour the tiled scheduler, which also carries out its events in parallel. It needs some thousands of
+  // particles for each.
+  const double threads = std::clamp<double>(static_cast<double>(state.size()) / 3000, 1, workers.count());
+  if (tuning.dilute_path == 0) tuning.dilute_path = state.epoch.dimensions * (0.3 + 0.7 * threads);
   return tuning;
 }
 
 }  // namespace
 
 LargeScheduler::LargeScheduler(State& state, Workers& workers, const Tuning& tuning, Diagnostics& diagnostics)
-    : state_(state), workers_(workers), tuning_(with_dilute_path(tuning, workers)), diagnostics_(diagnostics) {}
+    : state_(state), workers_(workers), tuning_(with_dilute_path(tuning, state, workers)), diagnostics_(diagnostics) {}
 
 void LargeScheduler::reset() {
   if (chosen_) chosen_->reset();
 }
 
 void LargeScheduler::choose() {
-  const Scales& scales = state_.scales;
-  const double path = scales.rms_speed > 0 ? std::min(free_path_, scales.free_time * scales.rms_speed / scales.spacing) : 0;
+  const double path = std::min(free_path_, state_.scales.free_path_in_spacings());
   // A change has its cost, so the present scheduler is given the benefit of the doubt.
   const bool is_dilute = path > tuning_.dilute_path * (is_dilute_ ? 0.8 : 1) && DiluteScheduler::suits(state_);
   if (chosen_ && is_dilute == is_dilute_) return;

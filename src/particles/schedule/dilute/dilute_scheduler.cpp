@@ -37,7 +37,7 @@ void DiluteScheduler::begin_stretch(double start) {
     const std::size_t end = std::min(cells.blocks.size(), (task + 1) * blocks_per_task);
     for (std::size_t block = task * blocks_per_task; block < end; ++block) {
       for (const Index id : std::span(cells.blocks[block].id).first(cells.links[block].count)) {
-        const Prediction next = first_event(id, start, PathGrid::Whom::slower, scratch.found);
+        const Prediction next = first_event(id, start, PathGrid::Whom::slower, scratch.probe);
         if (next.time < never) scratch.predictions.emplace_back(id, next);
       }
     }
@@ -55,15 +55,13 @@ void DiluteScheduler::predict(std::span<const Index> ids, double now) {
     begin_stretch(now);
     return;
   }
-  for (const Index id : ids) keep(id, first_event(id, now, PathGrid::Whom::all, scratch_.front().found));
+  for (const Index id : ids) keep(id, first_event(id, now, PathGrid::Whom::all, scratch_.front().probe));
 }
 
-Prediction DiluteScheduler::first_event(Index id, double now, PathGrid::Whom whom, std::vector<Index>& found) const {
-  found.clear();
-  grid_.search(id, now, whom, found);
+Prediction DiluteScheduler::first_event(Index id, double now, PathGrid::Whom whom, PathProbe& probe) const {
+  grid_.search(id, whom, probe);
   Prediction next{grid_.end(), look_again};
-  for (const Index other : found) {
-    if (other == id) continue;
+  for (const Index other : probe.found) {
     const RelativeMotion motion(state_.flight(id), state_.flight(other), state_.contact_factor(id, other),
                                 state_.epoch);
     const double time = motion.contact_time(motion.nearest_shift(grid_.middle()));

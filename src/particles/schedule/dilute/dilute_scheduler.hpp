@@ -25,7 +25,7 @@ class DiluteScheduler final : public StrictScheduler {
  private:
   /// One thread's working memory.
   struct alignas(64) Scratch {
-    std::vector<Index> found;
+    PathProbe probe;
     std::vector<std::pair<Index, Prediction>> predictions;
   };
 
@@ -36,7 +36,7 @@ class DiluteScheduler final : public StrictScheduler {
 
   void begin_stretch(double start);
   /// A particle without an event in this stretch gets the time `never`.
-  [[nodiscard]] Prediction first_event(Index id, double now, PathGrid::Whom whom, std::vector<Index>& found) const;
+  [[nodiscard]] Prediction first_event(Index id, double now, PathGrid::Whom whom, PathProbe& probe) const;
   void keep(Index id, const Prediction& prediction);
 
   Workers& workers_;

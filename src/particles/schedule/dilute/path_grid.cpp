@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "collide/folded_cells.hpp"
 #include "numerics/portable_math.hpp"
@@ -12,9 +13,9 @@ namespace carom {
 namespace {
 
 /// With this many paths in a cell on average, most cells fill most of one block.
-constexpr double paths_per_cell = 10;
+constexpr double paths_per_cell = 9;
 /// In half a stretch, a typical particle moves this many cells, and the fastest at most that many.
-constexpr double typical_travel = 0.45;
+constexpr double typical_travel = 0.38;
 constexpr double longest_travel = 2;
 constexpr float removed = std::numeric_limits<float>::quiet_NaN();
 
@@ -82,11 +83,10 @@ void PathGrid::lay_out_cells() {
   const EpochParameters& epoch = state_.epoch;
   const auto [counts, folds] = FoldedCells(epoch, width_, static_cast<double>(state_.size()) / 4 + 1);
   for (int axis = 0; axis < epoch.dimensions; ++axis) {
-    cells_.counts[axis] = static_cast<std::int64_t>(counts[axis]);
+    stored_[axis] = static_cast<std::int64_t>(counts[axis]);
     unfolded_[axis] = static_cast<std::int64_t>(counts[axis] * folds[axis]);
     cell_size_[axis] = epoch.size[axis] / (counts[axis] * folds[axis]);
     cells_per_length_[axis] = 1 / cell_size_[axis];
-    cells_.widths[axis] = static_cast<float>(cell_size_[axis] / width_);
   }
   const auto cell_count = static_cast<std::size_t>(counts[0] * counts[1] * counts[2]);
   cells_.links.assign(cell_count, {});
@@ -111,7 +111,8 @@ inline std::int64_t PathGrid::cell_at(double place, int axis) const {
 }
 
 inline std::int64_t PathGrid::stored_cell(std::int64_t cell, int axis) const {
-  const std::int64_t count = cells_.counts[axis];
+  const std::int64_t count = stored_[axis];
+  cell += count * static_cast<std::int64_t>(cell < 0);
   return cell >= 0 && cell < count ? cell : floor_mod(cell, count);
 }
 
@@ -124,7 +125,7 @@ std::size_t PathGrid::file(Index id) {
   std::int64_t cell = 0;
   for (int axis = epoch.dimensions - 1; axis >= 0; --axis) {
     filed.cell[axis] = cell_at(middle[axis] * cells_per_length_[axis], axis);
-    cell = cell * cells_.counts[axis] + stored_cell(filed.cell[axis], axis);
+    cell = cell * stored_[axis] + stored_cell(filed.cell[axis], axis);
   }
 
   // A cell's second block is always its newest.
@@ -159,10 +160,9 @@ bool PathGrid::refile(Index id) {
   return true;
 }
 
-void PathGrid::search(Index id, double from, Whom whom, std::vector<Index>& found) const {
+void PathGrid::search(Index id, Whom whom, PathProbe& probe) const {
   const Filed& filed = filed_[id];
   const PathBlock& block = cells_.blocks[filed.block];
-  PathProbe probe{.from = static_cast<float>((from - start_) / half_length_ - 1), .cell_counts = {1, 1, 1}};
   Path& path = probe.path;
   for (int axis = 0; axis < 3; ++axis) path.velocity[axis] = block.velocity[axis][filed.lane];
   // No length in a search exceeds some dozen cells, so this is many times what single precision can lose.
@@ -170,18 +170,33 @@ void PathGrid::search(Index id, double from, Whom whom, std::vector<Index>& foun
   const float speed = std::sqrt(path.velocity[0] * path.velocity[0] + path.velocity[1] * path.velocity[1] +
                                 path.velocity[2] * path.velocity[2]);
 
-  for (int axis = 0; axis < state_.epoch.dimensions; ++axis) {
+  std::int64_t stride = 1;
+  for (int axis = 0; axis < state_.epoch.dimensions; stride *= stored_[axis++]) {
     const float other_speed = whom == Whom::all ? top_speeds_[axis] : std::min(top_speeds_[axis], speed);
     const double reach = path.radius + largest_radius_ + std::abs(path.velocity[axis]) + other_speed;
     const double middle = block.middle[axis][filed.lane];
     const double cells_per_unit = cells_per_length_[axis] * width_;
     const auto own = static_cast<double>(filed.cell[axis]);
     const std::int64_t first = cell_at(own + (middle - reach) * cells_per_unit, axis);
-    probe.cell_counts[axis] = cell_at(own + (middle + reach) * cells_per_unit, axis) - first + 1;
-    probe.first_cell[axis] = stored_cell(first, axis);
-    path.middle[axis] = static_cast<float>(middle + static_cast<double>(filed.cell[axis] - first) * cells_.widths[axis]);
+    const std::int64_t last = cell_at(own + (middle + reach) * cells_per_unit, axis);
+
+    const std::size_t count = probe.layer_counts[axis] = static_cast<std::size_t>(last - first + 1);
+    std::vector<PathProbe::Layer>& layers = probe.layers[axis];
+    // Too many layers are filled in, since a number that varies would cost a mispredicted branch.
+    const std::size_t filled = std::max<std::size_t>(count, 4);
+    if (layers.size() < filled) layers.resize(filled);
+    const double width = cell_size_[axis] / width_;
+    double place = middle + static_cast<double>(filed.cell[axis] - first) * width;
+    std::int64_t cell = stored_cell(first, axis);
+    for (PathProbe::Layer& layer : std::span(layers).first(filled)) {
+      layer = {static_cast<std::uint32_t>(cell * stride), static_cast<float>(place)};
+      place -= width;
+      cell = (cell + 1) * static_cast<std::int64_t>(cell + 1 < stored_[axis]);
+    }
   }
-  search_(cells_, probe, found);
+  probe.id = id;
+  probe.found.clear();
+  search_(cells_, probe);
 }
 
 }  // namespace carom

@@ -30,9 +30,9 @@ class PathGrid {
   /// build, if the flight is too fast for this stretch.
   bool refile(Index id);
 
-  /// Appends to `found` the particles that may touch this one from `from` until the stretch ends, and itself. Such a
+  /// Leaves in the probe's `found` the particles that may touch this one within the stretch. Such a
   /// contact is with the periodic image that is nearest at middle().
-  void search(Index id, double from, Whom whom, std::vector<Index>& found) const;
+  void search(Index id, Whom whom, PathProbe& probe) const;
   [[nodiscard]] double middle() const { return start_ + half_length_; }
 
   /// The filed paths. Searching for them in this order keeps their cells in the cache.
@@ -71,8 +71,9 @@ class PathGrid {
   double width_ = never;
   Vec3 cell_size_{};
   Vec3 cells_per_length_{};
-  /// The number of cells along each axis of the box, before folding.
+  /// The number of cells along each axis of the box, before folding and after.
   Cell unfolded_{1, 1, 1};
+  Cell stored_{1, 1, 1};
 
   /// These three are in the paths' units: the largest speed along each axis, the largest speed that the stretch allows,
   /// and the largest radius.

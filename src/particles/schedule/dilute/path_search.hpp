@@ -40,24 +40,30 @@ struct PathCells {
     std::uint32_t next;
   };
 
-  std::array<std::int64_t, 3> counts{1, 1, 1};
-  std::array<float, 3> widths{};
   BigVector<PathBlock> blocks;
   std::vector<Link> links;
 };
 
-/// A path, and the cuboid of cells in which to look for those that it meets. The cuboid may wrap around the grid.
+/// A path, and the cuboid of cells in which to look for those that it meets. Each thread has its own.
 struct PathProbe {
-  /// Its middle is measured from the corner of the first cell.
-  Path path;
-  /// The earliest time that matters.
-  float from;
-  std::array<std::int64_t, 3> first_cell;
-  std::array<std::int64_t, 3> cell_counts;
+  /// The cuboid's cells at one place along an axis.
+  struct Layer {
+    /// What that place adds to the number of a cell.
+    std::uint32_t first_cell;
+    /// The path's middle along the axis, from those cells' corner.
+    float place;
+  };
+
+  Index id = 0;
+  Path path{};
+  /// Only the first `layer_counts` are in use.
+  std::array<std::vector<Layer>, 3> layers{std::vector<Layer>(1), std::vector<Layer>(1), std::vector<Layer>(1)};
+  std::array<std::size_t, 3> layer_counts{1, 1, 1};
+  std::vector<Index> found;
 };
 
-/// Appends to `found` the particles whose paths come within the sum of the radii of the probe's.
-using PathSearch = void (*)(const PathCells& cells, const PathProbe& probe, std::vector<Index>& found);
+/// Appends to the probe's `found` all other particles whose paths come within the sum of the radii, and a few more.
+using PathSearch = void (*)(const PathCells& cells, PathProbe& probe);
 
 /// A kernel for every instruction set that this processor has, the fastest first.
 std::vector<PathSearch> path_searches(int dimensions);
