@@ -56,6 +56,10 @@ HWY_INLINE Lanes square_root(Lanes value) { return hn::Sqrt(value.raw); }
 HWY_INLINE bool can_skip(LaneCondition /*wanted*/) { return false; }
 HWY_INLINE bool anywhere(LaneCondition condition) { return !hn::AllFalse(DoubleTag(), condition.raw); }
 
+/// These round once where the processor can, so the rules must not use them.
+HWY_INLINE Lanes product_plus(Lanes a, Lanes b, Lanes c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
+HWY_INLINE Lanes less_product(Lanes c, Lanes a, Lanes b) { return hn::NegMulAdd(a.raw, b.raw, c.raw); }
+
 HWY_INLINE Lanes load(const double* column) { return hn::LoadU(DoubleTag(), column); }
 HWY_INLINE void store(Lanes values, double* column) { hn::StoreU(values.raw, DoubleTag(), column); }
 

@@ -10,11 +10,19 @@
 #include "particles/schedule/large_scheduler.hpp"
 
 namespace carom {
+namespace {
+
+/// Neighbour lists beat testing all pairs from about 50 particles in a dense fluid, and from more in a thinner one.
+std::size_t fewest_for_lists(const Scales& scales) {
+  return static_cast<std::size_t>(std::min(40 + 160 * scales.free_path_in_spacings(), 96.0));
+}
+
+}  // namespace
 
 EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> workers, const Tuning& tuning)
     : state_(std::move(state)), workers_(std::move(workers)) {
   state_.logs_events = false;
-  if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles) {
+  if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
     scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning, diagnostics_);
   } else if (engine == Engine::reference) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);

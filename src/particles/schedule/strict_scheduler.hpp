@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "particles/schedule/scheduler.hpp"
@@ -42,7 +42,7 @@ class StrictScheduler : public Scheduler {
   /// The earlier of `next`, which is a contact with another ball or book-keeping, and the ball's first event alone.
   [[nodiscard]] Prediction with_solo_events(Index id, double now, const Prediction& next) const {
     const EpochParameters& epoch = state_.epoch;
-    if (!has_solo_events_inside(epoch) && epoch.walled == std::array<bool, 3>{}) return next;
+    if (!has_solo_events_inside(epoch) && std::ranges::none_of(epoch.walled, std::identity())) return next;
     // Contacts with other balls rank before every event of one ball.
     const Prediction solo = first_solo_event(state_.flight(id), id, now, next.time, epoch);
     return solo.time < next.time ? solo : next;

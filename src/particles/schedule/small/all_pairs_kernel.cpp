@@ -55,32 +55,120 @@ HWY_INLINE Outlook outlook_of(const FlightLanes<Dimensions>& own, const BallTabl
   return {now, hn::MaxOfLanes(DoubleTag(), rate.raw)};
 }
 
-template <std::size_t Dimensions, bool Wraps>
-Prediction first_contact(const BallTable& balls, Index id, double now, const EpochParameters& epoch) {
-  const auto own = flights_in<Dimensions>(balls, OneBall{id});
-  const Outlook outlook = Wraps ? outlook_of(own, balls, now) : Outlook(now, 0.0);
-  const double* const contact = &balls.contact[id * balls.size];
+/// One search in lanes. Each lane has the two soonest contacts among the balls that have passed through it.
+template <std::size_t Dimensions>
+struct Seeker {
+  FlightLanes<Dimensions> flight;
+  const double* contact;
+  /// When the nearest periodic image is chosen.
+  Lanes middle;
+  Lanes soonest;
+  Lanes partner;
+  Lanes second;
+};
 
-  // Of equal times the earlier entry stays, which has the lower rank. Book-keeping has the lowest of all.
-  Lanes soonest = outlook.end;
-  Lanes partner = -1.0;
-  Lanes others = hn::Iota(DoubleTag(), 0);
-  for (std::size_t first = 0; first < balls.size; first += lane_count, others = others + double{lane_count}) {
-    const PairMotion<Lanes, Dimensions> motion(own, flights_in<Dimensions>(balls, BallsFrom{first}),
-                                               load(contact + first), epoch);
-    Lanes time = never;
+/// False only if no ball in the vector that begins at `first` is hit while the seeker looks ahead. The squared distance
+/// never falls faster than it does `now`. This test may round as it likes, so it takes half the operations of an exact
+/// time, and no division. `own` is the seeker's flight, moved to its `middle`.
+template <std::size_t Dimensions, bool Wraps>
+HWY_INLINE bool may_hit(const Seeker<Dimensions>& seeker, const FlightLanes<Dimensions>& own, const BallTable& balls,
+                        std::size_t first, double now, const EpochParameters& epoch) {
+  auto other = flights_in<Dimensions>(balls, BallsFrom{first});
+  if (epoch.has_gravity) move_to(other, seeker.middle, epoch);
+  Lanes squared_distance = 0.0;
+  Lanes radial = 0.0;
+  Lanes squared_speed = 0.0;
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+    const Lanes velocity = own.velocity[axis] - other.velocity[axis];
+    // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
+    Lanes separation =
+        less_product(own.position[axis] - other.position[axis], other.velocity[axis], seeker.middle - other.time);
     if constexpr (Wraps) {
-      for (const Vec3& offset : balls.images.offsets)
-        time = minimum(time, motion.contact_time(motion.nearest_shift(outlook.middle, offset)));
-    } else {
-      time = motion.contact_time();
+      const Lanes periods = product_plus(separation, epoch.inverse_period[axis], rounding_bias<double>)-rounding_bias<double>;
+      separation = less_product(less_product(separation, velocity, seeker.middle - now), periods, epoch.period[axis]);
     }
-    partner = where(time < soonest, others, partner);
-    soonest = minimum(soonest, time);
+    squared_distance = product_plus(separation, separation, squared_distance);
+    radial = product_plus(separation, velocity, radial);
+    squared_speed = product_plus(velocity, velocity, squared_speed);
   }
-  const Lanes time = least_of(soonest);
-  const auto first = static_cast<int>(hn::GetLane(least_of(where(soonest == time, partner, never)).raw));
-  return {hn::GetLane(time.raw), first < 0 ? look_again : static_cast<Partner>(first)};
+  const Lanes contact = product_plus(load(seeker.contact + first), 1 + 1e-6, balls.blur);
+  const Lanes gap = less_product(squared_distance * (1 - 1e-12), contact, contact);
+  return anywhere(gap < radial * ((seeker.soonest - now) * -2.001) && gap * squared_speed < radial * radial);
+}
+
+template <std::size_t Dimensions, bool Wraps>
+HWY_INLINE void begin_search(Seeker<Dimensions>& seeker, const BallTable& balls, Index id, double now, double until) {
+  seeker.flight = flights_in<Dimensions>(balls, OneBall{id});
+  seeker.contact = &balls.contact[id * balls.size];
+  seeker.middle = now;
+  seeker.soonest = until;
+  if (Wraps && !((until - now) * balls.top_rate < 0.49)) {
+    const Outlook outlook = outlook_of(seeker.flight, balls, now);
+    seeker.middle = minimum(outlook.middle, until);
+    seeker.soonest = minimum(outlook.end, until);
+  }
+  seeker.second = seeker.soonest;
+  seeker.partner = -1.0;
+}
+
+/// Of equal times the earlier offer stays, which has the lower rank. Book-keeping has the lowest of all.
+template <std::size_t Dimensions, bool Wraps>
+HWY_INLINE void offer_vector(Seeker<Dimensions>& seeker, const BallTable& balls, std::size_t first,
+                             const EpochParameters& epoch) {
+  const PairMotion<Lanes, Dimensions> motion(seeker.flight, flights_in<Dimensions>(balls, BallsFrom{first}),
+ load(seeker.contact + first), epoch);
+  Lanes time = never;
+  if constexpr (Wraps) {
+    for (const Vec3& offset : balls.images.offsets)
+      time = minimum(time, motion.contact_time(motion.nearest_shift(seeker.middle, offset)));
+  } else {
+    time = motion.contact_time();
+  }
+  const Lanes ids = Lanes(hn::Iota(DoubleTag(), 0)) + static_cast<double>(static_cast<int>(first));
+  seeker.partner = where(time < seeker.soonest, ids, seeker.partner);
+  seeker.second = minimum(seeker.second, maximum(seeker.soonest, time));
+  seeker.soonest = minimum(seeker.soonest, time);
+}
+
+/// A first pass finds the few vectors of balls in which one may be hit soon, and only those get exact times.
+template <std::size_t Dimensions, bool Wraps>
+void find_contacts(const BallTable& balls, std::span<ContactSearch> searches, double now, double until,
+                   const EpochParameters& epoch) {
+  std::array<Seeker<Dimensions>, 2> seekers;
+  std::array<std::size_t, 2 * BallTable::capacity / lane_count + 1> promising;
+  std::size_t count = 0;
+  const bool sifts = until < never && balls.images.offsets.size() == 1 && epoch.growth == 0;
+  for (std::size_t which = 0; which < searches.size(); ++which) {
+    begin_search<Dimensions, Wraps>(seekers[which], balls, searches[which].id, now, until);
+    const Seeker<Dimensions>& seeker = seekers[which];
+    FlightLanes<Dimensions> own = seeker.flight;
+    move_to(own, seeker.middle, epoch);
+    for (std::size_t first = 0; first < balls.size; first += lane_count) {
+      promising[count] = 2 * first + which;
+      count += !sifts || may_hit<Dimensions, Wraps>(seeker, own, balls, first, now, epoch) ? 1 : 0;
+    }
+  }
+  for (const std::size_t code : std::span(promising).first(count))
+    offer_vector<Dimensions, Wraps>(seekers[code % 2], balls, code / 2, epoch);
+
+  for (std::size_t which = 0; which < searches.size(); ++which) {
+    const Seeker<Dimensions>& seeker = seekers[which];
+    const Lanes time = least_of(seeker.soonest);
+    const Lanes partner = least_of(where(seeker.soonest == time, seeker.partner, never));
+    // The number -1 becomes look_again.
+    searches[which].first = {hn::GetLane(time.raw), static_cast<Partner>(static_cast<int>(hn::GetLane(partner.raw)))};
+    searches[which].quiet_until = hn::GetLane(least_of(where(seeker.partner == partner, seeker.second, seeker.soonest)).raw);
+  }
+}
+
+void spoil(BallTable& balls, Index a, Index b) {
+  for (std::size_t first = 0; first < balls.size; first += lane_count) {
+    const Lanes partner = load(&balls.next_partner[first]);
+    const LaneCondition is_spoiled = partner == static_cast<double>(a) || partner == static_cast<double>(b);
+    store(where(is_spoiled, -1.0, partner), &balls.next_partner[first]);
+    store(where(is_spoiled, load(&balls.fallback_time[first]), load(&balls.next_time[first])), &balls.next_time[first]);
+    store(where(is_spoiled, load(&balls.fallback_order[first]), load(&balls.next_order[first])), &balls.next_order[first]);
+  }
 }
 
 double first_order(const BallTable& balls) {
@@ -95,9 +183,9 @@ double first_order(const BallTable& balls) {
 }
 
 void choose_all_pairs_kernels(const BoxGeometry& geometry, AllPairsKernels& kernels) {
-  constexpr std::array variants{first_contact<2, false>, first_contact<3, false>, first_contact<2, true>,
-                                first_contact<3, true>};
-  kernels = {variants[(geometry.dimensions == 2 ? 0 : 1) + (geometry.period == Vec3{} ? 0 : 2)], first_order};
+  constexpr std::array variants{find_contacts<2, false>, find_contacts<3, false>, find_contacts<2, true>,
+                                find_contacts<3, true>};
+  kernels = {variants[(geometry.dimensions == 2 ? 0 : 1) + (geometry.period == Vec3{} ? 0 : 2)], spoil, first_order};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "particles/schedule/small/image_watch.hpp"
@@ -24,14 +25,34 @@ struct BallTable {
   /// Each ball's prediction: its time, and a whole number that sorts as its rank does.
   Column next_time;
   Column next_order;
+  /// The ball that it is to hit, or -1, and the prediction that takes its place if that ball turns away.
+  Column next_partner;
+  Column fallback_time;
+  Column fallback_order;
   /// The contact distances, as a square matrix. Its diagonal is NaN.
   std::vector<double> contact;
   ImageWatch images;
+  /// No ball has been faster than this along a periodic axis, in the `images`' rooms for each unit of time.
+  double top_rate = 0;
+  /// A length that exceeds the rounding of any position.
+  double blur = 0;
+};
+
+/// A search for one ball's first contact with another.
+struct ContactSearch {
+  Index id;
+  /// The kernel writes these. The partner is `look_again` if there is no contact in the time that it has looked ahead.
+  Prediction first;
+  /// It has seen no other contact before this time.
+  double quiet_until;
 };
 
 struct AllPairsKernels {
-  /// Finds a ball's first contact with another. The partner is `look_again` if other images must be tried before then.
-  Prediction (*first_contact)(const BallTable& balls, Index id, double now, const EpochParameters& epoch);
+  /// Carries out one or two searches, which look no further ahead than `until`.
+  void (*find_contacts)(const BallTable& balls, std::span<ContactSearch> searches, double now, double until,
+                        const EpochParameters& epoch);
+  /// Gives up every predicted hit on either of two balls.
+  void (*spoil)(BallTable& balls, Index a, Index b);
   /// Returns the least `next_order` among the balls with the least `next_time`.
   double (*first_order)(const BallTable& balls);
 };

@@ -22,11 +22,14 @@ class AllPairsScheduler final : public StrictScheduler {
   [[nodiscard]] First first() const override;
 
   void copy_flight(Index id);
-  void predict_one(Index id, double now);
 
   BallTable balls_{};
   AllPairsKernels kernels_;
-  std::array<Partner, BallTable::capacity> partners_{};
+  /// A prediction that is no hit on another ball is the same as the fallback.
+  std::array<Partner, BallTable::capacity> fallback_partners_{};
+  /// How far ahead a search looks, and until when each ball's last one has.
+  double look_ahead_ = never;
+  std::array<double, BallTable::capacity> looked_until_{};
 };
 
 }  // namespace carom

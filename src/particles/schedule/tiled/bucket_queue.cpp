@@ -39,7 +39,7 @@ void BucketQueue::fill(double start, double end, std::span<const Index> resident
 
   // The events of one batch are carried out without seeing each other's results, so a batch should involve only a small
   // share of the tile's particles.
-  constexpr std::size_t fewest_buckets = 40;
+  const std::size_t fewest_buckets = std::clamp<std::size_t>(first_size_ / 4, 4, 40);
   constexpr std::size_t entries_per_bucket = 40;
   bucket_count_ = std::max(first_size_ / entries_per_bucket, fewest_buckets);
   buckets_per_time_ = std::min((static_cast<double>(bucket_count_) - 0.01) / (end - start), 1e300);

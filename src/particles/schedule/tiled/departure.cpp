@@ -17,10 +17,6 @@ namespace {
 using FloatTag = hn::Rebind<float, DoubleTag>;
 using Quad = std::array<hn::Vec<FloatTag>, 4>;
 
-/// These round once where the processor can, so the rules must not use them.
-HWY_INLINE Lanes product_plus(Lanes a, Lanes b, Lanes c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
-HWY_INLINE Lanes less_product(Lanes c, Lanes a, Lanes b) { return hn::NegMulAdd(a.raw, b.raw, c.raw); }
-
 HWY_INLINE hn::Vec<FloatTag> narrowed(Lanes values) { return hn::DemoteTo(FloatTag(), values.raw); }
 HWY_INLINE Lanes widened(hn::Vec<FloatTag> values) { return hn::PromoteTo(DoubleTag(), values); }
 

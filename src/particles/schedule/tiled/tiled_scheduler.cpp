@@ -16,9 +16,10 @@ constexpr double fits_cache = 4000;
 
 Tuning with_window(Tuning tuning, const State& state) {
   // A longer window fetches a tile from memory less often. In three dimensions, the undoing that it causes costs as
-  // much as that saves.
-  const bool gains = state.epoch.dimensions == 2 && static_cast<double>(state.size()) > 25 * fits_cache;
-  if (tuning.window_events == 0) tuning.window_events = gains ? 1 : 0.5;
+  // much as that saves. A small system gains because it begins fewer windows.
+  const auto count = static_cast<double>(state.size());
+  const bool gains = count < fits_cache / 4 || (state.epoch.dimensions == 2 && count > 25 * fits_cache);
+  if (tuning.window_events == 0) tuning.window_events = gains ? 1 + 64 / (count + 64) : 0.5;
   return tuning;
 }
 
