@@ -50,6 +50,7 @@ class Integrator {
       const Program& program = model.programs[mode];
       Batch& batch = queues_[mode].batch;
       batch.program = &program;
+      batch.expansion = plan_expansion(program, order_for(program));
       batch.constants.resize(program.constant_count);
       batch.moving.resize(program.moving.size());
       for (const Literal& literal : program.literals) batch.constants[literal.constant].fill(literal.number);
@@ -74,6 +75,11 @@ class Integrator {
   }
 
  private:
+  [[nodiscard]] int order_for(const Program& program) const {
+    // A gap's series has a degree of one less than the order, so a quadratic gap needs an order of at least 3.
+    return program.method == Method::polynomial ? std::max(program.degree, 3) : order_;
+  }
+
   /// Queues a member at its current mode. A linear mode has no guards, so there the member goes straight to its end by
   /// the closed form.
   void enter_mode(std::size_t index) {
@@ -110,8 +116,7 @@ class Integrator {
   void step(ModeQueue& queue) {
     Batch& batch = queue.batch;
     const Program& program = *batch.program;
-    // A gap's series has a degree of one less than the order, so a quadratic gap needs an order of at least 3.
-    step_.order = program.method == Method::polynomial ? std::max(program.degree, 3) : order_;
+    step_.order = order_for(program);
     kernels_.plan(batch, step_);
     for (LaneSet rest = has_frames_ ? batch.occupied : 0; rest != 0; rest &= rest - 1) {
       record_frames(queue, std::countr_zero(rest));

@@ -49,7 +49,7 @@ HWY_INLINE Pack accurate_length(const Batch& batch, Step& step, std::size_t firs
 }
 
 void plan(Batch& batch, Step& step) {
-  expand(batch, step);
+  for (std::size_t first = 0; first < used_lanes(batch); first += pack_lanes) expand(batch, step, first);
   const bool is_polynomial = batch.program->method == Method::polynomial;
   if (is_polynomial) plan_polynomial_step(batch, step);
   step.at_end = 0;

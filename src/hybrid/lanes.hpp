@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hybrid/expansion.hpp"
 #include "hybrid/program.hpp"
 #include "numerics/polynomial.hpp"
 
@@ -29,6 +30,7 @@ inline constexpr double no_guard = -1;
 /// for several members at once. Indices and counts are doubles too, for the same reason.
 struct Batch {
   const Program* program = nullptr;
+  std::vector<ExpansionStep> expansion;
   LaneSet occupied = 0;
   /// One row for each of the program's constants.
   std::vector<Row> constants;

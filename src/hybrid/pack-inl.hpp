@@ -18,6 +18,8 @@ using Tag = hn::CappedTag<double, lane_count / pack_vectors>;
 inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 inline constexpr std::size_t pack_lanes = pack_vectors * vector_lanes;
 
+inline constexpr bool has_32_registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
+
 /// A number for each of `pack_lanes` consecutive lanes, held in four vectors.
 struct Pack {
   hn::Vec<Tag> a, b, c, d;

@@ -11,8 +11,7 @@ namespace carom::hybrid::HWY_NAMESPACE {
 /// The number of lanes up to the last occupied one.
 HWY_INLINE std::size_t used_lanes(const Batch& batch) { return lane_count - std::countl_zero(batch.occupied); }
 
-HWY_INLINE void apply_to_row(Function function, const Row& a, const Row& b, Row& result, std::size_t lanes) {
-  for (std::size_t first = 0; first < lanes; first += pack_lanes) {
+HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, Row& result, std::size_t first) {
     switch (function) {
       case Function::add:
         store(load(a, first) + load(b, first), result, first);
@@ -29,7 +28,6 @@ HWY_INLINE void apply_to_row(Function function, const Row& a, const Row& b, Row&
       default:
         for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], 0);
     }
-  }
 }
 
 /// The sum of `a[j] b[power - j]` for j from `from` to `to`.
@@ -39,33 +37,30 @@ HWY_INLINE Pack convolution(const Row* a, const Row* b, int from, int to, int po
   return sum;
 }
 
-/// Computes one coefficient of a combination, times `scale`. Most combinations have one or two terms, which need no
-/// inner loop.
-HWY_INLINE void combine(const Combination& combination, const Row* constants, const Row* powers, int power,
-                        double scale, Row& result, std::size_t lanes) {
-  const std::span<const Term> terms = combination.terms;
-  const auto value_of = [&](const Term& term) -> const Row& {
-    return powers[term.series * Step::rows_a_series + power];
-  };
-  if (power > 0 && terms.size() == 1 && terms[0].is_unit) {
-    const Row& a = value_of(terms[0]);
-    for (std::size_t first = 0; first < lanes; first += pack_lanes) store(load(a, first) * all(scale), result, first);
-  } else if (power > 0 && terms.size() == 2) {
-    const Row& a = value_of(terms[0]);
-    const Row& b = value_of(terms[1]);
-    const Row& a_factor = constants[terms[0].factor];
-    const Row& b_factor = constants[terms[1].factor];
-    for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-      store(fused(load(b, first), load(b_factor, first), load(a, first) * load(a_factor, first)) * all(scale), result,
-            first);
-    }
-  } else {
-    for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-      Pack sum = power == 0 ? load(constants[combination.offset], first) : all(0);
-      for (const Term& term : terms) sum = fused(load(value_of(term), first), load(constants[term.factor], first), sum);
-      store(sum * all(scale), result, first);
-    }
+inline constexpr auto inverses = [] {
+  std::array<double, Step::rows_a_series> table{};
+  for (std::size_t power = 1; power < table.size(); ++power) table[power] = 1 / static_cast<double>(power);
+  return table;
+}();
+
+/// Computes one coefficient of a combination with any number of terms.
+HWY_INLINE void combine(const ExpansionStep& step, const Row* constants, Row* rows, std::size_t first) {
+  Pack sum = step.power == 0 ? load(constants[step.combination->offset], first) : all(0);
+  for (const Term& term : step.combination->terms) {
+    sum = fused(load(rows[term.series * Step::rows_a_series + step.power], first), load(constants[term.factor], first),
+                sum);
   }
+  store(sum * all(step.scales[0]), rows[step.result], first);
+}
+
+HWY_INLINE void combine_two(const ExpansionStep& step, const Row* constants, Row* rows, std::size_t first) {
+  const Row* const a = rows + step.operands[0];
+  const Row* const b = rows + step.operands[1];
+  Row* const result = rows + step.result;
+  const Pack a_factor = load(constants[step.factors[0]], first);
+  const Pack b_factor = load(constants[step.factors[1]], first);
+  for (int k = 0, count = step.powers; k < count; ++k)
+    store(fused(load(b[k], first), b_factor, load(a[k], first) * a_factor) * all(step.scales[k]), result[k], first);
 }
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each instruction set has its own namespace.
@@ -80,54 +75,76 @@ HWY_NOINLINE void start_sine_and_cosine(const double* HWY_RESTRICT angles, doubl
 
 /// Computes one more coefficient of sin a and cos a, from sin' = a' cos and cos' = -a' sin. The sine's series is
 /// followed by the cosine's, and then by a scratch series whose entry j is j times the angle's coefficient j.
-HWY_INLINE void continue_sine_and_cosine(const Row* angle, Row* sine, int power, double inverse, std::size_t lanes) {
+HWY_INLINE void continue_sine_and_cosine(const Row* angle, Row* sine, int power, std::size_t first) {
   Row* const cosine = sine + Step::rows_a_series;
   Row* const slopes = cosine + Step::rows_a_series;
-  for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-    const Pack newest = load(angle[power], first) * all(power);
-    store(newest, slopes[power], first);
-    Pack sine_sum = newest * load(cosine[0], first);
-    Pack cosine_sum = newest * load(sine[0], first);
-    // The sums take the oldest coefficients first, so that the processor has finished the latest by the time they are
-    // needed.
+  const Pack newest = load(angle[power], first) * all(power);
+  store(newest, slopes[power], first);
+  Pack sine_sum = newest * load(cosine[0], first);
+  Pack cosine_sum = newest * load(sine[0], first);
+  // The sums take the oldest coefficients first, so that the processor has finished the latest by the time they are
+  // needed.
 #pragma GCC unroll 2
-    for (int j = 1; j < power; ++j) {
-      const Pack slope = load(slopes[power - j], first);
-      sine_sum = fused(slope, load(cosine[j], first), sine_sum);
-      cosine_sum = fused(slope, load(sine[j], first), cosine_sum);
-    }
-    store(sine_sum * all(inverse), sine[power], first);
-    store(cosine_sum * all(-inverse), cosine[power], first);
+  for (int j = 1; j < power; ++j) {
+    const Pack slope = load(slopes[power - j], first);
+    sine_sum = fused(slope, load(cosine[j], first), sine_sum);
+    cosine_sum = fused(slope, load(sine[j], first), cosine_sum);
   }
+  store(sine_sum * all(inverses[power]), sine[power], first);
+  store(cosine_sum * all(-inverses[power]), cosine[power], first);
+}
+
+/// The same sums for `power` and the next, with half the loads. They need 32 vector registers.
+HWY_INLINE void continue_sine_and_cosine_twice(const Row* angle, Row* sine, int power, std::size_t first) {
+  Row* const cosine = sine + Step::rows_a_series;
+  Row* const slopes = cosine + Step::rows_a_series;
+  Pack slope = load(angle[power], first) * all(power);
+  const Pack newest = load(angle[power + 1], first) * all(power + 1);
+  store(slope, slopes[power], first);
+  store(newest, slopes[power + 1], first);
+  std::array sine_sums{slope * load(cosine[0], first), newest * load(cosine[0], first)};
+  std::array cosine_sums{slope * load(sine[0], first), newest * load(sine[0], first)};
+#pragma GCC unroll 2
+  for (int j = 1; j < power; ++j) {
+    const Pack earlier = load(slopes[power - j], first);
+    const Pack old_cosine = load(cosine[j], first);
+    sine_sums = {fused(earlier, old_cosine, sine_sums[0]), fused(slope, old_cosine, sine_sums[1])};
+    const Pack old_sine = load(sine[j], first);
+    cosine_sums = {fused(earlier, old_sine, cosine_sums[0]), fused(slope, old_sine, cosine_sums[1])};
+    slope = earlier;
+  }
+  const Pack new_sine = sine_sums[0] * all(inverses[power]);
+  const Pack new_cosine = cosine_sums[0] * all(-inverses[power]);
+  store(new_sine, sine[power], first);
+  store(new_cosine, cosine[power], first);
+  store(fused(slope, new_cosine, sine_sums[1]) * all(inverses[power + 1]), sine[power + 1], first);
+  store(fused(slope, new_sine, cosine_sums[1]) * all(-inverses[power + 1]), cosine[power + 1], first);
 }
 
 /// Computes the coefficient of power zero for the functions whose recurrence does not give it, and returns whether it
 /// did so. For `abs` it only sets the sign of the members that have just entered the mode.
-HWY_INLINE bool start_series(const SeriesInstruction& instruction, Batch& batch, Step& step, std::size_t lanes) {
+HWY_INLINE bool start_series(const SeriesInstruction& instruction, Batch& batch, Step& step, std::size_t first) {
   const Row& a = *step.series(instruction.a);
   Row& result = *step.series(instruction.result);
   switch (instruction.recurrence) {
     case Recurrence::sine_and_cosine:
-      for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-        start_sine_and_cosine(&a[first], &result[first], &(*step.series(instruction.result + 1))[first]);
-      }
+      start_sine_and_cosine(&a[first], &result[first], &(*step.series(instruction.result + 1))[first]);
       return true;
     case Recurrence::exp:
-      apply_to_row(Function::exp, a, a, result, lanes);
+      apply_to_pack(Function::exp, a, a, result, first);
       return true;
     case Recurrence::log:
-      apply_to_row(Function::log, a, a, result, lanes);
+      apply_to_pack(Function::log, a, a, result, first);
       return true;
     case Recurrence::sqrt:
-      for (std::size_t first = 0; first < lanes; first += pack_lanes) store(sqrt(load(a, first)), result, first);
+      store(sqrt(load(a, first)), result, first);
       return true;
-    case Recurrence::abs:
-      for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-        Row& signs = batch.constants[instruction.sign];
-        const Pack sign = load(signs, first);
-        store(select(equal(sign, all(0)), select(load(a, first) < all(0), all(-1), all(1)), sign), signs, first);
-      }
+    case Recurrence::abs: {
+      Row& signs = batch.constants[instruction.sign];
+      const Pack sign = load(signs, first);
+      store(select(equal(sign, all(0)), select(load(a, first) < all(0), all(-1), all(1)), sign), signs, first);
       return false;
+    }
     default:
       return false;
   }
@@ -171,53 +188,36 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
   store(value, result[power], first);
 }
 
-inline constexpr auto inverses = [] {
-  std::array<double, Step::rows_a_series> table{};
-  for (std::size_t power = 1; power < table.size(); ++power) table[power] = 1 / static_cast<double>(power);
-  return table;
-}();
-
-/// Computes the constants, and then every series up to the step's order.
+/// Computes the constants, and then every series up to the step's order, for one pack of lanes.
 // NOLINTNEXTLINE(misc-definitions-in-headers)
-HWY_NOINLINE void expand(Batch& batch, Step& step) {
+HWY_NOINLINE void expand(Batch& batch, Step& step, std::size_t first) {
   const Program& program = *batch.program;
-  const std::size_t lanes = used_lanes(batch);
-  for (const ConstantInstruction& instruction : program.constant_instructions) {
-    apply_to_row(instruction.function, batch.constants[instruction.a], batch.constants[instruction.b],
-                 batch.constants[instruction.result], lanes);
-  }
-  const auto moving = static_cast<SeriesIndex>(program.moving.size());
-  for (SeriesIndex variable = 0; variable < moving; ++variable) {
-    for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-      store(load(batch.moving[variable], first), *step.series(variable), first);
-    }
-  }
-
   // The C++ compiler must assume that a vector store can change any memory, so whatever the loops need is read into
   // locals once.
-  const std::span<const SeriesInstruction> instructions = program.series_instructions;
-  const Combination* const rates = program.rates.data();
-  const Row* const constants = batch.constants.data();
-  Row* const powers = step.coefficients.data();
-  const int order = step.order;
-  constexpr std::size_t stride = Step::rows_a_series;
-  for (int power = 0; power < order; ++power) {
-    for (const SeriesInstruction& instruction : instructions) {
-      if (power == 0 && start_series(instruction, batch, step, lanes)) continue;
-      Row* const result = powers + instruction.result * stride;
-      if (instruction.recurrence == Recurrence::sine_and_cosine) {
-        continue_sine_and_cosine(powers + instruction.a * stride, result, power, inverses[power], lanes);
-      } else if (instruction.recurrence == Recurrence::combination) {
-        combine(instruction.combination, constants, powers, power, 1, result[power], lanes);
-      } else {
-        for (std::size_t first = 0; first < lanes; first += pack_lanes) {
-          continue_series(instruction, batch, step, power, inverses[power], first);
-        }
-      }
-    }
-    for (SeriesIndex variable = 0; variable < moving; ++variable) {
-      combine(rates[variable], constants, powers, power, inverses[power + 1], powers[variable * stride + power + 1],
-              lanes);
+  Row* const constants = batch.constants.data();
+  Row* const rows = step.coefficients.data();
+  for (const auto [function, result, a, b] : program.constant_instructions)
+    apply_to_pack(function, constants[a], constants[b], constants[result], first);
+  for (SeriesIndex variable = 0; variable < program.moving.size(); ++variable)
+    store(load(batch.moving[variable], first), *step.series(variable), first);
+
+  for (const ExpansionStep& next : std::span(batch.expansion)) {
+    const int power = next.power;
+    const int powers = next.powers;
+    const Row* const operand = rows + next.operands[0];
+    Row* const result = rows + next.result;
+    if (next.kind == ExpansionStep::Kind::copy) {
+      for (int k = 0; k < powers; ++k) store(load(operand[k], first) * all(next.scales[k]), result[k], first);
+    } else if (next.kind == ExpansionStep::Kind::two_terms) {
+      combine_two(next, constants, rows, first);
+    } else if (next.kind == ExpansionStep::Kind::sine_and_cosine && has_32_registers && powers == 2) {
+      continue_sine_and_cosine_twice(operand - power, result - power, power, first);
+    } else if (next.kind == ExpansionStep::Kind::sine_and_cosine) {
+      for (int k = 0; k < powers; ++k) continue_sine_and_cosine(operand - power, result - power, power + k, first);
+    } else if (next.kind == ExpansionStep::Kind::combination) {
+      combine(next, constants, rows, first);
+    } else if (power > 0 || !start_series(*next.instruction, batch, step, first)) {
+      continue_series(*next.instruction, batch, step, power, inverses[power], first);
     }
   }
 }
