@@ -12,7 +12,6 @@ namespace carom {
 OverlapGrid::OverlapGrid(BoxGeometry geometry, std::size_t expected, double largest_radius)
     : geometry_(std::move(geometry)), largest_radius_(largest_radius) {
   balls_.reserve(expected);
-  heads_.assign(std::bit_ceil(2 * expected + 1), none);
 }
 
 std::size_t OverlapGrid::bucket_of(const Level& level, Cell cell) const {
@@ -25,6 +24,15 @@ std::size_t OverlapGrid::bucket_of(const Level& level, Cell cell) const {
 }
 
 void OverlapGrid::add(const Vec3& position, double radius, std::int32_t species, std::uint32_t id) {
+  balls_.push_back({position, radius, species, id, none});
+  if (balls_.size() <= few) return;
+  for (std::size_t at = balls_.size() == few + 1 ? 0 : balls_.size() - 1; at < balls_.size(); ++at)
+    file(static_cast<std::uint32_t>(at));
+}
+
+void OverlapGrid::file(std::uint32_t at) {
+  const Vec3& position = balls_[at].position;
+  const double radius = balls_[at].radius;
   const int halvings = std::ilogb(largest_radius_ / radius);
   if (static_cast<std::size_t>(halvings) >= levels_.size()) levels_.resize(static_cast<std::size_t>(halvings) + 1);
   Level& level = levels_[halvings];
@@ -43,13 +51,12 @@ void OverlapGrid::add(const Vec3& position, double radius, std::int32_t species,
   for (int axis = 0; axis < 3; ++axis) {
     cell[axis] = static_cast<std::int64_t>(std::floor(position[axis] * level.cells_per_length[axis]));
   }
-  std::uint32_t& head = heads_[bucket_of(level, cell)];
-  balls_.push_back({position, radius, species, id, head});
-  head = static_cast<std::uint32_t>(balls_.size() - 1);
-  level.balls.push_back(head);
+  if (heads_.empty()) heads_.assign(std::bit_ceil(2 * balls_.capacity() + 1), none);
+  balls_[at].next = std::exchange(heads_[bucket_of(level, cell)], at);
+  level.balls.push_back(at);
 }
 
-bool OverlapGrid::overlaps(const Ball& ball, const Ball& probe) const {
+inline bool OverlapGrid::overlaps(const Ball& ball, const Ball& probe) const {
   const double contact =
       (probe.radius + ball.radius) * geometry_.contacts.factor(probe.species, ball.species) * (1 - overlap_tolerance);
   return squared_norm(nearest_image(probe.position - ball.position, geometry_)) < contact * contact;
@@ -90,6 +97,9 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
 std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius,
                                                        std::int32_t species) const {
   const Ball probe{position, radius, species, none, none};
+  for (const Ball& ball : unfiled()) {
+    if (overlaps(ball, probe)) return ball.id;
+  }
   for (const Level& level : levels_) {
     if (const auto id = search_level(level, probe, [&](const Ball& ball) { return overlaps(ball, probe); })) return id;
   }
@@ -99,6 +109,9 @@ std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, dou
 void OverlapGrid::for_overlaps(const Vec3& position, double radius, std::int32_t species,
                                const std::function<void(std::uint32_t)>& visit) const {
   const Ball probe{position, radius, species, none, none};
+  for (const Ball& ball : unfiled()) {
+    if (overlaps(ball, probe)) visit(ball.id);
+  }
   for (const Level& level : levels_) {
     search_level(level, probe, [&](const Ball& ball) {
       if (overlaps(ball, probe)) visit(ball.id);

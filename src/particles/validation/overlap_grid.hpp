@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "collide/flight.hpp"
@@ -34,6 +35,8 @@ class OverlapGrid {
  private:
   using Cell = std::array<std::int64_t, 3>;
   static constexpr std::uint32_t none = UINT32_MAX;
+  /// So many balls are quicker to try one by one, and are not filed in cells.
+  static constexpr std::size_t few = 16;
 
   struct Ball {
     Vec3 position;
@@ -51,6 +54,8 @@ class OverlapGrid {
     std::vector<std::uint32_t> balls;
   };
 
+  void file(std::uint32_t at);
+  [[nodiscard]] std::span<const Ball> unfiled() const { return {balls_.data(), levels_.empty() ? balls_.size() : 0}; }
   [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
   [[nodiscard]] bool overlaps(const Ball& ball, const Ball& probe) const;
 
