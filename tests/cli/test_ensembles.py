@@ -188,6 +188,25 @@ def test_particle_members_can_be_repeated_alone_from_their_files(carom):
     assert again["state_hash"] == summary["state_hash"]
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"box.boundary": "periodic", "box.gravity": "[0, 0]", "species.0.radius": "{ uniform = [0.3, 0.7] }"},
+        {"collisions.restitution": 0.9},
+    ],
+)
+def test_members_in_lanes_have_every_figure_of_the_reference_engine(carom, settings):
+    def members(*options):
+        arguments = ["run", "billiards", "--json", "--force", *options]
+        done = carom(*arguments, settings={"ensemble.replicas": 40, **settings})
+        return load(carom, json.loads(done.stdout))
+
+    in_lanes = members("--threads", 1)
+    assert (in_lanes.status == 0).all()
+    xr.testing.assert_equal(in_lanes, members("--engine", "reference"))
+
+
 def test_a_few_large_members_share_the_threads_with_the_same_bits(carom):
     settings = {"t_end": 0.05, "box.size": "[300, 300]", "species.0.count": 50_000, "ensemble.replicas": 3}
     hashes = {carom.json("run", "gas.toml", "--threads", n, settings=settings)["state_hash"] for n in (1, 2, 8)}
@@ -231,18 +250,21 @@ def test_a_killed_ensemble_keeps_its_committed_members_and_marks_the_rest(carom)
 
 
 @pytest.mark.skipif(bool(os.environ.get("CAROM_SANITIZE")), reason="sanitizers take memory of their own")
-def test_memory_does_not_grow_with_the_members(carom):
-    def peak_bytes(count):
-        settings = {"t_end": 0.1, "ensemble.grid.alpha0.count": count}
-        command = carom.command("run", "pendulum-sweep", "--threads", 2, "-o", "e.h5", "--force", settings=settings)
-        with subprocess.Popen(command, cwd=carom.folder, stdout=subprocess.DEVNULL) as process:
-            peak = 0
-            while process.poll() is None:
-                with open(f"/proc/{process.pid}/status") as status:
-                    peak = max([peak, *(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
-                time.sleep(0.005)
-        assert process.returncode == 0
-        return peak
-
-    # Three million members have 240 MB of results.
-    assert 0 < peak_bytes(3_000_000) < 60e6
+@pytest.mark.parametrize(
+    ("scenario", "settings"),
+    [
+        # Three million members have 240 MB of results.
+        ("pendulum-sweep", {"t_end": 0.1, "ensemble.grid.alpha0.count": 3_000_000}),
+        ("billiards", {"t_end": 0.1, "ensemble.replicas": 400_000}),
+    ],
+)
+def test_memory_does_not_grow_with_the_members(carom, scenario, settings):
+    command = carom.command("run", scenario, "--threads", 2, "-o", "e.h5", settings=settings)
+    with subprocess.Popen(command, cwd=carom.folder, stdout=subprocess.DEVNULL) as process:
+        peak = 0
+        while process.poll() is None:
+            with open(f"/proc/{process.pid}/status") as status:
+                peak = max([peak, *(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
+            time.sleep(0.005)
+    assert process.returncode == 0
+    assert 0 < peak < 60e6

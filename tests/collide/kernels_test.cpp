@@ -39,7 +39,6 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
   int hits = 0;
   for (std::size_t count = 1; count <= PairBatch::capacity; ++count) {
     const std::vector<Flight> flights = draw_pairs(random, count, epoch);
-    const Vec3 image{static_cast<double>(count % 3) - 1, 0, 0};
     PairBatch pairs;
     std::vector<double> expected(count);
     for (std::size_t k = 0; k < count; ++k) {
@@ -49,13 +48,13 @@ TEST_CASE("every vector target finds the scalar rule's contact times", "[collide
       const double factor = k % 5 == 0 ? 2 * random.uniform() : 1;
       pairs.set(k, &own, &other, from, (own.radius + other.radius) * factor);
       const RelativeMotion motion(own, other, factor, epoch);
-      expected[k] = motion.contact_time(motion.nearest_shift(from) + image);
+      expected[k] = motion.contact_time(motion.nearest_shift(from));
       hits += expected[k] < never ? 1 : 0;
     }
     for (const ContactKernel& kernel : contact_kernels(epoch.dimensions)) {
       CAPTURE(kernel.target, count);
       pairs.time.fill(0);
-      kernel.time_pairs(pairs, count, image, epoch);
+      kernel.time_pairs(pairs, count, epoch);
       REQUIRE(std::ranges::equal(std::span(pairs.time).first(count), expected));
     }
   }

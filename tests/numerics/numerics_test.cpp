@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
 #include "numerics/block_series.hpp"
+#include "numerics/block_sum.hpp"
 #include "numerics/exact_sum.hpp"
 #include "numerics/portable_math.hpp"
 #include "numerics/series_error.hpp"
@@ -58,6 +60,40 @@ TEST_CASE("an exact sum of many terms at once is that of one by one", "[numerics
   CHECK(sum.value() != 0);
   for (const double term : terms) sum.add(-term);
   CHECK(sum.value() == 0);
+}
+
+TEST_CASE("a sum of similar terms is right to its last place, with or without far digits", "[numerics]") {
+  // Whole numbers below 2^53 are exact as doubles, and their sum is exact in 64 bits.
+  RandomStream random(4, Purpose::position, 0);
+  const int exponent = GENERATE(-700, -61, -3, 0, 31, 600);
+  ExactSum sum;
+  std::int64_t exact = 0;
+  for (int k = 0; k < 500; ++k) {
+    const auto term = static_cast<std::int64_t>(random.bits()) >> (11 + random.below(30));
+    exact += term;
+    sum.add(std::ldexp(static_cast<double>(term), exponent));
+    REQUIRE_THAT(sum.value(), Catch::Matchers::WithinULP(std::ldexp(static_cast<double>(exact), exponent), 1));
+    ExactSum by_a_detour;
+    by_a_detour.add(1e300);
+    by_a_detour += sum;
+    by_a_detour.add(-1e300);
+    REQUIRE(by_a_detour.value() == sum.value());
+  }
+}
+
+TEST_CASE("every vector target splits a block's sum exactly, or declines", "[numerics]") {
+  RandomStream random(5, Purpose::position, 0);
+  std::vector<double> terms(most_block_terms);
+  for (double& term : terms) term = std::ldexp(random.uniform() - 0.5, static_cast<int>(random.below(20)));
+  for (const BlockSumKernel kernel : block_sum_kernels()) {
+    std::array<double, 2> parts{};
+    REQUIRE(kernel(terms, parts));
+    ExactSum difference;
+    for (const double term : terms) difference.add(term);
+    for (const double part : parts) difference.add(-part);
+    CHECK(difference.value() == 0);
+    CHECK_FALSE(kernel(std::array<double, block_sum_multiple>{1, 1e-30}, parts));
+  }
 }
 
 TEST_CASE("the portable functions agree with the C library", "[numerics]") {

@@ -3,6 +3,7 @@
 
 #include "numerics/portable_math.hpp"
 #include "numerics/series_error.hpp"
+#include "numerics/series_weights.hpp"
 #include "support/catch.hpp"
 
 namespace carom::test {
@@ -27,6 +28,29 @@ std::vector<double> blocks_with_memory(double memory, int seed) {
 }
 
 }  // namespace
+
+TEST_CASE("every vector target weighs hypotheses with the same bits", "[numerics]") {
+  const std::vector<double> values = blocks_with_memory(2, 1);
+  const auto matrix = [](int rows, int columns) {
+    return PaddedMatrix(Eigen::ArrayXXd::NullaryExpr(
+        rows, columns, [](Eigen::Index row, Eigen::Index column) { return 1.1 + std::cos(row * (column + 0.5)); }));
+  };
+  constexpr int hypotheses = 21;
+  std::vector<double> first_result;
+  for (const SeriesKernels& kernels : series_kernels()) {
+    PaddedMatrix::Column scales{};
+    kernels.find_scales(values, 0.1, matrix(block_count - 1, block_count), matrix(hypotheses, block_count - 1), scales);
+    const double first_scale = scales[0];
+    const double last_scale = scales[hypotheses - 1];
+    std::vector<double> result(hypotheses, 1);
+    kernels.weigh(result, scales, first_scale, block_count);
+    CHECK_THAT(result.back(), WithinRel(std::pow(first_scale / last_scale, (block_count - 1) / 2.0), 1e-13));
+    CHECK_THAT(scales[hypotheses - 1], WithinRel(std::log(last_scale), 1e-15));
+    result.insert(result.end(), scales.begin(), scales.begin() + hypotheses);
+    if (first_result.empty()) first_result = result;
+    CHECK(result == first_result);
+  }
+}
 
 TEST_CASE("the error of a mean matches its scatter, also where blocks are shorter than the memory", "[numerics]") {
   const auto [memory, knows_variance] =

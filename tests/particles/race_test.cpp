@@ -51,4 +51,19 @@ TEST_CASE("tile tasks on plain threads give the reference's bits", "[races]") {
   CHECK(widenings > 100);
 }
 
+TEST_CASE("a dilute gas on plain threads gives the reference's bits", "[races]") {
+  ParticleSystem gas{.box = {.size = {1200, 1200}}};
+  for (int site = 0; site < 60 * 60; ++site) {
+    const int row = site / 60;
+    gas.particles.push_back({.position = {20.0 * (site % 60), 20.0 * row}, .velocity = {std::sin(site), std::cos(3 * site)}});
+  }
+  const State start = make_state(gas);
+  EpochDriver reference(start, Engine::reference, make_workers(1));
+  EpochDriver dilute(start, Engine::tiled, std::make_unique<PlainThreads>());
+  reference.advance_to(100);
+  dilute.advance_to(100);
+  CHECK(Outcome(dilute.state()) == Outcome(reference.state()));
+  CHECK(dilute.diagnostics().dilute_spells > 0);
+}
+
 }  // namespace carom::test

@@ -4,6 +4,7 @@
 
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/epoch_driver.hpp"
+#include "particles/schedule/small/all_pairs_kernel.hpp"
 #include "particles/schedule/tiled/kernels.hpp"
 #include "support/all_pairs.hpp"
 #include "support/catch.hpp"
@@ -61,6 +62,25 @@ Film reference_film(const RandomCase& drawn, std::size_t frame_count) {
   return taken;
 }
 
+/// Tests all pairs if the system is small enough, and tests paths where those suit it, at all times or by turns with
+/// the tiled scheduler. The vector target changes from case to case.
+void check_strict(const RandomCase& drawn, std::uint64_t seed, const Film& expected, Diagnostics& total) {
+  const State start = drawn.start();
+  const std::size_t kernel = seed / 2 % available_kernels(start.epoch).size();
+  const double turning_point = start.scales.free_path_in_spacings() * 0.9 + 1e-300;
+  for (const Tuning& tuning : {Tuning{.kernel = kernel, .fewest_particles = BallTable::capacity + 1},
+                               Tuning{.kernel = kernel, .fewest_particles = 0, .dilute_path = 1e-300},
+                               Tuning{.kernel = kernel, .fewest_particles = 0, .dilute_path = turning_point}}) {
+    CAPTURE(kernel, *tuning.fewest_particles, tuning.dilute_path);
+    EpochDriver driver(start, Engine::tiled, make_workers(1 + static_cast<int>(seed % 2)), tuning);
+    const Film taken = film(driver, drawn.t_end, expected.frames.size(), true);
+    REQUIRE(taken.outcome == expected.outcome);
+    REQUIRE(taken.frames == expected.frames);
+    REQUIRE(taken.events == expected.events);
+    total.dilute_spells += driver.diagnostics().dilute_spells;
+  }
+}
+
 /// Runs the tiled scheduler on every vector target, and with 1, 2 and 8 threads, each time with other odd settings.
 /// One of those runs takes the same frames as the reference has, and the others only the last.
 void check_tiled(const RandomCase& drawn, std::uint64_t seed, const Film& expected, Diagnostics& total) {
@@ -110,15 +130,16 @@ void check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int most_p
     REQUIRE(expected.outcome == Outcome(state));
     CHECK(std::ranges::is_sorted(expected.events, {}, &Event::time));
     check_tiled(drawn, seed, expected, total);
+    check_strict(drawn, seed, expected, total);
   }
   CHECK(coverage(total));
 }
 
 }  // namespace
 
-TEST_CASE("an all-pairs loop and both schedulers give the same bits", "[same-bits]") {
+TEST_CASE("an all-pairs loop and every scheduler give the same bits", "[same-bits]") {
   check_small_cases(0, with_effort(200), 150, 12, [](const Diagnostics& total) {
-    return total.undone_events > 100 && total.serial_events > 100 && total.widenings > 100;
+    return total.undone_events > 100 && total.serial_events > 100 && total.widenings > 100 && total.dilute_spells > 20;
   });
 }
 
@@ -178,6 +199,7 @@ TEST_CASE("the schedulers agree on where a wedge cuts an epoch short", "[same-bi
   CHECK(Outcome(state) == expected.outcome);
   Diagnostics total;
   check_tiled(wedge, 1, expected, total);
+  check_strict(wedge, 1, expected, total);
   CHECK(total.strict_stretches > 0);
 }
 

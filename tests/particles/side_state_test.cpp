@@ -102,12 +102,12 @@ TEST_CASE("side state goes through a checkpoint, from either scheduler to the ot
   const Execution tiled{Engine::tiled, 2};
   const Execution reference{Engine::reference, 1};
   const State start = with_heat_stores(walled_mixture());
-  ParticleEngine unbroken(start, tiled);
+  ParticleEngine unbroken(State(start), tiled);
   unbroken.advance_to(2);
   CHECK_FALSE(unbroken.observables().energy_drift);
 
   const bool begins_tiled = GENERATE(true, false);
-  ParticleEngine stopped(start, begins_tiled ? tiled : reference);
+  ParticleEngine stopped(State(start), begins_tiled ? tiled : reference);
   stopped.advance_to(0.9);
   const ScratchFolder folder;
   const std::filesystem::path path = folder.path() / "run.checkpoint";

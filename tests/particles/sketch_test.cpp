@@ -1,5 +1,4 @@
 #include <array>
-#include <bit>
 #include <cmath>
 #include <memory>
 
@@ -51,13 +50,7 @@ Encounter draw_encounter(RandomStream& random, const EpochParameters& epoch) {
 /// Sketches both flights, and scans the first against the second.
 class SketchedPair {
  public:
-  SketchedPair() {
-    list_[0] = 1;
-    slots_[0].neighbours = list_.data();
-    slots_[0].neighbour_count = 1;
-    scans_.bounds.resize(2 * std::size_t{list_padding});
-    scans_.ahead.resize(scans_.bounds.size());
-  }
+  SketchedPair() { slots_[0].neighbours.offsets[0] = 1; }
 
   void scan(const Encounter& encounter, const Kernels& kernels, const SketchScale& scale,
             const EpochParameters& epoch) {
@@ -65,19 +58,18 @@ class SketchedPair {
       departures_.flight[k] = &encounter.flights[k];
       departures_.from[k] = encounter.sketched[k];
     }
-    kernels.depart(departures_, 2, scale, epoch);
-    for (std::size_t k = 0; k < 2; ++k)
-      slots_[k].sketch = std::bit_cast<Sketch>(std::array{departures_.sketch[0][k], departures_.sketch[1][k]});
-    kernels.scan(scans_, 1, slots_.data(), scale);
+    kernels.departure.depart(departures_, 2, scale, epoch);
+    for (std::size_t k = 0; k < 2; ++k) departures_.copy_sketch(k, sketches_[k]);
+    kernels.scan(scans_, 1, {slots_.data(), sketches_.data(), false}, scale);
   }
 
   [[nodiscard]] bool admits(double time, const SketchScale& scale) const {
-    return scans_.least[0].admits(scale.delay(slots_[0].sketch, time));
+    return scans_.bounds[0].admits(scale.delay(sketches_[0], time));
   }
 
  private:
-  alignas(64) std::array<Index, list_padding> list_{};
   std::array<Slot, 2> slots_{};
+  std::array<Sketch, 2> sketches_{};
   Departures departures_;
   Scans scans_;
 };

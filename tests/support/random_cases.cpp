@@ -236,7 +236,8 @@ Tuning random_tuning(std::uint64_t seed, std::size_t particles) {
           .neighbours = dice.one_of({13, 13, 3, 7, 90}),
           .widenings_per_rebuild = dice.log_between(0.01, 3),
           .log_entries = dice.one_of({8, 8, 8, 0.3}),
-          .fewest_particles = 0};
+          .fewest_particles = 0,
+          .dilute_path = never};
 }
 
 Outcome::Outcome(const State& state)

@@ -27,7 +27,7 @@ struct Tuning {
   std::size_t kernel = 0;
   /// Systems with fewer particles gain nothing from shells and windows, and test all pairs in strict order. Without
   /// a value, the number is chosen by the density.
-  std::optional<std::size_t> fewest_particles;
+  std::optional<std::size_t> fewest_particles{};
   /// A gas counts as dilute if its free path is longer than this many spacings of its particles. Zero lets the scheduler
   /// choose, by the number of threads.
   double dilute_path = 0;

@@ -25,7 +25,8 @@ class LanePool {
   std::optional<std::size_t> enter(const State& state);
   void leave(std::size_t lane);
 
-  /// Takes all lanes some dozens of events further. Call it when their schedulers have read what they can.
+  /// Takes all lanes some dozens of events further. Call it when their schedulers have read what they can. A scheduler
+  /// that will read no further must leave its lane, or it holds up all others.
   void run();
 
   /// The lane's events that have not been dropped, in order. They are complete only before known_until().
