@@ -6,7 +6,8 @@ namespace carom {
 
 /// The scheduler that finds and orders the events.
 enum class Engine : std::uint8_t {
-  /// Cuts the box into tiles, and works on them in parallel with vector instructions.
+  /// Cuts the box into tiles, and works on them in parallel with vector instructions. Small systems and dilute gases
+  /// get faster schedulers of their own.
   tiled,
   /// Carries out the events in strict time order on one thread. It is the simple scheduler that the tiled one is
   /// checked against.

@@ -4,7 +4,7 @@
 #include "particles/state/event.hpp"
 #include "particles/state/tally.hpp"
 
-// The events of one particle: with walls, obstacles and Andersen's thermostat. Both schedulers go through here.
+// The events of one particle: with walls, obstacles and Andersen's thermostat.
 namespace carom {
 
 /// Whether such events can happen away from the walls.
