@@ -114,9 +114,12 @@ std::vector<Workload> corners() {
       {"disks_63", "box.packing_fraction = 0.6\nspecies.count = 63", 10, 3000},
       {"dilute", "box = { dimensions = 3, packing_fraction = 1e-3 }\nspecies.count = 1e4", 50, 1500},
       // This growth ends at a packing fraction of 0.4.
-      {"one_giant", R"(box.size = [40, 40, 40]
+      {"one_giant",
+       R"(box.size = [40, 40, 40]
          species = [{ count = 1, radius = 10 }, { count = 2000, radius = 0.25 }])",
-       0, 16.19, {.rate = 0.05}},
+       0,
+       16.19,
+       {.rate = 0.05}},
   };
 }
 

@@ -109,8 +109,8 @@ HWY_INLINE void store_in_rows(Lanes first, Lanes second, Row* const* rows, std::
 template <std::size_t Dimensions>
 struct FlightLanes {
   FlightLanes() = default;
-  HWY_INLINE FlightLanes(const Vector<Lanes, Dimensions>& position, const Vector<Lanes, Dimensions>& velocity, Lanes time,
-                         Lanes radius)
+  HWY_INLINE FlightLanes(const Vector<Lanes, Dimensions>& position, const Vector<Lanes, Dimensions>& velocity,
+                         Lanes time, Lanes radius)
       : position(position), velocity(velocity), time(time), radius(radius) {}
 
   /// Each row points to a record with the layout of a Flight.

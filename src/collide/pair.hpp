@@ -15,7 +15,8 @@ namespace scalar {
 /// The PairMotion of two flights. `contact_factor`, here and below, is the one that the ContactTable gives the pair.
 class RelativeMotion : public scalar::PairMotion<double, 3> {
  public:
-  [[gnu::always_inline]] RelativeMotion(const Flight& a, const Flight& b, double contact_factor, const EpochParameters& epoch)
+  [[gnu::always_inline]] RelativeMotion(const Flight& a, const Flight& b, double contact_factor,
+                                        const EpochParameters& epoch)
       : PairMotion(a, b, (a.radius + b.radius) * contact_factor, epoch) {}
 };
 

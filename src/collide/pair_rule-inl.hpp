@@ -131,7 +131,8 @@ PairImpulse collide_one(const CollidingBall& a, const CollidingBall& b, double c
   std::copy_n(b.side, Rule::side_values, meeting.b.side.begin());
 
   move_to_contact(a.flight, b.flight, meeting, epoch);
-  const auto [momentum, heat, guarded] = apply_rule<Rule>(a.flight, b.flight, contact_factor, shift, true, meeting, epoch);
+  const auto [momentum, heat, guarded] =
+      apply_rule<Rule>(a.flight, b.flight, contact_factor, shift, true, meeting, epoch);
 
   std::ranges::copy(meeting.a.side, a.side);
   std::ranges::copy(meeting.b.side, b.side);
@@ -161,7 +162,8 @@ HWY_INLINE void store_side(const CollisionBatch& batch, Flight* const* flights, 
   }
 }
 
-/// Stores the separation times the momentum transferred, by tensor_components, in each of the `columns` from `place` on.
+/// Stores the separation times the momentum transferred, by tensor_components, in each of the `columns` from `place`
+/// on.
 template <std::size_t Dimensions, class Meeting, class Columns>
 HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimensions>& response, Columns& columns,
                              std::size_t place) {

@@ -94,7 +94,8 @@ Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double t
   const double swelling = flight.radius * epoch.growth;
   const double before = sign * flight.velocity[axis];
   const double pressing = weight_on(wall, epoch) + motion.acceleration;
-  auto parting = scalar::part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, epoch);
+  auto parting =
+      scalar::part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, epoch);
   if (temperature > 0) {
     flight.velocity = draw_emission(id, time, temperature / mass, axis, epoch);
     parting = {scalar::with_hop(flight.velocity[axis], pressing, epoch), false};

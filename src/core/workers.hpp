@@ -44,7 +44,8 @@ class Workers {
     constexpr std::size_t shortest = 1024;
     const auto threads = static_cast<std::size_t>(count());
     const std::size_t ranges = std::min((block_count(size) + threads - 1) / threads * threads, size / shortest + 1);
-    run(ranges, [&](std::size_t range, int worker) { body(size * range / ranges, size * (range + 1) / ranges, worker); });
+    run(ranges,
+        [&](std::size_t range, int worker) { body(size * range / ranges, size * (range + 1) / ranges, worker); });
   }
 
   /// Calls `body(index)` for every index in [0, size).

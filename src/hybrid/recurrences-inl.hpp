@@ -12,22 +12,22 @@ namespace carom::hybrid::HWY_NAMESPACE {
 HWY_INLINE std::size_t used_lanes(const Batch& batch) { return lane_count - std::countl_zero(batch.occupied); }
 
 HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, Row& result, std::size_t first) {
-    switch (function) {
-      case Function::add:
-        store(load(a, first) + load(b, first), result, first);
-        break;
-      case Function::subtract:
-        store(load(a, first) - load(b, first), result, first);
-        break;
-      case Function::multiply:
-        store(load(a, first) * load(b, first), result, first);
-        break;
-      case Function::divide:
-        store(load(a, first) / load(b, first), result, first);
-        break;
-      default:
-        for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], 0);
-    }
+  switch (function) {
+    case Function::add:
+      store(load(a, first) + load(b, first), result, first);
+      break;
+    case Function::subtract:
+      store(load(a, first) - load(b, first), result, first);
+      break;
+    case Function::multiply:
+      store(load(a, first) * load(b, first), result, first);
+      break;
+    case Function::divide:
+      store(load(a, first) / load(b, first), result, first);
+      break;
+    default:
+      for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], 0);
+  }
 }
 
 /// The sum of `a[j] b[power - j]` for j from `from` to `to`.

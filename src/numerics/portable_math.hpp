@@ -20,8 +20,8 @@ namespace carom {
   constexpr auto lowest_mantissa = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
   const std::uint64_t biased_exponent = (bits - lowest_mantissa + (std::uint64_t{1023} << 52U)) >> 52U;
   const auto mantissa = std::bit_cast<double>(bits - ((biased_exponent - 1023) << 52U));
-  const double exponent =
-      std::bit_cast<double>(std::bit_cast<std::uint64_t>(0x1p52) | biased_exponent) - (0x1p52 + 1023) - (is_subnormal ? 54.0 : 0.0);
+  const double exponent = std::bit_cast<double>(std::bit_cast<std::uint64_t>(0x1p52) | biased_exponent) -
+                          (0x1p52 + 1023) - (is_subnormal ? 54.0 : 0.0);
   // log m = 2 atanh s. With |s| < 0.172, terms past s^23 are below the last place.
   const double s = (mantissa - 1) / (mantissa + 1);
   double series = 1.0 / 23;

@@ -44,8 +44,8 @@ class SeriesSpectra {
   [[nodiscard]] const SeriesHypotheses& of_known_variance() const { return known_; }
 
  private:
-  /// The matrix of the orthonormal cosine transform. Each row is a frequency other than zero, and each column belongs to
-  /// one value of the series.
+  /// The matrix of the orthonormal cosine transform. Each row is a frequency other than zero, and each column belongs
+  /// to one value of the series.
   PaddedMatrix cosines_;
   SeriesHypotheses free_;
   SeriesHypotheses known_;

@@ -77,7 +77,8 @@ namespace carom {
 HWY_EXPORT(choose_series_kernels);
 
 std::span<const SeriesKernels> series_kernels() {
-  static const std::vector<SeriesKernels> kernels = kernels_of<SeriesKernels>(HWY_DISPATCH_TABLE(choose_series_kernels));
+  static const std::vector<SeriesKernels> kernels =
+      kernels_of<SeriesKernels>(HWY_DISPATCH_TABLE(choose_series_kernels));
   return kernels;
 }
 

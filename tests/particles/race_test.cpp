@@ -55,7 +55,8 @@ TEST_CASE("a dilute gas on plain threads gives the reference's bits", "[races]")
   ParticleSystem gas{.box = {.size = {1200, 1200}}};
   for (int site = 0; site < 60 * 60; ++site) {
     const int row = site / 60;
-    gas.particles.push_back({.position = {20.0 * (site % 60), 20.0 * row}, .velocity = {std::sin(site), std::cos(3 * site)}});
+    gas.particles.push_back(
+        {.position = {20.0 * (site % 60), 20.0 * row}, .velocity = {std::sin(site), std::cos(3 * site)}});
   }
   const State start = make_state(gas);
   EpochDriver reference(start, Engine::reference, make_workers(1));

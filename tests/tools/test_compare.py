@@ -16,7 +16,9 @@ def fake_build(folder, name, rates, state_hash):
     summaries = [json.dumps({"collisions_per_second": rate, "state_hash": state_hash}) for rate in rates]
     (folder / f"{name}.txt").write_text("\n".join(summaries) + "\n")
     program = folder / name
-    program.write_text(f'#!/bin/sh\ncd "{folder}"\necho {name} >> calls\nsed -n "$(grep -c {name} calls)p" {name}.txt\n')
+    program.write_text(
+        f'#!/bin/sh\ncd "{folder}"\necho {name} >> calls\nsed -n "$(grep -c {name} calls)p" {name}.txt\n'
+    )
     program.chmod(0o755)
     return program
 

@@ -33,8 +33,7 @@ class PairMotion {
 
   /// `contact_distance` is that at the epoch's start. The flights' own radii are not read.
   template <class Flights>
-  [[gnu::always_inline]] PairMotion(const Flights& a, const Flights& b, Real contact_distance,
-                                    const Epoch& epoch)
+  [[gnu::always_inline]] PairMotion(const Flights& a, const Flights& b, Real contact_distance, const Epoch& epoch)
       : epoch_(&epoch),
         start_(maximum(a.time, b.time)),
         separation_(position_at(a, start_, epoch) - position_at(b, start_, epoch)),

@@ -1,5 +1,5 @@
-// When a ball's gap to a wall or an obstacle closes, and how fast the ball leaves. arithmetic-inl.hpp says how the files
-// in this folder are included.
+// When a ball's gap to a wall or an obstacle closes, and how fast the ball leaves. arithmetic-inl.hpp says how the
+// files in this folder are included.
 
 /// A gap that is `gap` + `rate` t + `acceleration` t^2 / 2 wide.
 template <class Real>

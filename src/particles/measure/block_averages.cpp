@@ -22,9 +22,7 @@ concept Statistic = std::is_invocable_r_v<double, Function, const Integrals&>;
 
 constexpr std::size_t fewest_blocks = 8;
 
-double trace_at(std::size_t tensor, const auto& part) {
-  return part[tensor] + part[tensor + 1] + part[tensor + 3];
-}
+double trace_at(std::size_t tensor, const auto& part) { return part[tensor] + part[tensor + 1] + part[tensor + 3]; }
 constexpr auto mean_temperature = [](const auto& part) {
   return part[integral::temperature] / part[integral::duration];
 };
@@ -87,9 +85,9 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
   return length;
 }
 
-/// Returns the blocks, with each wall's impulse less the part that only moves momentum in and out of the gas. That part is the
-/// change in the momentum and in the expansion along the wall's axis, so it does not add up from block to block. Its
-/// coefficients are fitted, since thermostats and obstacles damp it. `total` is the sum of the blocks.
+/// Returns the blocks, with each wall's impulse less the part that only moves momentum in and out of the gas. That part
+/// is the change in the momentum and in the expansion along the wall's axis, so it does not add up from block to block.
+/// Its coefficients are fitted, since thermostats and obstacles damp it. `total` is the sum of the blocks.
 std::vector<Integrals> without_sloshing(Blocks blocks, const Integrals& total, const Box& box) {
   std::vector<Integrals> calm(blocks.begin(), blocks.end());
   for (int wall = 0; wall < wall_count; ++wall) {
@@ -260,15 +258,14 @@ double mean_pressure(const State& state, const auto& part) {
          part[integral::volume];
 }
 
-/// `estimate` turns a statistic into its Estimate. Its second argument is the `half_powers` of ErrorBars::variance_of().
+/// `estimate` turns a statistic into its Estimate. Its second argument is the `half_powers` of
+/// ErrorBars::variance_of().
 void add_wall_pressures(const Box& box, const auto& estimate, Averages& averages) {
   if (periodic_axis_count(box) == box.dimensions) return;
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!is_walled(box, axis_of(wall))) continue;
     averages.pressure_by_wall[wall] = estimate(
-        [&](const auto& part) {
-          return part[integral::wall_impulse + wall] / part[integral::area + axis_of(wall)];
-        },
+        [&](const auto& part) { return part[integral::wall_impulse + wall] / part[integral::area + axis_of(wall)]; },
         2);
   }
   averages.wall_pressure = estimate([&](const auto& part) { return mean_wall_pressure(box, part); }, 2);

@@ -48,8 +48,7 @@ class PressureGauge {
   };
 
   void plan_sample(const State& state);
-  void add_since_last(const Reading& now, const State& state, const Sums& sums,
-                      Integrals& integrals) const;
+  void add_since_last(const Reading& now, const State& state, const Sums& sums, Integrals& integrals) const;
   void finish_samples(const Sums& sums, Integrals& integrals) const;
 
   Reading last_;

@@ -95,7 +95,8 @@ Sums sum_particles(const State& state, Workers& workers) {
             .momentum = momentum,
             .freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true)),
             .expansion = moments.expansion};
-  if (moments.squared_energies > 0) sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
+  if (moments.squared_energies > 0)
+    sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
   if (sums.freedoms == 0) return sums;
 
   // In the frame of the centre of mass, along the axes where its motion is conserved.

@@ -5,9 +5,9 @@
 #include "carom/core/error.hpp"
 #include "particles/measure/event_log.hpp"
 #include "particles/schedule/lanes/lane_scheduler.hpp"
+#include "particles/schedule/large_scheduler.hpp"
 #include "particles/schedule/reference/reference_scheduler.hpp"
 #include "particles/schedule/small/all_pairs_scheduler.hpp"
-#include "particles/schedule/large_scheduler.hpp"
 
 namespace carom {
 namespace {

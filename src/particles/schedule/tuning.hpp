@@ -28,8 +28,8 @@ struct Tuning {
   /// Systems with fewer particles gain nothing from shells and windows, and test all pairs in strict order. Without
   /// a value, the number is chosen by the density.
   std::optional<std::size_t> fewest_particles{};
-  /// A gas counts as dilute if its free path is longer than this many spacings of its particles. Zero lets the scheduler
-  /// choose, by the number of threads.
+  /// A gas counts as dilute if its free path is longer than this many spacings of its particles. Zero lets the
+  /// scheduler choose, by the number of threads.
   double dilute_path = 0;
   /// The pool in which a small enough system runs beside others. Without one, it runs alone.
   LanePool* lanes = nullptr;

@@ -37,9 +37,7 @@ class EnergyTally {
     return *this;
   }
 
-  [[nodiscard]] Coefficients coefficients() const {
-    return {sums_[0].value(), sums_[1].value(), sums_[2].value()};
-  }
+  [[nodiscard]] Coefficients coefficients() const { return {sums_[0].value(), sums_[1].value(), sums_[2].value()}; }
 
   void transfer(Archive& archive) { archive(sums_); }
 

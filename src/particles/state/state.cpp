@@ -33,8 +33,9 @@ Particle particle_now(const State& state, std::size_t id) {
 
 void note_what_is_conserved(State& state) {
   const auto is_plain = [](const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0; };
-  state.conserves_energy = !state.growth && !state.epoch.is_inelastic() && state.conditions.thermostat.kind == Thermostat::Kind::none &&
-         std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
+  state.conserves_energy =
+      !state.growth && !state.epoch.is_inelastic() && state.conditions.thermostat.kind == Thermostat::Kind::none &&
+      std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
   state.conserved_axes = conserved_axes(state.box, state.conditions, state.has_scatterers);
   state.epoch.energy_varies = state.epoch.has_gravity || !state.conserves_energy;
 }

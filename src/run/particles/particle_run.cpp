@@ -72,8 +72,8 @@ struct ParticleRun::Observers {
             run.recorder_ ? &*run.recorder_ : nullptr),
         // Only the sampler can be interrupted. The observers before it have then done their work of that pause, as a
         // resumed run assumes. A stage ends in the reverse order, so they have not yet ended it either.
-        all{&summariser, &speedometer, run.recorder_ ? &*run.recorder_ : nullptr, &reporter, &run.sampler_,
-            &checkpointer} {
+        all{&summariser, &speedometer,  run.recorder_ ? &*run.recorder_ : nullptr,
+            &reporter,   &run.sampler_, &checkpointer} {
     std::erase(all, nullptr);
   }
 

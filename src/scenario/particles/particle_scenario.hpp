@@ -21,7 +21,8 @@ struct ParticleScenario {
   /// Whether it was written with [[stage]] tables. Otherwise it has a `t_end`, which a resumed run may raise.
   bool has_stages = false;
   std::vector<AnalysisPlan> analyses;
-  /// The scenario with the overrides and the defaults filled in. Its seed is out of date if the recipe's has been changed.
+  /// The scenario with the overrides and the defaults filled in. Its seed is out of date if the recipe's has been
+  /// changed.
   std::shared_ptr<const Value> tree;
 
   /// The scenario as TOML. Running that gives the same result.

@@ -33,8 +33,8 @@ void PathGrid::build(double start) {
   mean_velocity_ = mean_velocity_ * (1 / count);
 
   // The width assumes an evenly filled box. If the cells come out crowded, the particles fill only a part of it.
-  const double even = cube_side(volume_of(epoch.size, epoch.dimensions) * paths_per_cell / count, epoch.size,
-                                epoch.dimensions);
+  const double even =
+      cube_side(volume_of(epoch.size, epoch.dimensions) * paths_per_cell / count, epoch.size, epoch.dimensions);
   const double narrowest = 4 * state_.scales.largest_radius * epoch.reach;
   width_ = std::max(std::min(even, 1.05 * width_), narrowest);
   for (;;) {
@@ -67,9 +67,8 @@ void PathGrid::choose_length() {
   }
   const double typical_speed = std::sqrt(sum_of_squares / static_cast<double>(state_.size()));
   // The fastest particle gets only two thirds of the way, so that collisions seldom make one that is too fast.
-  const double half =
-      std::min({typical_travel * width_ / typical_speed, farthest / (1.5 * std::sqrt(top_square)),
-                std::sqrt(typical_travel * width_ / epoch.gravity_size), 1e100});
+  const double half = std::min({typical_travel * width_ / typical_speed, farthest / (1.5 * std::sqrt(top_square)),
+                                std::sqrt(typical_travel * width_ / epoch.gravity_size), 1e100});
   end_ = std::max(std::min(start_ + 2 * half, epoch.horizon), next_instant(start_));
   half_length_ = (end_ - start_) / 2;
   speed_limit_ = farthest / width_;
@@ -119,8 +118,9 @@ inline std::int64_t PathGrid::stored_cell(std::int64_t cell, int axis) const {
 std::size_t PathGrid::file(Index id) {
   const EpochParameters& epoch = state_.epoch;
   const Vec3 travel = relative_velocity(id) * half_length_;
-  const Vec3 middle = nearest_image(position_at(state_.flight(id), start_, epoch) + travel - epoch.period * 0.5, epoch) +
-                      epoch.period * 0.5;
+  const Vec3 middle =
+      nearest_image(position_at(state_.flight(id), start_, epoch) + travel - epoch.period * 0.5, epoch) +
+      epoch.period * 0.5;
   Filed& filed = filed_[id];
   std::int64_t cell = 0;
   for (int axis = epoch.dimensions - 1; axis >= 0; --axis) {

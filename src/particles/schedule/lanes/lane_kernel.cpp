@@ -241,7 +241,8 @@ HWY_INLINE std::array<Soonest, 2> put_back_and_predict(LaneTable& table, std::si
   }
   Lanes ball = 0.0;
   for (std::size_t k = 0, count = table.ball_count; k < count; ++k, ball = ball + 1.0) {
-    auto other = where(turn.a == ball, own[0], where(turn.b == ball, own[1], load_flight<Dimensions>(table.balls[k], first)));
+    auto other =
+        where(turn.a == ball, own[0], where(turn.b == ball, own[1], load_flight<Dimensions>(table.balls[k], first)));
     other.radius = load(&table.balls[k].radius[first]);
     store_flight(other, table.balls[k], first);
     for (std::size_t which = 0; which < 2; ++which) {
@@ -296,7 +297,9 @@ void take_turns(LaneTable& table, MemberKernel collide, std::size_t turns, std::
   }
 }
 
-void choose_lane_kernel(int dimensions, LaneKernel& kernel) { kernel = dimensions == 2 ? take_turns<2> : take_turns<3>; }
+void choose_lane_kernel(int dimensions, LaneKernel& kernel) {
+  kernel = dimensions == 2 ? take_turns<2> : take_turns<3>;
+}
 
 }  // namespace
 }  // namespace carom::HWY_NAMESPACE

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "particles/schedule/reference/cell_hash.hpp"
 #include "particles/schedule/event_heap.hpp"
+#include "particles/schedule/reference/cell_hash.hpp"
 #include "particles/schedule/strict_scheduler.hpp"
 
 namespace carom {

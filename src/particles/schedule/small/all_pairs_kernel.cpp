@@ -84,7 +84,8 @@ HWY_INLINE bool may_hit(const Seeker<Dimensions>& seeker, const FlightLanes<Dime
     Lanes separation =
         less_product(own.position[axis] - other.position[axis], other.velocity[axis], seeker.middle - other.time);
     if constexpr (Wraps) {
-      const Lanes periods = product_plus(separation, epoch.inverse_period[axis], rounding_bias<double>)-rounding_bias<double>;
+      const Lanes periods =
+          product_plus(separation, epoch.inverse_period[axis], rounding_bias<double>) - rounding_bias<double>;
       separation = less_product(less_product(separation, velocity, seeker.middle - now), periods, epoch.period[axis]);
     }
     squared_distance = product_plus(separation, separation, squared_distance);
@@ -116,7 +117,7 @@ template <std::size_t Dimensions, bool Wraps>
 HWY_INLINE void offer_vector(Seeker<Dimensions>& seeker, const BallTable& balls, std::size_t first,
                              const EpochParameters& epoch) {
   const PairMotion<Lanes, Dimensions> motion(seeker.flight, flights_in<Dimensions>(balls, BallsFrom{first}),
- load(seeker.contact + first), epoch);
+                                             load(seeker.contact + first), epoch);
   Lanes time = never;
   if constexpr (Wraps) {
     for (const Vec3& offset : balls.images.offsets)
@@ -157,7 +158,8 @@ void find_contacts(const BallTable& balls, std::span<ContactSearch> searches, do
     const Lanes partner = least_of(where(seeker.soonest == time, seeker.partner, never));
     // The number -1 becomes look_again.
     searches[which].first = {hn::GetLane(time.raw), static_cast<Partner>(static_cast<int>(hn::GetLane(partner.raw)))};
-    searches[which].quiet_until = hn::GetLane(least_of(where(seeker.partner == partner, seeker.second, seeker.soonest)).raw);
+    searches[which].quiet_until =
+        hn::GetLane(least_of(where(seeker.partner == partner, seeker.second, seeker.soonest)).raw);
   }
 }
 
@@ -167,7 +169,8 @@ void spoil(BallTable& balls, Index a, Index b) {
     const LaneCondition is_spoiled = partner == static_cast<double>(a) || partner == static_cast<double>(b);
     store(where(is_spoiled, -1.0, partner), &balls.next_partner[first]);
     store(where(is_spoiled, load(&balls.fallback_time[first]), load(&balls.next_time[first])), &balls.next_time[first]);
-    store(where(is_spoiled, load(&balls.fallback_order[first]), load(&balls.next_order[first])), &balls.next_order[first]);
+    store(where(is_spoiled, load(&balls.fallback_order[first]), load(&balls.next_order[first])),
+          &balls.next_order[first]);
   }
 }
 

@@ -65,7 +65,8 @@ void AllPairsScheduler::predict(std::span<const Index> ids, double now) {
   }
   // The look ahead settles where one prediction in twenty follows a fruitless search.
   const bool was_fruitless = ids.size() == 1 && balls_.next_time[ids[0]] == looked_until_[ids[0]];
-  look_ahead_ = std::max(std::min(look_ahead_ * (was_fruitless ? 1.1 : 0.995), state_.epoch.horizon), 1e-6 * state_.scales.free_time);
+  look_ahead_ = std::max(std::min(look_ahead_ * (was_fruitless ? 1.1 : 0.995), state_.epoch.horizon),
+                         1e-6 * state_.scales.free_time);
   const double until = balls_.size > 2 * most_flight_lanes ? std::max(now + look_ahead_, next_instant(now)) : never;
   kernels_.find_contacts(balls_, std::span(searches).first(ids.size()), now, until, state_.epoch);
 

@@ -25,8 +25,8 @@ struct Departures {
   /// The radii of these shells have had the slack for rounding taken off.
   alignas(64) std::array<Shell, capacity> shell{};
 
-  /// The kernel writes these: the two halves of each sketch, for the time `from` or a rounding earlier, that time in the sketches' unit, and a time no
-  /// later than the particle's exit from its shell.
+  /// The kernel writes these: the two halves of each sketch, for the time `from` or a rounding earlier, that time in
+  /// the sketches' unit, and a time no later than the particle's exit from its shell.
   alignas(64) std::array<std::array<std::array<float, 4>, capacity>, 2> sketch{};
   alignas(64) std::array<double, capacity> sketch_time{};
   alignas(64) std::array<double, capacity> exit{};
@@ -34,7 +34,8 @@ struct Departures {
   /// The halves are copied straight to their places. Joining them first would make a load wait for two stores.
   void copy_sketch(std::size_t index, Sketch& to) const {
     for (std::size_t half = 0; half < 2; ++half)
-      std::memcpy(reinterpret_cast<std::byte*>(&to) + half * sizeof(Sketch) / 2, &sketch[half][index], sizeof(Sketch) / 2);
+      std::memcpy(reinterpret_cast<std::byte*>(&to) + half * sizeof(Sketch) / 2, &sketch[half][index],
+                  sizeof(Sketch) / 2);
   }
 };
 

@@ -16,8 +16,8 @@ inline constexpr std::uint32_t row_length = 16;
 /// The neighbours of the particle in the slot `own`. Most lie close to it in memory, so one row of them is kept here
 /// in half the space, and only the rest in a ListPool.
 struct NeighbourList {
-  /// Whole rows of the neighbours that `offsets` cannot hold, or null. The first element is no neighbour, but the number
-  /// of elements in use.
+  /// Whole rows of the neighbours that `offsets` cannot hold, or null. The first element is no neighbour, but the
+  /// number of elements in use.
   Index* rest;
   /// Each is a neighbour's slot less the particle's own.
   std::array<std::int16_t, row_length> offsets;

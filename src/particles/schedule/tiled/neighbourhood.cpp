@@ -34,8 +34,7 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
     if (period == 0) continue;
     // In a small box, large shells overlap several periodic images of a neighbour, which makes predictions
     // slower. A margin down to a fifth of the usual one is worth it if it leaves only one image.
-    const double for_one_image =
-        (0.498 * period - 2 * mean_reach()) / (4 + 2 * first_allowance);
+    const double for_one_image = (0.498 * period - 2 * mean_reach()) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
   }
   return std::min(margin, longest_side(epoch().size, dimensions) / 2);

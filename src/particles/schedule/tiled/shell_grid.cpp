@@ -86,7 +86,8 @@ void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float
   workers.for_each(shells.size(), [&](std::size_t slot) { shells_[slot] = shells[order[slot]]; });
 }
 
-void ShellGrid::add_runs(const Level& level, const std::array<std::int64_t, 6>& cells, std::vector<SlotRun>& runs) const {
+void ShellGrid::add_runs(const Level& level, const std::array<std::int64_t, 6>& cells,
+                         std::vector<SlotRun>& runs) const {
   const std::array<std::int64_t, 3>& counts = level.cell_counts;
   std::array<std::int64_t, 3> first{};
   std::array<std::int64_t, 3> span{};

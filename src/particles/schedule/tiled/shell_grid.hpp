@@ -41,8 +41,8 @@ class ShellGrid {
   /// The shell as it was built, however much it has widened since.
   [[nodiscard]] const Shell& shell(Index slot) const { return shells_[slot]; }
 
-  /// Lists the slots that may overlap a probe whose centre lies between two corners, and whose radius is at most that of
-  /// `high`.
+  /// Lists the slots that may overlap a probe whose centre lies between two corners, and whose radius is at most that
+  /// of `high`.
   void list_runs(const Shell& low, const Shell& high, std::vector<SlotRun>& runs) const;
 
   /// Prepares a search for one probe.

@@ -67,8 +67,9 @@ void gather(const Shell* shells, std::span<const SlotRun> runs, Candidates& cand
       hn::LoadInterleaved4(tag, reinterpret_cast<const float*>(shells + first), fields[0], fields[1], fields[2],
                            fields[3]);
       for (int axis = 0; axis < Dimensions; ++axis) {
-        const Floats place = nearest_to(hn::Set(tag, candidates.middle[axis]), fields[axis],
-                                        hn::Set(tag, candidates.period[axis]), hn::Set(tag, candidates.inverse_period[axis]));
+        const Floats place =
+            nearest_to(hn::Set(tag, candidates.middle[axis]), fields[axis], hn::Set(tag, candidates.period[axis]),
+                       hn::Set(tag, candidates.inverse_period[axis]));
         hn::StoreU(place, tag, columns[axis] + count);
       }
       hn::StoreU(fields[3], tag, columns[3] + count);
@@ -99,7 +100,8 @@ HWY_INLINE std::size_t find_among(const Candidates& candidates, const Shell prob
       // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
       Floats offset = hn::LoadU(tag, centres[axis] + first) - hn::Set(tag, probe.centre[axis]);
       if constexpr (Wraps) {
-        offset = nearest_to(hn::Zero(tag), offset, hn::Set(tag, candidates.period[axis]), hn::Set(tag, candidates.inverse_period[axis]));
+        offset = nearest_to(hn::Zero(tag), offset, hn::Set(tag, candidates.period[axis]),
+                            hn::Set(tag, candidates.inverse_period[axis]));
       }
       squared_distance = hn::MulAdd(offset, offset, squared_distance);
     }

@@ -81,8 +81,8 @@ HWY_INLINE std::uint32_t bits_of(hn::Mask<FloatTag> mask) {
   return lanes > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8U : bytes[0];
 }
 
-/// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch. `Plain` leaves
-/// out gravity and growth.
+/// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch. `Plain`
+/// leaves out gravity and growth.
 template <int Dimensions, bool Plain>
 struct RoughMotion {
   HWY_INLINE RoughMotion(const Sketch& own, const std::array<Half, 2>& others, const SketchScale& scale)
@@ -95,7 +95,8 @@ struct RoughMotion {
     for (int axis = 0; axis < Dimensions; ++axis) {
       const auto steps = hn::BitCast(hn::RebindToSigned<FloatTag>(),
                                      hn::Set(WordTag(), own.position[axis]) - hn::BitCast(WordTag(), place[axis]));
-      separation[axis] = hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
+      separation[axis] =
+          hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
       velocity[axis] = hn::Set(tag, own.velocity[axis]) - motion[axis];
       squared_speeds = hn::MulAdd(motion[axis], motion[axis], squared_speeds);
       if constexpr (!Plain) {
@@ -158,8 +159,9 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Plain>& motion, 
   auto parts = hn::Gt(radial * hn::Abs(radial), doubt * doubt * (motion.squared_speeds + squared_speed));
   // NOLINTEND(misc-const-correctness)
   if constexpr (!Plain) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
-  return {gap, radial,
-          hn::IfThenElse(hn::Or(parts, is_padding), hn::Set(tag, -1.0F), hn::NegMulAdd(curvature, gap, radial * radial))};
+  return {
+      gap, radial,
+      hn::IfThenElse(hn::Or(parts, is_padding), hn::Set(tag, -1.0F), hn::NegMulAdd(curvature, gap, radial * radial))};
 }
 
 /// A lower bound on the first root. It needs no division and no square root, whose long waits would stall the loop.
@@ -168,7 +170,8 @@ HWY_INLINE Floats first_root(const Quadratic& quadratic) {
   // The approximations are good to 2^-11 on x86, and to 2^-8 on any processor.
   constexpr float error = HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128 ? 0x1p-10F : 0x1p-7F;
   const Floats square = hn::Max(quadratic.discriminant, hn::Set(tag, 1e-36F));
-  const Floats closing = hn::MulSub(square * hn::Set(tag, 1 + error), hn::ApproximateReciprocalSqrt(square), quadratic.radial);
+  const Floats closing =
+      hn::MulSub(square * hn::Set(tag, 1 + error), hn::ApproximateReciprocalSqrt(square), quadratic.radial);
   const Floats root =
       quadratic.gap * hn::Set(tag, 1 - error) * hn::ApproximateReciprocal(hn::Max(closing, hn::Set(tag, 1e-18F)));
   return hn::IfThenElse(hn::Lt(quadratic.discriminant, hn::Zero(tag)), hn::Set(tag, miss), root);

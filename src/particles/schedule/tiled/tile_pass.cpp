@@ -57,7 +57,8 @@ void TilePass::bring_into_cache(std::span<const Index> residents) const {
   // These are real loads, which gain twice as much here as prefetch instructions do. The neighbour lists are left out,
   // because reading them as well is slower.
   double sum = 0;
-  for (const Index slot : residents) sum += flights_[slot].time + shells_.built[slot].radius + neighbourhood_.sketches[slot].time;
+  for (const Index slot : residents)
+    sum += flights_[slot].time + shells_.built[slot].radius + neighbourhood_.sketches[slot].time;
   [[maybe_unused]] const volatile double kept = sum;
 }
 

@@ -41,8 +41,8 @@ TileCounts cubic_tiles(double side, const EpochParameters& epoch) {
 }
 
 TileCounts tiles_for_threads(int threads, double narrowest, const EpochParameters& epoch) {
-  // The last axis is preferred, since a slab across it is one piece of memory. The axis of gravity comes last, since the
-  // density varies along it.
+  // The last axis is preferred, since a slab across it is one piece of memory. The axis of gravity comes last, since
+  // the density varies along it.
   std::vector<int> axes(static_cast<std::size_t>(epoch.dimensions));
   std::iota(axes.rbegin(), axes.rend(), 0);
   std::ranges::stable_sort(axes, {}, [&](int axis) { return std::pair(epoch.gravity[axis] != 0, -epoch.size[axis]); });

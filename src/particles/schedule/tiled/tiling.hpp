@@ -57,11 +57,11 @@ TileCounts tiles_for_threads(int threads, double narrowest, const EpochParameter
 class Tiling {
  public:
   /// `slack` bounds the rounding of a distance in single precision.
-  void build(const ShellGrid& grid, const TileCounts& counts, float slack, const EpochParameters& epoch, const SortMemory& memory,
-             Workers& workers);
+  void build(const ShellGrid& grid, const TileCounts& counts, float slack, const EpochParameters& epoch,
+             const SortMemory& memory, Workers& workers);
 
-  /// Tiles without particles are left out. If they differ much, the fullest come first, so that no thread is left with a
-  /// long task at the end.
+  /// Tiles without particles are left out. If they differ much, the fullest come first, so that no thread is left with
+  /// a long task at the end.
   [[nodiscard]] const std::array<std::vector<Tile>, 8>& by_colour() const { return by_colour_; }
 
  private:
