@@ -44,7 +44,7 @@ struct AnalysisSubject {
 /// One analysis at work during one stage of a run. It asks for snapshots at times of its own choosing, and keeps sums
 /// from which it can give a result at any moment. docs/analyses.md defines the built-in ones.
 ///
-/// The result must have the same bits with any number of threads, with either scheduler, and after a resume.
+/// The result must have the same bits with any number of threads, with every scheduler, and after a resume.
 /// analysis_kind.hpp says what else the class must declare.
 class Analysis {
  public:

@@ -207,6 +207,17 @@ def test_members_in_lanes_have_every_figure_of_the_reference_engine(carom, setti
     xr.testing.assert_equal(in_lanes, members("--engine", "reference"))
 
 
+def test_members_in_lanes_get_on_with_no_time_to_spare_and_end_as_if_unbroken(carom):
+    settings = {"ensemble.replicas": 19, "t_end": 15}
+    whole = json.loads(carom("run", "billiards", "--json", settings=settings).stdout)
+    options = ["-o", "stopped.h5", "--threads", 1, "--resume", "--max-seconds", 0]
+    command = carom.command("run", "billiards", *options, settings=settings)
+    statuses = (subprocess.run(command, cwd=carom.folder, capture_output=True).returncode for _ in range(150))
+    assert next(statuses) == 75
+    assert next((status for status in statuses if status != 75), None) == 0
+    xr.testing.assert_equal(load(carom, {"output": "stopped.h5"}), load(carom, whole))
+
+
 def test_a_few_large_members_share_the_threads_with_the_same_bits(carom):
     settings = {"t_end": 0.05, "box.size": "[300, 300]", "species.0.count": 50_000, "ensemble.replicas": 3}
     hashes = {carom.json("run", "gas.toml", "--threads", n, settings=settings)["state_hash"] for n in (1, 2, 8)}

@@ -4,7 +4,7 @@ namespace carom {
 
 /// Finds a State's events and carries them out, within one epoch. A scheduler decides only the order of the work: the
 /// rules in collide/ decide what happens, so all schedulers give the same bits. It keeps nothing that it could not work
-/// out again from the State, which is why a checkpoint of one scheduler can be resumed by the other.
+/// out again from the State, which is why a checkpoint of one scheduler can be resumed by any other.
 class Scheduler {
  public:
   Scheduler() = default;

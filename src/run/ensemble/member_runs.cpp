@@ -46,6 +46,8 @@ class MemberRuns {
     Stopwatch running;
     /// The share of the member that has been counted as progress.
     double reported = 0;
+    /// The member's clock when it took the seat.
+    double first_time = 0;
     std::optional<OutputFile> output;
     std::optional<ParticleRun> run;
   };
@@ -115,6 +117,7 @@ class MemberRuns {
         throw WriteError(error.what());
       }
     }
+    seat.first_time = seat.run->staged().time();
     recipe_.check_room(seat.run->analyses());
     seat.run->begin([this, &seat] { return checkpoint_of(seat); }, [this, &seat] { return on_step(seat); });
   }
@@ -148,7 +151,7 @@ class MemberRuns {
     const double share = t_end > 0 ? staged.time() / t_end : 1;
     progress_ += share - std::exchange(seat.reported, share);
     // Members in lanes are asked to stop only after the lanes have run, so every run gets somewhere.
-    if (!staged.engine().is_waiting() && (!lanes_ || share > 0)) poll();
+    if (!staged.engine().is_waiting() && (!lanes_ || staged.time() > seat.first_time)) poll();
     return !is_stopping_;
   }
 

@@ -100,7 +100,7 @@ double PathGrid::file_all() {
   top_speeds_ = {};
   std::vector<Index> populations(cells_.links.size());
   double seen = 0;
-  for_ids(state_, 0, state_.size(), [&](std::size_t id) { seen += 2.0 * populations[file(static_cast<Index>(id))]++; });
+  for_ids(state_, 0, state_.size(), [&](std::size_t id) { seen += 2.0 * populations[file(static_cast<Index>(id), false)]++; });
   return seen / static_cast<double>(state_.size());
 }
 
@@ -115,7 +115,31 @@ inline std::int64_t PathGrid::stored_cell(std::int64_t cell, int axis) const {
   return cell >= 0 && cell < count ? cell : floor_mod(cell, count);
 }
 
-std::size_t PathGrid::file(Index id) {
+bool PathGrid::find_hole(std::uint32_t cell, Filed& filed) const {
+  filed.block = cell;
+  do {
+    for (filed.lane = 0; filed.lane < cells_.links[filed.block].count; ++filed.lane) {
+      if (std::isnan(cells_.blocks[filed.block].radius[filed.lane])) return true;
+    }
+    filed.block = cells_.links[filed.block].next;
+  } while (filed.block != 0);
+  return false;
+}
+
+inline void PathGrid::append_lane(std::uint32_t cell, Filed& filed) {
+  // A cell's second block is always its newest.
+  std::vector<PathCells::Link>& links = cells_.links;
+  filed.block = links[cell].next == 0 ? cell : links[cell].next;
+  if (links[filed.block].count == PathBlock::capacity) {
+    filed.block = static_cast<std::uint32_t>(links.size());
+    links.push_back({0, links[cell].next});
+    links[cell].next = filed.block;
+    cells_.blocks.emplace_back(PathBlock{}).radius.fill(removed);
+  }
+  filed.lane = links[filed.block].count++;
+}
+
+std::size_t PathGrid::file(Index id, bool fills_holes) {
   const EpochParameters& epoch = state_.epoch;
   const Vec3 travel = relative_velocity(id) * half_length_;
   const Vec3 middle =
@@ -128,17 +152,8 @@ std::size_t PathGrid::file(Index id) {
     cell = cell * stored_[axis] + stored_cell(filed.cell[axis], axis);
   }
 
-  // A cell's second block is always its newest.
-  std::vector<PathCells::Link>& links = cells_.links;
   const auto first = static_cast<std::uint32_t>(cell);
-  filed.block = links[first].next == 0 ? first : links[first].next;
-  if (links[filed.block].count == PathBlock::capacity) {
-    filed.block = static_cast<std::uint32_t>(links.size());
-    links.push_back({0, links[first].next});
-    links[first].next = filed.block;
-    cells_.blocks.emplace_back(PathBlock{}).radius.fill(removed);
-  }
-  filed.lane = links[filed.block].count++;
+  if (!fills_holes || !find_hole(first, filed)) append_lane(first, filed);
 
   PathBlock& block = cells_.blocks[filed.block];
   const double per_length = 1 / width_;
@@ -156,7 +171,7 @@ std::size_t PathGrid::file(Index id) {
 bool PathGrid::refile(Index id) {
   if (squared_norm(relative_velocity(id) * (half_length_ / width_)) > speed_limit_ * speed_limit_) return false;
   cells_.blocks[filed_[id].block].radius[filed_[id].lane] = removed;
-  file(id);
+  file(id, true);
   return true;
 }
 

@@ -45,7 +45,8 @@ class PathGrid {
   void lay_out_cells();
   /// The mean number of paths in a cell, as a typical particle sees it in its own.
   [[nodiscard]] double file_all();
-  std::size_t file(Index id);
+  /// Returns the cell. It `fills_holes` that removed paths have left, or a busy cell would grow with every event.
+  std::size_t file(Index id, bool fills_holes);
   [[nodiscard]] Vec3 relative_velocity(Index id) const;
   [[nodiscard]] std::int64_t stored_cell(std::int64_t cell, int axis) const;
   /// Along a walled axis, the outermost cells also hold what lies beyond them.
@@ -56,6 +57,9 @@ class PathGrid {
     std::uint32_t block;
     std::uint32_t lane;
   };
+
+  bool find_hole(std::uint32_t cell, Filed& filed) const;
+  void append_lane(std::uint32_t cell, Filed& filed);
 
   const State& state_;
   PathSearch search_;

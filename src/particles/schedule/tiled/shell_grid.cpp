@@ -51,8 +51,11 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
       level.cell_counts[axis] = static_cast<std::int64_t>(counts[axis]);
       level.cells_per_length[axis] = counts[axis] * folds[axis] / epoch.size[axis];
     }
-    // A cell holds three or four shells, so this puts the next layer within the reach of a NeighbourList's offsets.
-    level.band_rows = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(6000 / counts[0]) | 1U));
+    // A band's next layer must lie within the reach of a NeighbourList's offsets. Where the box is partly empty, a cell
+    // in the rest of it holds about three shells.
+    const double in_cell = std::max(static_cast<double>(level.population) / (counts[0] * counts[1] * counts[2]), 3.1);
+    const auto most_rows = static_cast<std::uint64_t>(31000 / (in_cell * counts[0]));
+    level.band_rows = static_cast<std::int64_t>(std::bit_floor(most_rows | 1U));
     cell_count += static_cast<std::size_t>(counts[0] * counts[1] * counts[2]);
   }
   cell_starts_.resize(cell_count + 1);

@@ -199,7 +199,7 @@ HWY_INLINE void store_bounds(Floats delays, std::uint32_t first, Bound* bounds) 
 /// Copies the lists into rows, and returns the number of those.
 HWY_INLINE std::uint32_t lay_out_rows(Scans& scans, std::uint32_t count, const Slot* slots) {
   const hn::RebindToSigned<FloatTag> tag;
-  if (scans.scan_of.size() < count) scans.make_room(Scans::capacity);
+  if (scans.scan_of.empty()) scans.make_room(Scans::capacity);
   std::array<std::uint32_t, Scans::capacity> longer;
   std::size_t longer_count = 0;
   auto* const first_rows = reinterpret_cast<std::int32_t*>(scans.neighbours.data());
