@@ -15,11 +15,15 @@ namespace {
 constexpr double fits_cache = 4000;
 
 Tuning with_window(Tuning tuning, const State& state) {
-  // A longer window fetches a tile from memory less often. In three dimensions, the undoing that it causes costs as
-  // much as that saves. A small system gains because it begins fewer windows.
+  if (tuning.window_events > 0) return tuning;
+  // A longer window fetches a tile from memory less often, and a small system gains because it begins fewer. In three
+  // dimensions, the undoing that it causes costs one core as much as that saves, but many cores share their memory. The
+  // largest systems do without, since the longer log takes 30 bytes a particle.
   const auto count = static_cast<double>(state.size());
-  const bool gains = count < fits_cache / 4 || (state.epoch.dimensions == 2 && count > 25 * fits_cache);
-  if (tuning.window_events == 0) tuning.window_events = gains ? 1 + 64 / (count + 64) : 0.5;
+  const bool spares_memory = state.epoch.dimensions == 3 && count > 1000 * fits_cache;
+  const bool streams = count > 25 * fits_cache && !spares_memory;
+  tuning.window_events = streams || count < fits_cache / 4 ? 1 + 64 / (count + 64) : 0.5;
+  if (streams && state.epoch.dimensions == 3) tuning.undone_share *= 3;
   return tuning;
 }
 
