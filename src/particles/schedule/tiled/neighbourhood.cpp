@@ -109,7 +109,8 @@ void Neighbourhood::put_in_order(std::span<Index> order) {
 }
 
 double Neighbourhood::sample_list_length() {
-  const std::size_t samples = std::min<std::size_t>(slots.size() / 8 + 1, 256);
+  // One thread takes the samples while the others wait, so a small system gets few.
+  const auto samples = std::min<std::size_t>({slots.size() / 8 + 1, slots.size() / 256 + 24, 256});
   std::size_t total = 0;
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const auto slot = static_cast<Index>((2 * sample + 1) * slots.size() / (2 * samples));
