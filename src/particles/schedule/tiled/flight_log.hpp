@@ -82,6 +82,8 @@ class FlightLog {
   /// Logs a particle's flight and side state, before an event with `partner` changes them.
   void close(Index slot, Partner partner, Cursor& cursor) {
     const Flight& flight = flights_[slot];
+    // The log is written once from end to end, so each entry would otherwise wait for memory.
+    __builtin_prefetch(&entries_[std::min(cursor.next + 24, cursor.end - 1)], 1);
     entries_[cursor.next] = {flight.position, flight.velocity, flight.time, slots_[slot].past, partner};
     if (side_entries_.width > 0) [[unlikely]]
       std::ranges::copy(side_.at(slot), side_entries_.at(cursor.next).begin());

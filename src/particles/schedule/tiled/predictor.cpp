@@ -72,6 +72,7 @@ void Predictor::try_likeliest() {
     const Index other = likeliest_[k] = scans_.neighbours[scans_.likeliest[k]];
     hits_.flight[k] = &flights[other];
     __builtin_prefetch(&flights[other]);
+    __builtin_prefetch(&slots[other]);
   }
   if (!neighbourhood_.epoch().contacts.is_additive()) {
     for (std::size_t k = 0; k < count; ++k)
