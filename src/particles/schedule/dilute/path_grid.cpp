@@ -100,7 +100,8 @@ double PathGrid::file_all() {
   top_speeds_ = {};
   std::vector<Index> populations(cells_.links.size());
   double seen = 0;
-  for_ids(state_, 0, state_.size(), [&](std::size_t id) { seen += 2.0 * populations[file(static_cast<Index>(id), false)]++; });
+  for_ids(state_, 0, state_.size(),
+          [&](std::size_t id) { seen += 2.0 * populations[file(static_cast<Index>(id), false)]++; });
   return seen / static_cast<double>(state_.size());
 }
 

@@ -18,10 +18,12 @@ Tuning with_window(Tuning tuning, const State& state) {
   if (tuning.window_events > 0) return tuning;
   // A longer window fetches a tile from memory less often, and a small system gains because it begins fewer. In three
   // dimensions, the undoing that it causes costs one core as much as that saves, but many cores share their memory. The
-  // largest systems do without, since the longer log takes 30 bytes a particle.
+  // largest systems do without, since the longer log takes 30 bytes a particle, and so do thin fluids, in which it
+  // lets too many shells widen.
   const auto count = static_cast<double>(state.size());
-  const bool spares_memory = state.epoch.dimensions == 3 && count > 1000 * fits_cache;
-  const bool streams = count > 25 * fits_cache && !spares_memory;
+  const bool suits =
+      state.epoch.dimensions == 2 || (count < 1000 * fits_cache && state.scales.free_path_in_spacings() < 0.1);
+  const bool streams = count > 25 * fits_cache && suits;
   tuning.window_events = streams || count < fits_cache / 4 ? 1 + 64 / (count + 64) : 0.5;
   if (streams && state.epoch.dimensions == 3) tuning.undone_share *= 3;
   return tuning;
