@@ -90,8 +90,10 @@ double ExactSum::value() const {
   high = (high ^ flip) + static_cast<int>(flip != 0 && lowest == 0);
   lowest = (lowest ^ static_cast<std::uint32_t>(flip)) - static_cast<std::uint32_t>(flip);
   double sum = lowest;
-  for (double weight = 0x1p32; weight <= 0x1p128; weight *= 0x1p32, high >>= digit_bits)
+  for (const double weight : {0x1p32, 0x1p64, 0x1p96, 0x1p128}) {
     sum += static_cast<std::uint32_t>(high) * weight;
+    high >>= digit_bits;
+  }
   return sum * std::bit_cast<double>((first_near_ * digit_bits - 52) << 52U | static_cast<std::uint64_t>(flip) << 63U);
 }
 
@@ -101,7 +103,8 @@ double ExactSum::value_of_all() const {
   const auto first = std::ranges::find_if(digits, is_used) - digits.begin();
   if (first == std::ssize(digits)) return 0;
   // A carry from the highest digit spreads over at most four more.
-  const auto unused = std::find_if(digits.rbegin(), digits.rend(), is_used) - digits.rbegin();
+  std::ptrdiff_t unused = 0;
+  while (*(digits.rbegin() + unused) == 0) ++unused;
   const std::span magnitude(digits.begin() + first, digits.end() - std::max<std::ptrdiff_t>(unused - 4, 0));
   carry(magnitude);
   const bool negative = magnitude.back() < 0;

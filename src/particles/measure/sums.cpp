@@ -88,7 +88,7 @@ Sums sum_particles(const State& state, Workers& workers) {
   const Vec3& momentum = moments.momentum;
   const double kinetic_energy = trace_of(moments.flux) / 2;
   const std::array<bool, 3>& conserved = state.conserved_axes;
-  const double all_freedoms = static_cast<double>(std::ssize(state) * state.box.dimensions);
+  const auto all_freedoms = static_cast<double>(std::ssize(state) * state.box.dimensions);
   Sums sums{.mass = moments.mass,
             .kinetic_energy = kinetic_energy,
             .potential_energy = moments.potential_energy,

@@ -33,9 +33,10 @@ struct Departures {
 
   /// The halves are copied straight to their places. Joining them first would make a load wait for two stores.
   void copy_sketch(std::size_t index, Sketch& to) const {
-    for (std::size_t half = 0; half < 2; ++half)
+    for (std::size_t half = 0; half < 2; ++half) {
       std::memcpy(reinterpret_cast<std::byte*>(&to) + half * sizeof(Sketch) / 2, &sketch[half][index],
                   sizeof(Sketch) / 2);
+    }
   }
 };
 

@@ -110,7 +110,7 @@ void Neighbourhood::put_in_order(std::span<Index> order) {
 
 double Neighbourhood::sample_list_length() {
   // One thread takes the samples while the others wait, so a small system gets few.
-  const auto samples = std::min<std::size_t>({slots.size() / 8 + 1, slots.size() / 256 + 24, 256});
+  const std::size_t samples = std::min(slots.size() / 8 + 1, std::clamp<std::size_t>(slots.size() / 256, 32, 256));
   std::size_t total = 0;
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const auto slot = static_cast<Index>((2 * sample + 1) * slots.size() / (2 * samples));

@@ -259,7 +259,7 @@ HWY_INLINE void find_least(Scans& scans, std::uint32_t count, std::uint32_t rows
     const std::uint32_t scan = scans.scan_of[row];
     const std::uint32_t place = row * row_length + Bound{least[row]}.place();
     scans.likeliest[scan] = least[row] < least[scan] ? place : scans.likeliest[scan];
-    second[scan] = std::min(std::min(second[scan], second[row]), std::max(least[scan], least[row]));
+    second[scan] = std::min({second[scan], second[row], std::max(least[scan], least[row])});
     least[scan] = std::min(least[scan], least[row]);
   }
   std::memcpy(scans.second.data(), second, count * sizeof(Bound));
