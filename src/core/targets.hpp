@@ -3,7 +3,13 @@
 // For a source file that Highway compiles for several instruction sets. Include it before any header of Highway's.
 
 // Scalable vectors cannot be elements of arrays. Processors that have them run the NEON or the portable kernels.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#define CAROM_SCALABLE_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// With sanitizers, each instruction set takes minutes to compile and to test, so those builds leave out two old ones.
+#ifdef CAROM_FEWER_TARGETS
+#define HWY_DISABLED_TARGETS (CAROM_SCALABLE_TARGETS | HWY_SSSE3 | HWY_SSE4)
+#else
+#define HWY_DISABLED_TARGETS CAROM_SCALABLE_TARGETS
+#endif
 #include <hwy/targets.h>
 
 #include <cstdint>
