@@ -14,9 +14,9 @@ namespace {
 
 /// With this many paths in a cell on average, most cells fill most of one block.
 constexpr double paths_per_cell = 9;
-/// In half a stretch, a typical particle moves this many cells, and the fastest at most that many.
+/// In half a stretch, a typical particle moves this many cells, and none may move further than that.
 constexpr double typical_travel = 0.38;
-constexpr double longest_travel = 2;
+constexpr double longest_travel = 4;
 constexpr float removed = std::numeric_limits<float>::quiet_NaN();
 
 }  // namespace
@@ -61,7 +61,7 @@ void PathGrid::choose_length() {
   }
   // Two particles that touch within the stretch must be less than half a period apart in its middle.
   const double contact = 2 * state_.scales.largest_radius * epoch.reach;
-  double farthest = 2 * longest_travel * width_;
+  double farthest = longest_travel * width_;
   for (const double period : epoch.period) {
     if (period > 0) farthest = std::min(farthest, (0.49 * period - contact) / 2);
   }
@@ -113,7 +113,7 @@ inline std::int64_t PathGrid::cell_at(double place, int axis) const {
 inline std::int64_t PathGrid::stored_cell(std::int64_t cell, int axis) const {
   const std::int64_t count = stored_[axis];
   cell += count * static_cast<std::int64_t>(cell < 0);
-  return cell >= 0 && cell < count ? cell : floor_mod(cell, count);
+  return fold_cell(cell, count);
 }
 
 bool PathGrid::find_hole(std::uint32_t cell, Filed& filed) const {

@@ -165,8 +165,7 @@ double Predictor::time_with_any_image(std::size_t trial) const {
   const scalar::PairMotion<double, 3> motion(pair[0], pair[1], contact, epoch);
 
   // Two particles that can touch before either leaves its shell are at most this far apart meanwhile.
-  const double distance =
-      contact * std::max(epoch.scale(epoch.growth > 0 ? epoch.horizon : 0), 1.0) + neighbourhood_.travel();
+  const double distance = contact * epoch.scale(epoch.growth > 0 ? epoch.horizon : 0) + neighbourhood_.travel();
   const double from = std::max({trial_pairs_.from[trial], pair[0].time, pair[1].time});
   const Vec3 separation = position_at(pair[0], from, epoch) - position_at(pair[1], from, epoch);
   Vec3 low{};
