@@ -147,6 +147,19 @@ TEST_CASE("they agree in tiny boxes, and across epochs", "[same-bits]") {
   check_small_cases(1'000'000, with_effort(60), 6, 2000, [](const Diagnostics& total) { return total.windows > 1000; });
 }
 
+TEST_CASE("on every vector target, a ball with no event ahead waits until it is hit", "[same-bits]") {
+  // The third ball is never hit, and the second only after the first has come back from a wall.
+  RandomCase row{.system = {.box = {.size = {10, 10}, .boundary = {Boundary::walls, Boundary::walls}}}, .t_end = 7};
+  row.system.particles = {{.position = {2, 2}, .velocity = {-1, 0}}, {.position = {5, 2}}, {.position = {5, 8}}};
+  const Film expected = reference_film(row, 1);
+  CHECK(expected.outcome.collisions == 1);
+  for (std::size_t kernel = 0; kernel < available_kernels(row.start().epoch).size(); ++kernel) {
+    CAPTURE(kernel);
+    EpochDriver driver(row.start(), Engine::tiled, make_workers(1), {.kernel = kernel});
+    CHECK(film(driver, row.t_end, 1, true).events == expected.events);
+  }
+}
+
 TEST_CASE("they agree under a rule with side state", "[same-bits][side-state]") {
   const auto coverage = [](const Diagnostics& total) {
     return total.undone_events > 100 && total.serial_events > 100 && total.abandoned_windows > 0;
