@@ -4,12 +4,15 @@
 
 // Scalable vectors cannot be elements of arrays. Processors that have them run the NEON or the portable kernels.
 #define CAROM_SCALABLE_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-// With sanitizers, each instruction set takes minutes to compile and to test, so those builds leave out two old ones.
+// With sanitizers, each instruction set takes long to compile and to test, so those builds leave out two old ones.
 #ifdef CAROM_FEWER_TARGETS
 #define HWY_DISABLED_TARGETS (CAROM_SCALABLE_TARGETS | HWY_SSSE3 | HWY_SSE4)
 #else
 #define HWY_DISABLED_TARGETS CAROM_SCALABLE_TARGETS
 #endif
+// This makes the portable kernels Highway's plain scalar ones with every compiler. Its emulated vectors take minutes to
+// compile with sanitizers, and their MinOfLanes cannot return infinity, which is the time of an event that never comes.
+#define HWY_BROKEN_EMU128 1
 #include <hwy/targets.h>
 
 #include <cstdint>

@@ -18,15 +18,7 @@ namespace carom::HWY_NAMESPACE {
 
 namespace {
 
-/// The least of the lanes, in every lane.
-HWY_INLINE Lanes least_of(Lanes values) {
-#if HWY_TARGET == HWY_EMU128
-  // Highway's portable MinOfLanes starts from the largest finite number, and so cannot return `never`.
-  return minimum(values, hn::Reverse2(DoubleTag(), values.raw));
-#else
-  return hn::MinOfLanes(DoubleTag(), values.raw);
-#endif
-}
+HWY_INLINE Lanes least_of(Lanes values) { return hn::MinOfLanes(DoubleTag(), values.raw); }
 
 /// `fetch` turns a column into lanes. The radius is left out, since the table has the contact distances.
 template <std::size_t Dimensions, class Fetch>
