@@ -100,7 +100,8 @@ class ParticleMembers final : public MemberSource {
 
  private:
   [[nodiscard]] ParticleScenario read(std::uint64_t member) const {
-    ParticleScenario scenario = read_particle_scenario(plan_.tree_of(member), folder_, plan_.defaults());
+    ParticleScenario scenario =
+        read_particle_scenario(plan_.tree_of(member), folder_, plan_.defaults(), nullptr, plan_.keys());
     // Asking the system for its free memory takes longer than a small member runs, so only a large one asks.
     if (particle_memory(scenario) > 2 * surveyed_memory_)
       require_particle_memory(scenario, plan_.tree().origin.place());

@@ -68,8 +68,7 @@ void refuse_identical_copies(const ParticleScenario& scenario, const Setting& co
 }
 
 ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, Defaults defaults,
-                                        StartFile* arrays) {
-  const std::vector<Key> keys = keys_of_model(particle_model);
+                                        StartFile* arrays, Keys keys) {
   conform(tree, keys);
   const Setting root(tree, "");
   if (!root.has("t_end") && root.elements_of("stage").empty()) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/analysis_plan.hpp"
+#include "scenario/model_keys.hpp"
 #include "scenario/particles/stage_reader.hpp"
 #include "scenario/particles/start_reader.hpp"
 
@@ -31,9 +32,10 @@ struct ParticleScenario {
   [[nodiscard]] std::uint64_t fingerprint() const;
 };
 
-/// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Throws InputError.
+/// File paths in the `tree` are relative to `folder`. `arrays` is as for read_start(). Listing the model's `keys` takes
+/// as long as the rest, so a caller that reads many scenarios keeps them. Throws InputError.
 ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path& folder, Defaults defaults,
-                                        StartFile* arrays = nullptr);
+                                        StartFile* arrays = nullptr, Keys keys = keys_of_model(particle_model));
 
 /// Reads the stages and the analyses anew, from a resolved `tree` that is known to describe the same start. A resumed
 /// run thus takes over the stored times of frames and samples without reading a start file twice. Throws InputError.

@@ -87,7 +87,8 @@ void conform_table(Value& table, Keys keys, std::string_view path, const std::st
     if (key == nullptr || key->parent() != path) refuse_unknown_key(keys, path, shown, entry.key, entry.value.origin);
   }
   for (const Key& key : keys) {
-    if (key.parent() != path) continue;
+    // The first test is the cheaper one, and rules out most keys. A sweep conforms the scenario of every member.
+    if (!key.path.starts_with(path) || key.parent() != path) continue;
     const std::string shown_key = join_path(shown, key.name());
     Value* value = table.find(key.name());
     if (value != nullptr && !key.excludes.empty() && table.find(key.excludes) != nullptr) {

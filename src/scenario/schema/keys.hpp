@@ -51,7 +51,8 @@ struct Key {
 
   [[nodiscard]] std::string_view name() const { return std::string_view(path).substr(path.rfind('.') + 1); }
   [[nodiscard]] std::string_view parent() const {
-    return std::string_view(path).substr(0, path.size() - name().size() - (path == name() ? 0 : 1));
+    const std::size_t dot = path.rfind('.');
+    return std::string_view(path).substr(0, dot == std::string::npos ? 0 : dot);
   }
 
   /// Whether a number is finite, within the range, and whole if the key takes integers.
