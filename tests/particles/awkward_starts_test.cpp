@@ -125,6 +125,31 @@ TEST_CASE("a closed ring of touching balls stalls the clock, whatever the schedu
   CHECK(message_from(Engine::tiled) == message);
 }
 
+TEST_CASE("an inelastic row from wall to wall stalls the clock, whatever the scheduler", "[awkward]") {
+  const double gravity = GENERATE(0.0, 9.81);
+  ParticleSystem system{.box = walled_box(3, 4, gravity), .conditions = {.collisions = {0.5}}};
+  for (const double place : {0.5, 1.5, 2.5})
+    system.particles.push_back({.position = {place, 2}, .velocity = {1, place}});
+  const auto message_from = [&](Engine engine) {
+    return message_of<RunError>([&] { Simulation(system, {.engine = engine}).advance_to(1); });
+  };
+  const std::string message = message_from(Engine::reference);
+  CHECK_THAT(message, says("stalled") && says("are 0, 1, 2.") && says("no room"));
+  CHECK(message_from(Engine::tiled) == message);
+}
+
+TEST_CASE("a long inelastic row that is struck at one end does not stall", "[physics]") {
+  constexpr int count = 800;
+  ParticleSystem system{.box = walled_box(2 * count, 4), .conditions = {.collisions = {0.5}}};
+  system.particles.push_back({.position = {1, 2}, .velocity = {1, 0}});
+  for (int k = 0; k < count; ++k) system.particles.push_back({.position = {k + 2.5, 2}});
+  Simulation simulation(system, {.engine = Engine::reference});
+  simulation.advance_to(1);
+  // This is the limit for elastic balls.
+  CHECK(simulation.collisions() > 4'000'000 + 1000 * (count + 1));
+  CHECK_THAT(simulation.observables().momentum[0], WithinAbs(1, 1e-9));
+}
+
 TEST_CASE("a ball that exactly fits between two others gets through without a stall", "[physics]") {
   ParticleSystem system{.box = walled_box(3, 9, 1), .conditions = {.collisions = {0.3, 0.3}}};
   for (const Vec3& position : {Vec3{0.5, 0.5}, Vec3{2.5, 0.5}, Vec3{1.5, 1.5}, Vec3{1.4, 2.6}})

@@ -61,9 +61,19 @@ StallWatch watch_for(const State& state, double accurate_length) {
   // Rounding turns an inelastic collapse into flights of about 10^-8 diameters, so the clock creeps on and never quite
   // stops. The watch needs a longer tick to notice that.
   if (state.epoch.may_collapse()) return {accurate_length * 0x1p-12, 1'000'000, state.size()};
+  // A long inelastic row of touching balls that is struck at one end makes about 10^4 collisions a ball in no time.
+  const std::int64_t for_rows = state.epoch.elastic_speed > 0 ? 50'000 * std::ssize(state) : 0;
   // In this tick, the fastest particle moves about 10^-4 of the smallest diameter. The limit admits Galperin's billiard
   // up to a mass ratio of 10^12, and dense packings up to a compressibility near 10^7.
-  return {accurate_length * 0x1p-24, 4'000'000, state.size()};
+  return {accurate_length * 0x1p-24, 4'000'000 + for_rows, state.size()};
+}
+
+/// The events that go on counting towards a stall in the next epoch. The collapse guard ends an epoch after a few
+/// thousand, so a row with no room at all would never reach the limit. A wedged ball can need far more events than the
+/// limit, and still get through. So they count on only if the epoch was too short to change any position.
+std::int64_t events_at_a_standstill(const State& state) {
+  const bool has_moved = state.now * state.scales.top_speed > 0x1p-60 * state.scales.smallest_radius;
+  return has_moved ? 0 : state.stall_watch.events();
 }
 
 void rescale_to(double temperature, State& state, const Sums& sums, Workers& workers) {
@@ -184,6 +194,7 @@ void lift_resting_balls(State& state) {
 
 std::optional<std::string> turn_epoch(State& state, Workers& workers) {
   const double length = state.now;
+  const std::int64_t carried = events_at_a_standstill(state);
   end_epoch(state, workers);
   review_guard(state, length);
   std::optional<std::string> fault;
@@ -201,6 +212,7 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
     }
   }
   begin_epoch(state, workers);
+  state.stall_watch.count(0, carried);
   return fault;
 }
 

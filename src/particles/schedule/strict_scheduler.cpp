@@ -81,12 +81,15 @@ bool StrictScheduler::handle(const First& next) {
 }
 
 void StrictScheduler::report_stall(double time) {
-  state_.now = time;
-  if (!std::exchange(has_begun_, true)) begin();
-
-  // The next few thousand events show who takes part.
+  // The next few thousand events show who takes part. Predictions hold only within the epoch, which may be about to
+  // end.
   constexpr int watched_events = 4096;
   const StallWatch& watch = state_.stall_watch;
+  state_.now = time;
+  state_.epoch.horizon = std::max(state_.epoch.horizon, time + watch.tick());
+  has_begun_ = true;
+  begin();
+
   std::set<Index> involved;
   for (int seen = 0; seen < watched_events;) {
     const First next = first();

@@ -22,6 +22,8 @@ class StallWatch {
 
   [[nodiscard]] double tick() const { return tick_; }
   [[nodiscard]] std::int64_t limit() const { return limit_; }
+  /// The events so far in the current tick.
+  [[nodiscard]] std::int64_t events() const { return events_; }
 
   /// When the tick that holds `time` begins.
   [[nodiscard]] double tick_start(double time) const { return tick_ == never ? 0 : std::floor(time / tick_) * tick_; }
