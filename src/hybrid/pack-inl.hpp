@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/mask_bits-inl.hpp"
 #include "hybrid/lanes.hpp"
 
 // Arithmetic on packs of lanes, on top of Highway. Only lanes.cpp includes this file, once for each instruction set.
@@ -101,11 +102,7 @@ HWY_INLINE Pack select(const Flags& when, const Pack& yes, const Pack& no) {
 /// Clamps `x` to the range from zero to `high`. NaN becomes `high`.
 HWY_INLINE Pack clamp_to(const Pack& x, const Pack& high) { return max(select(x < high, x, high), all(0)); }
 
-HWY_INLINE LaneSet bits_of(hn::Mask<Tag> mask) {
-  std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(Tag(), mask, bytes.data());
-  return bytes[0];
-}
+HWY_INLINE LaneSet bits_of(hn::Mask<Tag> mask) { return carom::HWY_NAMESPACE::bits_of(Tag(), mask); }
 
 HWY_INLINE LaneSet lanes_of(const Flags& x, std::size_t first) {
   return (bits_of(x.a) | bits_of(x.b) << vector_lanes | bits_of(x.c) << 2 * vector_lanes |

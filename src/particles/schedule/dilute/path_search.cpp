@@ -11,6 +11,8 @@
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "core/mask_bits-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
@@ -66,9 +68,7 @@ void search(const PathCells& cells, PathProbe& probe) {
         const auto is_own = hn::RebindMask(FloatTag(), hn::Eq(hn::Load(id_tag, &block.id[first]), own_id));
         const auto close = hn::AndNot(is_own, come_close<Dimensions>(own, block, first));
         if (HWY_LIKELY(hn::AllFalse(FloatTag(), close))) continue;
-        std::array<std::uint8_t, 8> bytes{};
-        hn::StoreMaskBits(FloatTag(), close, bytes.data());
-        for (unsigned bits = bytes[0] | unsigned{bytes[1]} << 8U; bits != 0; bits &= bits - 1)
+        for (std::uint32_t bits = bits_of(FloatTag(), close); bits != 0; bits &= bits - 1)
           probe.found.push_back(block.id[first + static_cast<std::uint32_t>(std::countr_zero(bits))]);
       }
       index = links[index].next;

@@ -14,6 +14,7 @@
 
 #include "collide/lanes-inl.hpp"
 #include "collide/member_columns-inl.hpp"
+#include "core/mask_bits-inl.hpp"
 #include "particles/schedule/small/image_watch-inl.hpp"
 
 // GCC 12 merges the identical accessors of different arrays, and then takes one array for the other.
@@ -170,9 +171,8 @@ HWY_INLINE void write_trace(LaneTable& table, std::size_t first, const Turn& tur
                     motion + 4 * axis + 2 * which);
     }
   }
-  std::array<std::uint8_t, 8> has_event{};
-  hn::StoreMaskBits(DoubleTag(), (turn.partner > nobody).raw, has_event.data());
-  for (std::size_t lane = 0; lane < lane_count; ++lane) table.trace[first + lane] += (has_event[0] >> lane) & 1U;
+  const std::uint32_t has_event = bits_of(DoubleTag(), (turn.partner > nobody).raw);
+  for (std::size_t lane = 0; lane < lane_count; ++lane) table.trace[first + lane] += (has_event >> lane) & 1U;
 }
 
 /// A ball's first event among those that it has been offered. Of equal times the first offer stays, so offers must come

@@ -10,6 +10,8 @@
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "core/mask_bits-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
@@ -37,9 +39,8 @@ constexpr auto set_bits = [] {
 
 HWY_INLINE hn::Vec<IndexTag> compress(hn::Vec<IndexTag> values, hn::Mask<IndexTag> mask) {
   const IndexTag tag;
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(tag, mask, bits.data());
-  const auto order = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint8_t, IndexTag>(), set_bits[bits[0]].data()));
+  const auto order =
+      hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint8_t, IndexTag>(), set_bits[bits_of(tag, mask)].data()));
   return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, order));
 }
 #else

@@ -12,6 +12,8 @@
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "core/mask_bits-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
@@ -73,13 +75,6 @@ HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index
   return {transposed(places), transposed(motions)};
 }
 #endif
-
-HWY_INLINE std::uint32_t bits_of(hn::Mask<FloatTag> mask) {
-  std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(FloatTag(), mask, bytes.data());
-  // The bytes are read one by one, because a load that is wider than the store before it would have to wait.
-  return lanes > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8U : bytes[0];
-}
 
 /// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch. `Plain`
 /// leaves out gravity and growth.
@@ -291,7 +286,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
     const auto is_padding = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.slot[scan])));
     const auto is_level = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.level_with[scan])));
     const std::uint32_t bits =
-        bits_of(hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(others[0][3], hn::Set(tag, own.time))));
+        bits_of(tag, hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(others[0][3], hn::Set(tag, own.time))));
     const Quadratic quadratic = quadratic_of(RoughMotion<Dimensions, Plain>(own, others, scale), is_padding, scale);
     hn::Store(quadratic.gap, tag, &bounds[first].key);
     hn::Store(quadratic.radial, tag, radials + first);
