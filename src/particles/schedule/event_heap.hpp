@@ -13,15 +13,15 @@ namespace carom {
 class EventHeap {
  public:
   explicit EventHeap(std::size_t particles) : entries_(particles), places_(particles) {
-    for (Index id = 0; id < particles; ++id) entries_[id] = {never, 0, id};
+    for (Index id = 0; id < particles; ++id) entries_[id] = {never, 0, id, look_again};
     std::iota(places_.begin(), places_.end(), Index{0});
   }
 
   [[nodiscard]] Index first_particle() const { return entries_.front().particle; }
-  [[nodiscard]] double first_time() const { return entries_.front().time; }
+  [[nodiscard]] Prediction first_event() const { return {entries_.front().time, entries_.front().partner}; }
 
   void update(Index id, const Prediction& prediction) {
-    const Entry entry{prediction.time, rank_of(id, prediction.partner), id};
+    const Entry entry{prediction.time, rank_of(id, prediction.partner), id, prediction.partner};
     std::size_t place = places_[id];
     while (place > 0 && entry.precedes(entries_[(place - 1) / 2])) {
       put(entries_[(place - 1) / 2], place);
@@ -41,6 +41,7 @@ class EventHeap {
     double time;
     std::uint64_t rank;
     Index particle;
+    Partner partner;
 
     [[nodiscard]] bool precedes(const Entry& other) const {
       return time < other.time || (time == other.time && rank < other.rank);

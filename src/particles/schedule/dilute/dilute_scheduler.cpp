@@ -23,11 +23,10 @@ DiluteScheduler::DiluteScheduler(State& state, Workers& workers, std::size_t ker
       workers_(workers),
       grid_(state, kernel),
       heap_(state.size()),
-      partners_(state.size()),
       scratch_(static_cast<std::size_t>(workers.count())) {}
 
 void DiluteScheduler::begin_stretch(double start) {
-  while (heap_.first_time() < never) keep(heap_.first_particle(), no_event);
+  while (heap_.first_event().time < never) heap_.update(heap_.first_particle(), no_event);
   grid_.build(start);
 
   const PathCells& cells = grid_.cells();
@@ -43,7 +42,7 @@ void DiluteScheduler::begin_stretch(double start) {
     }
   });
   for (Scratch& scratch : scratch_) {
-    for (const auto& [id, prediction] : scratch.predictions) keep(id, prediction);
+    for (const auto& [id, prediction] : scratch.predictions) heap_.update(id, prediction);
     scratch.predictions.clear();
   }
   add_work(state_.size());
@@ -55,7 +54,7 @@ void DiluteScheduler::predict(std::span<const Index> ids, double now) {
     begin_stretch(now);
     return;
   }
-  for (const Index id : ids) keep(id, first_event(id, now, PathGrid::Whom::all, scratch_.front().probe));
+  for (const Index id : ids) heap_.update(id, first_event(id, now, PathGrid::Whom::all, scratch_.front().probe));
 }
 
 Prediction DiluteScheduler::first_event(Index id, double now, PathGrid::Whom whom, PathProbe& probe) const {
@@ -71,14 +70,9 @@ Prediction DiluteScheduler::first_event(Index id, double now, PathGrid::Whom who
   return is_bookkeeping(next.partner) ? no_event : next;
 }
 
-void DiluteScheduler::keep(Index id, const Prediction& prediction) {
-  partners_[id] = prediction.partner;
-  heap_.update(id, prediction);
-}
-
 StrictScheduler::First DiluteScheduler::first() const {
-  if (heap_.first_time() == never) return {0, {grid_.end(), reach_edge}};
-  return {heap_.first_particle(), {heap_.first_time(), partners_[heap_.first_particle()]}};
+  if (heap_.first_event().time == never) return {0, {grid_.end(), reach_edge}};
+  return {heap_.first_particle(), heap_.first_event()};
 }
 
 }  // namespace carom

@@ -37,12 +37,10 @@ class DiluteScheduler final : public StrictScheduler {
   void begin_stretch(double start);
   /// A particle without an event in this stretch gets the time `never`.
   [[nodiscard]] Prediction first_event(Index id, double now, PathGrid::Whom whom, PathProbe& probe) const;
-  void keep(Index id, const Prediction& prediction);
 
   Workers& workers_;
   PathGrid grid_;
   EventHeap heap_;
-  std::vector<Partner> partners_;
   std::vector<Scratch> scratch_;
 };
 

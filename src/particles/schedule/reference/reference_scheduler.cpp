@@ -29,7 +29,6 @@ void ReferenceScheduler::predict_one(Index id, double now) {
   });
   const Prediction solo = first_solo_event(flight, id, now, first.time, epoch);
   offer(solo.time, solo.partner);
-  partners_[id] = first.partner;
   heap_.update(id, first);
 }
 

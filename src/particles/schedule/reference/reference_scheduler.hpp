@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "particles/schedule/event_heap.hpp"
 #include "particles/schedule/reference/cell_hash.hpp"
@@ -13,21 +12,18 @@ namespace carom {
 /// It is kept simple so that it can be trusted, and the tests require the other schedulers to match its bits.
 class ReferenceScheduler final : public StrictScheduler {
  public:
-  explicit ReferenceScheduler(State& state) : StrictScheduler(state), heap_(state.size()), partners_(state.size()) {}
+  explicit ReferenceScheduler(State& state) : StrictScheduler(state), heap_(state.size()) {}
 
  private:
   void begin() override;
   void predict(std::span<const Index> ids, double now) override;
   void cross_edge(Index id) override { cells_->cross(id); }
-  [[nodiscard]] First first() const override {
-    return {heap_.first_particle(), {heap_.first_time(), partners_[heap_.first_particle()]}};
-  }
+  [[nodiscard]] First first() const override { return {heap_.first_particle(), heap_.first_event()}; }
 
   void predict_one(Index id, double now);
 
   std::optional<CellHash> cells_;
   EventHeap heap_;
-  std::vector<Partner> partners_;
 };
 
 }  // namespace carom
