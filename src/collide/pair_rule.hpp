@@ -23,7 +23,10 @@ inline constexpr std::array<std::pair<int, int>, 6> tensor_components{{{0, 0}, {
 
 constexpr std::size_t tensor_size(std::size_t dimensions) { return dimensions == 2 ? 3 : tensor_components.size(); }
 
-inline double trace_of(std::span<const double> tensor) { return tensor[0] + tensor[1] + tensor[3]; }
+/// The trace of the tensor whose components begin at `values[first]`.
+double trace_of(const auto& values, std::size_t first = 0) {
+  return values[first] + values[first + 1] + values[first + 3];
+}
 
 /// One partner of a collision: what the collision may change, and the mass.
 struct CollidingBall {

@@ -22,7 +22,6 @@ concept Statistic = std::is_invocable_r_v<double, Function, const Integrals&>;
 
 constexpr std::size_t fewest_blocks = 8;
 
-double trace_at(std::size_t tensor, const auto& part) { return part[tensor] + part[tensor + 1] + part[tensor + 3]; }
 constexpr auto mean_temperature = [](const auto& part) {
   return part[integral::temperature] / part[integral::duration];
 };
@@ -75,7 +74,7 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
       const Series values = series_of(blocks, statistic);
       length = std::max(length, transient_length(values, fit_series(std::span(values).subspan(half))));
     };
-    watch([](const auto& part) { return trace_at(integral::virial, part); });
+    watch([](const auto& part) { return trace_of(part, integral::virial); });
     for (const std::size_t index : {integral::hits, integral::potential_energy, integral::energy_spread})
       watch([&](const auto& part) { return part[index]; });
   }
@@ -173,7 +172,7 @@ class ErrorBars {
         std::abs(temperature_.mean - baths.front()) > 5 * std::sqrt(temperature_.variance_of_mean))
       steadiness_ = Steadiness::drifting;
     // The first two statistics have the temperature divided out, so they show changes in the arrangement alone.
-    judge([](const auto& part) { return trace_at(integral::virial, part) / part[integral::temperature]; });
+    judge([](const auto& part) { return trace_of(part, integral::virial) / part[integral::temperature]; });
     judge([](const auto& part) {
       return part[integral::hits] / std::sqrt(part[integral::temperature] * part[integral::duration]);
     });
@@ -246,7 +245,7 @@ double mean_wall_pressure(const Box& box, const auto& part) {
 /// The kinetic part has its size from the exact temperature, and only its shape from the samples.
 double mean_stress(const State& state, const auto& part, std::size_t component) {
   const double trace = static_cast<double>(state.size()) * state.box.dimensions * part[integral::temperature];
-  const double sampled = trace_at(integral::kinetic_stress, part);
+  const double sampled = trace_of(part, integral::kinetic_stress);
   const double kinetic = sampled > 0 ? trace * (part[integral::kinetic_stress + component] / sampled) : 0;
   return (kinetic + part[integral::virial + component]) / part[integral::volume];
 }
@@ -254,7 +253,7 @@ double mean_stress(const State& state, const auto& part, std::size_t component) 
 double mean_pressure(const State& state, const auto& part) {
   if (periodic_axis_count(state.box) < state.box.dimensions) return mean_wall_pressure(state.box, part);
   return (static_cast<double>(state.size()) * part[integral::temperature] +
-          trace_at(integral::virial, part) / state.box.dimensions) /
+          trace_of(part, integral::virial) / state.box.dimensions) /
          part[integral::volume];
 }
 

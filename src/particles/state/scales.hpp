@@ -21,7 +21,8 @@ struct Scales {
   /// A rough time between one particle's events.
   double free_time = never;
 
-  [[nodiscard]] double free_path_in_spacings() const { return rms_speed > 0 ? free_time * rms_speed / spacing : 0; }
+  [[nodiscard]] double free_path() const { return rms_speed > 0 ? free_time * rms_speed : 0; }
+  [[nodiscard]] double free_path_in_spacings() const { return free_path() / spacing; }
 };
 
 /// The square of the speed that thermostats and walls would give to a particle at rest.

@@ -17,8 +17,7 @@ struct ImageWatch {
   explicit ImageWatch(const State& state) {
     const double contact = 2 * state.scales.largest_radius * state.epoch.reach;
     // Further images multiply the cost of a prediction, but with little room a ball predicts many times in one flight.
-    const double free_path = state.scales.rms_speed > 0 ? state.scales.free_time * state.scales.rms_speed : 0;
-    offsets = images_within(contact + std::min(free_path / 8, contact / 4), state.epoch);
+    offsets = images_within(contact + std::min(state.scales.free_path() / 8, contact / 4), state.epoch);
     for (int axis = 0; axis < 3; ++axis) {
       // A millionth of the period is kept back for rounding. images_within() leaves a thousandth at least.
       const double period = state.epoch.period[axis];
