@@ -195,7 +195,10 @@ void TiledScheduler::keep_window(const Window& window) {
   const auto kept = static_cast<double>(kept_events());
   const double length = window.end - window.start;
   const double by_events = length * tuning_.window_events * count / (2 * kept + static_cast<double>(widenings) + 1e-9);
-  const double by_undoing = undone > 0 ? std::sqrt(tuning_.undone_share * kept / static_cast<double>(undone)) : never;
+  // However short it is, a window reads each particle's next time. That costs about as much as undoing one event for
+  // every 300 particles, so it does not pay to shorten a window for less, as a small dense cluster would have it.
+  const double undone_wanted = tuning_.undone_share * std::max(kept, count / 6);
+  const double by_undoing = undone > 0 ? std::sqrt(undone_wanted / static_cast<double>(undone)) : never;
   // A rebuild is cheaper than many widenings, but has to wait for a window's end. So many widenings shorten the window.
   const double widenings_wanted = 1.5 * tuning_.widenings_per_rebuild * std::max(count, 1000.0);
   const double by_widenings = std::max(std::pow(widenings_wanted / (static_cast<double>(widenings) + 1e-9), 0.25), 0.5);
