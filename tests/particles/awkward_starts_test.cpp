@@ -22,6 +22,16 @@ State run_both(const ParticleSystem& system, double time) {
   return tiled.state();
 }
 
+/// The error that both engines must end with.
+std::string stall_message(const ParticleSystem& system) {
+  const auto message_from = [&](Engine engine) {
+    return message_of<RunError>([&] { Simulation(system, {.engine = engine}).advance_to(1); });
+  };
+  std::string message = message_from(Engine::reference);
+  CHECK(message_from(Engine::tiled) == message);
+  return message;
+}
+
 }  // namespace
 
 TEST_CASE("a touching row that is struck at one end passes the speed to its last ball", "[awkward]") {
@@ -117,25 +127,17 @@ TEST_CASE("a closed ring of touching balls stalls the clock, whatever the schedu
   ParticleSystem system{.box = {.size = {70, 10}}, .particles = {{.position = {1, 7}, .velocity = {1, 0}}}};
   for (int k = 0; k < 70; ++k)
     system.particles.push_back({.position = {k + 0.5, 2}, .velocity = {k == 0 ? 1.0 : 0.0, 0}});
-  const auto message_from = [&](Engine engine) {
-    return message_of<RunError>([&] { Simulation(system, {.engine = engine}).advance_to(1); });
-  };
-  const std::string message = message_from(Engine::reference);
+  const std::string message = stall_message(system);
   CHECK_THAT(message, says("stalled") && says("are 1, 2, 3, ") && says("20 and 50 more"));
-  CHECK(message_from(Engine::tiled) == message);
 }
 
-TEST_CASE("an inelastic row from wall to wall stalls the clock, whatever the scheduler", "[awkward]") {
+TEST_CASE("an inelastic row from wall to wall stalls the clock, whatever the scheduler", "[physics]") {
   const double gravity = GENERATE(0.0, 9.81);
   ParticleSystem system{.box = walled_box(3, 4, gravity), .conditions = {.collisions = {0.5}}};
   for (const double place : {0.5, 1.5, 2.5})
     system.particles.push_back({.position = {place, 2}, .velocity = {1, place}});
-  const auto message_from = [&](Engine engine) {
-    return message_of<RunError>([&] { Simulation(system, {.engine = engine}).advance_to(1); });
-  };
-  const std::string message = message_from(Engine::reference);
+  const std::string message = stall_message(system);
   CHECK_THAT(message, says("stalled") && says("are 0, 1, 2.") && says("no room"));
-  CHECK(message_from(Engine::tiled) == message);
 }
 
 TEST_CASE("a long inelastic row that is struck at one end does not stall", "[physics]") {

@@ -61,11 +61,13 @@ StallWatch watch_for(const State& state, double accurate_length) {
   // Rounding turns an inelastic collapse into flights of about 10^-8 diameters, so the clock creeps on and never quite
   // stops. The watch needs a longer tick to notice that.
   if (state.epoch.may_collapse()) return {accurate_length * 0x1p-12, 1'000'000, state.size()};
-  // A long inelastic row of touching balls that is struck at one end makes about 10^4 collisions a ball in no time.
-  const std::int64_t for_rows = state.epoch.elastic_speed > 0 ? 50'000 * std::ssize(state) : 0;
+  // An inelastic row of n touching balls that is struck at one end makes up to 12 n collisions a ball in no time, and
+  // about 10^4 if it is long.
+  const double row = longest_side(state.epoch.size, state.epoch.dimensions) / (2 * state.scales.smallest_radius);
+  const auto each = static_cast<std::int64_t>(state.epoch.elastic_speed > 0 ? 100 * std::min(row, 500.0) : 0);
   // In this tick, the fastest particle moves about 10^-4 of the smallest diameter. The limit admits Galperin's billiard
   // up to a mass ratio of 10^12, and dense packings up to a compressibility near 10^7.
-  return {accurate_length * 0x1p-24, 4'000'000 + for_rows, state.size()};
+  return {accurate_length * 0x1p-24, 4'000'000 + each * std::ssize(state), state.size()};
 }
 
 /// The events that go on counting towards a stall in the next epoch. The collapse guard ends an epoch after a few
