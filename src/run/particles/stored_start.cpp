@@ -76,7 +76,7 @@ std::pair<ParticleScenario, bool> resume_with_stored_start(Scenario::Document wa
   }
   const auto read = [&](const Value& root) {
     StartFile copy = start;
-    return read_particle_scenario(root, wanted.folder(), wanted.defaults, &copy);
+    return read_particle_scenario(root, wanted.folder(), wanted.defaults, &copy, keys);
   };
   Value filled = wanted.root;
   conform(filled, keys);
