@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 
 #include "collide/box_geometry.hpp"
 
@@ -26,10 +25,5 @@ struct FoldedCells {
   Vec3 counts{1, 1, 1};
   Vec3 folds{1, 1, 1};
 };
-
-/// Where a cell is stored along an axis that stores `count` cells. Most need no division.
-inline std::int64_t fold_cell(std::int64_t cell, std::int64_t count) {
-  return cell >= 0 && cell < count ? cell : floor_mod(cell, count);
-}
 
 }  // namespace carom

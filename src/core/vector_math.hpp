@@ -56,6 +56,8 @@ inline std::int64_t floor_to_integer(double value) {
 /// The remainder in [0, divisor), also for negative values.
 template <class Integer>
 Integer floor_mod(Integer value, Integer divisor) {
+  // Most values are the numbers of cells inside a grid, and need no division.
+  if (value >= 0 && value < divisor) return value;
   const Integer remainder = value % divisor;
   return remainder < 0 ? remainder + divisor : remainder;
 }

@@ -15,9 +15,7 @@ OverlapGrid::OverlapGrid(BoxGeometry geometry, std::size_t expected, double larg
 }
 
 std::size_t OverlapGrid::bucket_of(const Level& level, Cell cell) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (cell[axis] < 0 || cell[axis] >= level.counts[axis]) cell[axis] = floor_mod(cell[axis], level.counts[axis]);
-  }
+  for (int axis = 0; axis < 3; ++axis) cell[axis] = floor_mod(cell[axis], level.counts[axis]);
   const auto row = static_cast<std::uint64_t>(cell[1]) + (static_cast<std::uint64_t>(cell[2]) << 21U) +
                    (static_cast<std::uint64_t>(&level - levels_.data()) << 14U);
   return (static_cast<std::uint64_t>(cell[0]) + ((row * 0x9e3779b97f4a7c15U) >> 32U)) & (heads_.size() - 1);

@@ -113,7 +113,7 @@ inline std::int64_t PathGrid::cell_at(double place, int axis) const {
 inline std::int64_t PathGrid::stored_cell(std::int64_t cell, int axis) const {
   const std::int64_t count = stored_[axis];
   cell += count * static_cast<std::int64_t>(cell < 0);
-  return fold_cell(cell, count);
+  return floor_mod(cell, count);
 }
 
 bool PathGrid::find_hole(std::uint32_t cell, Filed& filed) const {

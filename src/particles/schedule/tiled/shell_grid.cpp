@@ -59,7 +59,7 @@ inline std::size_t ShellGrid::cell_of(const Shell& shell) const {
   std::array<std::int64_t, 3> cell{};
   for (int axis = 0; axis < 3; ++axis) {
     cell[axis] =
-        fold_cell(floor_to_integer(shell.centre[axis] * level.cells_per_length[axis]), level.cell_counts[axis]);
+        floor_mod(floor_to_integer(shell.centre[axis] * level.cells_per_length[axis]), level.cell_counts[axis]);
   }
   return level.row_start(cell[1], cell[2]) + static_cast<std::size_t>(cell[0]);
 }
@@ -90,13 +90,13 @@ void ShellGrid::add_runs(const Level& level, const std::array<std::int64_t, 6>& 
   std::array<std::int64_t, 3> first{};
   std::array<std::int64_t, 3> span{};
   for (int axis = 0; axis < 3; ++axis) {
-    first[axis] = fold_cell(cells[axis], counts[axis]);
+    first[axis] = floor_mod(cells[axis], counts[axis]);
     span[axis] = std::min(cells[axis + 3] - cells[axis] + 1, counts[axis]);
   }
   const std::int64_t past_x = first[0] + span[0];
   for (std::int64_t z = first[2]; z < first[2] + span[2]; ++z) {
     for (std::int64_t y = first[1]; y < first[1] + span[1]; ++y) {
-      const Index* row = &cell_starts_[level.row_start(fold_cell(y, counts[1]), fold_cell(z, counts[2]))];
+      const Index* row = &cell_starts_[level.row_start(floor_mod(y, counts[1]), floor_mod(z, counts[2]))];
       runs.push_back({row[first[0]], row[std::min(past_x, counts[0])]});
       if (past_x > counts[0]) runs.push_back({row[0], row[past_x - counts[0]]});
     }
