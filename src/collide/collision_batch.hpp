@@ -33,6 +33,9 @@ struct CollisionBatch {
   /// The change in kinetic energy, and that change times its time. They are written only if pairs can change it.
   std::array<double, term_capacity> heat{};
   std::array<double, term_capacity> timed_heat{};
+  /// The terms for the FluxTally, which are written only as far as the epoch's `fluxes` ask for them.
+  std::array<std::array<double, term_capacity>, tensor_components.size()> carried_momentum{};
+  std::array<std::array<double, term_capacity>, 3> carried_energy{};
   std::size_t term_count = 0;
 };
 

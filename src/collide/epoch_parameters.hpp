@@ -21,6 +21,10 @@ struct WallState : Wall {
   double rest = 0;
 };
 
+/// Which fluxes the events add to the tally. Each costs a little, so it is on only while something reads it. The motion
+/// does not depend on this.
+enum class Fluxes : std::uint8_t { none, momentum, momentum_and_energy };
+
 /// Everything that the collision rules read apart from the particles themselves.
 ///
 /// An epoch is a stretch of time in which none of this changes. An event is therefore a pure function of its
@@ -45,6 +49,8 @@ struct EpochParameters : BoxGeometry {
   double hop_time = 0;
   /// Whether events or gravity can change the kinetic energy, so that the tally must follow it.
   bool energy_varies = false;
+  /// Unlike the rest, this may change at any pause.
+  Fluxes fluxes = Fluxes::none;
   std::array<WallState, wall_count> walls{};
   /// The rate and the temperature of Andersen's thermostat. The rate is zero without one.
   double kick_rate = 0;

@@ -23,6 +23,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 
+#include "collide/generic/flux-inl.hpp"
+
 /// Two balls at the moment of contact, as a rule sees them. Normal speeds are multiplied by the distance between the
 /// centres, which spares a square root.
 template <class Real, std::size_t Dimensions, std::size_t SideValues>
@@ -174,13 +176,28 @@ HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimen
 }
 
 template <std::size_t Dimensions, class Meeting>
-HWY_INLINE void append_terms(const Meeting& meeting, const Response<Lanes, Dimensions>& response, std::size_t first,
+HWY_INLINE void append_terms(const Meeting& meeting, const Response<Lanes, Dimensions>& response, std::size_t term,
                              const EpochParameters& epoch, CollisionBatch& batch) {
-  const std::size_t term = batch.term_count + first;
   store_virial(meeting, response, batch.virial, term);
   if (!epoch.pairs_change_energy()) return;
   store(response.heat, &batch.heat[term]);
   store(response.heat * meeting.time, &batch.timed_heat[term]);
+}
+
+/// Stores what the two flights have carried up to their meeting, and returns their energy_imbalance() if that is
+/// needed.
+template <std::size_t Dimensions, class Meeting>
+HWY_INLINE Lanes append_flights(const FlightLanes<Dimensions>& a, const FlightLanes<Dimensions>& b,
+                                const Meeting& meeting, std::size_t term, const EpochParameters& epoch,
+                                CollisionBatch& batch) {
+  if (epoch.fluxes == Fluxes::none) return 0.0;
+  const auto of_a = carried_momentum(a, meeting.a.mass, meeting.time, epoch);
+  const auto of_b = carried_momentum(b, meeting.b.mass, meeting.time, epoch);
+  for (std::size_t k = 0; k < of_a.size(); ++k) store(of_a[k] + of_b[k], &batch.carried_momentum[k][term]);
+  if (epoch.fluxes == Fluxes::momentum) return 0.0;
+  const auto energy = carried_energy(a, meeting.a.mass, meeting.time) + carried_energy(b, meeting.b.mass, meeting.time);
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) store(energy[axis], &batch.carried_energy[axis][term]);
+  return energy_imbalance(a, meeting.a.mass, b, meeting.b.mass);
 }
 
 /// Carries out `used` collisions from `first` on, one in each lane, and returns in how many the collapse guard acted.
@@ -195,6 +212,8 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   meeting.b.mass = load(&batch.mass_b[first]);
   load_side(batch, &batch.a[first], used, meeting.a.side);
   load_side(batch, &batch.b[first], used, meeting.b.side);
+  const std::size_t term = batch.term_count + first;
+  const Lanes imbalance = append_flights(a, b, meeting, term, epoch, batch);
 
   move_to_contact(a, b, meeting, epoch);
   const LaneCondition is_used = hn::FirstN(DoubleTag(), used);
@@ -205,7 +224,14 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   b.store(&batch.b[first]);
   store_side(batch, &batch.a[first], used, meeting.a.side);
   store_side(batch, &batch.b[first], used, meeting.b.side);
-  append_terms(meeting, response, first, epoch, batch);
+  append_terms(meeting, response, term, epoch, batch);
+  if (epoch.fluxes == Fluxes::momentum_and_energy) {
+    const Lanes handed = energy_imbalance(a, meeting.a.mass, b, meeting.b.mass) - imbalance;
+    for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+      double* const carried = &batch.carried_energy[axis][term];
+      store(load(carried) + meeting.separation[axis] * handed, carried);
+    }
+  }
   return hn::CountTrue(DoubleTag(), (is_used && response.guarded).raw);
 }
 

@@ -63,9 +63,9 @@ ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution
 }
 
 void ParticleEngine::transfer_averages(Archive& archive) {
-  archive.section("averages", 2, [&](std::uint32_t version) {
+  archive.section("averages", 3, [&](std::uint32_t version) {
     if (version == 1) gauge_.load_first_version(archive, state(), sums());
-    if (version >= 2) archive(gauge_);
+    if (version >= 2) gauge_.transfer(archive, version);
     archive(conserved_energy_);
     archive.seal();
   });
@@ -123,8 +123,7 @@ void ParticleEngine::read(std::size_t first, std::span<Particle> into) const {
   for_particles(first, into.size(), [&](std::size_t id, const Particle& particle) { into[id - first] = particle; });
 }
 
-Observables ParticleEngine::observables() const {
-  const Sums sums = this->sums();
+Observables ParticleEngine::observables(const Sums& sums) const {
   const Tally& tally = state().tally;
   std::optional<double> drift;
   if (const auto conserved = conserved_energy_)

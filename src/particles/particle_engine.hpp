@@ -77,7 +77,10 @@ class ParticleEngine {
   [[nodiscard]] std::vector<Particle> particles() const;
   void read(std::size_t first, std::span<Particle> into) const;
 
-  [[nodiscard]] Observables observables() const;
+  [[nodiscard]] Sums sums() const { return sum_particles(state(), workers()); }
+  [[nodiscard]] Observables observables() const { return observables(sums()); }
+  /// This spares a pass over the particles where their sums are at hand.
+  [[nodiscard]] Observables observables(const Sums& sums) const;
   [[nodiscard]] Averages averages() const;
   [[nodiscard]] std::uint64_t state_hash() const { return hash_particles(state(), workers()); }
 
@@ -88,9 +91,9 @@ class ParticleEngine {
   void set_conditions(const Conditions& conditions);
   void grow(const Growth& growth);
   void on_events(EpochDriver::Listener listener) { driver_->on_events(std::move(listener)); }
+  void tally_fluxes(Fluxes fluxes) { driver_->tally_fluxes(fluxes); }
 
  private:
-  [[nodiscard]] Sums sums() const { return sum_particles(state(), workers()); }
   [[nodiscard]] std::optional<double> energy_to_conserve() const;
   void change(const std::function<void(State&)>& edit);
   void turn_epoch_if_due();

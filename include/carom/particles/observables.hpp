@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "carom/core/vec3.hpp"
 
@@ -65,7 +66,7 @@ struct Averages {
   std::optional<Estimate> temperature;
   /// The mean time between two collisions of one particle, including those with walls and obstacles.
   std::optional<Estimate> mean_free_time;
-  /// The force on all walls together, divided by their area.
+  /// The force on all walls together, divided by their area. It is empty if obstacles keep every ball from the walls.
   std::optional<Estimate> wall_pressure;
   /// The pressure on each wall, in the order x-, x+, y-, y+, z-, z+.
   std::array<std::optional<Estimate>, 6> pressure_by_wall;
@@ -73,6 +74,10 @@ struct Averages {
   double start = 0;
   double transient = 0;
   Steadiness steadiness = Steadiness::too_short;
+  /// The energy that each wall gives to the balls for each unit of time, as heat or as work.
+  std::array<std::optional<Estimate>, 6> heat_by_wall;
+  /// The force of the balls on each obstacle, by axis. It is empty if there are more than 4096 obstacles.
+  std::vector<std::array<Estimate, 3>> force_by_obstacle;
 };
 
 }  // namespace carom

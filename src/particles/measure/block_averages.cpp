@@ -319,7 +319,9 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
                     is_steady ? std::optional(error_of(bars->variance_of(statistic, half_powers))) : std::nullopt};
   };
 
-  add_wall_pressures(state.box, estimate, averages);
+  // Inside a container of obstacles, the box's walls tell nothing of the pressure.
+  if (!state.epoch.obstacles || mean_wall_pressure(state.box, total) != 0)
+    add_wall_pressures(state.box, estimate, averages);
   if (total[integral::hits] > 0) {
     const auto count = static_cast<double>(state.size());
     const Estimate rate =

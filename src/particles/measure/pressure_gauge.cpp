@@ -68,6 +68,7 @@ PressureGauge::PressureGauge(const State& state, const Sums& sums, bool finds_tr
       finds_transient_(finds_transient),
       first_length_(first_block_length(state)),
       blocks_(state.time, first_length_) {
+  boundaries_.read(state, 0);
   plan_sample(state);
 }
 
@@ -134,6 +135,7 @@ void PressureGauge::attend(const State& state, const Sums& sums) {
     read(state, sums);
     finish_samples(sums, open_);
     blocks_.close_block(open_);
+    boundaries_.read(state, blocks_.blocks().size());
     open_ = {};
     samples_ = 0;
   }
@@ -144,14 +146,21 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   Integrals open = open_;
   add_since_last(Reading(state, sums), state, sums, open);
   finish_samples(sums, open);
-  return average_blocks(blocks_, open, {can_settle_, finds_transient_, sums.temperature.has_value()}, state);
+  Averages averages =
+      average_blocks(blocks_, open, {can_settle_, finds_transient_, sums.temperature.has_value()}, state);
+  if (averages.duration > 0)
+    boundaries_.add_to(averages, state, blocks_.blocks().size() - static_cast<std::size_t>(averages.blocks));
+  return averages;
 }
 
-void PressureGauge::transfer(Archive& archive) {
+void PressureGauge::transfer(Archive& archive, std::uint32_t version) {
   archive(last_.time, last_.time_in_epoch, last_.hits, last_.virial, last_.wall_impulse, last_.energy, last_.momentum,
           last_.expansion, can_settle_, finds_transient_, first_length_, blocks_);
   GaugeSeries::transfer_block(archive, open_);
   archive(samples_, next_sample_);
+  // Earlier versions have no totals of the boundaries, whose estimates then begin with the next block.
+  if (version >= 3) archive(boundaries_);
+  if (version < 3) boundaries_ = {};
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {
@@ -166,6 +175,7 @@ void PressureGauge::load_first_version(Archive& archive, const State& state, con
   upgrade_block(open_, state);
   std::fill(open_.begin() + integral::kinetic_stress, open_.end(), 0);
   finds_transient_ = false;
+  boundaries_ = {};
   samples_ = 0;
   plan_sample(state);
 

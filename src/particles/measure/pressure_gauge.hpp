@@ -4,6 +4,7 @@
 
 #include "carom/particles/observables.hpp"
 #include "particles/measure/block_averages.hpp"
+#include "particles/measure/boundary_gauge.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/state/state.hpp"
 
@@ -27,7 +28,8 @@ class PressureGauge {
 
   [[nodiscard]] Averages averages(const State& state, const Sums& sums) const;
 
-  void transfer(Archive& archive);
+  /// For version 2 and later.
+  void transfer(Archive& archive, std::uint32_t version);
 
   /// Loads version 1, which sampled the temperature and had fewer integrals.
   void load_first_version(Archive& archive, const State& state, const Sums& sums);
@@ -56,6 +58,7 @@ class PressureGauge {
   bool finds_transient_;
   double first_length_;
   GaugeSeries blocks_;
+  BoundaryGauge boundaries_;
   /// The integrals of the open block, up to the last reading. The sampled ones are plain sums of `samples_` samples.
   Integrals open_{};
   int samples_ = 0;

@@ -44,6 +44,7 @@ class EpochDriver {
   void turn();
 
   void on_events(Listener listener);
+  void tally_fluxes(Fluxes fluxes) { state_.epoch.fluxes = fluxes; }
 
   /// Begins an epoch now, after `edit` has changed the box or the flights, which then all start at zero.
   void change(const std::function<void(State&)>& edit);

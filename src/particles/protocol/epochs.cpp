@@ -6,6 +6,7 @@
 #include "collide/obstacle_field.hpp"
 #include "collide/wall.hpp"
 #include "numerics/portable_math.hpp"
+#include "particles/measure/flux_totals.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/guard_control.hpp"
@@ -124,6 +125,8 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
 
 void end_epoch(State& state, Workers& workers) {
   EpochParameters& epoch = state.epoch;
+  if (epoch.fluxes != Fluxes::none) tally_open_flights(state, workers);
+  state.room.add(state.now, epoch);
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     for_ids(state, begin, end, [&](std::size_t id) {
       Flight& flight = state.flight(id);

@@ -63,7 +63,7 @@ bool StrictScheduler::handle(const First& next) {
   if (is_particle(partner)) {
     const double factor = state_.contact_factor(id, partner);
     if (const auto shift = shift_of_hit(flight, state_.flight(partner), factor, time, id < partner, epoch)) {
-      state_.tally.add(collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch), time, epoch, 1);
+      state_.tally.collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch, 1);
       record(id, partner);
       record(partner, id);
       predict(std::array{id, partner}, time);

@@ -20,16 +20,15 @@ double squared_fall_speed(const Flight& flight, const EpochParameters& epoch) {
   return sum;
 }
 
-/// The r.m.s. speed over Enskog's collision rate, with Henderson's or Carnahan and Starling's contact value.
-double free_path(double packing_fraction, double radius, int dimensions) {
+}  // namespace
+
+double enskog_free_path(double packing_fraction, double radius, int dimensions) {
   const double vacant = std::max(1 - packing_fraction, 0.05);
   const double contact = dimensions == 2 ? (1 - 7 * packing_fraction / 16) / (vacant * vacant)
                                          : (1 - packing_fraction / 2) / (vacant * vacant * vacant);
   const double excess_compressibility = (dimensions == 2 ? 2 : 4) * packing_fraction * contact;
   return radius * std::sqrt(std::numbers::pi / dimensions) / excess_compressibility;
 }
-
-}  // namespace
 
 double squared_driven_speed(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
@@ -72,7 +71,7 @@ Scales measure_scales(const State& state, Workers& workers) {
   scales.rms_speed = std::sqrt(squared_speeds / count);
   scales.top_speed = std::sqrt(top_squared_speed);
   if (scales.rms_speed > 0) {
-    const double path = free_path(filled / volume, scales.mean_radius, dimensions);
+    const double path = enskog_free_path(filled / volume, scales.mean_radius, dimensions);
     scales.free_time = std::min(path, longest_side(state.epoch.size, dimensions)) / scales.rms_speed;
   }
   return scales;

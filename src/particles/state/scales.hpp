@@ -25,6 +25,9 @@ struct Scales {
   [[nodiscard]] double free_path_in_spacings() const { return free_path() / spacing; }
 };
 
+/// The r.m.s. speed over Enskog's collision rate, with Henderson's or Carnahan and Starling's contact value.
+double enskog_free_path(double packing_fraction, double radius, int dimensions);
+
 /// The square of the speed that thermostats and walls would give to a particle at rest.
 double squared_driven_speed(const State& state);
 

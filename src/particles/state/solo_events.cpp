@@ -27,6 +27,7 @@ void apply_solo_event(Flight& flight, double mass, Index id, const Prediction& e
                       Tally& tally, int sign) {
   const auto [time, code] = event;
   const Vec3 before = velocity_at(flight, time, epoch);
+  if (epoch.fluxes != Fluxes::none) tally.fluxes.add_flight(flight, mass * sign, time, epoch);
   if (code == kick_code) {
     kick(flight, mass, id, time, epoch);
     tally.kicks += sign;
@@ -36,8 +37,12 @@ void apply_solo_event(Flight& flight, double mass, Index id, const Prediction& e
     const Vec3 shift = epoch.period == Vec3{} ? Vec3{} : epoch.obstacles->first_hit(flight, time, time, epoch).shift;
     const Surface& surface = epoch.obstacles->surfaces()[surface_of(code)];
     tally.add(surface.bounce(flight, mass, time, shift, epoch), tally.obstacle_impulse, sign);
+    if (gauged_obstacles(epoch) > 0)
+      tally.add_to_obstacle(surface.obstacle, (before - flight.velocity) * (mass * sign), epoch.dimensions);
   }
-  tally.add_change(flight, before, mass, epoch, sign);
+  if (!epoch.energy_varies) return;
+  const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
+  tally.add_change(time, heat, power, code);
 }
 
 }  // namespace carom

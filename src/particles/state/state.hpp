@@ -15,6 +15,7 @@
 #include "particles/state/event.hpp"
 #include "particles/state/growth_progress.hpp"
 #include "particles/state/guard_state.hpp"
+#include "particles/state/room_integral.hpp"
 #include "particles/state/scales.hpp"
 #include "particles/state/stall_watch.hpp"
 #include "particles/state/tally.hpp"
@@ -67,6 +68,8 @@ struct State {
   GuardState guard;
 
   Tally tally;
+  /// It covers the epochs that have ended.
+  RoomIntegral room;
   StallWatch stall_watch;
 
   /// If this is set, the schedulers add each event that can no longer be undone to `records`, in any order.

@@ -101,11 +101,17 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
 }
 
 void transfer_tally(Archive& archive, State& state) {
-  archive.section("tally", 2, [&](std::uint32_t version) {
+  archive.section("tally", 3, [&](std::uint32_t version) {
     Tally& tally = state.tally;
     archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
             tally.wall_impulse, tally.obstacle_impulse);
     if (version >= 2) archive(tally.energy);
+    if (version >= 3) {
+      // An event that was undone may have lengthened the list, so it is saved at its full length.
+      tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
+      archive(tally.wall_heat, tally.fluxes, state.room);
+      for (auto& momentum : tally.obstacle_momentum) archive(momentum);
+    }
     // The reference scheduler moves the watch to the next tick only at an event, and the tiled one at every window.
     // This makes both save the same bytes.
     state.stall_watch.count(state.now, 0);

@@ -2,13 +2,25 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
-#include "collide/pair_rule.hpp"
+#include "collide/obstacle_field.hpp"
+#include "collide/pair.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/state/energy_tally.hpp"
+#include "particles/state/event.hpp"
+#include "particles/state/flux_tally.hpp"
 
 namespace carom {
+
+/// With more obstacles than this, the force on each is not measured, since every thread keeps a sum for each.
+inline constexpr std::size_t most_gauged_obstacles = 4096;
+
+inline std::size_t gauged_obstacles(const BoxGeometry& geometry) {
+  const std::size_t count = geometry.obstacles ? geometry.obstacles->obstacles().size() : 0;
+  return count <= most_gauged_obstacles ? count : 0;
+}
 
 /// Totals over all events so far, from which pressures and rates are measured. The sums are exact, so threads may
 /// collect their parts in any order, and adding an event with a `sign` of -1 takes it back without a trace.
@@ -21,9 +33,25 @@ struct Tally {
   /// The sum over pair collisions of the separation times the momentum transferred, by tensor_components.
   std::array<ExactSum, tensor_components.size()> virial;
   std::array<ExactSum, wall_count> wall_impulse;
+  /// The kinetic energy that each wall has given to the balls.
+  std::array<ExactSum, wall_count> wall_heat;
+  /// The size of all impulses on obstacles.
   ExactSum obstacle_impulse;
+  /// The momentum that each obstacle has received. The list may end after the last that has been hit.
+  std::vector<std::array<ExactSum, 3>> obstacle_momentum;
+  FluxTally fluxes;
   /// Unlike the other totals, this covers the present epoch alone.
   EnergyTally energy;
+
+  /// Carries out a collision, and counts it.
+  [[gnu::always_inline]] void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor,
+                                      double time, const Vec3& shift, const EpochParameters& epoch, int sign) {
+    if (epoch.fluxes == Fluxes::none) {
+      add(carom::collide(a, b, contact_factor, time, shift, epoch), time, epoch, sign);
+    } else {
+      collide_with_fluxes(a, b, contact_factor, time, shift, epoch, sign);
+    }
+  }
 
   [[gnu::always_inline]] void add(const PairImpulse& impulse, double time, const EpochParameters& epoch, int sign) {
     collisions += sign;
@@ -47,33 +75,23 @@ struct Tally {
     impulse.add(rebound.impulse * sign);
   }
 
-  /// Counts the change in energy by an event of one particle, which had the velocity `before` and has now begun
-  /// `flight`.
-  void add_change(const Flight& flight, const Vec3& before, double mass, const EpochParameters& epoch, int sign) {
-    if (!epoch.energy_varies) return;
-    const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
-    energy.add(flight.time, heat, power);
+  /// Counts the change in energy by an event of one particle with `partner`: the `heat`, and the change in gravity's
+  /// `power`. Call it only if the epoch's energy varies.
+  void add_change(double time, double heat, double power, Partner partner) {
+    energy.add(time, heat, power);
+    if (partner < kick_code) wall_heat[wall_of(partner)].add(heat);
   }
+
+  void add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions);
 
   [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }
 
-  Tally& operator+=(const Tally& other) {
-    collisions += other.collisions;
-    wall_collisions += other.wall_collisions;
-    guarded_collisions += other.guarded_collisions;
-    kicks += other.kicks;
-    for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
-    for (std::size_t k = 0; k < wall_impulse.size(); ++k) wall_impulse[k] += other.wall_impulse[k];
-    obstacle_impulse += other.obstacle_impulse;
-    energy += other.energy;
-    return *this;
-  }
+  Tally& operator+=(const Tally& other);
+  void carry();
 
-  void carry() {
-    for (ExactSum& sum : virial) sum.carry();
-    for (ExactSum& sum : wall_impulse) sum.carry();
-    obstacle_impulse.carry();
-  }
+ private:
+  void collide_with_fluxes(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
+                           const Vec3& shift, const EpochParameters& epoch, int sign);
 };
 
 }  // namespace carom

@@ -64,15 +64,25 @@ void LaneScheduler::follow(const LaneEvent& event) {
   };
 
   Tally& tally = state_.tally;
+  const EpochParameters& epoch = state_.epoch;
   if (partner >= lane_partner::first_wall) {
     const auto wall = static_cast<int>(partner - lane_partner::first_wall);
+    if (epoch.fluxes != Fluxes::none) [[unlikely]]
+      tally.fluxes.add_flight(state_.flight(id), state_.masses[id], event.time, epoch);
     begin_flight(0, id, wall_code(wall));
     tally.add(Rebound{event.terms[0], guarded}, tally.wall_impulse[wall], 1);
-    if (state_.epoch.energy_varies) tally.energy.add(event.time, event.heat, event.terms[1]);
+    if (epoch.energy_varies) tally.add_change(event.time, event.heat, event.terms[1], wall_code(wall));
     return;
   }
+  std::array<Flight, 2> before;
+  if (epoch.fluxes != Fluxes::none) [[unlikely]]
+    before = {state_.flight(id), state_.flight(partner)};
   begin_flight(0, id, partner);
   begin_flight(1, partner, id);
+  if (epoch.fluxes != Fluxes::none) [[unlikely]] {
+    const Vec3 separation = nearest_image(state_.flight(id).position - state_.flight(partner).position, epoch);
+    tally.fluxes.add_pair(before, state_.ball(id), state_.ball(partner), separation, epoch);
+  }
   if (state_.side.width > 0) [[unlikely]] {
     std::copy_n(event.side[0].begin(), state_.side.width, state_.ball(id).side);
     std::copy_n(event.side[1].begin(), state_.side.width, state_.ball(partner).side);
@@ -80,7 +90,7 @@ void LaneScheduler::follow(const LaneEvent& event) {
   ++tally.collisions;
   tally.guarded_collisions += guarded ? 1 : 0;
   for (std::size_t k = 0; k < tensor_size(Dimensions); ++k) tally.virial[k].add(event.terms[k]);
-  if (state_.epoch.pairs_change_energy()) tally.energy.add(event.time, event.heat, 0);
+  if (epoch.pairs_change_energy()) tally.energy.add(event.time, event.heat, 0);
 }
 
 }  // namespace carom

@@ -13,12 +13,14 @@ void Collider::run(CollisionKernel kernel, const EpochParameters& epoch, Tally& 
 }
 
 void Collider::flush(const EpochParameters& epoch, Tally& tally) {
-  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k)
-    tally.virial[k].add(std::span(batch_.virial[k]).first(batch_.term_count));
-  if (epoch.pairs_change_energy()) {
-    tally.energy.add(std::span(batch_.heat).first(batch_.term_count),
-                     std::span(batch_.timed_heat).first(batch_.term_count));
+  const auto terms = [&](auto& column) { return std::span(column).first(batch_.term_count); };
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k) {
+    tally.virial[k].add(terms(batch_.virial[k]));
+    if (epoch.fluxes != Fluxes::none) tally.fluxes.momentum[k].add(terms(batch_.carried_momentum[k]));
   }
+  for (int axis = 0; axis < epoch.dimensions && epoch.fluxes == Fluxes::momentum_and_energy; ++axis)
+    tally.fluxes.energy[axis].add(terms(batch_.carried_energy[axis]));
+  if (epoch.pairs_change_energy()) tally.energy.add(terms(batch_.heat), terms(batch_.timed_heat));
   batch_.term_count = 0;
 }
 

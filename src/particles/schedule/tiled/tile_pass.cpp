@@ -267,7 +267,7 @@ void TilePass::apply_collision(Index slot, const CollidingBall& ball, Index othe
   const double factor = neighbourhood_.contact_factor(slot, other);
   const bool has_lower_id = neighbourhood_.id(slot) < neighbourhood_.id(other);
   const Vec3 shift = shift_of_hit(ball.flight, other_ball.flight, factor, time, has_lower_id, epoch_).value();
-  scratch_.tally.add(collide(ball, other_ball, factor, time, shift, epoch_), time, epoch_, sign);
+  scratch_.tally.collide(ball, other_ball, factor, time, shift, epoch_, sign);
   if (time >= window_.last_tick) scratch_.events_in_last_tick += sign;
 }
 

@@ -1,0 +1,36 @@
+// What flights and collisions carry across the box: the integrals over time of the fluxes of momentum and energy. They
+// are summed flight by flight, because moments of the positions would be wrong in a periodic box.
+// arithmetic-inl.hpp says how the files in this folder are included.
+
+/// The integral of m v v over a flight up to `time`, by tensor_components.
+template <class Flights, class Real, class Epoch>
+[[gnu::always_inline]] inline auto carried_momentum(const Flights& flight, Real mass, Real time, const Epoch& epoch) {
+  constexpr std::size_t dimensions = std::tuple_size_v<decltype(flight.velocity)>;
+  const Real elapsed = time - flight.time;
+  const Real weight = mass * elapsed;
+  auto mean_velocity = flight.velocity;
+  for (std::size_t axis = 0; axis < dimensions && epoch.has_gravity; ++axis)
+    mean_velocity[axis] = mean_velocity[axis] + (epoch.gravity[axis] * 0.5) * elapsed;
+  const auto moved = mean_velocity * weight;
+  std::array<Real, tensor_size(dimensions)> terms;
+  for (std::size_t k = 0; k < terms.size(); ++k)
+    terms[k] = moved[tensor_components[k].first] * mean_velocity[tensor_components[k].second];
+  for (std::size_t k = 0; k < terms.size() && epoch.has_gravity; ++k) {
+    const auto [row, column] = tensor_components[k];
+    terms[k] = terms[k] + (epoch.gravity[row] * epoch.gravity[column] / 12) * (weight * elapsed * elapsed);
+  }
+  return terms;
+}
+
+/// The kinetic energy times the distance flown up to `time`. It holds only without gravity.
+template <class Flights, class Real>
+[[gnu::always_inline]] inline auto carried_energy(const Flights& flight, Real mass, Real time) {
+  return flight.velocity * (mass * squared_norm(flight.velocity) * ((time - flight.time) * 0.5));
+}
+
+/// Half of what a's kinetic energy exceeds b's by. Its change in a collision is the energy that b has handed to a, and
+/// has the same bits whichever of the two is called a.
+template <class Flights, class Real>
+[[gnu::always_inline]] inline Real energy_imbalance(const Flights& a, Real mass_a, const Flights& b, Real mass_b) {
+  return (mass_a * squared_norm(a.velocity) - mass_b * squared_norm(b.velocity)) * 0.25;
+}

@@ -1,0 +1,61 @@
+#include "particles/measure/frame_gauge.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "particles/state/geometry.hpp"
+
+namespace carom {
+
+FrameAverages::FrameAverages() : pressure(std::numeric_limits<double>::quiet_NaN()) {
+  pressure_tensor.fill(pressure);
+  wall_force.fill(pressure);
+  wall_heat.fill(pressure);
+}
+
+FrameAverages FrameGauge::read(const State& state, const Sums& sums, Workers& workers) {
+  Reading now{.time = state.time, .fluxes = flux_totals(state, workers), .room = state.room};
+  now.room.add(state.now, state.epoch);
+  for (int wall = 0; wall < wall_count; ++wall) {
+    now.wall_impulse[wall] = state.tally.wall_impulse[wall].value();
+    now.wall_heat[wall] = state.tally.wall_heat[wall].value();
+  }
+  const std::optional<Reading> before = std::exchange(last_, now);
+  return before && before->time < now.time ? between(*before, now, state, sums) : FrameAverages();
+}
+
+FrameAverages FrameGauge::between(const Reading& before, const Reading& now, const State& state, const Sums& sums) {
+  const int dimensions = state.box.dimensions;
+  const double duration = now.time - before.time;
+  FrameAverages averages;
+  double impulse = 0;
+  double area = 0;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!is_walled(state.box, axis_of(wall))) continue;
+    impulse += now.wall_impulse[wall] - before.wall_impulse[wall];
+    area += now.room.area[axis_of(wall)] - before.room.area[axis_of(wall)];
+    averages.wall_force[wall] = (now.wall_impulse[wall] - before.wall_impulse[wall]) / duration;
+    averages.wall_heat[wall] = (now.wall_heat[wall] - before.wall_heat[wall]) / duration;
+  }
+  if (!sums.temperature) return averages;
+
+  // As in sum_particles(), the kinetic part is taken about the conserved drift, and makes up for its lost freedoms.
+  Vec3 moved = now.fluxes.mass_moment - before.fluxes.mass_moment;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (state.conserved_axes[axis]) moved[axis] = sums.momentum[axis] * duration;
+  }
+  const double all_freedoms = static_cast<double>(state.size()) * dimensions;
+  for (std::size_t k = 0; k < tensor_components.size(); ++k) {
+    const auto [row, column] = tensor_components[k];
+    const double of_drift =
+        (moved[row] - sums.mass * sums.drift[row] * duration) * sums.drift[column] + sums.drift[row] * moved[column];
+    const double kinetic = (now.fluxes.kinetic[k] - before.fluxes.kinetic[k] - of_drift) * all_freedoms / sums.freedoms;
+    averages.pressure_tensor[k] =
+        (kinetic + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);
+  }
+  if (!state.epoch.has_gravity && !state.epoch.obstacles)
+    averages.pressure = area > 0 ? impulse / area : trace_of(averages.pressure_tensor) / dimensions;
+  return averages;
+}
+
+}  // namespace carom
