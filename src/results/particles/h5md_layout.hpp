@@ -22,7 +22,7 @@ struct FrameFields {
   [[nodiscard]] bool has_any() const { return position || velocity || image || radius; }
 
   [[nodiscard]] double frame_bytes(double particles) const {
-    constexpr double box_and_observables = 200;
+    constexpr double box_and_observables = 350;
     const int real_bytes = single_precision ? 4 : 8;
     return box_and_observables + (radius ? 8 * particles : 0) +
            3 * particles * ((position ? real_bytes : 0) + (velocity ? real_bytes : 0) + (image ? 4 : 0));
@@ -38,8 +38,10 @@ struct H5mdLayout {
   std::size_t stages = 1;
   /// The walls that move in any stage. Every frame keeps their places.
   std::set<int> moving_walls;
+  /// Whether frames hold the FrameAverages. They do unless an earlier release has begun the run.
+  bool has_frame_averages = true;
   std::vector<std::string> species_names;
-  /// The length of the names and notes that the summary will hold, for which room is set aside.
+  /// The length of the names, notes and forces that the summary will hold, for which room is set aside.
   std::size_t text_bytes = 0;
   std::set<std::int32_t> tracked_species;
   std::uint64_t planned_track_samples = 0;

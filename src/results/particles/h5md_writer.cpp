@@ -103,6 +103,7 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
     : simulation_(simulation),
       fields_(layout.fields),
       moving_walls_(layout.moving_walls),
+      has_averages_(layout.has_frame_averages),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
@@ -178,7 +179,8 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
   if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), planned_track_, first_.track);
 }
 
-std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const Observables& now) const {
+std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const Observables& now,
+                                                                         const FrameAverages& averages) const {
   constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
   std::vector<std::pair<std::string, double>> values{{"temperature", now.temperature.value_or(undefined)},
                                                      {"kinetic_energy", now.kinetic_energy},
@@ -190,12 +192,23 @@ std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const O
   if (fields_.radius || !moving_walls_.empty()) values.emplace_back("packing_fraction", simulation_.packing_fraction());
   Bounds bounds = simulation_.bounds();
   for (const int wall : moving_walls_) values.emplace_back(wall_observable(wall), place_of_wall(wall, bounds));
+  if (!has_averages_) return values;
+  values.emplace_back("pressure", averages.pressure);
+  for (std::size_t k = 0; k < tensor_size(simulation_.box().dimensions); ++k) {
+    const auto [row, column] = tensor_components[k];
+    values.emplace_back(std::string("pressure_") + axis_names[row] + axis_names[column], averages.pressure_tensor[k]);
+  }
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!is_walled(simulation_.box(), axis_of(wall))) continue;
+    values.emplace_back(wall_observable(wall) + "_force", averages.wall_force[wall]);
+    values.emplace_back(wall_observable(wall) + "_heat", averages.wall_heat[wall]);
+  }
   return values;
 }
 
 void H5mdWriter::create_observables() {
   const Handle observables = hdf5::create_group(file_.root(), "observables");
-  for (const auto& [name, value] : real_observables({})) add_element(observables, name, H5T_IEEE_F64LE, {});
+  for (const auto& [name, value] : real_observables({}, {})) add_element(observables, name, H5T_IEEE_F64LE, {});
   for (const char* name : {"collisions", "wall_collisions", "guarded_collisions", "stage"})
     add_element(observables, name, H5T_STD_I64LE, {});
 }
@@ -250,12 +263,12 @@ void H5mdWriter::write_track() {
   if (track_) track_->write_sample();
 }
 
-void H5mdWriter::write_frame(std::size_t stage) {
-  begin_frame(stage);
+void H5mdWriter::write_frame(std::size_t stage, FrameGauge& gauge) {
+  begin_frame(stage, gauge);
   for_column_pieces(fields_, [&](std::size_t /*first*/, const FrameColumns& piece) { append(piece); });
 }
 
-void H5mdWriter::begin_frame(std::size_t stage) {
+void H5mdWriter::begin_frame(std::size_t stage, FrameGauge& gauge) {
   series_.at("step").append_one(first_.frames + frames_);
   series_.at("time").append_one(simulation_.time());
 
@@ -264,8 +277,11 @@ void H5mdWriter::begin_frame(std::size_t stage) {
   const std::array<double, 9> edges{box.size[0], 0, 0, 0, box.size[1], 0, 0, 0, box.dimensions == 2 ? 1 : box.size[2]};
   series_.at("edges").append<double>(edges);
 
-  const Observables now = simulation_.observables();
-  for (const auto& [name, value] : real_observables(now)) series_.at(name).append_one(value);
+  const Sums sums = simulation_.sums();
+  const Observables now = simulation_.observables(sums);
+  const FrameAverages averages =
+      has_averages_ ? gauge.read(simulation_.state(), sums, simulation_.workers()) : FrameAverages();
+  for (const auto& [name, value] : real_observables(now, averages)) series_.at(name).append_one(value);
   series_.at("collisions").append_one(now.collisions);
   series_.at("wall_collisions").append_one(now.wall_collisions);
   series_.at("guarded_collisions").append_one(now.guarded_collisions);

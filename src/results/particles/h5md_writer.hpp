@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/analysis_result.hpp"
+#include "particles/measure/frame_gauge.hpp"
 #include "particles/particle_engine.hpp"
 #include "results/checkpoint.hpp"
 #include "results/hdf5/hdf5.hpp"
@@ -29,11 +30,12 @@ class H5mdWriter {
   H5mdWriter(const std::filesystem::path& path, const ParticleEngine& simulation, const H5mdLayout& layout,
              std::span<const AnalysisResult> analyses);
 
-  void write_frame(std::size_t stage);
+  /// The `gauge` gives the averages since the frame before, which may be in another segment.
+  void write_frame(std::size_t stage, FrameGauge& gauge);
 
   /// These two write a frame in two steps, with no other call between. Only the first looks at the simulation, so
   /// another thread can do the second while the run goes on.
-  void begin_frame(std::size_t stage);
+  void begin_frame(std::size_t stage, FrameGauge& gauge);
   void end_frame(const FrameColumns& all_particles) { append(all_particles); }
 
   void write_track();
@@ -67,7 +69,8 @@ class H5mdWriter {
                    const std::string& unit = "");
 
   /// The observables that are real numbers. Every frame has the same names, and a value that is undefined is NaN.
-  [[nodiscard]] std::vector<std::pair<std::string, double>> real_observables(const Observables& now) const;
+  [[nodiscard]] std::vector<std::pair<std::string, double>> real_observables(const Observables& now,
+                                                                             const FrameAverages& averages) const;
 
   void append(const FrameColumns& columns);
 
@@ -80,6 +83,7 @@ class H5mdWriter {
   const ParticleEngine& simulation_;
   FrameFields fields_;
   std::set<int> moving_walls_;
+  bool has_averages_;
   RowCounts first_;
   /// These two count the rows of this file alone, without those of earlier segments.
   hsize_t planned_frames_;

@@ -54,11 +54,14 @@ void ParticleRecorder::begin_stage(StagedRun& run) {
   const Stage& stage = run.stage();
   next_frame_ = run.is_resumed() ? count_reached(stage.frames, run) : 0;
   next_track_sample_ = run.is_resumed() ? count_reached(stage.track_times, run) : 0;
-  run.engine().on_events({});
-  if (!stage.logs_events) return;
-  run.engine().on_events([this](std::span<const Event> events) {
-    write({.events = std::ssize(events)}, [&] { writer_->write_events(events); });
-  });
+}
+
+Fluxes ParticleRecorder::wanted_fluxes(const StagedRun& /*run*/) const {
+  return layout_.has_frame_averages ? Fluxes::momentum : Fluxes::none;
+}
+
+void ParticleRecorder::on_events(std::span<const Event> events, const StagedRun& /*run*/) {
+  write({.events = std::ssize(events)}, [&] { writer_->write_events(events); });
 }
 
 double ParticleRecorder::next_pause(const StagedRun& run) const {
@@ -114,10 +117,10 @@ void ParticleRecorder::write(const RowCounts& more, const std::function<void()>&
 void ParticleRecorder::write_frame(std::size_t stage, bool may_lag) {
   if (std::exchange(mark_.frame_time, engine_.time()) == engine_.time()) return;
   if (!may_lag || engine_.size() < fewest_for_lagging_frames || !layout_.fields.has_any()) {
-    write({.frames = 1}, [&] { writer_->write_frame(stage); });
+    write({.frames = 1}, [&] { writer_->write_frame(stage, mark_.gauge); });
     return;
   }
-  write({.frames = 1}, [&] { writer_->begin_frame(stage); });
+  write({.frames = 1}, [&] { writer_->begin_frame(stage, mark_.gauge); });
   lagging_columns_.read(engine_, layout_.fields, 0, engine_.size());
   // Where no thread can be started, the frame is written when it is awaited.
   lagging_frame_ = std::async(std::launch::async | std::launch::deferred, [this] {

@@ -19,6 +19,8 @@ struct RecordMark {
   /// The times of the latest frame and of the latest sample of the track.
   double frame_time = -1;
   double track_time = -1;
+  /// The totals at the latest frame. They are not part of transfer(), since older checkpoints lack them.
+  FrameGauge gauge;
 
   void transfer(Archive& archive) { archive(rows.frames, rows.track, rows.events, frame_time, track_time); }
 };
@@ -38,6 +40,9 @@ class ParticleRecorder final : public RunObserver {
   ~ParticleRecorder() override;
 
   void begin_stage(StagedRun& run) override;
+  [[nodiscard]] Fluxes wanted_fluxes(const StagedRun& run) const override;
+  [[nodiscard]] bool wants_events(const StagedRun& run) const override { return run.stage().logs_events; }
+  void on_events(std::span<const Event> events, const StagedRun& run) override;
   [[nodiscard]] double next_pause(const StagedRun& run) const override;
   /// Commits the rows if that is due.
   Request on_step(const StagedRun& run) override;

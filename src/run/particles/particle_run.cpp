@@ -111,9 +111,10 @@ void ParticleRun::transfer(Archive& archive) {
   StagedRun::Position position = staged_ ? staged_->position() : StagedRun::Position();
   std::string summaries = stages_json(stage_summaries_).dump();
   if (recorder_) saved_mark_ = recorder_->mark();
-  archive.section("run", 2, [&](std::uint32_t version) {
+  archive.section("run", 3, [&](std::uint32_t version) {
     archive(fingerprint, position.stage, position.stage_start, summaries, saved_mark_);
     if (version >= 2) archive(start_report_.placements, start_report_.notes);
+    if (version >= 3) archive(saved_mark_.gauge);
     archive.seal();
   });
   if (archive.is_loading()) {
@@ -130,6 +131,8 @@ void ParticleRun::transfer(Archive& archive) {
 void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
   if (staged_->is_resumed()) {
     const std::vector<RunPart> parts = read_run_parts(output.path());
+    // All segments of a run must hold the same datasets.
+    layout_.has_frame_averages = saved_mark_.rows.frames == 0 || saved_mark_.gauge.has_begun();
     for (const auto kind : {&RowCounts::frames, &RowCounts::track, &RowCounts::events}) {
       if (parts.back().contents.first_rows.*kind + parts.back().rows.*kind >= saved_mark_.rows.*kind) continue;
       throw InputError(
@@ -142,7 +145,8 @@ void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
   layout_.scenario_hash = scenario_.fingerprint();
   if (!is_extendable) layout_.checkpoint_bytes = 0;
   layout_.text_bytes =
-      to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size();
+      to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size() +
+      summary_bytes_an_obstacle * gauged_obstacles(staged_->engine().state().epoch);
   recorder_.emplace(output, staged_->engine(), layout_, analyses(), saved_mark_);
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "carom/particles/event.hpp"
+#include "collide/epoch_parameters.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -24,6 +27,13 @@ class RunObserver {
 
   /// Called before a stage's changes are imposed. It is also called for the stage in which a run resumes.
   virtual void begin_stage(StagedRun& /*run*/) {}
+
+  /// What this observer needs of the engine in the stage that is under way. Both cost time, so they are off otherwise.
+  [[nodiscard]] virtual Fluxes wanted_fluxes(const StagedRun& /*run*/) const { return Fluxes::none; }
+  [[nodiscard]] virtual bool wants_events(const StagedRun& /*run*/) const { return false; }
+
+  /// Called with the next events in time order, if they are wanted.
+  virtual void on_events(std::span<const Event> /*events*/, const StagedRun& /*run*/) {}
 
   /// When this observer next needs a pause, counted from the stage's start.
   [[nodiscard]] virtual double next_pause(const StagedRun& /*run*/) const { return never; }

@@ -47,7 +47,23 @@ void StagedRun::enter_stage() {
   is_measuring_ = has_reached(stage().measure_from.value_or(0));
   is_stopping_ = false;
   for (RunObserver* observer : observers_) observer->begin_stage(*this);
+  serve_observers();
   if (!is_resumed_) impose_changes();
+}
+
+void StagedRun::serve_observers() {
+  Fluxes fluxes = Fluxes::none;
+  std::vector<RunObserver*> listeners;
+  for (RunObserver* observer : observers_) {
+    fluxes = std::max(fluxes, observer->wanted_fluxes(*this));
+    if (observer->wants_events(*this)) listeners.push_back(observer);
+  }
+  engine_.tally_fluxes(fluxes);
+  engine_.on_events({});
+  if (listeners.empty()) return;
+  engine_.on_events([this, listeners](std::span<const Event> events) {
+    for (RunObserver* observer : listeners) observer->on_events(events, *this);
+  });
 }
 
 void StagedRun::impose_changes() {

@@ -89,6 +89,7 @@ class StagedRun {
   [[nodiscard]] bool is_endless() const { return last_stage_ == LastStage::is_endless && is_in_last_stage(); }
   [[nodiscard]] bool stage_is_over() const;
   [[nodiscard]] double next_pause() const;
+  void serve_observers();
   void impose_changes();
   RunObserver::Request ask_observers();
 
