@@ -1,0 +1,190 @@
+#include "analysis/analysis_kernels.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "core/targets.hpp"
+#include "numerics/sine.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "analysis/analysis_kernels.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h, which includes this file again for each instruction set.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using RealTag = hn::CappedTag<double, most_analysis_lanes / 2>;
+using Reals = hn::Vec<RealTag>;
+constexpr std::size_t real_lanes = hn::MaxLanes(RealTag());
+
+std::size_t find_within(const DistanceSearch& search, double* squares, double* codes) {
+  const RealTag tag;
+  const std::array centre{hn::Set(tag, search.centre[0]), hn::Set(tag, search.centre[1]),
+                          hn::Set(tag, search.centre[2])};
+  const auto [xs, ys, zs] = search.coordinates;
+  const Reals limit = hn::Set(tag, search.squared_radius);
+  const Reals own = hn::Set(tag, search.own);
+  const Reals first_code = hn::Set(tag, search.first_code);
+  const Reals ramp = hn::Iota(tag, 0);
+  std::size_t count = 0;
+  for (const auto [begin, end] : search.stretches) {
+    const Reals after = hn::Set(tag, end);
+    Reals places = ramp + hn::Set(tag, begin);
+    for (std::size_t first = begin; first < end; first += real_lanes) {
+      const Reals x = hn::LoadU(tag, xs + first) - centre[0];
+      const Reals y = hn::LoadU(tag, ys + first) - centre[1];
+      const Reals z = hn::LoadU(tag, zs + first) - centre[2];
+      const Reals square = x * x + y * y + z * z;
+      const auto is_near = hn::AndNot(hn::Eq(places, own), hn::And(hn::Lt(square, limit), hn::Lt(places, after)));
+      hn::StoreU(hn::Compress(square, is_near), tag, squares + count);
+      hn::StoreU(hn::Compress(places + first_code, is_near), tag, codes + count);
+      count += hn::CountTrue(tag, is_near);
+      places = places + hn::Set(tag, real_lanes);
+    }
+  }
+  return count;
+}
+
+double nth_smallest(double* values, std::size_t size, std::size_t rank) {
+  if (size > 64) {
+    std::vector<double> copy(values, values + size);
+    std::nth_element(copy.begin(), copy.begin() + static_cast<std::ptrdiff_t>(rank - 1), copy.end());
+    return copy[rank - 1];
+  }
+  // For so few, counting the smaller ones of each is faster than a selection, whose branches cannot be predicted.
+  const RealTag tag;
+  std::fill_n(values + size, real_lanes, std::numeric_limits<double>::max());
+  Reals largest = hn::Zero(tag);
+  for (std::size_t first = 0; first < size; first += real_lanes) {
+    const Reals own = hn::LoadU(tag, values + first);
+    Reals smaller = hn::Zero(tag);
+    for (std::size_t k = 0; k < size; ++k)
+      smaller = smaller + hn::IfThenElseZero(hn::Lt(hn::Set(tag, values[k]), own), hn::Set(tag, 1));
+    largest = hn::Max(largest, hn::IfThenElseZero(hn::Lt(smaller, hn::Set(tag, static_cast<double>(rank))), own));
+  }
+  return hn::GetLane(hn::MaxOfLanes(tag, largest));
+}
+
+void bin_distances(std::span<const double> squares, double bins_per_length, double last_bin, std::int32_t* bins) {
+  const RealTag tag;
+  const hn::Rebind<std::int32_t, RealTag> whole;
+  for (std::size_t first = 0; first < squares.size(); first += real_lanes) {
+    const Reals bin = hn::Sqrt(hn::LoadU(tag, &squares[first])) * hn::Set(tag, bins_per_length);
+    hn::StoreU(hn::DemoteTo(whole, hn::Min(bin, hn::Set(tag, last_bin))), whole, bins + first);
+  }
+}
+
+/// Adds the harmonics of one bond of each of the particles from `first` on.
+HWY_INLINE void add_bond(const std::array<BondColumns::Column, 3>& offset, const Harmonics& harmonics,
+                         std::size_t first, std::span<BondColumns::Column> sums) {
+  const RealTag tag;
+  const auto add = [&](std::size_t component, Reals term) HWY_ATTR {
+    hn::StoreU(hn::LoadU(tag, &sums[component][first]) + term, tag, &sums[component][first]);
+  };
+  Reals x = hn::LoadU(tag, &offset[0][first]);
+  Reals y = hn::LoadU(tag, &offset[1][first]);
+  Reals z = hn::LoadU(tag, &offset[2][first]);
+  const Reals length = hn::Sqrt(x * x + y * y + z * z);
+  const auto is_bond = hn::Gt(length, hn::Zero(tag));
+  const Reals inverse = hn::Set(tag, 1) / hn::IfThenElse(is_bond, length, hn::Set(tag, 1));
+  x = x * inverse;
+  y = y * inverse;
+  z = z * inverse;
+  const Reals z_squared = z * z;
+
+  Reals real = hn::IfThenElseZero(is_bond, hn::Set(tag, 1));
+  Reals imaginary = hn::Zero(tag);
+  for (int m = 0; m <= harmonics.degree; ++m) {
+    if (m > 0) {
+      const Reals turned = real * x - imaginary * y;
+      imaginary = real * y + imaginary * x;
+      real = turned;
+    }
+    if (harmonics.polynomials.empty()) continue;
+    Reals factor = hn::Zero(tag);
+    for (const double coefficient : harmonics.polynomials[m]) factor = factor * z_squared + hn::Set(tag, coefficient);
+    if ((harmonics.degree - m) % 2 == 1) factor = factor * z;
+    add(2 * static_cast<std::size_t>(m), real * factor);
+    if (m > 0) add(2 * static_cast<std::size_t>(m) - 1, imaginary * factor);
+  }
+  if (!harmonics.polynomials.empty()) return;
+  add(0, real);
+  add(1, imaginary);
+}
+
+void sum_harmonics(const BondColumns& bonds, const Harmonics& harmonics, std::span<BondColumns::Column> sums) {
+  std::ranges::fill(sums, BondColumns::Column{});
+  for (const auto& offset : bonds.offsets) {
+    for (std::size_t first = 0; first < BondColumns::width; first += real_lanes)
+      add_bond(offset, harmonics, first, sums);
+  }
+}
+
+void sum_waves(std::span<const BoxFraction> particles, WaveColumns& waves) {
+  const hn::CappedTag<float, WaveColumns::width> tag;
+  const hn::RebindToUnsigned<decltype(tag)> whole;
+  const hn::RebindToSigned<decltype(tag)> signed_whole;
+  constexpr std::size_t lanes = hn::MaxLanes(decltype(tag)());
+  // Single precision is enough for so many terms at a time.
+  constexpr std::size_t run = 128;
+  waves.cosines = waves.sines = {};
+  for (std::size_t lane = 0; lane < WaveColumns::width; lane += lanes) {
+    const std::array periods{hn::LoadU(whole, &waves.periods[0][lane]), hn::LoadU(whole, &waves.periods[1][lane]),
+                             hn::LoadU(whole, &waves.periods[2][lane])};
+    for (std::size_t first = 0; first < particles.size(); first += run) {
+      auto cosines = hn::Zero(tag);
+      auto half_sines = hn::Zero(tag);
+      for (const auto& [x, y, z] : particles.subspan(first, std::min(run, particles.size() - first))) {
+        const auto phase =
+            periods[0] * hn::Set(whole, x) + periods[1] * hn::Set(whole, y) + periods[2] * hn::Set(whole, z);
+        // Half the angle is within a quarter turn of zero, where short series need no further reduction.
+        const auto half =
+            hn::ConvertTo(tag, hn::BitCast(signed_whole, phase)) * hn::Set(tag, std::numbers::pi_v<float> * 0x1p-32F);
+        const auto square = half * half;
+        auto sine = hn::Set(tag, static_cast<float>(sine_series[11]));
+        auto cosine = hn::Set(tag, static_cast<float>(sine_series[12]));
+#pragma GCC unroll 5
+        for (int power = 9; power >= 1; power -= 2) {
+          sine = sine * square + hn::Set(tag, static_cast<float>(sine_series[power]));
+          cosine = cosine * square + hn::Set(tag, static_cast<float>(sine_series[power + 1]));
+        }
+        sine = sine * half;
+        cosine = cosine * square + hn::Set(tag, 1);
+        cosines = cosines + (cosine - sine) * (cosine + sine);
+        half_sines = half_sines + sine * cosine;
+      }
+      std::array<std::array<float, lanes>, 2> sums;
+      hn::StoreU(cosines, tag, sums[0].data());
+      hn::StoreU(half_sines, tag, sums[1].data());
+      for (std::size_t k = 0; k < lanes; ++k) {
+        waves.cosines[lane + k] += sums[0][k];
+        waves.sines[lane + k] += 2 * sums[1][k];
+      }
+    }
+  }
+}
+
+void choose_analysis_kernels(AnalysisKernels& kernels) {
+  kernels = {find_within, nth_smallest, bin_distances, sum_harmonics, sum_waves};
+}
+
+}  // namespace
+}  // namespace carom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom {
+
+HWY_EXPORT(choose_analysis_kernels);
+
+std::vector<AnalysisKernels> all_analysis_kernels() {
+  return kernels_of<AnalysisKernels>(HWY_DISPATCH_TABLE(choose_analysis_kernels));
+}
+
+}  // namespace carom
+#endif
