@@ -8,6 +8,7 @@
 #include "analysis/analysis_result.hpp"
 #include "analysis/sample_times.hpp"
 #include "analysis/sums_by_time.hpp"
+#include "carom/particles/event.hpp"
 #include "carom/particles/system.hpp"
 #include "core/archive.hpp"
 #include "core/workers.hpp"
@@ -19,9 +20,14 @@ namespace carom {
 struct Snapshot {
   /// The time since measuring began in the analysis' stage.
   double time;
-  /// The engine's own state, with the run's clock, the box and the tally. The order of its flights depends on the
-  /// scheduler, so read particles by their id.
-  const State& state;
+  /// The time on the run's own clock, as its frames give it.
+  double clock;
+  /// The box, and the distances between its walls wherever those are now. A stored trajectory's box may change.
+  const BoxGeometry& geometry;
+  Vec3 room;
+  /// The engine's own state, with the tally. The order of its flights depends on the scheduler, so read particles by
+  /// their id. It is null for a stored frame.
+  const State* state;
   /// Returns the particles by id, wrapped into the box. The first call makes a copy, which all analyses then share.
   std::function<std::span<const Particle>()> particles;
   Workers& workers;
@@ -32,13 +38,31 @@ struct Snapshot {
 /// What every analysis is told when it is made, beside its own options.
 struct AnalysisSubject {
   Box box;
+  std::size_t particles;
   std::size_t species;
   SampleTimes times;
+  /// These two may give a result its shape, but must not affect what is gathered, since a finished run can be extended.
+  /// They are only guesses if a growth ends the stage.
+  double measured_time;
+  double samples;
   /// Whether result() may be asked to leave out a transient, so that sums must be kept apart by time.
   bool awaits_transient;
 
   /// The most copies of its sums that an analysis may hold at once.
   [[nodiscard]] double copies_of_sums() const { return awaits_transient ? SumsByTime::most_pieces : 1; }
+};
+
+/// What an analysis needs beyond positions. Stored frames may lack it, and the engine supplies some of it only on
+/// demand.
+struct AnalysisNeeds {
+  bool velocities = false;
+  /// A box that keeps its size.
+  bool fixed_box = false;
+  /// Snapshots of the same particles, with their periodic images, at exactly the times that it asks for.
+  bool paths = false;
+  /// The tally of the energy's flux, or calls of Analysis::on_events(). Only a running engine has these.
+  bool fluxes = false;
+  bool events = false;
 };
 
 /// One analysis at work during one stage of a run. It asks for snapshots at times of its own choosing, and keeps sums
@@ -59,6 +83,9 @@ class Analysis {
   /// Returns false if `snapshot.proceed` has interrupted the sample. The same snapshot is then given again later,
   /// perhaps after a resume.
   virtual bool sample(const Snapshot& snapshot) = 0;
+
+  /// Called with the events of its stage in time order, if it needs them.
+  virtual void on_events(std::span<const Event> /*events*/) {}
 
   /// Whether there would be no result without one more snapshot, at the end of the stage.
   [[nodiscard]] virtual bool needs_last_sample(double transient) const = 0;

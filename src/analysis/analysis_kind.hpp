@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/analysis.hpp"
-#include "particles/start/recipe.hpp"
+#include "core/defaults.hpp"
 #include "scenario/schema/keys.hpp"
 #include "scenario/schema/setting.hpp"
 
@@ -16,35 +18,55 @@ namespace carom {
 
 /// What an analysis may consult while it reads its keys, to check them and to choose defaults.
 struct AnalysisContext {
-  const StartRecipe& recipe;
   AnalysisSubject subject;
-  /// These three describe the stage in which the analysis runs. The time is a guess if a growth ends the stage.
-  Vec3 gravity;
+  Defaults defaults = Defaults::current;
+  /// Whether the user has chosen the interval between samples.
+  bool has_own_interval = false;
+  /// The number of particles in the smallest species that has any.
+  double rarest_species = 0;
+
+  /// The rest describes the stage in which the analysis runs. The scales are estimates, and are meant for defaults.
+  Vec3 gravity{};
   Conditions conditions;
-  double measured_time;
+  bool has_obstacles = false;
+  bool radii_grow = false;
+  std::array<bool, 3> conserved_axes{};
+  double diameter = 0;
+  /// The time between a particle's collisions, and the time in which it would fly its diameter. Both are `never` if
+  /// nothing is known to move.
+  double free_time = never;
+  double crossing_time = never;
+  /// Gives the mean spacing of the particles, where they are. That may take a pass over them.
+  std::function<double()> spacing;
 };
 
 /// A number of the result that the run's summary shows too. Every summary has its key, which is null where there is no
 /// value, so that all summaries have the same keys.
 struct AnalysisFigure {
-  /// The name of an array without axes. It is also the key in the summary.
+  std::string key;
+  /// The name of an array without axes.
   std::string array;
+  /// If this is set, the figure is an estimate, whose error is the array with "_error" added to the name.
+  bool has_error = false;
   /// An ensemble counts the members that lack the figure, in a note. This text follows "3 of the 8 members have".
   std::string if_missing;
 };
 
-/// A plot that the viewer shows. Its curves run along the last axis of the result. If there are other axes, it has a
-/// curve for each of their coordinates.
+/// A plot that the viewer shows.
 struct AnalysisPlot {
+  enum class Style : std::uint8_t { linear, logarithmic_x, logarithmic };
+
   std::string title;
-  /// The name of an array that runs over all the result's axes.
-  std::string array = "value";
-  /// For a mixture of a few species, this array is shown in its place, with a curve for each species or each pair.
+  /// Each of these arrays gives a curve along its last axis, or one for each coordinate of its other axes. Those that
+  /// a result lacks are left out.
+  std::vector<std::string> arrays{"value"};
+  /// For a mixture of a few species, this array is shown in their place, with a curve for each species or each pair.
   std::string array_by_species;
   /// Empty stands for the name of the axis.
   std::string axis_title;
-  /// Whether both scales are logarithmic.
-  bool is_logarithmic = false;
+  Style style = Style::linear;
+  /// Whether the one array is a field over time and space, which is drawn in colours and not as curves.
+  bool is_map = false;
 };
 
 /// An analysis whose keys have been read. The options stay hidden in `make`, since only its own file knows their type.
@@ -60,11 +82,15 @@ struct AnalysisKind {
   /// The name of its table under [analysis], and of its group in the result.
   std::string name;
   std::string help;
-  /// The keys of that table, with paths that start inside it. `interval` is added for every analysis.
+  /// The keys of that table, with paths that start inside it. `stage` and `interval` are added.
   std::vector<Key> keys;
   std::vector<AnalysisFigure> figures;
   std::vector<AnalysisPlot> plots;
+  AnalysisNeeds needs;
   std::uint32_t archive_version;
+  /// The default of `interval`, and its description. The context's sample times are not yet set.
+  double (*usual_interval)(const AnalysisContext& context);
+  std::string_view usual_interval_text;
   /// The values in `table` have been checked against `keys`. Throws InputError for any further fault.
   AnalysisMaker (*read)(const Setting& table, const AnalysisContext& context);
 };
@@ -77,6 +103,7 @@ concept DeclaresAnalysis =
     requires(const Setting& table, const AnalysisContext& context, const typename Kind::Options& options) {
       { Kind::name } -> std::convertible_to<std::string>;
       { Kind::help } -> std::convertible_to<std::string>;
+      { Kind::needs } -> std::convertible_to<AnalysisNeeds>;
       { Kind::keys() } -> std::same_as<std::vector<Key>>;
       { Kind::read(table, context) } -> std::same_as<typename Kind::Options>;
       { Kind::memory(options, context) } -> std::same_as<double>;
@@ -84,6 +111,11 @@ concept DeclaresAnalysis =
       { Kind::plots() } -> std::same_as<std::vector<AnalysisPlot>>;
     };
 
+inline double hundredth_of_run(const AnalysisContext& context) {
+  return context.subject.measured_time > 0 ? context.subject.measured_time / 100 : 1;
+}
+
+/// A class may also declare `usual_interval()` and `usual_interval_text`, in place of a hundredth of the run.
 template <DeclaresAnalysis Kind>
 AnalysisKind kind_of() {
   const auto read = [](const Setting& table, const AnalysisContext& context) {
@@ -92,7 +124,21 @@ AnalysisKind kind_of() {
                            return std::make_unique<Kind>(options, subject);
                          }};
   };
-  return {Kind::name, Kind::help, Kind::keys(), Kind::figures(), Kind::plots(), Kind::archive_version, read};
+  AnalysisKind kind{Kind::name,
+                    Kind::help,
+                    Kind::keys(),
+                    Kind::figures(),
+                    Kind::plots(),
+                    Kind::needs,
+                    Kind::archive_version,
+                    hundredth_of_run,
+                    "`analysis.interval`",
+                    read};
+  if constexpr (requires { Kind::usual_interval_text; }) {
+    kind.usual_interval = Kind::usual_interval;
+    kind.usual_interval_text = Kind::usual_interval_text;
+  }
+  return kind;
 }
 
 }  // namespace carom

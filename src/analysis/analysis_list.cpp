@@ -11,7 +11,12 @@ std::vector<AnalysisKind>& analysis_kinds() {
   return kinds;
 }
 
+std::string name_in_stage(const AnalysisKind& kind, std::size_t stage) {
+  return kind.name + "_stage" + std::to_string(stage);
+}
+
 const AnalysisKind* find_analysis_kind(std::string_view name) {
+  name = name.substr(0, name.find("_stage"));
   const auto kind = std::ranges::find(analysis_kinds(), name, &AnalysisKind::name);
   return kind == analysis_kinds().end() ? nullptr : &*kind;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,7 +26,10 @@ CAROM_BUILT_IN_ANALYSES(CAROM_DECLARE_ANALYSIS)
 /// Every analysis that a scenario can ask for. A test may add its own, while no scenario is being read or run.
 std::vector<AnalysisKind>& analysis_kinds();
 
-/// Returns null if no analysis has this name.
+/// The name of the result of an analysis that runs in a later stage too.
+std::string name_in_stage(const AnalysisKind& kind, std::size_t stage);
+
+/// Takes the name of a kind or of a result. Returns null if no analysis has it.
 const AnalysisKind* find_analysis_kind(std::string_view name);
 
 }  // namespace carom

@@ -8,8 +8,9 @@ namespace carom {
 
 AnalysisResult AnalysisPlan::result_of(const Analysis& analysis, double transient) const {
   AnalysisResult result = analysis.result(transient);
-  result.name = kind->name;
+  result.name = name;
   result.species = subject.species;
+  result.dimensions = static_cast<std::size_t>(subject.box.dimensions);
   for (const AnalysisResult::Array& array : result.arrays) {
     std::size_t size = 1;
     for (const std::size_t length : result.shape_of(array)) size *= length;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "analysis/analysis_kind.hpp"
 
@@ -12,6 +13,8 @@ namespace carom {
 /// memory is taken.
 struct AnalysisPlan {
   const AnalysisKind* kind;
+  /// The kind's name. If the analysis runs in a later stage too, the stage is added, as in "rdf_stage0".
+  std::string name;
   /// The index of the stage in which it samples.
   std::size_t stage;
   AnalysisSubject subject;
@@ -19,7 +22,7 @@ struct AnalysisPlan {
 
   [[nodiscard]] std::unique_ptr<Analysis> make() const { return maker.make(subject); }
 
-  /// The result of an analysis that make() has made, with its name and the number of species filled in.
+  /// The result of an analysis that make() has made, with its name and the lengths of the short axes filled in.
   /// Throws std::logic_error if an array does not have the size that its axes give it.
   [[nodiscard]] AnalysisResult result_of(const Analysis& analysis, double transient) const;
 };

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/analysis_list.hpp"
-#include "results/particles/analysis_writer.hpp"
+#include "results/analysis_tables.hpp"
 
 namespace carom {
 namespace {
@@ -44,10 +43,12 @@ class GroupTable {
       const auto fits = [&](const std::string& axis) {
         return is_among(axis, axes_) || is_among(axis, {"axis", "quantile", "species", "other_species"});
       };
-      if (std::ranges::all_of(own, fits) &&
-          std::ranges::all_of(axes_, [&](const std::string& axis) { return is_among(axis, own); })) {
-        add(name, own);
-      }
+      // An ensemble keeps the coordinates of an analysis' axes in arrays, which lack the analysis' other axes.
+      const bool is_whole =
+          std::ranges::all_of(axes_, [&](const std::string& axis) { return is_among(axis, own); }) ||
+          (!own.empty() && own.back() == name + "_bin") ||
+          (!own.empty() && !axes_.empty() && own.back() == axes_.back() && own.back().ends_with("_bin"));
+      if (std::ranges::all_of(own, fits) && is_whole) add(name, own);
     }
     return std::move(piece_);
   }
@@ -69,7 +70,7 @@ class GroupTable {
   }
 
   [[nodiscard]] Names suffixes_along(const std::string& axis) const {
-    if (axis == "axis") return dimensions_ == 2 ? Names{"x", "y"} : Names{"x", "y", "z"};
+    if (axis == "axis") return dimensions_ == 2 || length_of(axis) == 2 ? Names{"x", "y"} : Names{"x", "y", "z"};
     Names suffixes(length_of(axis));
     if (axis != "quantile" && species_names_.size() == suffixes.size()) return species_names_;
     for (std::size_t index = 0; index < suffixes.size(); ++index)
@@ -138,13 +139,21 @@ Piece track_of(const hdf5::Handle& file, std::uint64_t samples, std::int64_t dim
   return piece;
 }
 
+std::optional<AnalysisTable> find_analysis_table(const hdf5::Handle& file, const std::string& name) {
+  const std::vector<AnalysisTable> tables = analysis_tables(file);
+  const auto table = std::ranges::find(tables, name, &AnalysisTable::name);
+  return table == tables.end() ? std::nullopt : std::optional(*table);
+}
+
 Piece particle_table(const RunPart& part, const std::string& name) {
   const hdf5::Handle file = hdf5::open_file(part.path.string());
   if (name == "observables") return observables_of(file, part.rows.frames);
   if (name == "events") return GroupTable(file, name, {"event"}).make(part.rows.events, 1);
   if (name == "track")
     return track_of(file, part.rows.track, std::get<TrajectoryContents>(part.contents.details).dimensions);
-  return GroupTable(file, "analysis/" + name, stored_axes_of(file, name)).make();
+  const auto table = find_analysis_table(file, name);
+  if (!table) throw hdf5::Error("it has no table " + name);
+  return GroupTable(file, table->group, table->axes).make();
 }
 
 Piece member_table(const RunPart& part, const std::string& name) {
@@ -160,7 +169,7 @@ Piece member_table(const RunPart& part, const std::string& name) {
     return GroupTable(file, name, axes).make();
   }
   if (name == "trajectory") axes.emplace_back("time");
-  if (find_analysis_kind(name) != nullptr) axes = stored_axes_of(file, name);
+  if (const auto table = find_analysis_table(file, name)) axes = table->axes;
   return GroupTable(file, name == "trajectory" ? name : "/", axes).make(part.contents.committed, member_axes);
 }
 
@@ -169,7 +178,7 @@ Piece member_table(const RunPart& part, const std::string& name) {
 ResultTable::ResultTable(const std::vector<RunPart>& parts, const std::string& name) {
   if (!is_particle_run(parts)) {
     pieces_.push_back(member_table(shown_part(parts), name));
-  } else if (find_analysis_kind(name) != nullptr) {
+  } else if (!is_among(name, {"observables", "events", "track"})) {
     pieces_.push_back(particle_table(parts.back(), name));
   } else {
     for (const RunPart& part : parts) pieces_.push_back(particle_table(part, name));
@@ -204,10 +213,8 @@ std::vector<std::string> table_names(const std::vector<RunPart>& parts) {
   add_if_there("track", "timeseries/track");
   add_if_there("failures", "failures");
   if (part.contents.complete) add_if_there("statistics", "statistics");
-  for (const AnalysisKind& kind : analysis_kinds()) {
-    if (part.contents.complete) add_if_there(kind.name, "analysis/" + kind.name);
-    add_if_there(kind.name, kind.name + "_bin");
-  }
+  if (has_frames && !part.contents.complete) return names;
+  for (const AnalysisTable& table : analysis_tables(file)) names.push_back(table.name);
   return names;
 }
 

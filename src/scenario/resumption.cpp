@@ -103,12 +103,21 @@ Tree* find_path(Tree& root, std::string_view path) {
 /// gave.
 void keep_first_defaults(const Value& written, const Value& stored, Value& resolved) {
   std::vector<std::string> paths{"output.frame_interval", "output.log_frames.first", "output.track.interval"};
-  for (const AnalysisKind& kind : analysis_kinds()) paths.push_back(fmt::format("analysis.{}.interval", kind.name));
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    for (const char* key : {"interval", "first_lag", "lag_ratio", "vectors"})
+      paths.push_back(fmt::format("analysis.{}.{}", kind.name, key));
+  }
   for (const std::string& path : paths) {
-    const bool is_given = find_path(written, path) != nullptr ||
-                          (path.starts_with("analysis") && find_path(written, "analysis.interval") != nullptr);
-    if (!is_given && find_path(resolved, path) != nullptr && find_path(stored, path) != nullptr)
-      *find_path(resolved, path) = *find_path(stored, path);
+    const bool is_shared = path.starts_with("analysis") && path.ends_with("interval");
+    const bool is_given =
+        find_path(written, path) != nullptr || (is_shared && find_path(written, "analysis.interval") != nullptr);
+    if (is_given || find_path(resolved, path) == nullptr) continue;
+    if (const Value* const first = find_path(stored, path)) {
+      *find_path(resolved, path) = *first;
+    } else if (path.starts_with("analysis")) {
+      // The run began with lags of whole intervals, and keeps them.
+      find_path(resolved, path.substr(0, path.rfind('.')))->remove({path.substr(path.rfind('.') + 1)});
+    }
   }
 }
 

@@ -62,11 +62,11 @@ class AnalysisPlotter {
     if (last_axis_ == 0 && species_names_.size() > 1 && species_names_.size() <= most_species)
       add_species_curves(plot.array_by_species, curves);
     if (curves.empty()) {
-      for (const std::uint64_t stretch : stretches_) add_curve(plot.array, stretch, label_of(stretch), curves);
+      for (const std::uint64_t stretch : stretches_) add_curve(plot.arrays.front(), stretch, label_of(stretch), curves);
     }
     return {{"title", plot.title},
             {"axisTitle", plot.axis_title.empty() ? axis_name(last_axis_) : plot.axis_title},
-            {"isLog", plot.is_logarithmic},
+            {"isLog", plot.style == AnalysisPlot::Style::logarithmic},
             {"coordinates", values_of(last_axis_, 0)},
             {"curves", curves}};
   }

@@ -18,6 +18,7 @@ class CollisionRates final : public Analysis {
  public:
   static constexpr const char* name = "rates";
   static constexpr const char* help = "How often balls collide, over time.";
+  static constexpr AnalysisNeeds needs{.fluxes = true};
 
   struct Options {
     std::size_t windows;
@@ -34,7 +35,7 @@ class CollisionRates final : public Analysis {
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     const Setting windows = table["windows"];
-    if (static_cast<double>(windows.integer()) * context.subject.times.interval > context.measured_time)
+    if (static_cast<double>(windows.integer()) * context.subject.times.interval > context.subject.measured_time)
       windows.refuse("they do not fit into the measured time. Use fewer");
     return {static_cast<std::size_t>(windows.integer())};
   }
@@ -43,7 +44,9 @@ class CollisionRates final : public Analysis {
     return 100 + 24 * static_cast<double>(options.windows);
   }
 
-  static std::vector<AnalysisFigure> figures() { return {{"last_rate", "no last rate: they end too soon"}}; }
+  static std::vector<AnalysisFigure> figures() {
+    return {{"last_rate", "last_rate", false, "no last rate: they end too soon"}};
+  }
   static std::vector<AnalysisPlot> plots() { return {{.title = "Collisions per unit of time"}}; }
 
   CollisionRates(const Options& options, const AnalysisSubject& subject)
@@ -58,14 +61,14 @@ class CollisionRates final : public Analysis {
   [[nodiscard]] bool needs_last_sample(double /*transient*/) const override { return false; }
 
   bool sample(const Snapshot& snapshot) override {
-    const std::array counts{snapshot.state.tally.collisions, snapshot.state.tally.wall_collisions};
+    const std::array counts{snapshot.state->tally.collisions, snapshot.state->tally.wall_collisions};
     if (samples_ > 0) {
       const std::size_t window = samples_ - 1;
       for (std::size_t partner = 0; partner < 2; ++partner) {
         rates_[partner * windows_ + window] =
             static_cast<double>(counts[partner] - earlier_counts_[partner]) / (snapshot.time - earlier_time_);
       }
-      heights_[window] = mean_height(snapshot) / snapshot.state.box.size[1];
+      heights_[window] = mean_height(snapshot) / snapshot.geometry.size[1];
     }
     earlier_counts_ = counts;
     earlier_time_ = snapshot.time;

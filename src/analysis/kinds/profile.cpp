@@ -10,6 +10,7 @@
 #include "analysis/histograms.hpp"
 #include "analysis/snapshot_average.hpp"
 #include "core/vector_math.hpp"
+#include "numerics/block_series.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -21,6 +22,7 @@ class Profile final : public SnapshotAverage {
  public:
   static constexpr const char* name = "profile";
   static constexpr const char* help = "Density, temperature and flow as functions of position.";
+  static constexpr AnalysisNeeds needs{.fixed_box = true};
 
   struct Options {
     std::size_t bins;
@@ -63,13 +65,17 @@ class Profile final : public SnapshotAverage {
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
-    return (150 + 56 * context.subject.copies_of_sums()) * static_cast<double>(context.subject.species * options.bins);
+    return (320 + 120 * context.subject.copies_of_sums()) * static_cast<double>(context.subject.species * options.bins);
   }
 
   static std::vector<AnalysisFigure> figures() { return {}; }
   static std::vector<AnalysisPlot> plots() {
-    return {{"Profile of the packing fraction", "packing_fraction", "packing_fraction_by_species"},
-            {"Profile of the temperature", "temperature"}};
+    return {{"Profile of the packing fraction", {"packing_fraction"}, "packing_fraction_by_species"},
+            {"Profile of the temperature",
+             {"temperature", "temperature_x", "temperature_y", "temperature_z", "temperature_radial",
+              "temperature_azimuthal", "temperature_polar"}},
+            {"Profile of the velocity",
+             {"velocity_x", "velocity_y", "velocity_z", "velocity_radial", "velocity_azimuthal", "velocity_polar"}}};
   }
 
   Profile(const Options& options, const AnalysisSubject& subject)
@@ -86,7 +92,7 @@ class Profile final : public SnapshotAverage {
     const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
       for (const Particle& particle : particles.subspan(begin, end - begin)) {
         const std::span own = sums.subspan(static_cast<std::size_t>(particle.species) * options_.bins * sum_count);
-        add_centre(particle, own);
+        add_centre(particle, own, sums.subspan(components_at(particle.species)));
         if (options_.centre) {
           cover_shells(particle, own);
         } else {
@@ -124,6 +130,7 @@ class Profile final : public SnapshotAverage {
     for (std::size_t bin = 0; bin < options_.bins; ++bin) append(0, bin, std::span(all).subspan(bin * sum_count));
     for (std::size_t at = 0; at < species_ * options_.bins; ++at)
       append(1, at % options_.bins, std::span(sums).subspan(at * sum_count));
+    add_components(sums, result);
     result.arrays.push_back({"samples", {}, {sums[samples_at()]}});
     return result;
   }
@@ -146,24 +153,68 @@ class Profile final : public SnapshotAverage {
   /// What each bin holds. A radial profile has only the first component of momentum, the outward one.
   enum Sum : std::uint8_t { count, covered, mass, twice_energy, momentum };
   static constexpr std::size_t sum_count = momentum + 3;
+  /// For the components, each bin holds the count and the mass, and then the momentum and twice the energy of each.
+  static constexpr std::size_t component_sums = 8;
 
   /// The sums go by species, then by bin. After them come the number of samples, and the number that went into
   /// `covered`. The two differ only in a run that was resumed from a version 1 checkpoint.
   [[nodiscard]] std::size_t samples_at() const { return species_ * options_.bins * sum_count; }
-  [[nodiscard]] std::size_t size() const { return samples_at() + 2; }
+  /// Then come the sums for the components, in the same order. Older checkpoints end before them.
+  [[nodiscard]] std::size_t components_at(std::size_t species) const {
+    return samples_at() + 2 + species * options_.bins * component_sums;
+  }
+  [[nodiscard]] std::size_t size() const { return components_at(species_); }
   [[nodiscard]] std::int64_t bins() const { return static_cast<std::int64_t>(options_.bins); }
 
-  void add_centre(const Particle& particle, std::span<double> sums) const {
+  /// The velocity outwards, anticlockwise around the z axis, and towards -z.
+  static Vec3 in_polar_frame(const Vec3& velocity, const Vec3& offset, double distance) {
+    const double from_axis = std::sqrt(offset[0] * offset[0] + offset[1] * offset[1]);
+    const Vec3 outwards = distance > 0 ? offset * (1 / distance) : Vec3{1, 0, 0};
+    const Vec3 around = from_axis > 0 ? Vec3{-offset[1], offset[0], 0} * (1 / from_axis) : Vec3{0, 1, 0};
+    return {dot(velocity, outwards), dot(velocity, around), dot(velocity, cross(around, outwards))};
+  }
+
+  void add_components(const Sums& sums, AnalysisResult& result) const {
+    constexpr std::array polar_names{"radial", "azimuthal", "polar"};
+    const std::span by_species = std::span(sums).subspan(components_at(0));
+    std::vector<double> all(options_.bins * component_sums);
+    for (std::size_t at = 0; at < by_species.size(); ++at) all[at % all.size()] += by_species[at];
+    const auto add = [&](int axis, std::span<const double> bins, const std::string& suffix,
+                         const std::vector<std::string>& axes) {
+      const std::string label = options_.centre ? polar_names[axis] : std::string(1, axis_names[axis]);
+      AnalysisResult::Array velocity{"velocity_" + label + suffix, axes};
+      AnalysisResult::Array temperature{"temperature_" + label + suffix, axes};
+      for (; !bins.empty(); bins = bins.subspan(component_sums)) {
+        const double flow = bins[2 + axis] / bins[1];
+        velocity.values.push_back(flow);
+        temperature.values.push_back(std::max(bins[5 + axis] - bins[2 + axis] * flow, 0.0) / bins[0]);
+      }
+      result.arrays.insert(result.arrays.end(), {velocity, temperature});
+    };
+    for (int axis = 0; axis < geometry_.dimensions; ++axis) {
+      add(axis, all, "", {"position"});
+      add(axis, by_species, "_by_species", {species_axis, "position"});
+    }
+  }
+
+  void add_centre(const Particle& particle, std::span<double> sums, std::span<double> components) const {
     double place = particle.position[options_.axis];
     Vec3 flow = particle.velocity;
+    Vec3 parts = particle.velocity;
     if (options_.centre) {
       const Vec3 offset = nearest_image(particle.position - *options_.centre, geometry_);
       place = std::sqrt(squared_norm(offset));
       flow = {place > 0 ? dot(offset, particle.velocity) / place : 0, 0, 0};
+      parts = in_polar_frame(particle.velocity, offset, place);
     }
     // A wall that is displaced outwards lets centres out of the box.
     if (place < 0 || place >= range_) return;
-    const std::span own = sums.subspan(std::min(floor_to_integer(place / width_), bins() - 1) * sum_count);
+    const std::int64_t bin = std::min(floor_to_integer(place / width_), bins() - 1);
+    const Vec3 momenta = parts * particle.mass;
+    add_to(components.subspan(bin * component_sums, component_sums),
+           std::array{1.0, particle.mass, momenta[0], momenta[1], momenta[2], momenta[0] * parts[0],
+                      momenta[1] * parts[1], momenta[2] * parts[2]});
+    const std::span own = sums.subspan(bin * sum_count);
     ++own[count];
     own[mass] += particle.mass;
     own[twice_energy] += particle.mass * squared_norm(particle.velocity);

@@ -7,77 +7,15 @@
 #include "analysis/analysis_list.hpp"
 #include "analysis/common_keys.hpp"
 #include "analysis/histograms.hpp"
+#include "analysis/neighbour_grid.hpp"
 #include "analysis/snapshot_average.hpp"
-#include "collide/folded_cells.hpp"
 #include "core/stopwatch.hpp"
 #include "numerics/block_series.hpp"
 #include "numerics/sine.hpp"
-#include "particles/start/occupied_spacing.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
-
-/// A cell list: the particles' centres, sorted into cells that are at least `range` wide. A dilute system would have
-/// more cells than particles, so there the grid is folded onto itself, and distant cells share one entry.
-class SortedCentres {
- public:
-  struct Centre {
-    Vec3 position;
-    std::uint32_t cell;
-    std::uint32_t species;
-  };
-
-  SortedCentres(std::span<const Particle> particles, const BoxGeometry& geometry, double range)
-      : centres_(particles.size()) {
-    const auto [counts, folds] = FoldedCells(geometry, range, static_cast<double>(particles.size()) + 64);
-    for (int axis = 0; axis < 3; ++axis) counts_[axis] = static_cast<std::int64_t>(counts[axis]);
-    const auto cell_of = [&](const Particle& particle) {
-      std::int64_t cell = 0;
-      for (int axis = geometry.dimensions - 1; axis >= 0; --axis) {
-        const double place = particle.position[axis] / geometry.size[axis] * counts[axis] * folds[axis];
-        cell = cell * counts_[axis] + floor_mod(floor_to_integer(place), counts_[axis]);
-      }
-      return static_cast<std::uint32_t>(cell);
-    };
-    starts_.resize(static_cast<std::size_t>(counts_[0] * counts_[1] * counts_[2]) + 2);
-    std::vector<std::uint32_t> cells(particles.size());
-    std::ranges::transform(particles, cells.begin(), cell_of);
-    for (const std::uint32_t cell : cells) ++starts_[cell + 2];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (std::size_t id = 0; id < particles.size(); ++id) {
-      const Particle& particle = particles[id];
-      centres_[starts_[cells[id] + 1]++] = {particle.position, cells[id], static_cast<std::uint32_t>(particle.species)};
-    }
-  }
-
-  const Centre& operator[](std::size_t index) const { return centres_[index]; }
-
-  /// Visits the earlier centres in the same and the adjacent cells, once each.
-  template <class Visit>
-  void for_earlier_neighbours(std::size_t index, const Visit& visit) const {
-    const std::int64_t cell = centres_[index].cell;
-    const std::array own{cell % counts_[0], cell / counts_[0] % counts_[1], cell / counts_[0] / counts_[1]};
-    const auto beside = [&](int axis, std::int64_t step) {
-      return (own[axis] + counts_[axis] + step - 1) % counts_[axis];
-    };
-    for (std::int64_t z = 0; z < std::min<std::int64_t>(counts_[2], 3); ++z) {
-      for (std::int64_t y = 0; y < std::min<std::int64_t>(counts_[1], 3); ++y) {
-        for (std::int64_t x = 0; x < std::min<std::int64_t>(counts_[0], 3); ++x) {
-          const auto other =
-              static_cast<std::size_t>((beside(2, z) * counts_[1] + beside(1, y)) * counts_[0] + beside(0, x));
-          for (std::size_t at = starts_[other]; at < std::min<std::size_t>(starts_[other + 1], index); ++at)
-            visit(centres_[at]);
-        }
-      }
-    }
-  }
-
- private:
-  std::array<std::int64_t, 3> counts_{};
-  std::vector<std::uint32_t> starts_;
-  std::vector<Centre> centres_;
-};
 
 /// The chance that a point at `distance` from a random one is still between the walls, by the midpoint rule over one
 /// quadrant or octant of directions.
@@ -106,6 +44,8 @@ class Rdf final : public SnapshotAverage {
  public:
   static constexpr const char* name = "rdf";
   static constexpr const char* help = "The radial distribution function, g(r).";
+  static constexpr AnalysisNeeds needs{};
+  static constexpr std::uint32_t archive_version = 3;
 
   struct Options {
     double r_max;
@@ -119,18 +59,15 @@ class Rdf final : public SnapshotAverage {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
-    const StartRecipe& recipe = context.recipe;
     const Box& box = context.subject.box;
-    const double spacing = recipe.defaults == Defaults::of_format_1 || table.has("r_max")
-                               ? even_spacing(recipe)
-                               : occupied_spacing(recipe, context.gravity != Vec3{});
-    const double usual = std::min(5 * spacing, longest_side(box.size, box.dimensions) / 2);
+    const double usual =
+        table.has("r_max") ? never : std::min(5 * context.spacing(), longest_side(box.size, box.dimensions) / 2);
     return {read_r_max(table, box, usual), read_bins(table)};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
     const auto species = static_cast<double>(context.subject.species);
-    return 60 * context.recipe.particle_count() +
+    return (NeighbourGrid::bytes_a_particle + 4) * static_cast<double>(context.subject.particles) +
            (32 + 8 * context.subject.copies_of_sums()) * species * species * static_cast<double>(options.bins);
   }
 
@@ -148,11 +85,15 @@ class Rdf final : public SnapshotAverage {
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
     if (std::exchange(unfinished_.time, snapshot.time) != snapshot.time) unfinished_ = {snapshot.time, 0, Sums(size())};
-    const SortedCentres centres(particles, geometry_, options_.r_max);
+    const NeighbourGrid grid(particles, snapshot.geometry, options_.r_max, snapshot.workers);
+    BigVector<std::uint32_t> species(counts_.size() > 1 ? particles.size() : 0);
+    snapshot.workers.for_each(species.size(), [&](std::size_t place) {
+      species[place] = static_cast<std::uint32_t>(particles[grid.id(place)].species);
+    });
     // The counts are whole numbers, so they do not depend on where the batches end.
     for (std::size_t batch = 512; unfinished_.done < particles.size();) {
       const Stopwatch watch;
-      count_pairs(centres, std::min<std::size_t>(batch, particles.size() - unfinished_.done), snapshot.workers);
+      count_pairs(grid, species, std::min<std::size_t>(batch, particles.size() - unfinished_.done), snapshot.workers);
       if (watch.seconds() < 0.1) {
         batch *= 2;
       } else if (unfinished_.done < particles.size() && !snapshot.proceed()) {
@@ -161,7 +102,7 @@ class Rdf final : public SnapshotAverage {
     }
     std::ranges::fill(counts_, 0);
     for (const Particle& particle : particles) ++counts_[particle.species];
-    add_samples(1, bounds_now(snapshot.state).size(), unfinished_.sums);
+    add_samples(1, snapshot.room, unfinished_.sums);
     add_to(begin_sample(snapshot.time, size()), std::exchange(unfinished_, {}).sums);
     return true;
   }
@@ -201,6 +142,8 @@ class Rdf final : public SnapshotAverage {
     if (version >= 2) {
       transfer_sums(archive);
       archive(unfinished_.time, unfinished_.done, unfinished_.sums);
+      // Version 2 took the centres in another order, so its unfinished sample begins again.
+      if (version == 2) unfinished_ = {};
       return;
     }
     Sums sums;
@@ -230,17 +173,21 @@ class Rdf final : public SnapshotAverage {
                       samples * sides[2]});
   }
 
-  void count_pairs(const SortedCentres& centres, std::size_t batch, Workers& workers) {
+  /// `species` goes by the grid's places. It is empty if there is only one.
+  void count_pairs(const NeighbourGrid& grid, std::span<const std::uint32_t> species, std::size_t batch,
+                   Workers& workers) {
     const double bins_per_length = static_cast<double>(options_.bins) / options_.r_max;
     sum_in_parts(batch, unfinished_.sums, workers, [&](std::size_t begin, std::size_t end, std::span<double> pairs) {
-      for (std::size_t index = unfinished_.done + begin; index < unfinished_.done + end; ++index) {
-        const SortedCentres::Centre& own = centres[index];
-        centres.for_earlier_neighbours(index, [&](const SortedCentres::Centre& other) {
-          const double squared = squared_norm(nearest_image(own.position - other.position, geometry_));
-          if (squared >= options_.r_max * options_.r_max) return;
-          const auto bin = std::min(static_cast<std::size_t>(std::sqrt(squared) * bins_per_length), options_.bins - 1);
-          ++pairs[place_of(own.species, other.species, bin)];
-        });
+      Neighbours found;
+      for (std::size_t place = unfinished_.done + begin; place < unfinished_.done + end; ++place) {
+        grid.find_later(place, options_.r_max, found);
+        const std::span<const std::int32_t> bins = found.bins(bins_per_length, options_.bins);
+        if (species.empty()) {
+          for (const std::int32_t bin : bins) ++pairs[bin];
+          continue;
+        }
+        for (std::size_t k = 0; k < bins.size(); ++k)
+          ++pairs[place_of(species[place], species[found.place(k)], bins[k])];
       }
     });
     unfinished_.done += batch;

@@ -19,6 +19,7 @@ class Speeds final : public SnapshotAverage {
  public:
   static constexpr const char* name = "speeds";
   static constexpr const char* help = "The distribution of speeds, and each species' temperature.";
+  static constexpr AnalysisNeeds needs{.velocities = true};
 
   struct Options {
     std::size_t bins;
@@ -89,12 +90,11 @@ class Speeds final : public SnapshotAverage {
       }
     }
     for (double& density : all) density /= everyone * width;
-    return {.axes = {{"speed", bin_middles(bins, range)}},
+    return {.axes = {{"speed", bin_middles(bins, range), options_.v_max ? Binning::averages : Binning::whole_density}},
             .arrays = {{"value", {"speed"}, all},
                        {"by_species", {species_axis, "speed"}, by_species},
                        {"temperature_by_species", {species_axis}, temperatures},
-                       {"samples", {}, {sums[samples_at()]}}},
-            .binning = options_.v_max ? Binning::averages : Binning::whole_density};
+                       {"samples", {}, {sums[samples_at()]}}}};
   }
 
   void transfer(Archive& archive, std::uint32_t version) override {

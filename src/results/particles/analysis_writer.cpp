@@ -1,8 +1,5 @@
 #include "results/particles/analysis_writer.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "results/hdf5/named_arrays.hpp"
 
 namespace carom {
@@ -12,9 +9,9 @@ namespace {
 std::vector<Axis> dataset_axes(const AnalysisResult& result, const AnalysisResult::Array& array) {
   std::vector<Axis> axes;
   for (const std::string& name : array.axes) {
-    const auto own = std::ranges::find(result.axes, name, &AnalysisResult::Axis::name);
-    if (own == result.axes.end()) {
-      axes.push_back({{name, ValueKind::integer}, result.species});
+    const AnalysisResult::Axis* const own = result.find_axis(name);
+    if (own == nullptr) {
+      axes.push_back({{name, ValueKind::integer}, result.shape_of(array)[axes.size()]});
     } else {
       axes.push_back({{name}, own->coordinates.size(), [own](std::uint64_t bin) { return own->coordinates[bin]; }});
     }
@@ -50,28 +47,11 @@ std::string column_name(const std::string& analysis, const std::string& array) {
 std::vector<Axis> column_axes(const AnalysisResult& result, const AnalysisResult::Array& array) {
   std::vector<Axis> axes = dataset_axes(result, array);
   for (Axis& axis : axes) {
-    if (is_species_axis(axis.name)) continue;
+    if (is_short_axis(axis.name)) continue;
     const std::string stem = axis.name == result.axes.back().name ? result.name : result.name + "_" + axis.name;
     axis = {{stem + "_bin", ValueKind::integer}, axis.size};
   }
   return axes;
-}
-
-std::vector<std::string> stored_axes_of(const hdf5::Handle& root, const std::string& analysis) {
-  const bool is_ensemble = !hdf5::exists(root, "analysis");
-  const hdf5::Handle group = hdf5::open(root, is_ensemble ? "/" : "analysis/" + analysis);
-  // Every result has an array over all its axes, so the longest list is the whole one.
-  std::vector<std::string> longest;
-  for (const std::string& name : hdf5::entries(group)) {
-    const hdf5::Handle entry = hdf5::open(group, name);
-    if (hdf5::is_group(entry) || hdf5::is_scale(entry)) continue;
-    std::vector<std::string> axes = hdf5::axes_of(entry);
-    std::erase_if(axes, is_species_axis);
-    if (is_ensemble && (axes.empty() || axes.back() != analysis + "_bin")) continue;
-    if (axes.size() > longest.size()) longest = std::move(axes);
-  }
-  if (longest.empty()) throw hdf5::Error("an analysis has no axes");
-  return longest;
 }
 
 }  // namespace carom

@@ -23,8 +23,4 @@ std::string column_name(const std::string& analysis, const std::string& array);
 /// bins. The result's last axis is called as in "rdf_bin", and any other as in "scattering_k_bin".
 std::vector<Axis> column_axes(const AnalysisResult& result, const AnalysisResult::Array& array);
 
-/// The names under which a particle run or an ensemble has stored the axes of an analysis, without those of species.
-/// In an ensemble, the axes of the members come first.
-std::vector<std::string> stored_axes_of(const hdf5::Handle& root, const std::string& analysis);
-
 }  // namespace carom

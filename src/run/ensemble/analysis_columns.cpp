@@ -13,19 +13,31 @@
 namespace carom {
 namespace {
 
-/// The coordinates of each axis, and then the result's own arrays.
-std::vector<AnalysisResult::Array> all_arrays(const AnalysisResult& result) {
+bool is_kept(const AnalysisResult::Array& array, const AnalysisResult& result) {
+  return std::ranges::none_of(array.axes, [&](const std::string& name) {
+    const AnalysisResult::Axis* const axis = result.find_axis(name);
+    return axis != nullptr && axis->is_list;
+  });
+}
+
+/// The coordinates of each axis as arrays, and then the result's own arrays. Lists of particles or pairs are left out.
+AnalysisResult with_columns(AnalysisResult result) {
   std::vector<AnalysisResult::Array> arrays;
   arrays.reserve(result.axes.size() + result.arrays.size());
   for (const AnalysisResult::Axis& axis : result.axes) arrays.push_back({axis.name, {axis.name}, axis.coordinates});
-  arrays.insert(arrays.end(), result.arrays.begin(), result.arrays.end());
-  return arrays;
+  std::ranges::move(result.arrays, std::back_inserter(arrays));
+  std::erase_if(arrays, [&](const AnalysisResult::Array& array) { return !is_kept(array, result); });
+  result.arrays = std::move(arrays);
+  std::erase_if(result.axes, std::mem_fn(&AnalysisResult::Axis::is_list));
+  return result;
 }
 
 bool fits_into(const AnalysisResult& result, const AnalysisResult& room) {
-  const auto length = [](const AnalysisResult::Axis& axis) { return axis.coordinates.size(); };
-  return result.species <= room.species &&
-         std::ranges::equal(result.axes, room.axes, std::less_equal(), length, length);
+  return std::ranges::all_of(result.arrays, [&](const AnalysisResult::Array& array) {
+    const AnalysisResult::Array* const place = room.find_array(array.name);
+    return place != nullptr && place->axes == array.axes &&
+           std::ranges::equal(result.shape_of(array), room.shape_of(array), std::less_equal());
+  });
 }
 
 /// Copies an array of the shape `own` into the corner of a larger one, of the shape `room`.
@@ -43,25 +55,38 @@ void copy_into_corner(std::span<const double> values, std::span<const std::size_
   }
 }
 
+void widen(AnalysisResult& shape, const AnalysisResult& result) {
+  shape.species = std::max(shape.species, result.species);
+  shape.dimensions = std::max(shape.dimensions, result.dimensions);
+  for (AnalysisResult::Axis& axis : shape.axes) {
+    if (const AnalysisResult::Axis* const own = result.find_axis(axis.name))
+      axis.coordinates.resize(std::max(axis.coordinates.size(), own->coordinates.size()));
+  }
+  const auto is_known = [&](const std::string& axis) {
+    return is_short_axis(axis) || shape.find_axis(axis) != nullptr;
+  };
+  for (const AnalysisResult::Array& array : result.arrays) {
+    if (shape.find_array(array.name) == nullptr && std::ranges::all_of(array.axes, is_known))
+      shape.arrays.push_back({array.name, array.axes});
+  }
+}
+
 }  // namespace
 
 void AnalysisColumns::make_room(std::span<const AnalysisResult> results) {
-  if (shapes_.empty()) shapes_.assign(results.begin(), results.end());
-  for (std::size_t index = 0; index < std::min(shapes_.size(), results.size()); ++index) {
-    AnalysisResult& shape = shapes_[index];
-    const AnalysisResult& result = results[index];
-    shape.species = std::max(shape.species, result.species);
-    for (std::size_t axis = 0; axis < std::min(shape.axes.size(), result.axes.size()); ++axis) {
-      std::vector<double>& coordinates = shape.axes[axis].coordinates;
-      coordinates.resize(std::max(coordinates.size(), result.axes[axis].coordinates.size()));
-    }
+  for (const AnalysisResult& whole : results) {
+    const AnalysisResult result = with_columns(whole);
+    if (std::ranges::count(shapes_, result.name, &AnalysisResult::name) == 0)
+      shapes_.push_back({.axes = result.axes, .name = result.name});
+    widen(*std::ranges::find(shapes_, result.name, &AnalysisResult::name), result);
   }
 }
 
 void AnalysisColumns::check_room(std::span<const AnalysisResult> results) const {
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    const AnalysisResult& result = results[index];
-    if (index < shapes_.size() && fits_into(result, shapes_[index])) continue;
+  for (const AnalysisResult& whole : results) {
+    const AnalysisResult result = with_columns(whole);
+    const auto shape = std::ranges::find(shapes_, result.name, &AnalysisResult::name);
+    if (shape != shapes_.end() && fits_into(result, *shape)) continue;
     std::vector<std::size_t> bins;
     bins.reserve(result.axes.size());
     for (const AnalysisResult::Axis& axis : result.axes) bins.push_back(axis.coordinates.size());
@@ -73,28 +98,31 @@ void AnalysisColumns::check_room(std::span<const AnalysisResult> results) const 
 
 void AnalysisColumns::add_to(EnsembleLayout& layout) const {
   for (const AnalysisResult& shape : shapes_) {
-    const std::size_t last_coordinates = layout.columns.size() + shape.axes.size() - 1;
-    for (const AnalysisResult::Array& array : all_arrays(shape)) {
-      const bool has_last_axis = !array.axes.empty() && array.axes.back() == shape.axes.back().name;
-      layout.columns.push_back({{column_name(shape.name, array.name)},
-                                "",
-                                column_axes(shape, array),
-                                has_last_axis ? std::optional(last_coordinates) : std::nullopt,
-                                shape.binning});
+    const std::size_t first = layout.columns.size();
+    for (const AnalysisResult::Array& array : shape.arrays) {
+      Column column{{column_name(shape.name, array.name)}, "", column_axes(shape, array)};
+      const AnalysisResult::Axis* const last = array.axes.empty() ? nullptr : shape.find_axis(array.axes.back());
+      if (last != nullptr && last->binning) {
+        column.coordinates = first + static_cast<std::size_t>(last - shape.axes.data());
+        column.binning = *last->binning;
+      }
+      layout.columns.push_back(std::move(column));
     }
   }
 }
 
 void AnalysisColumns::fill_row(std::span<const AnalysisResult> results, std::span<std::vector<double>> columns,
                                std::size_t row) const {
-  auto column = columns.begin();
-  for (std::size_t index = 0; index < std::min(shapes_.size(), results.size()); ++index) {
-    for (const AnalysisResult::Array& array : all_arrays(results[index])) {
-      const std::vector<std::size_t> room = shapes_[index].shape_of(array);
+  for (const AnalysisResult& shape : shapes_) {
+    const auto whole = std::ranges::find(results, shape.name, &AnalysisResult::name);
+    const AnalysisResult result = whole == results.end() ? AnalysisResult() : with_columns(*whole);
+    for (const AnalysisResult::Array& array : result.arrays) {
+      const std::vector<std::size_t> room = shape.shape_of(array);
       const std::size_t width = std::reduce(room.begin(), room.end(), std::size_t{1}, std::multiplies());
-      copy_into_corner(array.values, results[index].shape_of(array), room,
-                       std::span(*column++).subspan(row * width, width));
+      std::vector<double>& column = columns[shape.find_array(array.name) - shape.arrays.data()];
+      copy_into_corner(array.values, result.shape_of(array), room, std::span(column).subspan(row * width, width));
     }
+    columns = columns.subspan(shape.arrays.size());
   }
 }
 

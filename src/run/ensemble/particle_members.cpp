@@ -54,8 +54,10 @@ class ParticleMembers final : public MemberSource {
              "no error bars of their own: they are too short, or still drift"}};
     // Every member that has run to its end has a time.
     for (const AnalysisKind& kind : analysis_kinds()) {
-      for (const AnalysisFigure& figure : kind.figures)
-        gaps.push_back({column_name(kind.name, figure.array), "time", figure.if_missing});
+      for (const AnalysisFigure& figure : kind.figures) {
+        if (!figure.if_missing.empty())
+          gaps.push_back({column_name(kind.name, figure.array), "time", figure.if_missing});
+      }
     }
     share_threads();
   }

@@ -19,6 +19,22 @@ double AnalysisSampler::Entry::next_time(const StagedRun& run) const {
 
 void AnalysisSampler::begin_stage(StagedRun& /*run*/) { copied_at_.reset(); }
 
+Fluxes AnalysisSampler::wanted_fluxes(const StagedRun& run) const {
+  const auto needs = [&](const Entry& entry) { return entry.is_active(run) && entry.plan.kind->needs.fluxes; };
+  return std::ranges::any_of(entries_, needs) ? Fluxes::momentum_and_energy : Fluxes::none;
+}
+
+bool AnalysisSampler::wants_events(const StagedRun& run) const {
+  return std::ranges::any_of(entries_,
+                             [&](const Entry& entry) { return entry.is_active(run) && entry.plan.kind->needs.events; });
+}
+
+void AnalysisSampler::on_events(std::span<const Event> events, const StagedRun& run) {
+  for (const Entry& entry : entries_) {
+    if (entry.is_active(run)) entry.analysis->on_events(events);
+  }
+}
+
 double AnalysisSampler::next_pause(const StagedRun& run) const {
   double next = never;
   for (const Entry& entry : entries_) next = std::min(next, entry.next_time(run));
@@ -34,7 +50,8 @@ bool AnalysisSampler::sample(Analysis& analysis, double time, StagedRun& run) {
     }
     return std::span<const Particle>(particles_);
   };
-  return analysis.sample({time, engine.state(), particles, engine.workers(), [&] { return run.may_go_on(); }});
+  return analysis.sample({time, engine.time(), engine.state().epoch, engine.bounds().size(), &engine.state(), particles,
+                          engine.workers(), [&] { return run.may_go_on(); }});
 }
 
 bool AnalysisSampler::on_pause(StagedRun& run) {

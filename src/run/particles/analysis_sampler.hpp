@@ -16,6 +16,9 @@ class AnalysisSampler final : public RunObserver {
   explicit AnalysisSampler(std::span<const AnalysisPlan> plans);
 
   void begin_stage(StagedRun& run) override;
+  [[nodiscard]] Fluxes wanted_fluxes(const StagedRun& run) const override;
+  [[nodiscard]] bool wants_events(const StagedRun& run) const override;
+  void on_events(std::span<const Event> events, const StagedRun& run) override;
   [[nodiscard]] double next_pause(const StagedRun& run) const override;
   bool on_pause(StagedRun& run) override;
   /// Takes one more sample for each analysis that would otherwise have no result.

@@ -12,8 +12,8 @@ std::optional<double> find_figure(std::span<const AnalysisResult> results, const
                                   const std::string& figure) {
   const auto result = std::ranges::find(results, analysis, &AnalysisResult::name);
   if (result == results.end()) return std::nullopt;
-  const auto array = std::ranges::find(result->arrays, figure, &AnalysisResult::Array::name);
-  if (array == result->arrays.end() || !std::isfinite(array->values.front())) return std::nullopt;
+  const AnalysisResult::Array* const array = result->find_array(figure);
+  if (array == nullptr || !std::isfinite(array->values.front())) return std::nullopt;
   return array->values.front();
 }
 
@@ -30,12 +30,26 @@ std::vector<std::string> notes_on(const StartReport& start, const Averages& aver
         "relaxation; run for longer");
   }
   for (const AnalysisResult& result : analyses) {
-    if (!result.note.empty()) notes.push_back(result.note);
+    if (result.note.empty()) continue;
+    const bool is_of_earlier_stage = find_analysis_kind(result.name)->name != result.name;
+    notes.push_back(is_of_earlier_stage ? result.name + ": " + result.note : result.note);
   }
   return notes;
 }
 
 }  // namespace
+
+AnalysisFigures figures_of(std::span<const AnalysisResult> analyses) {
+  AnalysisFigures figures;
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    for (const AnalysisFigure& figure : kind.figures) {
+      std::optional<Estimate>& value = figures.emplace_back(&figure, std::nullopt).second;
+      if (const auto mean = find_figure(analyses, kind.name, figure.array))
+        value = Estimate{*mean, find_figure(analyses, kind.name, figure.array + "_error")};
+    }
+  }
+  return figures;
+}
 
 ParticleSummary summarise(const ParticleEngine& engine, std::span<const AnalysisResult> analyses,
                           const StartReport& start, std::span<const std::string> species_names) {
@@ -58,10 +72,7 @@ ParticleSummary summarise(const ParticleEngine& engine, std::span<const Analysis
       summary.elastic_speed = engine.elastic_speed();
     }
   }
-  for (const AnalysisKind& kind : analysis_kinds()) {
-    for (const AnalysisFigure& figure : kind.figures)
-      summary.analysis_figures.emplace_back(figure.array, find_figure(analyses, kind.name, figure.array));
-  }
+  summary.analysis_figures = figures_of(analyses);
   return summary;
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/analysis_result.hpp"
+#include "analysis/analysis_kind.hpp"
 #include "particles/particle_engine.hpp"
 #include "particles/start/recipe.hpp"
 
@@ -28,6 +28,11 @@ struct StageSummary {
   std::optional<double> measured_from;
 };
 
+/// Every figure of every kind of analysis. A value is empty if its analysis has not run, or has none for it.
+using AnalysisFigures = std::vector<std::pair<const AnalysisFigure*, std::optional<Estimate>>>;
+
+AnalysisFigures figures_of(std::span<const AnalysisResult> analyses);
+
 /// The physical figures of a particle run. They do not depend on how the run was computed, so they hold no timing.
 /// An ensemble takes its columns from this, and summary_json.hpp turns it into what is stored and printed.
 struct ParticleSummary {
@@ -46,8 +51,8 @@ struct ParticleSummary {
   Averages averages;
   /// The time from which the averages count, after any transient.
   double measured_from = 0;
-  /// The figures that the analyses declare, by name. One is empty if its analysis has not run, or has no value for it.
-  std::vector<std::pair<std::string, std::optional<double>>> analysis_figures;
+  /// The figures that the analyses declare.
+  AnalysisFigures analysis_figures;
 
   std::vector<std::string> notes;
   std::uint64_t state_hash = 0;

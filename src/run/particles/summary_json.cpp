@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <utility>
 
 #include "particles/validation/setting_faults.hpp"
 
@@ -28,13 +29,25 @@ Json tensor_json(const Averages& averages, int dimensions) {
   return tensor;
 }
 
-Json walls_json(const Averages& averages) {
+Json walls_json(std::span<const std::optional<Estimate>> by_wall) {
   Json walls;
-  for (std::size_t wall = 0; wall < averages.pressure_by_wall.size(); ++wall) {
-    if (averages.pressure_by_wall[wall])
-      walls[wall_name(static_cast<int>(wall))] = to_json(averages.pressure_by_wall[wall]);
+  for (std::size_t wall = 0; wall < by_wall.size(); ++wall) {
+    if (by_wall[wall]) walls[wall_name(static_cast<int>(wall))] = to_json(by_wall[wall]);
   }
   return walls;
+}
+
+Json obstacles_json(const Averages& averages, int dimensions) {
+  Json forces;
+  for (const auto& force : averages.force_by_obstacle) {
+    Json vector;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      vector["mean"][axis] = force[axis].mean;
+      vector["error"][axis] = to_json(force[axis].error);
+    }
+    forces.push_back(std::move(vector));
+  }
+  return forces;
 }
 
 /// JSON has no NaN, and writes null in its place.
@@ -82,10 +95,13 @@ Json summary_json(const ParticleSummary& summary) {
             {"final_compressibility", to_json(now.final_compressibility)},
             {"pressure_tensor", tensor_json(averages, summary.dimensions)},
             {"wall_pressure", to_json(averages.wall_pressure)},
-            {"pressure_by_wall", walls_json(averages)},
+            {"pressure_by_wall", walls_json(averages.pressure_by_wall)},
+            {"heat_by_wall", walls_json(averages.heat_by_wall)},
+            {"force_by_obstacle", obstacles_json(averages, summary.dimensions)},
             {"mean_temperature", to_json(averages.temperature)},
             {"mean_free_time", to_json(averages.mean_free_time)}};
-  for (const auto& [name, value] : summary.analysis_figures) json[name] = to_json(value);
+  for (const auto& [figure, value] : summary.analysis_figures)
+    json[figure->key] = value && !figure->has_error ? Json(value->mean) : to_json(value);
   json["measured_from"] = summary.measured_from;
   json["error_blocks"] = averages.blocks;
   json["notes"] = summary.notes;

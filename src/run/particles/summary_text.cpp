@@ -53,14 +53,26 @@ std::string averages_text(const Json& summary) {
   return report_line("measured from", fmt::format("{:.10g}", summary["measured_from"].get<double>())) + text;
 }
 
+std::string boundaries_text(const Json& summary) {
+  std::string text;
+  const Json walls = summary.value("heat_by_wall", Json());
+  for (const auto& [side, heat] : walls.items()) {
+    // Elastic walls under gravity exchange nothing but rounding.
+    if (heat.at("mean") != 0 && !is_known(summary, "energy_drift"))
+      text += report_line("heat from " + side, estimate_text(heat));
+  }
+  return text;
+}
+
 std::string analysis_figures_text(const Json& summary) {
   std::string text;
   for (const AnalysisKind& kind : analysis_kinds()) {
     for (const AnalysisFigure& figure : kind.figures) {
-      if (!is_known(summary, figure.array.c_str())) continue;
-      std::string label = figure.array;
+      if (!is_known(summary, figure.key.c_str())) continue;
+      std::string label = figure.key;
       std::ranges::replace(label, '_', ' ');
-      text += report_line(label, fmt::format("{:.4g}", summary[figure.array].get<double>()));
+      const Json& value = summary[figure.key];
+      text += report_line(label, figure.has_error ? estimate_text(value) : fmt::format("{:.4g}", value.get<double>()));
     }
   }
   return text;
@@ -94,7 +106,7 @@ std::string summary_text(const Json& summary) {
     text += report_line("final Z",
                         fmt::format("{:.3g}, the compressibility as growth ended", real("final_compressibility")));
   }
-  text += averages_text(summary) + analysis_figures_text(summary);
+  text += averages_text(summary) + boundaries_text(summary) + analysis_figures_text(summary);
   return text + report_line("state hash", summary.at("state_hash").get<std::string>());
 }
 

@@ -13,7 +13,8 @@ namespace carom {
 /// The keys of [analysis]: its own, and those of every analysis in the list.
 std::vector<Key> analysis_keys();
 
-/// Reads [analysis] and resolves its defaults. Every analysis is planned for the last stage. Throws InputError.
-std::vector<AnalysisPlan> read_analyses(const Setting& root, const StartRecipe& recipe, std::span<const Stage> stages);
+/// Reads [analysis] and the analyses that stages set, and resolves the defaults of the former. Throws InputError.
+std::vector<AnalysisPlan> read_analyses(const Setting& root, Keys keys, const StartRecipe& recipe,
+                                        std::span<const Stage> stages);
 
 }  // namespace carom

@@ -187,8 +187,8 @@ std::vector<Key> particle_keys() {
        .help = "Radii grow as r (1 + rate t), at a held temperature; negative shrinks."},
       {.path = "stage.set", .type = sweep,
        .mistaken_for = {"stage.gravity", "stage.restitution", "stage.temperature", "stage.thermostat",
-                        "stage.collisions", "stage.wall", "stage.output", "stage.measure_from"},
-       .help = "Changes gravity, collisions, thermostat, walls, output or `measure_from`, for later stages too."},
+                        "stage.collisions", "stage.wall", "stage.output", "stage.measure_from", "stage.analysis"},
+       .help = "Changes gravity, collisions, thermostat, walls, output or `measure_from`, for later stages too. An `analysis` runs in this stage alone."},
   };
   static const std::vector<Key> output_keys{
       {.path = "output", .type = table, .preset = "{}",

@@ -38,7 +38,7 @@ void read_protocol(const Setting& root, Keys keys, ParticleScenario& scenario) {
   scenario.stages = read_stages(root, keys, recipe);
   recipe.given.box.gravity = scenario.stages.front().gravity;
   recipe.given.conditions = scenario.stages.front().conditions;
-  scenario.analyses = read_analyses(root, recipe, scenario.stages);
+  scenario.analyses = read_analyses(root, keys, recipe, scenario.stages);
 }
 
 Value tree_with_seed(const ParticleScenario& scenario) {

@@ -30,20 +30,24 @@ FrameFields read_fields(const Setting& output) {
           .single_precision = output["precision"].text() == "single"};
 }
 
-/// Applies one entry of a stage's `set`. A table there changes only the keys that it names, except that `wall` is
-/// replaced as a whole.
-void apply_change(Value& settings, Keys keys, const std::string& path, const Value& value) {
+void for_changes_in(const std::string& path, const Value& value,
+                    const std::function<void(const std::string&, const Value&)>& visit) {
   if (const auto* table = value.as<Value::Table>(); table != nullptr && !table->empty() && path != "wall") {
-    for (const auto& [key, inner] : *table) apply_change(settings, keys, join_path(path, key), inner);
-    return;
+    for (const auto& [key, inner] : *table) for_changes_in(join_path(path, key), inner, visit);
+  } else if (!path.empty()) {
+    visit(path, value);
   }
+}
+
+void apply_change(Value& settings, Keys keys, const std::string& path, const Value& value) {
   key_at(keys, path, value.origin);
+  if (sets_analysis(path)) return;
   const std::string_view top = std::string_view(path).substr(0, path.find('.'));
   if (std::ranges::count(changeable_keys, top) == 0 || (top == "box" && !path.starts_with("box.gravity")) ||
       path.starts_with("collisions.contact")) {
     throw InputError(
         fmt::format("{}: a stage cannot set {}; it can set box.gravity, collisions (but not their contact), "
-                    "thermostat, wall, output and measure_from",
+                    "thermostat, wall, output, measure_from and analysis",
                     value.origin.place(), path));
   }
   apply_override(settings, keys, path, value);
@@ -81,7 +85,7 @@ class StageReader {
     const double end =
         fraction_after(growth, guessed_fraction_, dimensions_).value_or(std::max(jamming, 1.01 * guessed_fraction_));
     if (until) stage.expected_duration = std::abs(growth_time(guessed_fraction_, end, growth.rate, dimensions_));
-    guessed_fraction_ = end;
+    stage.expected_fraction = guessed_fraction_ = end;
     const bool is_certain = !growth.compressibility && (fraction_ || !growth.duration);
     fraction_ = is_certain ? std::optional(end) : std::nullopt;
     return stage;
@@ -143,6 +147,10 @@ void check_measure_from(const Setting& settings, const Stage& last, std::string_
 
 }  // namespace
 
+void for_stage_changes(const Setting& stage, const std::function<void(const std::string&, const Value&)>& visit) {
+  if (const auto changes = stage.find("set")) for_changes_in("", changes->value(), visit);
+}
+
 std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe& recipe) {
   const std::vector<Setting> tables = root.elements_of("stage");
   StageReader reader(recipe, std::max<std::size_t>(tables.size(), 1));
@@ -160,9 +168,8 @@ std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe
   std::vector<Stage> stages;
   for (const Setting& table : tables) {
     Stage& stage = stages.emplace_back(reader.read_growth_and_end(table));
-    if (const auto changes = table.find("set")) {
-      for (const auto& [key, value] : *changes->value().as<Value::Table>()) apply_change(lasting, keys, key, value);
-    }
+    for_stage_changes(table,
+                      [&](const std::string& path, const Value& value) { apply_change(lasting, keys, path, value); });
     conform(lasting, keys);
     // The settings are copied, since defaults that come from one stage's length must not last into the next.
     Value settings = lasting;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "results/particles/h5md_layout.hpp"
@@ -18,6 +21,8 @@ struct Stage {
   double duration = 0;
   /// The duration, or else a guess at it.
   double expected_duration = 0;
+  /// A guess at the packing fraction at which its growth ends.
+  double expected_fraction = 0;
   /// Its rate is zero if the radii stay as they are.
   Growth growth;
   Vec3 gravity{};
@@ -34,6 +39,13 @@ struct Stage {
   /// The time between checkpoints, by the wall clock. With zero, one is made only at a stop.
   double checkpoint_seconds = 0;
 };
+
+/// Calls `visit(path, value)` for each key that a stage's `set` names. A table there changes only the keys that it
+/// names, except that `wall` is replaced as a whole.
+void for_stage_changes(const Setting& stage, const std::function<void(const std::string&, const Value&)>& visit);
+
+/// Such a key is for read_analyses(). Unlike the others, it holds in its own stage alone.
+inline bool sets_analysis(std::string_view path) { return path.substr(0, path.find('.')) == "analysis"; }
 
 /// Reads [[stage]], or makes one stage of `t_end`. Throws InputError.
 std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe& recipe);

@@ -1,0 +1,131 @@
+#include "scenario/particles/stage_context.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "collide/wall.hpp"
+#include "numerics/portable_math.hpp"
+#include "particles/start/occupied_spacing.hpp"
+#include "particles/state/geometry.hpp"
+#include "particles/state/scales.hpp"
+
+namespace carom {
+namespace {
+
+/// The shortest period of a wall or a rescaling, or zero if there is none.
+double driving_period(const Conditions& conditions) {
+  double frequency = conditions.thermostat.kind == Thermostat::Kind::rescale ? conditions.thermostat.rate : 0;
+  for (const Wall& wall : conditions.walls) frequency = std::max(frequency, moves(wall) ? wall.frequency : 0);
+  return frequency > 0 ? 1 / frequency : 0;
+}
+
+/// Sums over the particles of one copy of the start.
+struct StartSums {
+  explicit StartSums(const StartRecipe& recipe) : counts(recipe.species.size()) {
+    const int dimensions = recipe.given.box.dimensions;
+    const auto add = [&](std::size_t species, double number, double radius, double mass, double given_square) {
+      const auto [kind, value] = recipe.species[species].agitation;
+      counts[species] += number;
+      diameters += number * 2 * radius;
+      if (kind == Agitation::Kind::temperature) given_square = dimensions * value / mass;
+      squared_speeds += number * (kind == Agitation::Kind::speed ? value * value : given_square);
+    };
+    for (const Particle& particle : recipe.given.particles)
+      add(particle.species, 1, particle.radius, particle.mass, squared_norm(particle.velocity));
+    for (std::size_t species = 0; const SpeciesRecipe& kind : recipe.species) {
+      if (kind.radii.empty())
+        add(species, static_cast<double>(kind.count), kind.radius, kind.mass_at(kind.radius, dimensions), 0);
+      for (const double radius : kind.radii) add(species, 1, radius, kind.mass_at(radius, dimensions), 0);
+      ++species;
+    }
+  }
+
+  std::vector<double> counts;
+  double diameters = 0;
+  double squared_speeds = 0;
+};
+
+/// The mean squared speed in the last of the `stages`: that of the start, until a thermostat or a wall sets another.
+double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> stages, double of_start) {
+  const Box& box = recipe.given.box;
+  double square = of_start;
+  for (const Stage& stage : stages) {
+    const Thermostat& thermostat = stage.conditions.thermostat;
+    double temperature = thermostat.kind == Thermostat::Kind::none ? 0 : thermostat.temperature;
+    for (const Wall& wall : stage.conditions.walls) temperature = std::max(temperature, wall.temperature);
+    if (temperature > 0) square = box.dimensions * temperature * recipe.mean_inverse_mass();
+  }
+  for (const Wall& wall : stages.back().conditions.walls) {
+    const double shaking = 2 * std::numbers::pi * wall.frequency * wall.amplitude;
+    square = std::max(square, shaking * shaking);
+  }
+  for (int axis = 0; axis < box.dimensions; ++axis)
+    square += std::abs(stages.back().gravity[axis]) * box.size[axis] / 2;
+  return square;
+}
+
+void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, AnalysisContext& context) {
+  const Box& box = recipe.given.box;
+  const StartSums sums(recipe);
+  const double count = recipe.particle_count() / recipe.copy_count();
+  context.rarest_species = recipe.particle_count();
+  for (const double own : sums.counts) {
+    if (own > 0) context.rarest_species = std::min(context.rarest_species, own * recipe.copy_count());
+  }
+  double fraction = recipe.filled_volume() / volume_of(box.size, box.dimensions);
+  context.diameter = sums.diameters / count;
+  const double at_start = fraction;
+  std::optional<double> compressibility;
+  for (const Stage& stage : stages) {
+    if (stage.growth.rate == 0) continue;
+    fraction = stage.expected_fraction;
+    compressibility = stage.growth.compressibility;
+  }
+  if (fraction != at_start) context.diameter *= portable_root(fraction / at_start, box.dimensions);
+
+  const double speed = std::sqrt(guess_squared_speed(recipe, stages, sums.squared_speeds / count));
+  if (!(speed > 0)) return;
+  context.crossing_time = context.diameter * std::sqrt(box.dimensions) / speed;
+  // Near jamming, the free path is about a diameter over the compressibility. Falling particles crowd at the floor.
+  const bool falls = context.gravity != Vec3{};
+  const double path =
+      std::min({enskog_free_path(falls ? std::max(fraction, 0.4) : fraction, context.diameter / 2, box.dimensions),
+                context.diameter / compressibility.value_or(0x1p-60), longest_side(box.size, box.dimensions)});
+  const Thermostat& thermostat = context.conditions.thermostat;
+  context.free_time = 1 / (speed / path + (thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0));
+}
+
+}  // namespace
+
+AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stage> stages, std::size_t index) {
+  const Stage& stage = stages[index];
+  // Many particles in free flight are chaotic, so even samples cannot fall in step with them. Other systems may be
+  // periodic.
+  const double period = driving_period(stage.conditions);
+  const bool falls = stage.gravity != Vec3{};
+  const bool may_be_periodic = period > 0 || falls || recipe.particle_count() < 64 || recipe.moves_in_order();
+  const bool is_of_format_1 = recipe.defaults == Defaults::of_format_1;
+  const Box box = recipe.whole_box();
+  AnalysisContext context{
+      .subject = {.box = box,
+                  .particles = static_cast<std::size_t>(recipe.particle_count()),
+                  .species = recipe.species.size(),
+                  .times = {1, is_of_format_1 || !may_be_periodic, period, recipe.seed_for_reading()},
+                  .measured_time = std::max(stage.expected_duration - stage.measure_from.value_or(0), 0.0),
+                  .samples = 1,
+                  .awaits_transient = !stage.measure_from},
+      .defaults = recipe.defaults,
+      .gravity = stage.gravity,
+      .conditions = stage.conditions,
+      .has_obstacles = !recipe.given.obstacles.empty(),
+      .radii_grow = stage.growth.rate != 0,
+      .conserved_axes = conserved_axes(box, stage.conditions, has_scatterers(recipe.given.obstacles)),
+      .spacing = [&recipe, is_of_format_1, falls] {
+        return is_of_format_1 ? even_spacing(recipe) : occupied_spacing(recipe, falls);
+      }};
+  add_scales(recipe, stages.first(index + 1), context);
+  return context;
+}
+
+}  // namespace carom
