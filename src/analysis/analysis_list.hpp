@@ -14,7 +14,8 @@
   ENTRY(rdf_analysis)                  \
   ENTRY(msd_analysis)                  \
   ENTRY(speeds_analysis)               \
-  ENTRY(profile_analysis)
+  ENTRY(profile_analysis)              \
+  ENTRY(structure_factor_analysis)
 // clang-format on
 
 namespace carom {
