@@ -15,7 +15,8 @@
   ENTRY(msd_analysis)                  \
   ENTRY(speeds_analysis)               \
   ENTRY(profile_analysis)              \
-  ENTRY(structure_factor_analysis)
+  ENTRY(structure_factor_analysis)     \
+  ENTRY(order_analysis)
 // clang-format on
 
 namespace carom {
