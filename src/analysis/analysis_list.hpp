@@ -16,7 +16,8 @@
   ENTRY(speeds_analysis)               \
   ENTRY(profile_analysis)              \
   ENTRY(structure_factor_analysis)     \
-  ENTRY(order_analysis)
+  ENTRY(order_analysis)                \
+  ENTRY(scattering_analysis)
 // clang-format on
 
 namespace carom {
