@@ -17,7 +17,8 @@
   ENTRY(profile_analysis)              \
   ENTRY(structure_factor_analysis)     \
   ENTRY(order_analysis)                \
-  ENTRY(scattering_analysis)
+  ENTRY(scattering_analysis)           \
+  ENTRY(vacf_analysis)
 // clang-format on
 
 namespace carom {
