@@ -18,7 +18,8 @@
   ENTRY(structure_factor_analysis)     \
   ENTRY(order_analysis)                \
   ENTRY(scattering_analysis)           \
-  ENTRY(vacf_analysis)
+  ENTRY(vacf_analysis)                 \
+  ENTRY(transport_analysis)
 // clang-format on
 
 namespace carom {
