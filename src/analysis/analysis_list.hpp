@@ -19,7 +19,8 @@
   ENTRY(order_analysis)                \
   ENTRY(scattering_analysis)           \
   ENTRY(vacf_analysis)                 \
-  ENTRY(transport_analysis)
+  ENTRY(transport_analysis)            \
+  ENTRY(field_analysis)
 // clang-format on
 
 namespace carom {
