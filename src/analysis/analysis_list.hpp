@@ -20,7 +20,8 @@
   ENTRY(scattering_analysis)           \
   ENTRY(vacf_analysis)                 \
   ENTRY(transport_analysis)            \
-  ENTRY(field_analysis)
+  ENTRY(field_analysis)                \
+  ENTRY(clusters_analysis)
 // clang-format on
 
 namespace carom {
