@@ -21,7 +21,8 @@
   ENTRY(vacf_analysis)                 \
   ENTRY(transport_analysis)            \
   ENTRY(field_analysis)                \
-  ENTRY(clusters_analysis)
+  ENTRY(clusters_analysis)             \
+  ENTRY(contacts_analysis)
 // clang-format on
 
 namespace carom {
