@@ -1,6 +1,7 @@
 #include "analysis/analysis_kernels.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numbers>
 
@@ -13,6 +14,8 @@
 // Must follow foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "core/mask_bits-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
@@ -22,29 +25,42 @@ using RealTag = hn::CappedTag<double, most_analysis_lanes / 2>;
 using Reals = hn::Vec<RealTag>;
 constexpr std::size_t real_lanes = hn::MaxLanes(RealTag());
 
+/// For each mask, the lanes that it has set. Highway's own Compress is ten times slower than a look-up in this, because
+/// GCC builds its table anew at every call.
+template <class Number>
+alignas(64) constexpr auto set_lanes = [] {
+  std::array<std::array<Number, real_lanes>, std::size_t{1} << real_lanes> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t lane = 0, count = 0; lane < real_lanes; ++lane) {
+      if ((mask >> lane & 1U) != 0) table[mask][count++] = static_cast<Number>(lane);
+    }
+  }
+  return table;
+}();
+
 std::size_t find_within(const DistanceSearch& search, double* squares, double* codes) {
   const RealTag tag;
   const std::array centre{hn::Set(tag, search.centre[0]), hn::Set(tag, search.centre[1]),
                           hn::Set(tag, search.centre[2])};
+  const std::uint32_t own = search.own;
   const auto [xs, ys, zs] = search.coordinates;
   const Reals limit = hn::Set(tag, search.squared_radius);
-  const Reals own = hn::Set(tag, search.own);
-  const Reals first_code = hn::Set(tag, search.first_code);
-  const Reals ramp = hn::Iota(tag, 0);
   std::size_t count = 0;
   for (const auto [begin, end] : search.stretches) {
-    const Reals after = hn::Set(tag, end);
-    Reals places = ramp + hn::Set(tag, begin);
-    for (std::size_t first = begin; first < end; first += real_lanes) {
+    Reals first_code = hn::Set(tag, search.first_code + begin);
+    for (std::uint32_t first = begin; first < end; first += real_lanes) {
       const Reals x = hn::LoadU(tag, xs + first) - centre[0];
       const Reals y = hn::LoadU(tag, ys + first) - centre[1];
       const Reals z = hn::LoadU(tag, zs + first) - centre[2];
       const Reals square = x * x + y * y + z * z;
-      const auto is_near = hn::AndNot(hn::Eq(places, own), hn::And(hn::Lt(square, limit), hn::Lt(places, after)));
-      hn::StoreU(hn::Compress(square, is_near), tag, squares + count);
-      hn::StoreU(hn::Compress(places + first_code, is_near), tag, codes + count);
-      count += hn::CountTrue(tag, is_near);
-      places = places + hn::Set(tag, real_lanes);
+      const std::uint32_t in_stretch = (1U << std::min<std::uint32_t>(end - first, real_lanes)) - 1;
+      const std::uint32_t own_lane = 1U << std::min<std::uint32_t>(own - first, real_lanes);
+      const std::uint32_t near = bits_of(tag, hn::Lt(square, limit)) & in_stretch & ~own_lane;
+      const auto order = hn::SetTableIndices(tag, set_lanes<std::int64_t>[near].data());
+      hn::StoreU(hn::TableLookupLanes(square, order), tag, squares + count);
+      hn::StoreU(first_code + hn::LoadU(tag, set_lanes<double>[near].data()), tag, codes + count);
+      count += static_cast<std::size_t>(std::popcount(near));
+      first_code = first_code + hn::Set(tag, real_lanes);
     }
   }
   return count;

@@ -22,7 +22,7 @@ struct DistanceSearch {
   Vec3 centre;
   double squared_radius;
   /// A place to leave out, and what to add to the places that are found.
-  double own;
+  std::uint32_t own;
   double first_code;
 };
 

@@ -144,13 +144,13 @@ void NeighbourGrid::search(std::size_t place, double radius, std::size_t first_p
       for (std::int64_t x = first[0]; x <= last[0]; ++x) {
         const Vec3 shift{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
         search_image(own + per_axis_product(shift, period_), radius, first_place,
-                     shift == Vec3{} ? static_cast<double>(place) : -1, found);
+                     shift == Vec3{} ? static_cast<std::uint32_t>(place) : UINT32_MAX, found);
       }
     }
   }
 }
 
-void NeighbourGrid::search_image(const Vec3& centre, double radius, std::size_t first_place, double own,
+void NeighbourGrid::search_image(const Vec3& centre, double radius, std::size_t first_place, std::uint32_t own,
                                  Neighbours& found) const {
   // The margin keeps rounding from hiding a candidate.
   const double reach = radius * (1 + 1e-9);

@@ -101,7 +101,8 @@ class NeighbourGrid {
   void sort_row(std::size_t index, std::span<const Centre> centres);
 
   void search(std::size_t place, double radius, std::size_t first_place, Neighbours& found) const;
-  void search_image(const Vec3& centre, double radius, std::size_t first_place, double own, Neighbours& found) const;
+  void search_image(const Vec3& centre, double radius, std::size_t first_place, std::uint32_t own,
+                    Neighbours& found) const;
 
   int dimensions_;
   Vec3 period_;

@@ -44,7 +44,7 @@ WaveVectors::Lines WaveVectors::lines_within(double length) const {
 }
 
 void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t first, std::size_t end, std::size_t many,
-                           std::vector<Wave>& waves) const {
+                           double offset, std::vector<Wave>& waves) const {
   const auto side = static_cast<std::uint64_t>(2 * lines.reach[0] + 1);
   const std::array across{static_cast<std::int64_t>(line % side) - lines.reach[0],
                           static_cast<std::int64_t>(line / side) - lines.reach[1]};
@@ -62,7 +62,11 @@ void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t f
     return floor_to_integer(std::sqrt(std::max(length * length - squared, 0.0)) / step);
   };
   const std::int64_t lowest = !is_closed_ && line > lines.count() / 2 ? 0 : 1;
-  for (std::int64_t n = std::max(periods_at(first), lowest), last = periods_at(end) + 1; n <= last && many > 0; ++n) {
+  const std::int64_t from = std::max(periods_at(first), lowest);
+  const std::int64_t to = periods_at(end) + 1;
+  // A line with too many gives evenly spread ones. Its first and last candidate are usually outside the bins.
+  const std::int64_t stride = (std::max<std::int64_t>(to - from - 2, 0)) / static_cast<std::int64_t>(many) + 1;
+  for (std::int64_t n = from + floor_to_integer(offset * static_cast<double>(stride)); n <= to; n += stride) {
     const double component = static_cast<double>(n) * step;
     wave.length = std::sqrt(squared + component * component);
     const double bin = wave.length / bin_width_;
@@ -70,15 +74,15 @@ void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t f
     wave.periods[axes_.back()] = static_cast<std::int32_t>(n);
     wave.bin = static_cast<std::uint32_t>(bin);
     waves.push_back(wave);
-    --many;
   }
 }
 
-std::vector<WaveVectors::Wave> WaveVectors::choose(std::size_t most, std::vector<std::uint64_t>& cursors) const {
+std::vector<WaveVectors::Wave> WaveVectors::choose(std::size_t most, double offset,
+                                                   std::vector<std::uint64_t>& cursors) const {
   std::vector<Wave> waves;
   if (count() <= static_cast<double>(most)) {
     const Lines lines = lines_within(bin_width_ * static_cast<double>(bins_));
-    for (std::uint64_t line = 0; line < lines.count(); ++line) add_line(lines, line, 0, bins_, SIZE_MAX, waves);
+    for (std::uint64_t line = 0; line < lines.count(); ++line) add_line(lines, line, 0, bins_, INT32_MAX, 0, waves);
     return waves;
   }
   cursors.resize(bins_);
@@ -92,7 +96,7 @@ std::vector<WaveVectors::Wave> WaveVectors::choose(std::size_t most, std::vector
     while (std::gcd(stride, lines.count()) != 1) ++stride;
     for (std::uint64_t tried = 0; tried < lines.count() && waves.size() < wanted; ++tried) {
       cursors[bin] = (cursors[bin] + stride) % lines.count();
-      add_line(lines, cursors[bin], bin, bin + 1, std::max<std::size_t>(share, 64), waves);
+      add_line(lines, cursors[bin], bin, bin + 1, std::max<std::size_t>(share, 8), offset, waves);
     }
   }
   return waves;

@@ -32,8 +32,8 @@ class WaveVectors {
 
   /// All vectors if there are no more than the `most`, and otherwise an equal share of that number from each bin. Each
   /// bin goes through its vectors in a scattered order, and its cursor says how far it has got. So consecutive calls
-  /// take them all in turn.
-  [[nodiscard]] std::vector<Wave> choose(std::size_t most, std::vector<std::uint64_t>& cursors) const;
+  /// take them all in turn. Where a line of vectors is thinned out, the random `offset` in [0, 1) says which stay.
+  [[nodiscard]] std::vector<Wave> choose(std::size_t most, double offset, std::vector<std::uint64_t>& cursors) const;
 
  private:
   /// The vectors form lines along the last of the `axes_`. These are the lines that come within a length of the origin.
@@ -45,9 +45,9 @@ class WaveVectors {
 
   [[nodiscard]] Lines lines_within(double length) const;
 
-  /// Appends the vectors of one line that lie in the bins from `first` to before `end`, up to so `many`.
+  /// Appends the vectors of one line that lie in the bins from `first` to before `end`, or about so `many` of them.
   void add_line(const Lines& lines, std::uint64_t line, std::size_t first, std::size_t end, std::size_t many,
-                std::vector<Wave>& waves) const;
+                double offset, std::vector<Wave>& waves) const;
 
   std::vector<int> axes_;
   bool is_closed_;
