@@ -32,7 +32,7 @@ class Contacts final : public Analysis {
     return {{.path = "window",
              .lowest = 1,
              .highest = 1e12,
-             .preset = "2000",
+             .preset = "1000",
              .help = "How many of the stage's last collisions count, for each particle."}};
   }
 
@@ -60,7 +60,7 @@ class Contacts final : public Analysis {
   bool sample(const Snapshot& snapshot) override {
     for (const Particle& particle : snapshot.particles())
       balls_.push_back({particle.velocity, snapshot.clock, particle.mass, particle.radius});
-    half_starts_ = {snapshot.clock, snapshot.clock};
+    window_starts_ = {snapshot.clock, snapshot.clock};
     return true;
   }
 
@@ -108,7 +108,7 @@ class Contacts final : public Analysis {
   }
 
   void transfer(Archive& archive, std::uint32_t /*version*/) override {
-    archive(events_, latest_, half_starts_);
+    archive(events_, latest_, window_starts_, total_impulse_);
     archive.in_bulk(balls_);
   }
 
@@ -123,7 +123,7 @@ class Contacts final : public Analysis {
     std::int32_t kind = 0;
     double first = 0;
     double last = 0;
-    /// The impulse in the half window before the present one, and in the present one.
+    /// The impulse in the window before the present one, and in the present one.
     std::array<double, 2> impulse{};
   };
 
@@ -156,8 +156,9 @@ class Contacts final : public Analysis {
   [[nodiscard]] std::size_t room() const { return (subject_.box.dimensions == 2 ? 4 : 8) * subject_.particles; }
 
   void count(const Event& event, double impulse) {
-    if (std::fmod(++events_, std::ceil(options_.window / 2)) == 0) {
-      half_starts_ = {half_starts_[1], latest_};
+    if (std::fmod(++events_, std::ceil(options_.window)) == 0) {
+      window_starts_ = {window_starts_[1], latest_};
+      total_impulse_ = {total_impulse_[1], 0};
       for (Ball& ball : balls_) {
         for (Hits& hits : ball.partners) hits.impulse = {hits.impulse[1], 0};
       }
@@ -176,20 +177,28 @@ class Contacts final : public Analysis {
     }
     hits->last = events_;
     hits->impulse[1] += impulse;
+    total_impulse_[1] += impulse;
   }
 
-  /// The pairs that have met both before and after the middle of the window, sorted by their ids.
+  /// The pairs that have met in the last window, sorted by their ids. In a packing, no others come close enough, while
+  /// a weak contact may have only one hit. So it is the whole that is tested: there are none unless most of the impulse
+  /// has passed between pairs that met both before and after the window's middle.
   [[nodiscard]] std::vector<Contact> lasting_pairs() const {
-    const double middle = events_ - std::min(options_.window, events_) / 2;
+    const double span = std::min(options_.window, events_);
+    const double middle = events_ - span / 2;
+    double lasting_impulse = 0;
     std::vector<Contact> contacts;
     for (std::int32_t id = 0; id < std::ssize(balls_); ++id) {
       for (const Hits& hits : balls_[id].partners) {
-        if (hits.first > middle || hits.last <= middle) continue;
-        Contact contact{id, hits.kind, hits.partner, (hits.impulse[0] + hits.impulse[1]) / (latest_ - half_starts_[0])};
+        if (hits.last <= events_ - span) continue;
+        if (hits.first <= middle && hits.last > middle) lasting_impulse += hits.impulse[0] + hits.impulse[1];
+        Contact contact{id, hits.kind, hits.partner,
+                        (hits.impulse[0] + hits.impulse[1]) / (latest_ - window_starts_[0])};
         if (contact.is_pair() && contact.partner < id) std::swap(contact.particle, contact.partner);
         contacts.push_back(contact);
       }
     }
+    if (lasting_impulse < 0.75 * (total_impulse_[0] + total_impulse_[1])) return {};
     std::ranges::sort(contacts, {}, [](const Contact& one) { return std::tuple(one.particle, one.kind, one.partner); });
     return contacts;
   }
@@ -227,7 +236,7 @@ class Contacts final : public Analysis {
   [[nodiscard]] std::string note_on(std::size_t contacts) const {
     if (contacts > room()) return fmt::format("only the first {} of the {} contacts are listed", room(), contacts);
     if (const double each = 2 * std::min(events_, options_.window) / static_cast<double>(subject_.particles);
-        each < 500) {
+        each < 250) {
       return fmt::format(
           "the contacts rest on {:.0f} collisions a particle, so weak ones are missed; run for 1000 or more", each);
     }
@@ -240,8 +249,10 @@ class Contacts final : public Analysis {
   /// The number of collisions so far, and the time of the latest.
   double events_ = 0;
   double latest_ = 0;
-  /// When the half window before the present one began, and when the present one did.
-  std::array<double, 2> half_starts_{};
+  /// When the window before the present one began, and when the present one did.
+  std::array<double, 2> window_starts_{};
+  /// The impulse of all collisions in those two windows.
+  std::array<double, 2> total_impulse_{};
 };
 
 }  // namespace
