@@ -47,6 +47,9 @@ struct AnalysisSubject {
   double samples;
   /// Whether result() may be asked to leave out a transient, so that sums must be kept apart by time.
   bool awaits_transient;
+  /// Whether the particles are, at time zero, where Carom has just placed them. That is no state of equilibrium,
+  /// however short the transient turns out to be, so averages leave that one sample out.
+  bool skips_start = false;
 
   /// The most copies of its sums that an analysis may hold at once.
   [[nodiscard]] double copies_of_sums() const { return awaits_transient ? SumsByTime::most_pieces : 1; }

@@ -18,12 +18,15 @@ class SnapshotAverage : public Analysis {
   [[nodiscard]] bool needs_last_sample(double transient) const final { return sums_.since(transient).empty(); }
 
  protected:
-  SnapshotAverage(const SampleTimes& times, SumsByTime sums) : times_(times), sums_(std::move(sums)) {}
+  explicit SnapshotAverage(const AnalysisSubject& subject)
+      : SnapshotAverage(subject, SumsByTime(subject.awaits_transient)) {}
+  SnapshotAverage(const AnalysisSubject& subject, SumsByTime sums)
+      : times_(subject.times), skips_start_(subject.skips_start), sums_(std::move(sums)) {}
 
   /// Counts a sample at this time, and returns the `size` sums that it is to be added to.
   Sums& begin_sample(double time, std::size_t size) {
-    ++samples_;
-    Sums& sums = sums_.at(time);
+    const bool is_skipped = samples_++ == 0 && time == 0 && skips_start_;
+    Sums& sums = is_skipped ? skipped_ : sums_.at(time);
     sums.resize(size);
     return sums;
   }
@@ -45,8 +48,10 @@ class SnapshotAverage : public Analysis {
 
  private:
   SampleTimes times_;
+  bool skips_start_;
   std::uint64_t samples_ = 0;
   SumsByTime sums_;
+  Sums skipped_;
 };
 
 }  // namespace carom

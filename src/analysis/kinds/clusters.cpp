@@ -62,10 +62,7 @@ class Clusters final : public SnapshotAverage {
   }
 
   Clusters(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)),
-        options_(options),
-        subject_(subject),
-        first_sizes_(first_sizes(subject.particles)) {}
+      : SnapshotAverage(subject), options_(options), subject_(subject), first_sizes_(first_sizes(subject.particles)) {}
 
   bool sample(const Snapshot& snapshot) override {
     std::vector<std::uint32_t> sizes(subject_.particles);

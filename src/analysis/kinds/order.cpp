@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "analysis/analysis_list.hpp"
 #include "analysis/bond_order.hpp"
@@ -106,7 +107,7 @@ class Order final : public SnapshotAverage {
   }
 
   Order(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)), options_(options), subject_(subject) {
+      : SnapshotAverage(subject), options_(options), subject_(subject) {
     for (const int degree : {4, 6}) {
       if (subject.box.dimensions == 3 && degree != options.rule.degree) other_degrees_.push_back(degree);
     }
@@ -146,6 +147,8 @@ class Order final : public SnapshotAverage {
       result.arrays.push_back(over_time(fmt::format("q{}", degree), rows, at));
       result.arrays.push_back(over_time(fmt::format("local_q{}", degree), rows, at + 1));
     }
+    constexpr double after_start = std::numeric_limits<double>::min();
+    if (subject_.skips_start && !series_.since(after_start).empty()) transient = std::max(transient, after_start);
     series_.add_estimate("mean", 1, transient, result);
     series_.add_estimate("mean_local", 2, transient, result);
     series_.add_estimate("mean_crystal_fraction", 0, transient, result);

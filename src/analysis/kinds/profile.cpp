@@ -79,7 +79,7 @@ class Profile final : public SnapshotAverage {
   }
 
   Profile(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)),
+      : SnapshotAverage(subject),
         options_(options),
         geometry_(geometry_of(subject.box)),
         species_(subject.species),

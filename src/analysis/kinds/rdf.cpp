@@ -77,10 +77,7 @@ class Rdf final : public SnapshotAverage {
   }
 
   Rdf(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)),
-        options_(options),
-        geometry_(geometry_of(subject.box)),
-        counts_(subject.species) {}
+      : SnapshotAverage(subject), options_(options), geometry_(geometry_of(subject.box)), counts_(subject.species) {}
 
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();

@@ -45,8 +45,8 @@ class Speeds final : public SnapshotAverage {
   }
 
   Speeds(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient,
-                                                  [this](Sums& sums, const Sums& more) { merge(sums, more); })),
+      : SnapshotAverage(
+            subject, SumsByTime(subject.awaits_transient, [this](Sums& sums, const Sums& more) { merge(sums, more); })),
         options_(options),
         subject_(subject) {}
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -85,11 +86,12 @@ class StructureFactor final : public SnapshotAverage {
   }
 
   StructureFactor(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject.times, SumsByTime(subject.awaits_transient)), options_(options), subject_(subject) {}
+      : SnapshotAverage(subject), options_(options), subject_(subject) {}
 
   bool sample(const Snapshot& snapshot) override {
+    const double offset = subject_.times.draw(std::bit_cast<std::uint64_t>(snapshot.time), 1);
     const std::vector<WaveVectors::Wave> waves =
-        WaveVectors(snapshot.geometry, options_.k_max, options_.bins).choose(options_.vectors, cursors_);
+        WaveVectors(snapshot.geometry, options_.k_max, options_.bins).choose(options_.vectors, offset, cursors_);
     const std::vector<WaveColumns> densities = densities_of(waves, snapshot);
     Sums& sums = begin_sample(snapshot.time, size());
     ++sums.back();

@@ -84,10 +84,6 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
   }
 }
 
-bool places_any(const StartRecipe& recipe) {
-  return std::ranges::any_of(recipe.species, [](const SpeciesRecipe& kind) { return kind.count > 0; });
-}
-
 ParticleSystem set_in_motion(StartRecipe recipe) {
   ParticleSystem system = std::move(recipe.given);
   replicate(system, recipe.copies);
@@ -142,6 +138,10 @@ double StartRecipe::mean_inverse_mass() const {
   return sum * copy_count() / particle_count();
 }
 
+bool StartRecipe::places_any() const {
+  return std::ranges::any_of(species, [](const SpeciesRecipe& kind) { return kind.count > 0; });
+}
+
 bool StartRecipe::is_at_rest() const {
   const auto is_stirred = [](const SpeciesRecipe& kind) { return kind.drift != Vec3{} || kind.draws_velocities(); };
   const auto comes_moving = [&](const Particle& particle) {
@@ -166,7 +166,7 @@ ParticleSystem make_start(StartRecipe recipe, StartReport& report) {
   report.placements.assign(recipe.species.size(), recipe.is_from_file ? "file" : "positions");
   if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means, report.notes);
   validate_each_part(recipe.given);
-  if (places_any(recipe)) add_placed_particles(recipe, place_species(recipe, report));
+  if (recipe.places_any()) add_placed_particles(recipe, place_species(recipe, report));
   return set_in_motion(std::move(recipe));
 }
 
@@ -180,7 +180,7 @@ double start_temperature(const StartRecipe& recipe, const Conditions& conditions
   StartRecipe unplaced = recipe;
   unplaced.given.conditions = conditions;
   unplaced.given.seed = recipe.seed_for_reading();
-  if (places_any(recipe)) add_placed_particles(unplaced, {});
+  if (recipe.places_any()) add_placed_particles(unplaced, {});
   return temperature_of(set_in_motion(std::move(unplaced)));
 }
 

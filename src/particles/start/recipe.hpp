@@ -139,6 +139,7 @@ struct StartRecipe {
   [[nodiscard]] double filled_volume() const;
 
   [[nodiscard]] double mean_inverse_mass() const;
+  [[nodiscard]] bool places_any() const;
   [[nodiscard]] bool is_at_rest() const;
 
   /// Whether the given particles have only a few different speeds and no velocity is drawn at random, so that the
