@@ -40,7 +40,8 @@ class ParticleMembers final : public MemberSource {
     const Setting root(tree, "");
     if (const auto file = resolve_shared_keys(root, folder_)) workload.inputs.push_back(*file);
     has_files_ = root["ensemble"]["member_files"].flag();
-    summary_columns_ = summary_columns(survey(undrawn_replicas(root)), plan.defaults());
+    const std::vector<SummaryColumn> of_all = summary_columns(survey(undrawn_replicas(root)), plan.defaults());
+    summary_columns_.insert(summary_columns_.begin(), of_all.begin(), of_all.end());
 
     headlines = {"temperature", "pressure", "compressibility"};
     layout = plan.layout();
@@ -159,6 +160,7 @@ class ParticleMembers final : public MemberSource {
         shapes.reserve(scenario.analyses.size());
         for (const AnalysisPlan& plan : scenario.analyses) shapes.push_back(plan.result_of(*plan.make(), 0));
         analyses_.make_room(shapes);
+        add_columns_for(scenario, summary_columns_);
         surveyed_memory_ = std::max(surveyed_memory_, particle_memory(scenario));
         if (has_files_) workload.member_file_bytes += particle_output_size(scenario);
       } catch (const InputError&) {

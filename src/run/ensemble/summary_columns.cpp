@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "core/vector_math.hpp"
+#include "results/particles/wall_places.hpp"
 
 namespace carom {
 namespace {
@@ -21,7 +24,55 @@ void add_estimate_columns(const std::string& name,
       {{name + "_error"}, [=](const ParticleSummary& run) { return estimate_in(run).value_or(Estimate()).error; }});
 }
 
+/// Each obstacle takes up to six columns, so the forces on more are left to the members' own files.
+constexpr double most_obstacles_in_columns = 64;
+
+void add_boundary_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
+  const StartRecipe& recipe = scenario.start.recipe;
+  const Stage& last = scenario.stages.back();
+  const auto exchanges_energy = [&](const Wall& wall) {
+    return wall.temperature > 0 || moves(wall) || last.conditions.collisions.wall_restitution < 1;
+  };
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!is_walled(recipe.given.box, axis_of(wall)) || !exchanges_energy(last.conditions.walls[wall])) continue;
+    add_estimate_columns(
+        wall_observable(wall) + "_heat", [=](const ParticleSummary& run) { return run.averages.heat_by_wall[wall]; },
+        columns);
+  }
+  const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
+  if (obstacles > most_obstacles_in_columns) return;
+  for (std::size_t obstacle = 0; obstacle < static_cast<std::size_t>(obstacles); ++obstacle) {
+    for (int axis = 0; axis < recipe.given.box.dimensions; ++axis) {
+      const auto force_in = [=](const ParticleSummary& run) {
+        const auto& forces = run.averages.force_by_obstacle;
+        return obstacle < forces.size() && axis < run.dimensions ? std::optional(forces[obstacle][axis]) : std::nullopt;
+      };
+      add_estimate_columns(fmt::format("obstacle_{}_force_{}", obstacle, axis_names[axis]), force_in, columns);
+    }
+  }
+}
+
+void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>& columns) {
+  const auto estimate_in = [&figure](const ParticleSummary& run) {
+    return std::ranges::find(run.analysis_figures, &figure, &AnalysisFigures::value_type::first)->second;
+  };
+  add_estimate_columns(figure.key, estimate_in, columns);
+  if (!figure.has_error) columns.pop_back();
+}
+
 }  // namespace
+
+void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
+  std::vector<SummaryColumn> wanted;
+  add_boundary_columns(scenario, wanted);
+  for (const AnalysisPlan& plan : scenario.analyses) {
+    for (const AnalysisFigure& figure : plan.kind->figures) add_figure_columns(figure, wanted);
+  }
+  for (SummaryColumn& column : wanted) {
+    const auto has_its_name = [&](const SummaryColumn& other) { return other.quantity.name == column.quantity.name; };
+    if (std::ranges::none_of(columns, has_its_name)) columns.push_back(std::move(column));
+  }
+}
 
 std::vector<SummaryColumn> summary_columns(int dimensions, Defaults defaults) {
   using Run = const ParticleSummary&;

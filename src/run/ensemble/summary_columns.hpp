@@ -6,6 +6,7 @@
 
 #include "ensemble/layout.hpp"
 #include "run/particles/particle_summary.hpp"
+#include "scenario/particles/particle_scenario.hpp"
 
 namespace carom {
 
@@ -17,5 +18,9 @@ struct SummaryColumn {
 
 /// The columns in their stored order. `dimensions` is the most that any member has.
 std::vector<SummaryColumn> summary_columns(int dimensions, Defaults defaults);
+
+/// Adds the columns that only some scenarios need, unless they are there already: the figures of the analyses, the heat
+/// of walls that exchange energy, and the forces on a few obstacles.
+void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns);
 
 }  // namespace carom
