@@ -41,10 +41,11 @@ class Table {
       const EpochParameters& epoch = state_.epoch;
       Tally& tally = state_.tally;
       const Vec3 before = velocity_at(flight, event.time, epoch);
-      if (is_particle(event.second)) {
-        tally.add(collide(state_.ball(event.first), state_.ball(event.second),
-                          state_.contact_factor(event.first, event.second), event.time, event.shift, epoch),
-                  event.time, epoch, 1);
+      const bool is_solo = !is_particle(event.second);
+      if (is_solo && epoch.fluxes != Fluxes::none) tally.fluxes.add_flight(flight, mass, event.time, epoch);
+      if (!is_solo) {
+        tally.collide(state_.ball(event.first), state_.ball(event.second),
+                      state_.contact_factor(event.first, event.second), event.time, event.shift, epoch, 1);
         refill(event.second);
       } else if (event.second < kick_code) {
         const int wall = wall_of(event.second);
@@ -55,8 +56,10 @@ class Table {
       } else {
         const Surface& surface = epoch.obstacles->surfaces()[surface_of(event.second)];
         tally.add(surface.bounce(flight, mass, event.time, event.shift, epoch), tally.obstacle_impulse, 1);
+        tally.add_to_obstacle(surface.obstacle, (before - flight.velocity) * mass, epoch.dimensions);
       }
-      if (!is_particle(event.second)) tally.add_change(flight, before, mass, epoch, 1);
+      const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass, epoch);
+      if (is_solo && epoch.energy_varies) tally.add_change(event.time, heat, power, event.second);
       refill(event.first);
       if (state_.guard.is_exhausted_by(tally.guarded_collisions)) cut_epoch_short(state_, event.time);
       end_ = std::min(end_, epoch.horizon);

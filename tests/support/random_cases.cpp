@@ -220,6 +220,7 @@ RandomCase random_case(std::uint64_t seed, int particles, double events_each) {
 
 State RandomCase::start() const {
   State state = make_state(system);
+  state.epoch.fluxes = static_cast<Fluxes>(system.particles.size() % 3);
   if (growth.rate == 0 && pair_rule == &smooth_rule) return state;
   OneThread thread;
   set_pair_rule(state, *pair_rule);
@@ -249,6 +250,12 @@ Outcome::Outcome(const State& state)
       impulses{state.tally.obstacle_impulse.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());
+  for (const ExactSum& sum : state.tally.wall_heat) impulses.push_back(sum.value());
+  for (const ExactSum& sum : state.tally.fluxes.momentum) impulses.push_back(sum.value());
+  for (const ExactSum& sum : state.tally.fluxes.energy) impulses.push_back(sum.value());
+  auto by_obstacle = state.tally.obstacle_momentum;
+  by_obstacle.resize(gauged_obstacles(state.epoch));
+  for (const auto& [x, y, z] : by_obstacle) impulses.insert(impulses.end(), {x.value(), y.value(), z.value()});
   for (const double coefficient : state.tally.energy.coefficients()) impulses.push_back(coefficient);
 }
 
