@@ -182,11 +182,13 @@ def test_long_results_are_reduced_to_fit(show, page, scenario, settings, note):
 SHORTENED = {
     "blast": {"t_end": 2, "measure_from": 1},
     "brownian": {"t_end": 30},
+    "coexistence": {"t_end": 1, "measure_from": 0},
     "cooling": {"stage.1.duration": 2},
     "disk-eos": {"t_end": 2, "measure_from": 1},
     "galton": {"t_end": 20, "measure_from": 0},
     "glass": {"stage.1.duration": 1, "stage.2.duration": 1},
     "jamming": {"stage.0.until.compressibility": 20},
+    "melting": {"t_end": 1, "measure_from": 0},
     "sediment": {"t_end": 3, "measure_from": 0},
     "shaken": {"t_end": 5, "measure_from": 0},
     "sinai": {"t_end": 1e4},
