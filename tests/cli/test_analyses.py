@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
+from frame_arrays import analysis, frames, run
 
 MIXTURE = """
 t_end = 16
@@ -18,24 +19,6 @@ msd = {}
 speeds = { bins = 16 }
 profile = { axis = "x", bins = 11 }
 """
-
-
-def run(carom, text, *options, **settings):
-    summary = carom.json("run", carom.write(text), *options, settings=settings)
-    return summary, carom.folder / summary["output"]
-
-
-def analysis(path, name):
-    return xr.load_dataset(path, group=f"analysis/{name}", engine="h5netcdf")
-
-
-def frames(path):
-    with h5py.File(path) as file:
-        group = file["particles/trajectory"]
-        read = {name: group[f"{name}/value"][:] for name in ("position", "velocity", "image")}
-        read |= {name: group[name][:] for name in ("mass", "species")}
-        read |= {"time": group["position/time"][:], "sides": np.diag(group["box/edges/value"][0])}
-    return read | {"unwrapped": read["position"] + read["image"] * read["sides"]}
 
 
 def test_rdf_counts_every_pair(carom):
