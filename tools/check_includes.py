@@ -49,7 +49,8 @@ def errors_in(file: Path, commands: dict[Path, list[str]]) -> str:
     """
     nearest = max(commands, key=lambda source: (len(os.path.commonpath([source, file])), -len(source.parts)))
     # Warnings are the real build's business, and some are wrong for a header on its own.
-    command = [*commands[nearest], "-fsyntax-only", "-O0", "-w", "-x", "c++", str(file)]
+    # One of Highway's targets shows the includes as well as all of them.
+    command = [*commands[nearest], "-fsyntax-only", "-O0", "-w", "-DHWY_COMPILE_ONLY_STATIC", "-x", "c++", str(file)]
     done = subprocess.run(command, capture_output=True, text=True)
     return f"{file} does not compile on its own:\n{done.stderr}" if done.returncode != 0 else ""
 
