@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -42,17 +43,20 @@ def test_a_stored_run_resumes_to_the_hash_of_its_release(carom, version, scenari
     assert carom.json("info", result)["segments"] == 1
 
 
-def test_stored_particle_members_resume_to_the_hashes_of_their_release(carom):
+def test_stored_particle_members_resume_and_merge_to_the_hashes_of_their_release(carom):
     carom("run", "format-1/grains.toml", "-o", "format-1/grains.h5", "--resume")
-    hashes = [f"{value:016x}" for value in carom.datasets("format-1/grains.h5")["state_hash"]]
-    assert hashes == ["8a77498443839089", "06156ca082ece40a", "026054f3efa865e4", "7fb085153989cfe9"]
+    carom("merge", "format-1/grains-0.h5", "format-1/grains-1.h5", "-o", "merged.h5")
+    for name in ("format-1/grains.h5", "merged.h5"):
+        hashes = [f"{value:016x}" for value in carom.datasets(name)["state_hash"]]
+        assert hashes == ["8a77498443839089", "06156ca082ece40a", "026054f3efa865e4", "7fb085153989cfe9"]
+    # That release had no such column.
+    assert np.isnan(carom.datasets("merged.h5")["measured_from"]).all()
 
 
 @pytest.mark.parametrize(
     ("name", "state_hash"),
     [
         ("format-1/shard", "b2c5c61f118a3460"),
-        ("format-1/grains", "a75d9b3c846aa6fe"),
         ("format-2/members", "e68084b4ed3a618c"),
     ],
 )

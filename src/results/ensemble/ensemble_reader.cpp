@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <string>
+#include <utility>
 
 #include "carom/core/error.hpp"
-#include "results/hdf5/named_arrays.hpp"
+#include "results/ensemble/stored_column.hpp"
 
 namespace carom {
 namespace {
@@ -42,18 +45,8 @@ void read_rows(const hdf5::Handle& file, const EnsembleLayout& layout, std::uint
     if (status < 0) throw hdf5::Error("a member that is counted as committed has not run");
     block.status.push_back(static_cast<MemberStatus>(status));
   }
-  for (const Column& column : layout.columns) {
-    const NamedArray array(hdf5::open(file, column.group + "/" + column.name), column.kind);
-    const hdf5::Shape shape = hdf5::shape_of(array.dataset());
-    if (shape.size() < column.inner.size() ||
-        !std::ranges::equal(std::span(shape).last(column.inner.size()), column.inner, {}, {}, &Axis::size)) {
-      throw hdf5::Error(column.name + " has another shape than the scenario gives it");
-    }
-    array.read(first_row * column.width(), block.columns.emplace_back(count * column.width()));
-    const auto is_no_label = [&](double value) { return value >= static_cast<double>(column.labels.size()); };
-    if (column.kind == ValueKind::label && std::ranges::any_of(block.columns.back(), is_no_label))
-      throw hdf5::Error(column.name + " has a value that stands for no label");
-  }
+  for (const Column& column : layout.columns)
+    block.columns.push_back(read_stored_column(file, column, first_row, count));
 
   const auto failures = records_of(file, "failures", block);
   for (hsize_t record = failures.first;
@@ -84,6 +77,30 @@ MemberBlock read_members(const std::filesystem::path& path, const EnsembleLayout
     throw InputError(fmt::format("{} is damaged: {}", path.string(), error.what()));
   }
   return block;
+}
+
+void widen_for_members_of(const std::filesystem::path& path, EnsembleLayout& layout) {
+  // Columns share the axes that have the same name, so a column that the file lacks is widened with the others.
+  std::map<std::string, std::uint64_t> longest;
+  try {
+    const hdf5::Lock lock;
+    const hdf5::Handle file = hdf5::open_file(path.string());
+    for (const Column& column : layout.columns) {
+      if (column.inner.empty()) continue;
+      const hdf5::Shape shape = stored_inner_shape(file, column).value_or(hdf5::Shape());
+      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        std::uint64_t& size = longest[column.inner[axis].name];
+        size = std::max<std::uint64_t>(size, shape[axis]);
+      }
+    }
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged: {}", path.string(), error.what()));
+  }
+  for (Column& column : layout.columns) {
+    for (Axis& axis : column.inner) {
+      if (!axis.coordinate) axis.size = std::max(axis.size, longest[axis.name]);
+    }
+  }
 }
 
 }  // namespace carom

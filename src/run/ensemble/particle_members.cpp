@@ -40,7 +40,7 @@ class ParticleMembers final : public MemberSource {
     const Setting root(tree, "");
     if (const auto file = resolve_shared_keys(root, folder_)) workload.inputs.push_back(*file);
     has_files_ = root["ensemble"]["member_files"].flag();
-    const std::vector<SummaryColumn> of_all = summary_columns(survey(undrawn_replicas(root)), plan.defaults());
+    const std::vector<SummaryColumn> of_all = summary_columns(survey(undrawn_replicas(root)));
     summary_columns_.insert(summary_columns_.begin(), of_all.begin(), of_all.end());
 
     headlines = {"temperature", "pressure", "compressibility"};

@@ -74,7 +74,7 @@ void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn
   }
 }
 
-std::vector<SummaryColumn> summary_columns(int dimensions, Defaults defaults) {
+std::vector<SummaryColumn> summary_columns(int dimensions) {
   using Run = const ParticleSummary&;
   constexpr ValueKind whole = ValueKind::integer;
   std::vector<SummaryColumn> columns{
@@ -102,8 +102,6 @@ std::vector<SummaryColumn> summary_columns(int dimensions, Defaults defaults) {
       add_estimate_columns(fmt::format("pressure_{}{}", axis_names[row], axis_names[column]), entry_in, columns);
     }
   }
-  // The members that a result of format 1 already holds have none of the remaining columns.
-  if (defaults == Defaults::of_format_1) return columns;
   columns.push_back({{"measured_from"}, [](Run run) { return run.measured_from; }});
   columns.push_back({{"final_compressibility"}, [](Run run) { return run.now.final_compressibility; }});
   columns.push_back({{"elastic_speed"}, [](Run run) { return run.elastic_speed; }});

@@ -17,7 +17,7 @@ struct SummaryColumn {
 };
 
 /// The columns in their stored order. `dimensions` is the most that any member has.
-std::vector<SummaryColumn> summary_columns(int dimensions, Defaults defaults);
+std::vector<SummaryColumn> summary_columns(int dimensions);
 
 /// Adds the columns that only some scenarios need, unless they are there already: the figures of the analyses, the heat
 /// of walls that exchange energy, and the forces on a few obstacles.
