@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "carom/core/error.hpp"
-#include "core/hash.hpp"
 #include "scenario/ensemble/ensemble_keys.hpp"
 #include "scenario/ensemble/member_table.hpp"
 #include "scenario/model_keys.hpp"
@@ -40,11 +40,12 @@ double stand_in(const SweptKey& swept) {
 
 }  // namespace
 
-EnsemblePlan::EnsemblePlan(const Scenario::Document& document)
+EnsemblePlan::EnsemblePlan(const Scenario::Document& document, SweepHistory history)
     : model_(model_of(document.root)),
       defaults_(document.defaults),
       keys_(keys_of_model(model_)),
-      tree_(document.root) {
+      tree_(document.root),
+      history_(std::move(history)) {
   if (Value* ensemble = tree_.find("ensemble")) {
     conform_value(*ensemble, keys_, *find_key(keys_, "ensemble"), "ensemble");
     read_sweeps(*ensemble, document.folder());
@@ -53,6 +54,7 @@ EnsemblePlan::EnsemblePlan(const Scenario::Document& document)
     for (const SweptKey& swept : swept_) apply_override(tree_, keys_, swept.path, swept.to_value(stand_in(swept)));
   }
   conform(tree_, keys_);
+  numbering_ = {replicas_, history_.seed_points};
   seed_ = static_cast<std::uint64_t>(std::get<std::int64_t>(tree_.find("seed")->data));
 }
 
@@ -144,7 +146,8 @@ std::uint64_t EnsemblePlan::seed_of(std::uint64_t member) const {
     const SweptKey& swept = swept_[index];
     if (swept.path == "seed") seed = static_cast<std::uint64_t>(swept.at(point / strides_[index] % swept.size()));
   }
-  return member_seed(seed, point, member % replicas_);
+  const auto [seed_point, replica] = numbering_.identity_of(member);
+  return member_seed(seed, seed_point, replica);
 }
 
 Value EnsemblePlan::tree_of(std::uint64_t member) const {
@@ -165,19 +168,14 @@ std::vector<std::uint64_t> EnsemblePlan::sample() const {
   const std::uint64_t count = std::min<std::uint64_t>(members(), 32);
   std::vector<std::uint64_t> chosen{0};
   for (std::uint64_t index = 1; index < count; ++index) chosen.push_back(index * (members() - 1) / (count - 1));
+  if (std::ranges::count(chosen, oldest_member()) == 0) chosen.push_back(oldest_member());
   return chosen;
 }
 
 EnsembleLayout EnsemblePlan::layout() const {
   EnsembleLayout layout{
       .model = model_, .defaults = defaults_, .last_axis_is_replica = has_replica_axis_, .replicas = replicas_};
-  Hasher table;
-  for (const SweptKey& swept : swept_) {
-    if (swept.source != Source::table) continue;
-    table.add_text(swept.path + to_inline_toml({swept.choices}));
-    for (const double number : swept.listed) table.add(number);
-  }
-  layout.input_hash = table.value();
+  layout.input_hash = hash_of_table(table_columns());
   if (table_file_) layout.axes.push_back({{"member", ValueKind::integer}, points_});
   for (const SweptKey& swept : swept_) {
     if (swept.source == Source::grid) {

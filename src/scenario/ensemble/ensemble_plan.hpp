@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ensemble/layout.hpp"
+#include "ensemble/member_numbering.hpp"
 #include "scenario/document.hpp"
 #include "scenario/ensemble/swept_key.hpp"
 
@@ -18,11 +19,11 @@ namespace carom {
 /// A point is one combination of a grid's values, or one row of a table, and each point has the same number of
 /// replicas. Members are numbered point by point, with the replica varying fastest. A member's values and seed are
 /// computed from its number alone, so any thread or rank can run any member, and nothing but a table's rows is stored
-/// for each.
+/// for each. Only a sweep that has grown needs a list of the numbers from which its points take their seeds.
 class EnsemblePlan {
  public:
   /// Throws InputError.
-  explicit EnsemblePlan(const Scenario::Document& document);
+  explicit EnsemblePlan(const Scenario::Document& document, SweepHistory history = {});
   EnsemblePlan(const EnsemblePlan&) = delete;
   EnsemblePlan& operator=(const EnsemblePlan&) = delete;
   ~EnsemblePlan() = default;
@@ -32,6 +33,10 @@ class EnsemblePlan {
   [[nodiscard]] Keys keys() const { return keys_; }
   [[nodiscard]] std::uint64_t members() const { return points_ * replicas_; }
   [[nodiscard]] std::uint64_t replicas() const { return replicas_; }
+  [[nodiscard]] const SweepHistory& history() const { return history_; }
+  [[nodiscard]] const MemberNumbering& numbering() const { return numbering_; }
+  /// The member that was the first before the sweep grew.
+  [[nodiscard]] std::uint64_t oldest_member() const { return numbering_.number_of({}).value_or(0); }
   [[nodiscard]] bool is_ensemble() const { return tree_.find("ensemble") != nullptr; }
   [[nodiscard]] const std::vector<SweptKey>& swept() const { return swept_; }
   [[nodiscard]] bool has_draws() const { return !swept_.empty() && swept_.back().source == SweptKey::Source::random; }
@@ -46,7 +51,8 @@ class EnsemblePlan {
   /// Returns the scenario of one member alone, with its own values and seed. It has not been conformed.
   [[nodiscard]] Value tree_of(std::uint64_t member) const;
 
-  /// Returns a few members, spread evenly from the first to the last, for checks and estimates before the run.
+  /// Returns a few members, spread evenly from the first to the last, for checks and estimates before the run. The
+  /// oldest member is among them.
   [[nodiscard]] std::vector<std::uint64_t> sample() const;
 
   /// Returns the result's axes, and a column for each swept key that is not an axis. The axes compute their coordinates
@@ -58,6 +64,10 @@ class EnsemblePlan {
   [[nodiscard]] MemberBlock begin_block(const MemberRange& range, std::vector<double>& numbers) const;
 
   [[nodiscard]] const std::optional<std::filesystem::path>& table_file() const { return table_file_; }
+  /// The swept keys that come from the table, if there is one.
+  [[nodiscard]] std::span<const SweptKey> table_columns() const {
+    return std::span(swept_).first(table_file_ ? strides_.size() : 0);
+  }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -69,6 +79,8 @@ class EnsemblePlan {
   Defaults defaults_;
   std::vector<Key> keys_;
   Value tree_;
+  SweepHistory history_;
+  MemberNumbering numbering_;
   /// The keys of the grid or the table come first, and the random ones after them.
   std::vector<SweptKey> swept_;
   /// For each key of the grid or the table, the number of consecutive points that share one of its values.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/hash.hpp"
 #include "core/text.hpp"
 #include "formats/text/text_table.hpp"
 #include "scenario/schema/overrides.hpp"
@@ -102,6 +103,47 @@ std::vector<SweptKey> read_member_table(const std::filesystem::path& path, Keys 
   // Sorting makes the order of the file's columns irrelevant, even to the hash of the input.
   std::ranges::stable_sort(swept, {}, &SweptKey::path);
   return swept;
+}
+
+std::uint64_t hash_of_table(std::span<const SweptKey> columns) {
+  Hasher hasher;
+  for (const SweptKey& column : columns) {
+    hasher.add_text(column.path + to_inline_toml({column.choices}));
+    for (const double number : column.listed) hasher.add(number);
+  }
+  return hasher.value();
+}
+
+std::uint64_t hash_of_row(std::span<const SweptKey> columns, std::span<const double> numbers) {
+  Hasher hasher;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    hasher.add_text(columns[index].path);
+    if (!columns[index].is_number() && numbers[index] >= 0) {
+      hasher.add_text(to_inline_toml(columns[index].to_value(numbers[index])));
+    } else {
+      hasher.add(numbers[index]);
+    }
+  }
+  return hasher.value();
+}
+
+std::vector<std::uint64_t> hashes_of_rows(std::span<const SweptKey> columns) {
+  std::vector<std::uint64_t> hashes(columns.empty() ? 0 : columns.front().size());
+  std::vector<double> numbers(columns.size());
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    std::ranges::transform(columns, numbers.begin(), [row](const SweptKey& column) { return column.at(row); });
+    hashes[row] = hash_of_row(columns, numbers);
+  }
+  return hashes;
+}
+
+std::vector<SweptKey> with_rows(std::span<const SweptKey> columns, Keys keys, std::span<const std::uint64_t> rows) {
+  std::vector<SweptKey> chosen;
+  for (const SweptKey& column : columns) {
+    SweptKey& copy = chosen.emplace_back(column.source, keys, column.path, column.origin);
+    for (const std::uint64_t row : rows) copy.add(keys, column.to_value(column.at(row)));
+  }
+  return chosen;
 }
 
 }  // namespace carom
