@@ -178,8 +178,8 @@ Resumption resume_scenario(const Scenario::Document& wanted, const std::string& 
   resumption.has_more_replicas = raise_to("replicas", resolved.find("ensemble"), stored.find("ensemble"), 1);
   if (const std::string difference = first_difference(resolved, stored); !difference.empty()) {
     throw InputError(
-        fmt::format("cannot resume {}: {}; only t_end and ensemble.replicas may grow. Undo the change, or choose "
-                    "another name with -o",
+        fmt::format("cannot resume {}: {}; only t_end and an ensemble's replicas, grid values and table rows may grow. "
+                    "Undo the change, or choose another name with -o",
                     result, difference));
   }
 
