@@ -48,9 +48,11 @@ def load(path: str | os.PathLike[str], member: int | None = None) -> Any:
         return load_member(first, member)
     name = f"{find_member(first, member)[0]:06}.h5md"
     own = Path(f"{path}.members") / name
-    # A longer run that is complete, but is still a segment, may not have moved all its members' files yet.
-    if first.path != Path(path) and (pending := first.path.parent / "members" / name).exists():
-        own = pending
+    # A grown run that is complete, but is still a segment, may not have moved all its members' files yet. As long as
+    # it has its waiting folder it has moved none, and a file beside the result may be another member's.
+    pending = first.path.parent / "members"
+    if first.path != Path(path).absolute() and ((pending / name).exists() or (pending / "waiting").exists()):
+        own = pending / name
     # Without that key, the folder may be an earlier run's.
     if not (tomllib.loads(first.config())["ensemble"].get("member_files") and own.exists()):
         raise InputError(

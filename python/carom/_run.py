@@ -33,7 +33,7 @@ def run(
         threads: By default, one for each core that this process may use.
         set: Changes to the scenario, by dotted path: `{"species.0.count": 500}`.
         force: Replaces an existing `output`.
-        resume: Goes on with `output`, or extends it.
+        resume: Goes on with `output`, extends it, or adds members to its sweep.
         engine: The scheduler. Both give the same bits.
         progress: Shows the rate and the time left on standard error.
 

@@ -107,6 +107,15 @@ void embed_checkpoint(const hdf5::Handle& dataset, const CheckpointBody& body) {
       body);
 }
 
+bool has_embedded_checkpoint(const std::filesystem::path& result) {
+  try {
+    const hdf5::Lock lock;
+    return hdf5::exists(hdf5::open_file(result.string()), "parameters/checkpoint");
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged: {}", result.string(), error.what()));
+  }
+}
+
 void load_checkpoint(const std::filesystem::path& path, const CheckpointBody& body) {
   const std::string name = path.string();
   const bool is_own_file = path.extension() == ".checkpoint";

@@ -25,6 +25,9 @@ void save_checkpoint(const std::filesystem::path& path, const CheckpointBody& bo
 /// Writes a checkpoint into an empty, extendible dataset of bytes. Throws hdf5::Error.
 void embed_checkpoint(const hdf5::Handle& dataset, const CheckpointBody& body);
 
+/// Whether a result keeps a checkpoint. Throws InputError if the file cannot be read.
+bool has_embedded_checkpoint(const std::filesystem::path& result);
+
 /// Loads a checkpoint file, or the checkpoint inside a complete result. Throws InputError.
 void load_checkpoint(const std::filesystem::path& path, const CheckpointBody& body);
 

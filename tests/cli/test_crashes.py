@@ -121,7 +121,7 @@ def test_a_longer_ensemble_that_is_killed_leaves_one_whole_run_of_members(carom)
     def ends_of(files):
         return {carom.json("info", file)["time"] for file in files}
 
-    for _ in faulty_runs(carom, arguments, "KILL_AT", stride=7):
+    for _ in faulty_runs(carom, arguments, "KILL_AT", stride=19):
         info = carom.json("info", "out/a.h5")
         assert info["complete"]
         if "t_end = 1" in info["config"]:

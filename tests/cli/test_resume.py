@@ -235,7 +235,8 @@ def test_a_finished_ensemble_stays_whole_until_a_longer_one_is(carom):
     assert contents() == before
 
     carom("run", *arguments, "--resume", settings=longer)
-    carom("run", name, "-o", "whole.h5", settings=longer)
+    for settings in ({}, longer):
+        carom("run", name, "-o", "whole.h5", "--resume", settings=settings)
     for part in ("", *(f".members/{member:06}.h5md" for member in range(3))):
         carom.assert_same_results(f"a.h5{part}", f"whole.h5{part}")
     assert not (carom.folder / "a.h5.parts").exists()

@@ -13,7 +13,8 @@ constexpr hsize_t most_event_chunks = 1024;
 
 }  // namespace
 
-EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, std::size_t note_bytes)
+EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout,
+                               const SweepRecord& record, std::size_t note_bytes)
     : layout_(layout),
       file_(path, most_event_chunks, "members", layout.members(), layout.config, layout.defaults, note_bytes),
       failures_(file_.root(), "failures", "failure", 64) {
@@ -28,6 +29,7 @@ EnsembleWriter::EnsembleWriter(const std::filesystem::path& path, const Ensemble
     file_.set_constant("shard", layout.shard.index);
     file_.set_constant("shards", layout.shard.count);
   }
+  write_sweep_record(root, record);
 
   std::map<std::string, NamedArrays> groups;
   const Quantity status{"status", ValueKind::label, {member_status_names.begin(), member_status_names.end()}};

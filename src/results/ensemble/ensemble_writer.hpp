@@ -8,6 +8,7 @@
 
 #include "ensemble/layout.hpp"
 #include "results/ensemble/replica_statistics.hpp"
+#include "results/ensemble/sweep_record.hpp"
 #include "results/hdf5/named_arrays.hpp"
 #include "results/hdf5/record_list.hpp"
 #include "results/result_file.hpp"
@@ -20,7 +21,8 @@ namespace carom {
 class EnsembleWriter {
  public:
   /// Creates the file, which must not exist. The summary gets `note_bytes` of extra room for notes.
-  EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, std::size_t note_bytes);
+  EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, const SweepRecord& record,
+                 std::size_t note_bytes);
 
   void write(const MemberBlock& block);
 

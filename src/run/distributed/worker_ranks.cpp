@@ -48,7 +48,7 @@ std::string wait_for(Communicator& communicator, int rank, const std::function<v
 void compute_share(const MemberWork& work, Communicator& communicator, const RunOptions& options,
                    const std::function<bool()>& should_stop) {
   const Scenario::Document document{"scenario", std::nullopt, parse_toml(work.config, "scenario"), {}, work.defaults};
-  const EnsemblePlan plan(document);
+  const EnsemblePlan plan(document, work.history);
   const auto source = members_of(plan, "", options.execution);
   const auto rank = static_cast<std::uint64_t>(communicator.rank());
   const auto ranks = static_cast<std::uint64_t>(communicator.size());

@@ -3,24 +3,87 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
 #include "core/workers.hpp"
 #include "results/checkpoint.hpp"
+#include "results/ensemble/ensemble_reader.hpp"
 #include "results/ensemble/ensemble_writer.hpp"
 #include "run/ensemble/member_folder.hpp"
 #include "run/output_request.hpp"
 #include "run/resuming.hpp"
-#include "scenario/schema/toml_reader.hpp"
+#include "scenario/model_keys.hpp"
 
 namespace carom {
 namespace {
 
-std::string t_end_in(const std::string& config) {
-  const Value tree = parse_toml(config, "the stored scenario");
-  return tree.find("t_end") != nullptr ? to_inline_toml(*tree.find("t_end")) : "";
+bool asks_for_member_files(const EnsemblePlan& plan) {
+  const Value* const files = plan.is_ensemble() ? plan.tree().find("ensemble")->find("member_files") : nullptr;
+  return files != nullptr && *files->as<bool>();
+}
+
+/// The shards have the same seed points. If they differ in their first `t_end`, the earliest gives the most lags.
+SweepHistory history_of(std::span<const RunPart> shards) {
+  SweepHistory history;
+  for (const RunPart& shard : shards) {
+    SweepHistory own = read_sweep_record(shard.path).history;
+    if (!history.first_t_end || (own.first_t_end && own.first_t_end < history.first_t_end)) history = std::move(own);
+  }
+  return history;
+}
+
+void require_shard(const RunPart& part, const Shard& shard, const std::string& name) {
+  const auto* stored = std::get_if<EnsembleContents>(&part.contents.details);
+  if (stored == nullptr)
+    throw InputError(fmt::format("cannot resume {}: it is no ensemble; choose another name with -o", name));
+  if (stored->shard != shard) {
+    throw InputError(fmt::format("cannot resume {}: it holds the shard {}/{}; give --shard that", name,
+                                 stored->shard.index, stored->shard.count));
+  }
+}
+
+/// A shard holds the members with certain numbers, so renumbering can move members to a shard that lacks them. Returns
+/// the notes on that, or throws InputError. All the shards of a sweep come to the same verdict.
+std::vector<std::string> check_growth_of_shard(const EarlierRuns::Run& last, const GrownSweep& grown,
+                                               const EnsemblePlan& wanted, const std::string& name) {
+  const std::uint64_t shards = last.members.range.stride;
+  if (shards == 1 || !(grown.has_more_points || grown.resumption.has_more_replicas)) return {};
+  const MemberNumbering& before = last.members.numbering;
+  const MemberNumbering after(wanted.replicas(), grown.history.seed_points);
+  bool members_move = false;
+  for (std::uint64_t point = 0; point < grown.stored_points && !members_move; ++point) {
+    const std::uint64_t member = point * before.replicas();
+    members_move = after.number_of(before.identity_of(member)).value_or(member) % shards != member % shards;
+  }
+  if (!members_move) return {};
+  if (!grown.has_more_points && !asks_for_member_files(wanted)) {
+    return {"more replicas move members to other shards, which run them again; a merged result would keep them all"};
+  }
+  const char* const points_key = wanted.table_file() ? "ensemble.table" : "ensemble.grid";
+  throw InputError(fmt::format(
+      "cannot resume {}: this growth of {} would move members to other shards; merge the shards and resume the merged "
+      "result, or add only at the end of a table or of the grid's first key",
+      name, grown.has_more_points ? points_key : "ensemble.replicas"));
+}
+
+/// Decides whether members go on to a larger `t_end` with their first defaults, and records that in the `history`.
+/// Returns the notes on those that do not go on.
+std::vector<std::string> plan_extension(const EarlierRuns& runs, const EnsemblePlan& wanted, const OutputFile& output,
+                                        SweepHistory& history) {
+  if (!asks_for_member_files(wanted)) {
+    const auto has_members = [](const EarlierRuns::Run& run) { return run.part.contents.committed > 0; };
+    if (!wanted.is_ensemble() || std::ranges::none_of(runs.runs(), has_members)) return {};
+    return {fmt::format("the members have kept no final states, so they are run again from the start{}",
+                        wanted.model() == particle_model ? "; a sweep with ensemble.member_files keeps them" : "")};
+  }
+  const auto [going_on, starting_again] = runs.prospects(output);
+  if (going_on > 0 && !history.first_t_end) history.first_t_end = runs.runs().back().t_end;
+  if (starting_again == 0) return {};
+  return {fmt::format("{} of the {} members have no final state in {}, so they are run again from the start",
+                      starting_again, runs.runs().back().members.range.count, output.member_folder().string())};
 }
 
 }  // namespace
@@ -38,20 +101,19 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
   if (output.resumes()) {
     resume(document, options, claims);
   } else {
-    read(document, options);
+    read(document, options, history_of(shards));
   }
   std::vector<std::filesystem::path> inputs = source->workload.inputs;
   inputs.insert(inputs.end(), {document.file.value_or(""), plan->table_file().value_or("")});
   for (const RunPart& shard : shards) {
     require_same_inputs(source->layout.input_hash, shard, "the table of members or the start file");
     work.stored.add(shard);
+    widen_for_members_of(shard.path, layout);
     inputs.push_back(shard.path);
   }
 
-  const EnsembleLayout& layout = source->layout;
-  has_member_files = source->workload.member_file_bytes > 0 && shards.empty();
-  const double share =
-      has_member_files && (!work.resumes || is_longer) ? 1 / static_cast<double>(options.shard.count) : 0;
+  has_member_files_ = asks_for_member_files(*plan) && shards.empty();
+  const double share = has_member_files_ ? static_cast<double>(new_files_) / static_cast<double>(plan->members()) : 0;
   output_bytes = EnsembleWriter::size_of(layout) + share * source->workload.member_file_bytes;
   output.check_room(finished ? 0 : output_bytes, inputs);
   // The statistics hold the values of one column for every replica.
@@ -61,33 +123,54 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
                  (layout.last_axis_is_replica ? 8.2 * static_cast<double>((widest + 1) * layout.axes.back().size) : 0);
   require_memory(memory_bytes, document.root.origin.place() + ": the run needs",
                  "use fewer frames, replicas or threads");
-  if (has_member_files) check_member_folder(output.member_folder(), options.force || work.resumes);
+  if (has_member_files_) check_member_folder(output.member_folder(), options.force || work.resumes);
   source->notes.insert(source->notes.begin(), plan->notes().begin(), plan->notes().end());
   if (!finished) notes.tell(source->notes);
 }
 
-void EnsembleJob::read(const Scenario::Document& document, const RunOptions& options) {
-  source = members_of(plan.emplace(document), document.folder(), options.execution);
+void EnsembleJob::read(const Scenario::Document& document, const RunOptions& options, const SweepHistory& history) {
+  source = members_of(plan.emplace(document, history), document.folder(), options.execution);
   const auto [index, count] = options.shard;
   work = {.config = source->layout.config,
           .defaults = document.defaults,
+          .history = history,
           .members = {index, count, index < plan->members() ? (plan->members() - index - 1) / count + 1 : 0},
-          .stored = StoredMembers(plan->replicas()),
+          .stored = StoredMembers(plan->numbering()),
           .member_folder = std::filesystem::absolute(output.member_folder()).string(),
           .checkpoint_folder = std::filesystem::absolute(output.parts()).string()};
-  if (count == 1) return;
-  EnsembleLayout& layout = source->layout;
-  layout.shard = options.shard;
-  layout.axes = {{{"member", ValueKind::integer}, work.members.count, [range = work.members](std::uint64_t row) {
-                    return static_cast<double>(range.member(row));
-                  }}};
-  layout.last_axis_is_replica = false;
+  new_files_ = work.members.count;
+  if (count > 1) {
+    source->layout.shard = options.shard;
+    source->layout.axes = {
+        {{"member", ValueKind::integer}, work.members.count, [range = work.members](std::uint64_t row) {
+           return static_cast<double>(range.member(row));
+         }}};
+    source->layout.last_axis_is_replica = false;
+  }
+  layout = source->layout;
+}
+
+std::filesystem::path EnsembleJob::begin_output() const {
+  std::filesystem::path segment;
+  if (earlier_runs_) {
+    // If no segment owns the waiting files, they are left from one that has been removed by hand.
+    if (!earlier_runs_->files_are_waiting()) discard_waiting_files(output.path());
+    segment = output.add_segment();
+  } else {
+    output.publish();
+  }
+  if (earlier_runs_ && work.files_wait) {
+    gather_member_files(output.member_folder(), earlier_runs_->owner_of_files().members, output.path());
+  } else if (has_member_files_) {
+    prepare_member_folder(output.member_folder(), work.resumes);
+  }
+  return segment;
 }
 
 void EnsembleJob::take_over(const std::filesystem::path& segment) const {
-  // The shorter run is lost as soon as one of its files is replaced, so the longer one must be on the disk first.
+  // The earlier run is lost as soon as one of its files is replaced, so the new one must be on the disk first.
   sync_to_disk(segment);
-  take_over_member_files(pending_member_folder(output.path()), output.member_folder());
+  take_over_member_files(output.path(), output.member_folder());
   output.replace_with(segment);
   output.remove_checkpoints();
 }
@@ -102,41 +185,50 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
   }
   const RunPart& last = parts.back();
   document.defaults = last.contents.defaults();
-  const std::string wanted = config_of_members(EnsemblePlan(document), document.folder());
+  const EnsemblePlan wanted(document);
+  const std::string config = config_of_members(wanted, document.folder());
+  const auto grow = [&](const RunPart& part) {
+    return grow_sweep(document, wanted, config, read_stored_sweep(part, wanted), name);
+  };
   // A finished result can still be asked for while its successor is under way.
   const RunPart& shown = shown_part(parts);
-  Resumption resumption =
-      resume_scenario(document, wanted, (shown.contents.complete ? shown : last).contents.config, name);
-  if (shown.contents.complete && !resumption.is_longer && !resumption.has_more_replicas) {
+  GrownSweep grown = grow(shown.contents.complete ? shown : last);
+  if (shown.contents.complete && !grown.is_larger()) {
     finished = shown;
-  } else {
-    resumption = resume_scenario(document, wanted, last.contents.config, name);
+  } else if (shown.contents.complete && &shown != &last) {
+    grown = grow(last);
   }
-  read(resumption.document, options);
-  require_same_inputs(source->layout.input_hash, last, "ensemble.table or start.file");
-  const auto* stored = std::get_if<EnsembleContents>(&last.contents.details);
-  if (stored == nullptr)
-    throw InputError(fmt::format("cannot resume {}: it is no ensemble; choose another name with -o", name));
-  if (stored->shard != options.shard) {
-    throw InputError(fmt::format("cannot resume {}: it holds the shard {}/{}; give --shard that", name,
-                                 stored->shard.index, stored->shard.count));
-  }
-  if (!finished && stored->replicas != plan->replicas() && source->workload.member_file_bytes > 0 &&
-      plan->members() > plan->replicas()) {
-    throw InputError(
-        fmt::format("cannot give {} more ensemble.replicas: on a grid, that would renumber its members' files; run the "
-                    "further replicas with another seed and name",
-                    name));
-  }
+  require_shard(last, options.shard, name);
 
+  const EarlierRuns& runs = earlier_runs_.emplace(parts, wanted);
+  std::vector<std::string> remarks = check_growth_of_shard(runs.runs().back(), grown, wanted, name);
+  if (grown.resumption.is_longer)
+    std::ranges::copy(plan_extension(runs, wanted, output, grown.history), std::back_inserter(remarks));
+  read(grown.resumption.document, options, grown.history);
+  require_same_inputs(layout.input_hash ^ grown.input_hash_change, finished ? shown : last,
+                      "ensemble.table or start.file");
   work.resumes = true;
-  is_longer = resumption.is_longer;
-  const std::string t_end = t_end_in(work.config);
-  for (const RunPart& part : parts) {
-    const bool is_usable = t_end_in(part.contents.config) == t_end;
-    if (is_usable) work.stored.add(part);
-    if (!is_usable) work.member_folder = std::filesystem::absolute(pending_member_folder(output.path())).string();
-    earlier.push_back({part.path, is_usable && !part.contents.complete ? work.stored.end_of(part) : UINT64_MAX});
+  if (finished) {
+    widen_for_members_of(shown.path, layout);
+    return;
+  }
+  build_on(runs);
+  // These notes are about this run and not about its result, so the summary does not keep them.
+  notes.tell(remarks);
+}
+
+void EnsembleJob::build_on(const EarlierRuns& runs) {
+  work.files_wait = asks_for_member_files(*plan) && runs.files_must_wait(plan->numbering());
+  if (work.files_wait) work.member_folder = std::filesystem::absolute(waiting_folder(output.path())).string();
+  for (const EarlierRuns::Run& run : runs.runs()) {
+    earlier.push_back({run.part.path, UINT64_MAX});
+    if (!runs.has_wanted_length(run)) continue;
+    work.stored.add(run.part);
+    widen_for_members_of(run.part.path, layout);
+    new_files_ = work.members.count - std::min(run.members.range.count, work.members.count);
+    // Only the owner of the members' files says what their numbers stand for, so it lasts as long as they do.
+    const bool is_needed = run.part.contents.complete || (work.files_wait && &run == &runs.owner_of_files());
+    if (!is_needed) earlier.back().end = work.stored.end_of_last_file();
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "results/output_file.hpp"
 #include "results/run_parts.hpp"
+#include "run/ensemble/earlier_runs.hpp"
 #include "run/ensemble/member_work.hpp"
 #include "run/notes.hpp"
 
@@ -31,22 +32,35 @@ struct EnsembleJob {
   int threads;
   std::optional<EnsemblePlan> plan;
   std::unique_ptr<MemberSource> source;
+  /// The layout of the result. It is the source's, with the columns widened where stored members need more room.
+  EnsembleLayout layout;
   MemberWork work;
   std::vector<Earlier> earlier;
   /// The stored result, if that already holds every member that is asked for.
   std::optional<RunPart> finished;
-  /// Whether `t_end` is later than in the last segment, whose checkpoints are then of no use.
-  bool is_longer = false;
-  bool has_member_files = false;
   double output_bytes = 0;
   double memory_bytes = 0;
+
+  /// Whether a run that went on from the result has left a segment.
+  [[nodiscard]] bool has_segments() const { return earlier_runs_ && earlier_runs_->runs().size() > 1; }
+
+  /// Makes the temporary file the result or, in a resumed run, a segment, and prepares the folder for the members'
+  /// files. Returns the segment's path, or an empty one. Throws RunError.
+  [[nodiscard]] std::filesystem::path begin_output() const;
 
   /// Makes a complete segment the result, with its members' files.
   void take_over(const std::filesystem::path& segment) const;
 
  private:
-  void read(const Scenario::Document& document, const RunOptions& options);
+  void read(const Scenario::Document& document, const RunOptions& options, const SweepHistory& history);
   void resume(Scenario::Document document, const RunOptions& options, bool claims);
+  /// Takes over the members and the files of the earlier runs, once the grown sweep has been read.
+  void build_on(const EarlierRuns& runs);
+
+  std::optional<EarlierRuns> earlier_runs_;
+  bool has_member_files_ = false;
+  /// The number of members whose own files need new room on the disk.
+  std::uint64_t new_files_ = 0;
 };
 
 }  // namespace carom

@@ -7,6 +7,7 @@
 #include "core/write_error.hpp"
 #include "results/checkpoint.hpp"
 #include "run/ensemble/member_folder.hpp"
+#include "scenario/ensemble/member_table.hpp"
 
 namespace carom {
 
@@ -15,14 +16,9 @@ EnsembleRecorder::EnsembleRecorder(const EnsembleJob& job, const RunOptions& opt
   progress_.members = static_cast<std::int64_t>(job.work.members.count);
   const hdf5::Lock lock;
   try {
-    writer_.emplace(job.output.temporary_path(), job.source->layout, to_text(job.source->notes).size()).commit();
-    if (job.is_longer) job.output.remove_checkpoints();
-    if (job.work.resumes) {
-      segment_ = job.output.add_segment();
-    } else {
-      job.output.publish();
-    }
-    if (job.has_member_files) prepare_member_folder(job.work.member_folder, job.work.resumes);
+    const SweepRecord record{job.plan->history(), hashes_of_rows(job.plan->table_columns())};
+    writer_.emplace(job.output.temporary_path(), job.layout, record, to_text(job.source->notes).size()).commit();
+    segment_ = job.begin_output();
   } catch (...) {
     writer_.reset();  // The file must be closed while the lock is held.
     throw;
@@ -87,6 +83,10 @@ void EnsembleRecorder::retire_files(std::uint64_t end) {
 
 void EnsembleRecorder::finish() {
   const hdf5::Lock lock;
+  if (job_.work.files_wait) {
+    writer_->commit();
+    number_member_files({job_.plan->numbering(), job_.work.members}, job_.output.path());
+  }
   writer_->finish(to_text(summary_.json()));
   if (!segment_.empty()) job_.take_over(segment_);
   job_.output.remove_checkpoints();

@@ -18,7 +18,8 @@ namespace carom {
 class EnsembleRecorder {
  public:
   /// A resumed run writes all members anew, into a segment. The segment replaces an unfinished result of the same
-  /// length once it has caught up with it, and any other result only once it is complete.
+  /// length once it has caught up with it, unless the members' files must be renumbered. It replaces any other result
+  /// only once it is complete.
   EnsembleRecorder(const EnsembleJob& job, const RunOptions& options);
   EnsembleRecorder(const EnsembleRecorder&) = delete;
   EnsembleRecorder& operator=(const EnsembleRecorder&) = delete;

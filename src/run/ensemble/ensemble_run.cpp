@@ -8,6 +8,7 @@
 #include "carom/core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "ensemble/column_shapes.hpp"
 #include "ensemble/in_order.hpp"
 #include "results/ensemble/ensemble_reader.hpp"
 #include "run/ensemble/ensemble_recorder.hpp"
@@ -69,7 +70,7 @@ class BlockFlow {
     auto pieces = work_.compute(index, *job_.source, on_progress, [&] { return should_stop(); });
     if (!pieces) return [&] { has_gap_ = true; };
     auto block = std::make_shared<const MemberBlock>(assemble(index, std::move(*pieces)));
-    return [&, index, block, reported, hash = hash_of(*block, job_.source->layout)] {
+    return [&, index, block, reported, hash = hash_of(*block, job_.layout)] {
       or_give_up([&] {
         deliver(index, *block, hash, reported);
         for (std::uint64_t rank = 1; rank < ranks_ && index + rank < work_.blocks() && !has_gap_; ++rank)
@@ -80,7 +81,8 @@ class BlockFlow {
 
   MemberBlock assemble(std::uint64_t index, std::vector<MemberBlock> pieces) {
     if (!pieces.empty()) has_computed_ = true;
-    return work_.stored.assemble(work_.block(index), std::move(pieces), job_.source->layout);
+    for (MemberBlock& piece : pieces) pad_block(job_.source->layout, job_.layout, piece);
+    return work_.stored.assemble(work_.block(index), std::move(pieces), job_.layout);
   }
 
   void deliver(std::uint64_t index, const MemberBlock& block, std::uint64_t hash, double reported) {
@@ -99,7 +101,7 @@ class BlockFlow {
     has_gap_ = !pieces;
     if (!pieces) return;
     const MemberBlock block = assemble(index, std::move(*pieces));
-    deliver(index, block, hash_of(block, job_.source->layout), 0);
+    deliver(index, block, hash_of(block, job_.layout), 0);
   }
 
   const EnsembleJob& job_;
@@ -137,10 +139,9 @@ Report ensemble_report(EnsembleJob& job, const Json& summary, const Json& events
 Report report_finished(EnsembleJob& job, const Stopwatch& total) {
   const RunPart& part = *job.finished;
   EnsembleSummary only(*job.source);
-  if (job.work.members.count == 1)
-    only.add(read_members(part.path, job.source->layout, job.source->layout.shard, 0, 1), 0);
+  if (job.work.members.count == 1) only.add(read_members(part.path, job.layout, job.layout.shard, 0, 1), 0);
   // A run that was killed as it tidied up has left checkpoints. If there is a later segment, they are that one's.
-  if (job.earlier.size() == 1) job.output.remove_checkpoints();
+  if (!job.has_segments()) job.output.remove_checkpoints();
   return ensemble_report(job, stored_summary(part.contents, part.path), only.events(), "", total.seconds(), 0);
 }
 
@@ -181,9 +182,9 @@ Report merge_members(const Scenario::Document& document, std::span<const RunPart
   EnsembleJob job(document, options, true, shards);
   // Every block opens every shard, so blocks are made as large as memory comfortably allows.
   double values = 1;
-  for (const Column& column : job.source->layout.columns) values += static_cast<double>(column.width());
+  for (const Column& column : job.layout.columns) values += static_cast<double>(column.width());
   job.work.block_size =
-      static_cast<std::uint64_t>(std::max(2e6 / values / (job.source->layout.event_kinds.empty() ? 1 : 16), 1.0));
+      static_cast<std::uint64_t>(std::max(2e6 / values / (job.layout.event_kinds.empty() ? 1 : 16), 1.0));
   job.source->workload.concurrency = 1;
   job.source->workload.in_flight = 1;
   WorkerRanks nobody;
@@ -194,17 +195,17 @@ Report check_members(const Scenario::Document& document, const RunOptions& optio
   const EnsembleJob job(document, options, false);
   const Json json{{"model", job.plan->model()},
                   {"members", job.work.members.count},
-                  {"axes", axes_json(job.source->layout)},
+                  {"axes", axes_json(job.layout)},
                   {"memory_bytes", static_cast<std::int64_t>(job.memory_bytes)},
                   {"output_bytes", static_cast<std::int64_t>(job.output_bytes)},
                   {"notes", job.source->notes},
-                  {"config", job.source->layout.config}};
+                  {"config", job.layout.config}};
   return {to_text(json),
           report_line("scenario", document.root.origin.place() + " is valid") +
               report_line("model", job.plan->model()) + report_line("members", members_text(json)) +
               report_line("memory", "about " + format_bytes(job.memory_bytes)) +
               report_line("output", "about " + format_bytes(job.output_bytes) +
-                                        (job.source->layout.event_kinds.empty() ? "" : ", and 28 bytes an event"))};
+                                        (job.layout.event_kinds.empty() ? "" : ", and 28 bytes an event"))};
 }
 
 }  // namespace carom

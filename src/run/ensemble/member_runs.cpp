@@ -1,7 +1,5 @@
 #include "run/ensemble/member_runs.hpp"
 
-#include <fmt/format.h>
-
 #include <memory>
 #include <utility>
 
@@ -9,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "core/write_error.hpp"
 #include "particles/schedule/lanes/lane_pool.hpp"
+#include "run/ensemble/member_folder.hpp"
 #include "run/particles/particle_run.hpp"
 
 namespace carom {
@@ -98,9 +97,18 @@ class MemberRuns {
     return scenario;
   }
 
+  [[nodiscard]] MemberIdentity identity_of(const Seat& seat) const {
+    return recipe_.plan.numbering().identity_of(request_.members.member(seat.index));
+  }
+
+  [[nodiscard]] std::filesystem::path file_of(const Seat& seat) const {
+    return request_.member_folder / (request_.files_wait ? waiting_file_name(identity_of(seat))
+                                                         : member_file_name(request_.members.member(seat.index)));
+  }
+
   [[nodiscard]] std::filesystem::path checkpoint_of(const Seat& seat) const {
     if (request_.checkpoint_folder.empty()) return {};
-    return request_.checkpoint_folder / checkpoint_name(recipe_.plan, request_.members.member(seat.index));
+    return request_.checkpoint_folder / checkpoint_name(identity_of(seat));
   }
 
   void begin(Seat& seat) {
@@ -122,13 +130,28 @@ class MemberRuns {
     seat.run->begin([this, &seat] { return checkpoint_of(seat); }, [this, &seat] { return on_step(seat); });
   }
 
-  /// Returns false if the member has no checkpoint that can be used. It then starts afresh, which gives the same bits.
+  /// Goes on from the member's checkpoint, or else from the final state in its own file. Returns false if it has
+  /// neither in a form that can be used. It then starts afresh, which gives the same bits.
   bool resume(Seat& seat) {
     const std::filesystem::path checkpoint = checkpoint_of(seat);
-    if (!std::filesystem::exists(checkpoint)) return false;
+    if (std::filesystem::exists(checkpoint) && resume_from(checkpoint, seat)) return true;
+    const auto final_state = recipe_.has_files ? final_state_of(file_of(seat)) : std::nullopt;
+    return final_state && resume_from(*final_state, seat);
+  }
+
+  bool resume_from(const std::filesystem::path& checkpoint, Seat& seat) {
     try {
-      seat.run.emplace(scenario_of(request_.members.member(seat.index)), recipe_.execution, checkpoint, lanes_.get());
-      record(seat, true);
+      ParticleScenario scenario = scenario_of(request_.members.member(seat.index));
+      const bool has_t_end = !scenario.has_stages;
+      const double t_end = scenario.stages.front().duration;
+      const StagedRun& staged =
+          seat.run.emplace(std::move(scenario), recipe_.execution, checkpoint, lanes_.get()).staged();
+      // A checkpoint that was made after the member's end holds its results, and cannot take it to a later one.
+      if (has_t_end && (staged.has_ended() ? staged.time() != t_end : staged.time() > t_end)) {
+        seat.run.reset();
+      } else {
+        record(seat, true);
+      }
     } catch (const InputError&) {
       seat.run.reset();
     }
@@ -137,12 +160,9 @@ class MemberRuns {
 
   void record(Seat& seat, bool resumes) {
     if (!recipe_.has_files || seat.run->staged().has_ended()) return;
-    const std::string name = fmt::format("{:06}.h5md", request_.members.member(seat.index));
-    seat.output
-        .emplace(OutputRequest{.path = request_.member_folder / name, .force = !resumes, .resume = resumes}, "member",
-                 ".h5md")
+    seat.output.emplace(OutputRequest{.path = file_of(seat), .force = !resumes, .resume = resumes}, "member", ".h5md")
         .claim();
-    seat.run->record_to(*seat.output, false);
+    seat.run->record_to(*seat.output);
   }
 
   bool on_step(Seat& seat) {
@@ -177,10 +197,6 @@ class MemberRuns {
 };
 
 }  // namespace
-
-std::string checkpoint_name(const EnsemblePlan& plan, std::uint64_t member) {
-  return fmt::format("member-{}-{}.checkpoint", member / plan.replicas(), member % plan.replicas());
-}
 
 void run_particle_members(const MemberRecipe& recipe, const BlockRequest& request,
                           const std::function<void(std::uint64_t index, const MemberOutcome&)>& take) {

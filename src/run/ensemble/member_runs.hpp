@@ -34,10 +34,6 @@ struct MemberRecipe {
   bool has_files = false;
 };
 
-/// The name of a member's checkpoint. It has the grid point and the replica, because a member's number changes if
-/// replicas are added.
-std::string checkpoint_name(const EnsemblePlan& plan, std::uint64_t member);
-
 /// Runs each of the requested members as a ParticleRun of its own. Small ones run side by side in vector lanes, where
 /// the next takes the place of each that ends.
 ///

@@ -31,6 +31,8 @@ struct Workload {
 struct BlockRequest {
   MemberRange members;
   std::filesystem::path member_folder;
+  /// Whether that is the waiting folder, in which the files are not named by their members' numbers.
+  bool files_wait = false;
   std::filesystem::path checkpoint_folder;
   /// Whether an earlier run may have left checkpoints of these members.
   bool resumes = false;

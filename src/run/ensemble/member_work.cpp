@@ -22,6 +22,7 @@ std::optional<std::vector<MemberBlock>> MemberWork::compute(std::uint64_t index,
     if (end == begin) continue;
     auto piece = source.run({{range.member(begin), range.stride, end - begin},
                              member_folder,
+                             files_wait,
                              checkpoint_folder,
                              resumes,
                              on_progress,

@@ -17,10 +17,12 @@ struct MemberWork {
   /// The resolved scenario.
   std::string config;
   Defaults defaults = Defaults::current;
+  SweepHistory history;
   MemberRange members;
   std::uint64_t block_size = 1;
   StoredMembers stored;
   std::string member_folder;
+  bool files_wait = false;
   std::string checkpoint_folder;
   bool resumes = false;
 
@@ -34,8 +36,8 @@ struct MemberWork {
                                                                 const std::function<bool()>& should_stop) const;
 
   void transfer(Archive& archive) {
-    archive(config, defaults, members.first, members.stride, members.count, block_size, stored, member_folder,
-            checkpoint_folder, resumes);
+    archive(config, defaults, history, members.first, members.stride, members.count, block_size, stored, member_folder,
+            files_wait, checkpoint_folder, resumes);
   }
 };
 

@@ -15,7 +15,9 @@
 #include "particles/validation/validation.hpp"
 #include "results/particles/analysis_writer.hpp"
 #include "run/ensemble/analysis_columns.hpp"
+#include "run/ensemble/member_folder.hpp"
 #include "run/ensemble/member_runs.hpp"
+#include "run/ensemble/member_scenario.hpp"
 #include "run/ensemble/member_source.hpp"
 #include "run/ensemble/summary_columns.hpp"
 #include "run/particles/particle_footprint.hpp"
@@ -68,8 +70,10 @@ class ParticleMembers final : public MemberSource {
     std::error_code ignored;
     const auto is_checkpoint = [](const auto& entry) { return entry.path().extension() == ".checkpoint"; };
     if (std::ranges::none_of(std::filesystem::directory_iterator(checkpoint_folder, ignored), is_checkpoint)) return;
-    for (std::uint64_t index = 0; index < members.count; ++index)
-      std::filesystem::remove(checkpoint_folder / checkpoint_name(plan_, members.member(index)), ignored);
+    for (std::uint64_t index = 0; index < members.count; ++index) {
+      const MemberIdentity identity = plan_.numbering().identity_of(members.member(index));
+      std::filesystem::remove(checkpoint_folder / checkpoint_name(identity), ignored);
+    }
   }
 
   [[nodiscard]] std::optional<MemberBlock> run(const BlockRequest& request) const override {
@@ -103,8 +107,7 @@ class ParticleMembers final : public MemberSource {
 
  private:
   [[nodiscard]] ParticleScenario read(std::uint64_t member) const {
-    ParticleScenario scenario =
-        read_particle_scenario(plan_.tree_of(member), folder_, plan_.defaults(), nullptr, plan_.keys());
+    ParticleScenario scenario = read_member_scenario(plan_, member, folder_);
     // Asking the system for its free memory takes longer than a small member runs, so only a large one asks.
     if (particle_memory(scenario) > 2 * surveyed_memory_)
       require_particle_memory(scenario, plan_.tree().origin.place());
@@ -145,7 +148,7 @@ class ParticleMembers final : public MemberSource {
     for (const std::uint64_t member : sample) {
       try {
         ParticleScenario scenario = read(member);
-        if (member == 0) start_hash_ = scenario.start.input_hash;
+        if (member == plan_.oldest_member()) start_hash_ = scenario.start.input_hash;
         if (!one_starts) {
           if (replicas) refuse_identical_copies(scenario, *replicas);
           StartReport report{.notes = scenario.start.notes};

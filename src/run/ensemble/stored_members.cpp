@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "results/ensemble/ensemble_reader.hpp"
+#include "results/ensemble/sweep_record.hpp"
 
 namespace carom {
 namespace {
@@ -34,18 +35,23 @@ void append_member(const MemberBlock& from, std::size_t row, const EnsembleLayou
 
 }  // namespace
 
-void StoredMembers::add(const RunPart& part) {
-  const auto& ensemble = std::get<EnsembleContents>(part.contents.details);
-  files_.push_back(
-      {part.path.string(), ensemble.replicas, ensemble.shard, static_cast<std::uint64_t>(part.contents.committed)});
+MemberNumbering numbering_of(const RunPart& part) {
+  return {std::get<EnsembleContents>(part.contents.details).replicas, read_sweep_record(part.path).history.seed_points};
 }
 
-std::uint64_t StoredMembers::end_of(const RunPart& part) const {
-  if (part.contents.committed == 0) return 0;
-  const auto& ensemble = std::get<EnsembleContents>(part.contents.details);
-  const std::uint64_t last =
-      ensemble.shard.index + ensemble.shard.count * static_cast<std::uint64_t>(part.contents.committed - 1);
-  return last / ensemble.replicas * replicas_ + last % ensemble.replicas + 1;
+void StoredMembers::add(const RunPart& part) {
+  File& file = files_.emplace_back(File{part.path.string(), numbering_of(part),
+                                        std::get<EnsembleContents>(part.contents.details).shard,
+                                        static_cast<std::uint64_t>(part.contents.committed)});
+  if (file.numbering == numbering_) file.numbering.reset();
+}
+
+std::uint64_t StoredMembers::end_of_last_file() const {
+  const File& file = files_.back();
+  if (file.rows == 0) return 0;
+  // Growth keeps the order of the members, so the file's last is the last here too.
+  const std::uint64_t last = file.shard.index + file.shard.count * (file.rows - 1);
+  return (file.numbering ? numbering_.number_of(file.numbering->identity_of(last)).value_or(last) : last) + 1;
 }
 
 std::optional<StoredMembers::Place> StoredMembers::find(std::uint64_t member) const {
@@ -53,11 +59,10 @@ std::optional<StoredMembers::Place> StoredMembers::find(std::uint64_t member) co
     // If the files are shards in their order, the first one that is tried holds the member.
     const std::size_t index = (member + tried) % files_.size();
     const File& file = files_[index];
-    const std::uint64_t number = member / replicas_ * file.replicas + member % replicas_;
-    if (member % replicas_ < file.replicas && number % file.shard.count == file.shard.index &&
-        number / file.shard.count < file.rows) {
-      return Place{index, number / file.shard.count};
-    }
+    const std::optional<std::uint64_t> number =
+        file.numbering ? file.numbering->number_of(numbering_.identity_of(member)) : member;
+    if (number && *number % file.shard.count == file.shard.index && *number / file.shard.count < file.rows)
+      return Place{index, *number / file.shard.count};
   }
   return std::nullopt;
 }

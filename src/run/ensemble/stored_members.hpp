@@ -4,43 +4,51 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/archive.hpp"
 #include "ensemble/layout.hpp"
+#include "ensemble/member_numbering.hpp"
 #include "results/run_parts.hpp"
 
 namespace carom {
 
+/// How a part of an ensemble numbers its members. Throws InputError.
+MemberNumbering numbering_of(const RunPart& part);
+
 /// The members that files hold already, and that are therefore copied and not computed. The files are those of an
-/// earlier run, perhaps with fewer replicas, or the shards that are to be merged. So resuming and merging are both an
-/// ordinary run in which some or all members are found here.
+/// earlier run, perhaps with fewer points or replicas, or the shards that are to be merged. So resuming and merging are
+/// both an ordinary run in which some or all members are found here.
 class StoredMembers {
  public:
-  /// Members are numbered as in an ensemble with this many replicas, whatever number a file has.
-  explicit StoredMembers(std::uint64_t replicas = 1) : replicas_(replicas) {}
+  StoredMembers() = default;
+  /// Members go by this numbering, whatever numbers they have in a file.
+  explicit StoredMembers(MemberNumbering numbering) : numbering_(std::move(numbering)) {}
 
+  /// Throws InputError.
   void add(const RunPart& part);
 
   [[nodiscard]] bool holds(std::uint64_t member) const { return find(member).has_value(); }
 
-  /// One past the last member that the part holds.
-  [[nodiscard]] std::uint64_t end_of(const RunPart& part) const;
+  /// One past the last member in the file that was added last.
+  [[nodiscard]] std::uint64_t end_of_last_file() const;
 
   /// Puts a block together from the files, and from the members that they lack, which have been `computed` in order.
   [[nodiscard]] MemberBlock assemble(const MemberRange& range, std::vector<MemberBlock> computed,
                                      const EnsembleLayout& layout) const;
 
-  void transfer(Archive& archive) { archive(replicas_, files_); }
+  void transfer(Archive& archive) { archive(numbering_, files_); }
 
  private:
   struct File {
     std::string path;
-    std::uint64_t replicas = 1;
+    /// It is empty if it is the same as that of the run, so that many shards do not each keep a copy.
+    std::optional<MemberNumbering> numbering;
     Shard shard;
     std::uint64_t rows = 0;
 
-    void transfer(Archive& archive) { archive(path, replicas, shard.index, shard.count, rows); }
+    void transfer(Archive& archive) { archive(path, numbering, shard.index, shard.count, rows); }
   };
 
   struct Place {
@@ -50,7 +58,7 @@ class StoredMembers {
 
   [[nodiscard]] std::optional<Place> find(std::uint64_t member) const;
 
-  std::uint64_t replicas_;
+  MemberNumbering numbering_;
   std::vector<File> files_;
 };
 

@@ -128,7 +128,7 @@ void ParticleRun::transfer(Archive& archive) {
   sampler_.transfer(archive, *staged_);
 }
 
-void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
+void ParticleRun::record_to(const OutputFile& output) {
   if (staged_->is_resumed()) {
     const std::vector<RunPart> parts = read_run_parts(output.path());
     // All segments of a run must hold the same datasets.
@@ -143,7 +143,6 @@ void ParticleRun::record_to(const OutputFile& output, bool is_extendable) {
   }
   layout_.config = scenario_.resolved();
   layout_.scenario_hash = scenario_.fingerprint();
-  if (!is_extendable) layout_.checkpoint_bytes = 0;
   layout_.text_bytes =
       to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size() +
       summary_bytes_an_obstacle * gauged_obstacles(staged_->engine().state().epoch);

@@ -28,9 +28,9 @@ class ParticleRun {
   ParticleRun& operator=(const ParticleRun&) = delete;
   ~ParticleRun();
 
-  /// Begins the result, or its next segment. Without this, nothing is written. If it `is_extendable`, the finished file
-  /// keeps a checkpoint. Throws InputError if the result lacks rows that the checkpoint counts, or hdf5::Error.
-  void record_to(const OutputFile& output, bool is_extendable);
+  /// Begins the result, or its next segment. Without this, nothing is written. Throws InputError if the result
+  /// lacks rows that the checkpoint counts, or hdf5::Error.
+  void record_to(const OutputFile& output);
 
   /// Runs to the end, and returns the summary. `on_progress` is called again and again; if it returns false, the run
   /// stops with a `checkpoint`, and nothing is returned. Throws RunError, with the frames so far committed, or

@@ -158,7 +158,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
   };
   std::optional<ParticleSummary> summary;
   try {
-    particle_run.record_to(output, true);
+    particle_run.record_to(output);
     timing.setup_seconds = total.seconds();
     try {
       summary = particle_run.run(output.checkpoint_path(), on_step);

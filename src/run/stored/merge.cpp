@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "carom/core/error.hpp"
+#include "results/ensemble/sweep_record.hpp"
 #include "results/hdf5/hdf5.hpp"
 #include "results/output_file.hpp"
 #include "results/particles/segment_merge.hpp"
@@ -57,6 +58,7 @@ Report merge_particle_run(const std::vector<RunPart>& parts, std::span<const fs:
 std::vector<RunPart> read_shards(std::span<const fs::path> results) {
   std::vector<RunPart> shards;
   Value scenario;
+  std::vector<std::uint64_t> seed_points;
   for (const fs::path& path : results) {
     const std::string name = path.string();
     const RunPart& shard = shards.emplace_back(shown_part(read_run_parts(path)));
@@ -65,8 +67,14 @@ std::vector<RunPart> read_shards(std::span<const fs::path> results) {
       throw InputError(fmt::format("{} is a particle run, and no shard of {}; leave it out", name, first));
     }
     const Value own = parse_toml(shard.contents.config, name);
-    if (shards.size() == 1) scenario = own;
+    const std::vector<std::uint64_t> own_seed_points = read_sweep_record(shard.path).history.seed_points;
+    if (shards.size() == 1) {
+      scenario = own;
+      seed_points = own_seed_points;
+    }
     std::string difference = first_difference(own, scenario);
+    if (difference.empty() && own_seed_points != seed_points)
+      difference = "it has grown in other steps, which gave its members other seeds";
     if (shard.contents.input_hash != shards.front().contents.input_hash)
       difference = "its table of members or its start file held other values";
     if (shard.contents.defaults() != shards.front().contents.defaults())
