@@ -244,24 +244,26 @@ def test_members_files_follow_their_members(carom):
     assert not (carom.folder / "a.h5.parts").exists()
 
 
-def test_a_sweep_grows_again_and_again_before_any_step_is_finished(carom):
-    carom.write(FILES + COARSE)
+def test_a_sweep_grows_again_and_again_while_its_growth_is_unfinished(carom):
+    carom.write(FILES.replace("replicas = 2", "replicas = 1") + COARSE)
     steps = [
         {FRACTIONS: "[0.2, 0.4]"},
-        {FRACTIONS: "[0.2, 0.4, 0.5]"},
-        {FRACTIONS: "[0.1, 0.2, 0.4, 0.5]"},
-        {FRACTIONS: "[0.1, 0.2, 0.4, 0.5]", "t_end": 2},
-        {FRACTIONS: "[0.1, 0.2, 0.3, 0.4, 0.5]", "t_end": 3, "ensemble.replicas": 3},
+        {FRACTIONS: "[0.2, 0.4, 0.45, 0.5]"},
+        {FRACTIONS: "[0.1, 0.2, 0.4, 0.45, 0.5]"},
+        {FRACTIONS: "[0.1, 0.2, 0.4, 0.45, 0.5]", "t_end": 2},
+        {FRACTIONS: "[0.1, 0.2, 0.3, 0.4, 0.45, 0.5]", "t_end": 3, "ensemble.replicas": 2},
     ]
-    for settings, members in zip(steps, (1, 5, 1, 3), strict=False):
-        stop_after(carom, members, settings)
+    grow(carom, steps[0])
+    stop_after(carom, 3, steps[1])
+    for settings in steps[1:-1]:
         grow(carom, settings, "--max-seconds", 0, status=75)
+    stop_after(carom, 2, steps[-2])
     grow(carom, steps[-1])
     for settings in steps:
         grow(carom, settings, output="unbroken.h5")
     assert_files_fit(carom)
     carom.assert_same_results("a.h5", "unbroken.h5")
-    for member in (0, 3, 13):
+    for member in (0, 2, 8, 11):
         carom.assert_same_results(f"a.h5.members/{member:06}.h5md", f"unbroken.h5.members/{member:06}.h5md")
 
 

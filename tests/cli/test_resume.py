@@ -218,7 +218,8 @@ def test_an_ensemble_resumes_and_takes_more_replicas_without_redoing_members(car
 
 def test_a_finished_ensemble_stays_whole_until_a_longer_one_is(carom):
     name = carom.write(
-        "t_end = 1\nbox.packing_fraction = 0.3\nspecies.count = 30\nensemble = { replicas = 3, member_files = true }"
+        "t_end = 1\nbox.packing_fraction = 0.3\nspecies.count = 30\noutput.frame_interval = 0.5\n"
+        "ensemble = { replicas = 3, member_files = true }"
     )
     arguments, longer = [name, "-o", "a.h5"], {"t_end": 3}
     finished = carom.json("run", *arguments)
