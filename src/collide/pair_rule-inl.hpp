@@ -178,10 +178,10 @@ HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimen
 template <std::size_t Dimensions, class Meeting>
 HWY_INLINE void append_terms(const Meeting& meeting, const Response<Lanes, Dimensions>& response, std::size_t term,
                              const EpochParameters& epoch, CollisionBatch& batch) {
-  store_virial(meeting, response, batch.virial, term);
+  store_virial(meeting, response, batch.terms.virial, term);
   if (!epoch.pairs_change_energy()) return;
-  store(response.heat, &batch.heat[term]);
-  store(response.heat * meeting.time, &batch.timed_heat[term]);
+  store(response.heat, &batch.terms.heat[term]);
+  store(response.heat * meeting.time, &batch.terms.timed_heat[term]);
 }
 
 /// Stores what the two flights have carried up to their meeting, and returns their energy_imbalance() if that is
@@ -193,10 +193,10 @@ HWY_INLINE Lanes append_flights(const FlightLanes<Dimensions>& a, const FlightLa
   if (epoch.fluxes == Fluxes::none) return 0.0;
   const auto of_a = carried_momentum(a, meeting.a.mass, meeting.time, epoch);
   const auto of_b = carried_momentum(b, meeting.b.mass, meeting.time, epoch);
-  for (std::size_t k = 0; k < of_a.size(); ++k) store(of_a[k] + of_b[k], &batch.carried_momentum[k][term]);
+  for (std::size_t k = 0; k < of_a.size(); ++k) store(of_a[k] + of_b[k], &batch.terms.carried_momentum[k][term]);
   if (epoch.fluxes == Fluxes::momentum) return 0.0;
   const auto energy = carried_energy(a, meeting.a.mass, meeting.time) + carried_energy(b, meeting.b.mass, meeting.time);
-  for (std::size_t axis = 0; axis < Dimensions; ++axis) store(energy[axis], &batch.carried_energy[axis][term]);
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) store(energy[axis], &batch.terms.carried_energy[axis][term]);
   return energy_imbalance(a, meeting.a.mass, b, meeting.b.mass);
 }
 
@@ -212,7 +212,7 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   meeting.b.mass = load(&batch.mass_b[first]);
   load_side(batch, &batch.a[first], used, meeting.a.side);
   load_side(batch, &batch.b[first], used, meeting.b.side);
-  const std::size_t term = batch.term_count + first;
+  const std::size_t term = batch.terms.count + first;
   const Lanes imbalance = append_flights(a, b, meeting, term, epoch, batch);
 
   move_to_contact(a, b, meeting, epoch);
@@ -228,7 +228,7 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   if (epoch.fluxes == Fluxes::momentum_and_energy) {
     const Lanes handed = energy_imbalance(a, meeting.a.mass, b, meeting.b.mass) - imbalance;
     for (std::size_t axis = 0; axis < Dimensions; ++axis) {
-      double* const carried = &batch.carried_energy[axis][term];
+      double* const carried = &batch.terms.carried_energy[axis][term];
       store(load(carried) + meeting.separation[axis] * handed, carried);
     }
   }
@@ -243,7 +243,7 @@ std::int64_t collide_batch(CollisionBatch& batch, std::size_t count, const Epoch
   std::size_t guarded = 0;
   for (std::size_t first = 0; first < count; first += lane_count)
     guarded += collide_lanes<Rule, Dimensions>(batch, first, std::min(lane_count, count - first), epoch);
-  batch.term_count += count;
+  batch.terms.count += count;
   return static_cast<std::int64_t>(guarded);
 }
 

@@ -81,7 +81,8 @@ TEST_CASE("the analyses' kernels have the same bits on every vector target", "[a
   }
   WaveColumns asked;
   for (std::size_t lane = 0; lane < WaveColumns::width; ++lane) asked.periods[lane % 3][lane] = 1000 * lane - 7001;
-  BondColumns bonds{.offsets{3}};
+  BondColumns bonds;
+  bonds.offsets.resize(3);
   for (std::size_t at = 0; at < 9 * BondColumns::width; ++at)
     bonds.offsets[at % 3][at / 3 % 3][at / 9] = random.uniform() - 0.5;
   const Harmonics harmonics{2, {{1.5, -0.5}, {std::numbers::sqrt3}, {std::numbers::sqrt3 / 2}}};

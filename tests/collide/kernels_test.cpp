@@ -94,12 +94,12 @@ TEST_CASE("every vector target collides as the scalar rule does", "[collide]") {
         pairs.a[k] = &flights[2 * k];
         pairs.b[k] = &flights[2 * k + 1];
       }
-      pairs.term_count = 0;
+      pairs.terms.count = 0;
       CHECK(kernels.in_batch(pairs, count, epoch) == guarded);
       REQUIRE(std::ranges::equal(flights, expected, are_the_same));
-      REQUIRE(pairs.term_count == count);
-      if (epoch.pairs_change_energy()) CHECK(std::ranges::equal(std::span(pairs.heat).first(count), heat));
-      CHECK(std::ranges::equal(std::span(pairs.virial[0]).first(count), virial));
+      REQUIRE(pairs.terms.count == count);
+      if (epoch.pairs_change_energy()) CHECK(std::ranges::equal(std::span(pairs.terms.heat).first(count), heat));
+      CHECK(std::ranges::equal(std::span(pairs.terms.virial[0]).first(count), virial));
     }
   }
 }

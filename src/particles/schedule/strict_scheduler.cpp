@@ -40,14 +40,12 @@ void StrictScheduler::step(double until) {
   for (work_ = 0;; ++work_) {
     const First next = first();
     const double time = next.event.time;
+    if (work_ >= work_per_step && time > latest) until = std::min(until, time);  // Pause between instants only.
     if (time >= until) break;
-    if (work_ >= work_per_step && time > latest) {  // Pause between instants only.
-      state_.now = time;
-      return;
-    }
     latest = time;
     if (handle(next) && !count_in_order(state_, time, until)) report_stall(time);
   }
+  state_.tally.take(terms_, state_.epoch);
   state_.now = until;
 }
 
@@ -63,7 +61,8 @@ bool StrictScheduler::handle(const First& next) {
   if (is_particle(partner)) {
     const double factor = state_.contact_factor(id, partner);
     if (const auto shift = shift_of_hit(flight, state_.flight(partner), factor, time, id < partner, epoch)) {
-      state_.tally.collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch, 1);
+      state_.tally.collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch, terms_);
+      if (terms_.count == PairTerms::capacity) state_.tally.take(terms_, epoch);
       record(id, partner);
       record(partner, id);
       predict(std::array{id, partner}, time);
@@ -100,6 +99,8 @@ void StrictScheduler::report_stall(double time) {
     involved.insert(next.id);
     if (is_particle(next.event.partner)) involved.insert(next.event.partner);
   }
+
+  state_.tally.take(terms_, state_.epoch);
 
   constexpr std::size_t most_named = 20;
   std::vector<Index> named(involved.begin(), involved.end());

@@ -57,6 +57,8 @@ class StrictScheduler : public Scheduler {
   /// Returns false for book-keeping and for a prediction that no longer holds.
   bool handle(const First& next);
 
+  /// They reach the tally by the end of each step.
+  PairTerms terms_;
   bool has_begun_ = false;
   std::size_t work_ = 0;
 };

@@ -13,6 +13,31 @@ namespace scalar {
 #include "collide/generic/flux-inl.hpp"
 }  // namespace scalar
 
+/// What two flights that end in a collision have carried, with the energy that the collision has handed over. Negative
+/// masses give the terms that take it back.
+struct PairFluxes {
+  /// Takes the flights before the collision.
+  [[gnu::always_inline]] PairFluxes(const CollidingBall& a, const CollidingBall& b, double time,
+                                    const EpochParameters& epoch) {
+    const auto of_a = scalar::carried_momentum(a.flight, a.mass, time, epoch);
+    const auto of_b = scalar::carried_momentum(b.flight, b.mass, time, epoch);
+    for (std::size_t k = 0; k < momentum.size(); ++k) momentum[k] = of_a[k] + of_b[k];
+    if (epoch.fluxes != Fluxes::momentum_and_energy) return;
+    energy = scalar::carried_energy(a.flight, a.mass, time) + scalar::carried_energy(b.flight, b.mass, time);
+    imbalance = scalar::energy_imbalance(a.flight, a.mass, b.flight, b.mass);
+  }
+
+  /// Takes the flights after it. `separation` points from b to a.
+  void finish(const CollidingBall& a, const CollidingBall& b, const Vec3& separation, const EpochParameters& epoch) {
+    if (epoch.fluxes != Fluxes::momentum_and_energy) return;
+    energy = energy + separation * (scalar::energy_imbalance(a.flight, a.mass, b.flight, b.mass) - imbalance);
+  }
+
+  std::array<double, tensor_components.size()> momentum;
+  Vec3 energy{};
+  double imbalance = 0;
+};
+
 /// The momentum and the energy that the finished flights have carried, as far as the epoch's `fluxes` ask for them.
 /// The flights that are under way are not in it; flux_totals() adds those.
 struct FluxTally {
@@ -24,10 +49,7 @@ struct FluxTally {
   /// Counts a flight that ends at `time`. A negative `mass` takes it back.
   void add_flight(const Flight& flight, double mass, double time, const EpochParameters& epoch);
 
-  /// Counts the two flights that a collision has ended. `a` and `b` hold the new ones, and `separation` points
-  /// from b to a. Negative masses take the collision back.
-  void add_pair(const std::array<Flight, 2>& before, const CollidingBall& a, const CollidingBall& b,
-                const Vec3& separation, const EpochParameters& epoch);
+  void add(const PairFluxes& terms, const EpochParameters& epoch);
 
   FluxTally& operator+=(const FluxTally& other);
   void carry();

@@ -1,15 +1,38 @@
 #include "particles/state/tally.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace carom {
 
-void Tally::collide_with_fluxes(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
-                                const Vec3& shift, const EpochParameters& epoch, int sign) {
-  const std::array before{a.flight, b.flight};
+void Tally::collide(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
+                    const Vec3& shift, const EpochParameters& epoch, int sign) {
+  const CollidingBall counted_a{a.flight, a.mass * sign};
+  const CollidingBall counted_b{b.flight, b.mass * sign};
+  PairFluxes carried(counted_a, counted_b, time, epoch);
   const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
-  add(impulse, time, epoch, sign);
-  fluxes.add_pair(before, {a.flight, a.mass * sign}, {b.flight, b.mass * sign}, impulse.separation, epoch);
+  collisions += sign;
+  guarded_collisions += impulse.guarded ? sign : 0;
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k)
+    virial[k].add(impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second] *
+                  sign);
+  if (epoch.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
+  if (epoch.fluxes == Fluxes::none) return;
+  carried.finish(counted_a, counted_b, impulse.separation, epoch);
+  fluxes.add(carried, epoch);
+}
+
+void Tally::take(PairTerms& terms, const EpochParameters& epoch) {
+  if (terms.count == 0) return;
+  const auto filled = [&](PairTerms::Column& column) { return std::span(column).first(terms.count); };
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k) {
+    virial[k].add(filled(terms.virial[k]));
+    if (epoch.fluxes != Fluxes::none) fluxes.momentum[k].add(filled(terms.carried_momentum[k]));
+  }
+  for (int axis = 0; axis < epoch.dimensions && epoch.fluxes == Fluxes::momentum_and_energy; ++axis)
+    fluxes.energy[axis].add(filled(terms.carried_energy[axis]));
+  if (epoch.pairs_change_energy()) energy.add(filled(terms.heat), filled(terms.timed_heat));
+  terms.count = 0;
 }
 
 void Tally::add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions) {

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
+#include "collide/pair_terms.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/state/energy_tally.hpp"
@@ -44,29 +46,31 @@ struct Tally {
   EnergyTally energy;
 
   /// Carries out a collision, and counts it.
+  void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time, const Vec3& shift,
+               const EpochParameters& epoch, int sign);
+
+  /// The same, but faster: only the counts change at once, and the rest is appended to `terms`, which must have room.
   [[gnu::always_inline]] void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor,
-                                      double time, const Vec3& shift, const EpochParameters& epoch, int sign) {
-    if (epoch.fluxes == Fluxes::none) {
-      add(carom::collide(a, b, contact_factor, time, shift, epoch), time, epoch, sign);
-    } else {
-      collide_with_fluxes(a, b, contact_factor, time, shift, epoch, sign);
-    }
+                                      double time, const Vec3& shift, const EpochParameters& epoch, PairTerms& terms) {
+    const std::size_t row = terms.count++;
+    std::optional<PairFluxes> carried;
+    if (epoch.fluxes != Fluxes::none) carried.emplace(a, b, time, epoch);
+    const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
+    ++collisions;
+    guarded_collisions += impulse.guarded ? 1 : 0;
+    for (std::size_t k = 0; k < tensor_components.size(); ++k)
+      terms.virial[k][row] =
+          impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second];
+    terms.heat[row] = impulse.heat;
+    terms.timed_heat[row] = impulse.heat * time;
+    if (!carried) return;
+    carried->finish(a, b, impulse.separation, epoch);
+    for (std::size_t k = 0; k < tensor_components.size(); ++k) terms.carried_momentum[k][row] = carried->momentum[k];
+    for (int axis = 0; axis < 3; ++axis) terms.carried_energy[axis][row] = carried->energy[axis];
   }
 
-  [[gnu::always_inline]] void add(const PairImpulse& impulse, double time, const EpochParameters& epoch, int sign) {
-    collisions += sign;
-    guarded_collisions += impulse.guarded ? sign : 0;
-    const Vec3& separation = impulse.separation;
-    const Vec3 momentum = impulse.momentum * sign;
-    const auto add_components = [&](std::size_t first) {
-      for (std::size_t k = first; k < first + 3; ++k) {
-        virial[k].add(separation[tensor_components[k].first] * momentum[tensor_components[k].second]);
-      }
-    };
-    add_components(0);
-    if (epoch.dimensions == 3) add_components(3);
-    if (epoch.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
-  }
+  /// Adds the `terms`, and empties them.
+  void take(PairTerms& terms, const EpochParameters& epoch);
 
   /// `impulse` is the total that the rebound belongs to: one of `wall_impulse`, or `obstacle_impulse`.
   void add(const Rebound& rebound, ExactSum& impulse, int sign) {
@@ -88,10 +92,6 @@ struct Tally {
 
   Tally& operator+=(const Tally& other);
   void carry();
-
- private:
-  void collide_with_fluxes(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
-                           const Vec3& shift, const EpochParameters& epoch, int sign);
 };
 
 }  // namespace carom

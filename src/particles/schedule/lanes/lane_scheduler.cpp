@@ -74,14 +74,15 @@ void LaneScheduler::follow(const LaneEvent& event) {
     if (epoch.energy_varies) tally.add_change(event.time, event.heat, event.terms[1], wall_code(wall));
     return;
   }
-  std::array<Flight, 2> before;
+  std::optional<PairFluxes> carried;
   if (epoch.fluxes != Fluxes::none) [[unlikely]]
-    before = {state_.flight(id), state_.flight(partner)};
+    carried.emplace(state_.ball(id), state_.ball(partner), event.time, epoch);
   begin_flight(0, id, partner);
   begin_flight(1, partner, id);
-  if (epoch.fluxes != Fluxes::none) [[unlikely]] {
+  if (carried) [[unlikely]] {
     const Vec3 separation = nearest_image(state_.flight(id).position - state_.flight(partner).position, epoch);
-    tally.fluxes.add_pair(before, state_.ball(id), state_.ball(partner), separation, epoch);
+    carried->finish(state_.ball(id), state_.ball(partner), separation, epoch);
+    tally.fluxes.add(*carried, epoch);
   }
   if (state_.side.width > 0) [[unlikely]] {
     std::copy_n(event.side[0].begin(), state_.side.width, state_.ball(id).side);

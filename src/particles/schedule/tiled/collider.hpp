@@ -27,9 +27,9 @@ class Collider {
 
   /// Carries out the collisions. Their virial and heat reach the tally once there are many terms, or at flush().
   void run(CollisionKernel kernel, const EpochParameters& epoch, Tally& tally);
-  void flush(const EpochParameters& epoch, Tally& tally);
+  void flush(const EpochParameters& epoch, Tally& tally) { tally.take(batch_.terms, epoch); }
 
-  void clear() { count_ = batch_.term_count = 0; }
+  void clear() { count_ = batch_.terms.count = 0; }
 
  private:
   CollisionBatch batch_;
