@@ -1,7 +1,10 @@
 #include "results/analysis_tables.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <string_view>
+#include <tuple>
 
 #include "analysis/analysis_list.hpp"
 
@@ -9,6 +12,22 @@ namespace carom {
 namespace {
 
 using AxisNames = std::vector<std::string>;
+
+constexpr std::string_view bin_ending = "_bin";
+
+/// An ensemble calls the main axis of an analysis after the analysis, so its file does not tell which column holds the
+/// coordinates. It is the one that ends in one of these names.
+constexpr std::array main_axis_names{"r", "k", "time", "speed", "position", "size", "relative_force", "x", "y", "z"};
+
+std::string stem_of_axis(const std::string& axis) {
+  return axis.ends_with(bin_ending) ? axis.substr(0, axis.size() - bin_ending.size()) : "";
+}
+
+/// Whether this is the whole name of a result, such as "order" or "order_stage0", and not that of one of its columns.
+bool names_analysis(const std::string& name) {
+  const AnalysisKind* const kind = find_analysis_kind(name);
+  return kind != nullptr && name.find('_', kind->name.size() + 1) == std::string::npos;
+}
 
 AxisNames long_axes_of(const hdf5::Handle& dataset) {
   AxisNames axes = hdf5::axes_of(dataset);
@@ -43,16 +62,34 @@ std::size_t rank_of_analysis(std::string_view name) {
 }  // namespace
 
 std::vector<std::string> stored_analyses(const hdf5::Handle& root) {
-  if (!hdf5::exists(root, "analysis")) return {};
-  std::vector<std::string> names = hdf5::entries(hdf5::open(root, "analysis"));
-  std::erase_if(names, [](const std::string& name) { return find_analysis_kind(name) == nullptr; });
-  std::ranges::stable_sort(names, {}, rank_of_analysis);
+  const bool is_run = hdf5::exists(root, "analysis");
+  std::vector<std::string> names = hdf5::entries(hdf5::open(root, is_run ? "analysis" : "/"));
+  if (!is_run) std::ranges::transform(names, names.begin(), stem_of_axis);
+  std::erase_if(names, std::not_fn(names_analysis));
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    // The last stage comes first, and the others follow in their order.
+    return std::tuple(rank_of_analysis(name), name.size(), name);
+  });
   return names;
+}
+
+std::string coordinate_column(const hdf5::Handle& root, const std::string& axis) {
+  const auto runs_along_axis = [&](const std::string& column) {
+    if (column.empty() || !hdf5::exists(root, column)) return false;
+    const AxisNames axes = hdf5::axes_of(hdf5::open(root, column));
+    return !axes.empty() && axes.back() == axis;
+  };
+  const std::string stem = stem_of_axis(axis);
+  if (!names_analysis(stem)) return runs_along_axis(stem) ? stem : "";
+  for (const char* name : main_axis_names) {
+    if (runs_along_axis(stem + "_" + name)) return stem + "_" + name;
+  }
+  return "";
 }
 
 std::vector<AnalysisTable> analysis_tables(const hdf5::Handle& root) {
   std::vector<AnalysisTable> tables;
-  for (const std::string& name : stored_analyses(root)) {
+  for (const std::string& name : hdf5::exists(root, "analysis") ? stored_analyses(root) : AxisNames()) {
     const std::string path = "analysis/" + name;
     const hdf5::Handle group = hdf5::open(root, path);
     const std::vector<AxisNames> lists = widest_axes_in(group);
@@ -60,10 +97,9 @@ std::vector<AnalysisTable> analysis_tables(const hdf5::Handle& root) {
     for (const AxisNames& axes : lists)
       tables.push_back({lists.size() == 1 || axes == main ? name : name + "_" + axes.back(), path, axes});
   }
-  constexpr std::string_view ending = "_bin";
   for (const AxisNames& axes : widest_axes_in(hdf5::open(root, "/"))) {
-    if (axes.back().ends_with(ending) && rank_of_analysis(axes.back()) < analysis_kinds().size())
-      tables.push_back({axes.back().substr(0, axes.back().size() - ending.size()), "/", axes});
+    if (axes.back().ends_with(bin_ending) && rank_of_analysis(axes.back()) < analysis_kinds().size())
+      tables.push_back({stem_of_axis(axes.back()), "/", axes});
   }
   std::ranges::sort(tables, {},
                     [](const AnalysisTable& table) { return std::pair(rank_of_analysis(table.name), table.name); });

@@ -19,7 +19,10 @@ struct AnalysisTable {
 /// The tables of all analyses in a result, of a particle run or of an ensemble. Throws hdf5::Error.
 std::vector<AnalysisTable> analysis_tables(const hdf5::Handle& root);
 
-/// The names of the groups in a particle run's `analysis`, in the order of the list of analyses.
+/// The names of the analyses in a result, of a particle run or of an ensemble, in the order of the list of analyses.
 std::vector<std::string> stored_analyses(const hdf5::Handle& root);
+
+/// The column of an ensemble that holds the coordinates along an axis such as "rdf_bin". It is empty if there is none.
+std::string coordinate_column(const hdf5::Handle& root, const std::string& axis);
 
 }  // namespace carom

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <utility>
+#include <variant>
 
 #include "results/analysis_tables.hpp"
+#include "results/particles/event_writer.hpp"
 
 namespace carom {
 namespace {
@@ -145,6 +149,43 @@ std::optional<AnalysisTable> find_analysis_table(const hdf5::Handle& file, const
   return table == tables.end() ? std::nullopt : std::optional(*table);
 }
 
+bool is_missing(TableColumn& column, std::uint64_t row) {
+  const TableColumn::Cell cell = column.cell(row);
+  return std::holds_alternative<double>(cell) && std::isnan(std::get<double>(cell));
+}
+
+template <class Test>
+void skip_rows_if(Piece& piece, const Test& is_padding) {
+  std::uint64_t kept = 0;
+  for (std::uint64_t row = 0; row < piece.rows; ++row) {
+    if (is_padding(row)) continue;
+    if (row - kept != (piece.skips.empty() ? 0 : piece.skips.back().passed)) piece.skips.push_back({kept, row - kept});
+    ++kept;
+  }
+  piece.rows = kept;
+}
+
+/// Files are laid out before a run begins, so an axis may have more room than the run has used.
+Piece without_padding(Piece piece, const Names& coordinates) {
+  std::vector<TableColumn*> markers;
+  for (TableColumn& column : piece.columns) {
+    if (is_among(column.name(), coordinates)) markers.push_back(&column);
+  }
+  skip_rows_if(piece, [&](std::uint64_t row) {
+    return std::ranges::any_of(markers, [&](TableColumn* marker) { return is_missing(*marker, row); });
+  });
+  return piece;
+}
+
+Piece analysis_of_run(const hdf5::Handle& file, const AnalysisTable& table) {
+  Piece piece = GroupTable(file, table.group, table.axes).make();
+  if (table.axes != Names{"contact"}) return without_padding(std::move(piece), table.axes);
+  // The axis of this list only counts. Its columns are those of the event log.
+  const auto kinds = std::ranges::find(piece.columns, "kind", &TableColumn::name);
+  if (kinds != piece.columns.end()) kinds->set_labels(event_kind_names());
+  return without_padding(std::move(piece), {"particle"});
+}
+
 Piece particle_table(const RunPart& part, const std::string& name) {
   const hdf5::Handle file = hdf5::open_file(part.path.string());
   if (name == "observables") return observables_of(file, part.rows.frames);
@@ -153,7 +194,7 @@ Piece particle_table(const RunPart& part, const std::string& name) {
     return track_of(file, part.rows.track, std::get<TrajectoryContents>(part.contents.details).dimensions);
   const auto table = find_analysis_table(file, name);
   if (!table) throw hdf5::Error("it has no table " + name);
-  return GroupTable(file, table->group, table->axes).make();
+  return analysis_of_run(file, *table);
 }
 
 Piece member_table(const RunPart& part, const std::string& name) {
@@ -169,7 +210,11 @@ Piece member_table(const RunPart& part, const std::string& name) {
     return GroupTable(file, name, axes).make();
   }
   if (name == "trajectory") axes.emplace_back("time");
-  if (const auto table = find_analysis_table(file, name)) axes = table->axes;
+  if (const auto table = find_analysis_table(file, name)) {
+    Names coordinates;
+    for (const std::string& axis : table->axes) coordinates.push_back(coordinate_column(file, axis));
+    return without_padding(GroupTable(file, "/", table->axes).make(part.contents.committed, member_axes), coordinates);
+  }
   return GroupTable(file, name == "trajectory" ? name : "/", axes).make(part.contents.committed, member_axes);
 }
 
@@ -193,7 +238,10 @@ ResultTable::ResultTable(const std::vector<RunPart>& parts, const std::string& n
 
 TableColumn::Cell ResultTable::cell(std::uint64_t row, std::size_t column) {
   for (Piece& piece : pieces_) {
-    if (row < piece.rows) return piece.columns[column].cell(row);
+    if (row < piece.rows) {
+      const auto later = std::ranges::upper_bound(piece.skips, row, {}, &Piece::Skip::row);
+      return piece.columns[column].cell(row + (later == piece.skips.begin() ? 0 : std::prev(later)->passed));
+    }
     row -= piece.rows;
   }
   throw hdf5::Error("a table has too few rows");

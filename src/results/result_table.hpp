@@ -23,6 +23,14 @@ class ResultTable {
     /// The lengths of the axes that the rows run over, the slowest first. If there are any, the first columns hold
     /// their coordinates.
     std::vector<std::uint64_t> axes;
+
+    /// From this row of the table on, so many stored rows have been passed over.
+    struct Skip {
+      std::uint64_t row;
+      std::uint64_t passed;
+    };
+    /// The padding of an analysis is no part of its table, which then has fewer rows than its axes span.
+    std::vector<Skip> skips;
   };
 
   /// `name` is one of table_names().

@@ -58,7 +58,11 @@ const char* TableColumn::element_of(std::uint64_t row) {
 
 TableColumn::Cell TableColumn::cell(std::uint64_t row) {
   const char* const element = element_of(row);
-  if (kind_ == Kind::real) return number_in<double>(element);
+  if (kind_ == Kind::real) {
+    const auto number = number_in<double>(element);
+    if (number >= 0 && number < static_cast<double>(labels_.size())) return labels_[static_cast<std::size_t>(number)];
+    return number;
+  }
   if (kind_ == Kind::bits) return number_in<std::uint64_t>(element);
   if (kind_ == Kind::text) return std::string_view(element, strnlen(element, element_bytes_));
   if (labels_.empty()) return number_in<std::int64_t>(element);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -30,6 +31,9 @@ class TableColumn {
               std::uint64_t readable = UINT64_MAX);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Shows the values 0, 1 and so on of a column of real numbers as these words.
+  void set_labels(std::vector<std::string> labels) { labels_ = std::move(labels); }
 
   Cell cell(std::uint64_t row);
 

@@ -10,9 +10,8 @@ namespace carom {
 EventWriter::EventWriter(const ResultFile& file, double expected_events, std::int64_t first)
     : records_(file.root(), "events", "event",
                static_cast<hsize_t>(std::clamp(4 * expected_events / most_chunks, 4096.0, 0x1p20)), first) {
-  const std::array<std::string, 5> kinds{"pair", "wall", "obstacle", "kick", "imposed"};
   records_.add_field("time", H5T_NATIVE_DOUBLE);
-  set_labels(records_.add_field("kind", H5T_NATIVE_INT32), kinds);
+  set_labels(records_.add_field("kind", H5T_NATIVE_INT32), event_kind_names());
   for (const char* name : {"particle", "partner"}) records_.add_field(name, H5T_NATIVE_INT32);
   for (const char* name : {"position", "velocity", "partner_position", "partner_velocity"})
     records_.add_vector_field(name);

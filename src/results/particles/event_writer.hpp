@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "carom/particles/event.hpp"
@@ -8,6 +9,9 @@
 #include "results/result_file.hpp"
 
 namespace carom {
+
+/// The word for each Event::Kind.
+inline std::vector<std::string> event_kind_names() { return {"pair", "wall", "obstacle", "kick", "imposed"}; }
 
 /// Writes the group `events` of a particle run. Events come a few at a time, so they are gathered for longer writes.
 /// Every function throws hdf5::Error.
