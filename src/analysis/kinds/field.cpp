@@ -72,9 +72,9 @@ class Field final : public Analysis {
 
   static std::vector<AnalysisFigure> figures() { return {}; }
   static std::vector<AnalysisPlot> plots() {
-    return {{.title = "Density", .arrays = {"density"}, .is_map = true},
-            {.title = "Temperature", .arrays = {"temperature"}, .is_map = true},
-            {.title = "Velocity", .arrays = {"velocity"}, .is_map = true}};
+    return {{.title = "Density field", .arrays = {"density"}, .is_map = true},
+            {.title = "Temperature field", .arrays = {"temperature"}, .is_map = true},
+            {.title = "Velocity field", .arrays = {"velocity"}, .is_map = true}};
   }
 
   Field(const Options& options, const AnalysisSubject& subject)
