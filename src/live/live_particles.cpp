@@ -13,6 +13,7 @@
 #include "live/live_model.hpp"
 #include "live/particle_settings.hpp"
 #include "particles/state/geometry.hpp"
+#include "results/particles/frame_order.hpp"
 #include "run/particles/stepper.hpp"
 #include "viewer/frame_packer.hpp"
 
@@ -59,7 +60,7 @@ class LiveParticles final : public LiveModel {
     if (read.start.file) document_.root.find("start")->find("file")->data = absolute(*read.start.file).string();
     original_.size = read.start.recipe.given.box.size;
     stepper_ = place(std::move(read));
-    packer_.emplace(simulation().box(), simulation().size(), reader());
+    packer_.emplace(simulation().box(), simulation().size(), order_rule_of(document_.root, dimensions()), reader());
     measure_original();
   }
 
@@ -74,7 +75,7 @@ class LiveParticles final : public LiveModel {
     // A stage that has just begun may have undone the sliders' settings.
     impose(settings_);
     const Observables now = simulation().observables();
-    Json state{{"frame", packer_->pack(stepper_->time(), simulation().bounds(), true, reader())},
+    Json state{{"frame", packer_->pack(stepper_->time(), simulation().bounds(), extras_, reader())},
                {"observables",
                 {{"time", stepper_->time()},
                  {"temperature", now.temperature.value_or(NAN)},
@@ -93,6 +94,10 @@ class LiveParticles final : public LiveModel {
   }
 
   void set(const std::string& slider, double value) override {
+    if (slider == "show_order") {
+      extras_.order = value != 0 && !packer_->is_field();
+      return;
+    }
     ParticleSettings changed = settings_;
     if (slider == "gravity") {
       if (value != 0 && periodic_axis_count(simulation().box()) == dimensions())
@@ -280,6 +285,8 @@ class LiveParticles final : public LiveModel {
   ParticleSettings settings_;
   std::unique_ptr<Stepper> stepper_;
   std::optional<viewer::FramePacker> packer_;
+  /// The order takes time from the motion, so it is found only while the page colours the balls by it.
+  viewer::FramePacker::Extras extras_{.speed = true};
 };
 
 }  // namespace

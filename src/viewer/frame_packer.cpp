@@ -8,6 +8,7 @@
 
 #include "core/vector_math.hpp"
 #include "particles/state/geometry.hpp"
+#include "results/particles/frame_order.hpp"
 #include "viewer/page.hpp"
 
 namespace carom::viewer {
@@ -44,7 +45,8 @@ float speed_of(const Particle& particle) { return static_cast<float>(std::sqrt(s
 
 }  // namespace
 
-FramePacker::FramePacker(const Box& box, std::size_t particles, const Reader& read) : box_(box), particles_(particles) {
+FramePacker::FramePacker(const Box& box, std::size_t particles, const OrderRule& order_rule, const Reader& read)
+    : box_(box), particles_(particles), order_rule_(order_rule) {
   if (particles > most_balls) {
     plan_cells();
     return;
@@ -55,6 +57,16 @@ FramePacker::FramePacker(const Box& box, std::size_t particles, const Reader& re
     radii_.push_back(static_cast<float>(ball.radius));
     species_.push_back(static_cast<std::uint16_t>(ball.species));
   }
+}
+
+std::size_t FramePacker::cell_of(const Particle& particle) const {
+  std::size_t cell = 0;
+  for (int axis = box_.dimensions - 1; axis >= 0; --axis) {
+    const auto count = static_cast<double>(cells_[axis]);
+    const double place = particle.position[axis] / box_.size[axis] * count;
+    cell = cell * cells_[axis] + (place > 0 ? static_cast<std::size_t>(std::min(place, count - 1)) : 0);
+  }
+  return cell;
 }
 
 void FramePacker::plan_cells() {
@@ -69,7 +81,7 @@ void FramePacker::plan_cells() {
 
 std::size_t FramePacker::bytes_a_frame() const {
   constexpr std::size_t for_the_text = 350;
-  return for_the_text + (is_field() ? 2 * cell_count() : (4 * box_.dimensions + 1) * particles_);
+  return for_the_text + (is_field() ? 2 * cell_count() : (4 * box_.dimensions + 2) * particles_);
 }
 
 void FramePacker::describe(std::span<const std::string> species_names, std::span<const ObstacleRow> obstacles,
@@ -99,17 +111,19 @@ void FramePacker::describe(std::span<const std::string> species_names, std::span
                {"dimensions", box_.dimensions},
                {"size", Vec3{box_.size[0], box_.size[1], box_.dimensions == 3 ? box_.size[2] : 0}},
                {"periodic", {is_periodic(box_, 0), is_periodic(box_, 1), is_periodic(box_, 2)}},
+               {"orderDegree", order_rule_.degree},
                {"speciesNames", names},
                {"obstacles", packed(rows)}});
 }
 
-Json FramePacker::pack(double time, const Bounds& bounds, bool has_velocities, const Reader& read) {
+Json FramePacker::pack(double time, const Bounds& bounds, Extras extras, const Reader& read) {
   Json frame{{"time", time}};
   const Vec3 flat{1, 1, box_.dimensions == 3 ? 1.0 : 0.0};
   if (bounds.low != Vec3{} || per_axis_product(bounds.high - box_.size, flat) != Vec3{})
     frame["walls"] = {{"low", bounds.low}, {"high", per_axis_product(bounds.high, flat)}};
   const std::vector<float> speeds = is_field() ? pack_field(read, frame) : pack_balls(read, frame);
-  if (has_velocities) frame["speed"] = packed_levels(speeds, top_speed_);
+  if (extras.speed) frame["speed"] = packed_levels(speeds, top_speed_);
+  if (extras.order && particles_ > 1) pack_order(read, frame);
   return frame;
 }
 
@@ -139,18 +153,47 @@ std::vector<float> FramePacker::pack_field(const Reader& read, Json& frame) {
     piece.resize(std::min<std::size_t>(particles_ - first, 32768));
     read(first, piece);
     for (const Particle& particle : piece) {
-      std::size_t cell = 0;
-      for (int axis = box_.dimensions - 1; axis >= 0; --axis) {
-        const auto count = static_cast<double>(cells_[axis]);
-        const double place = particle.position[axis] / box_.size[axis] * count;
-        cell = cell * cells_[axis] + (place > 0 ? static_cast<std::size_t>(std::min(place, count - 1)) : 0);
-      }
+      const std::size_t cell = cell_of(particle);
       densities[cell] += static_cast<float>(ball_volume(particle.radius, box_.dimensions) / cell_volume);
       speeds[cell] += (speed_of(particle) - speeds[cell]) / ++counts[cell];
     }
   }
   frame["density"] = packed_levels(densities, top_density_);
   return speeds;
+}
+
+void FramePacker::pack_order(const Reader& read, Json& frame) const {
+  std::vector<Particle> all(particles_);
+  read(0, all);
+  OneThread workers;
+  const std::optional<LocalOrder> local = order_in_frame(all, box_, order_rule_, workers);
+  if (!local) return;
+  const auto level_of = [](double share, double top) {
+    return static_cast<std::uint8_t>(share > 0 ? std::round(top * std::min(share, 1.0)) : 0);
+  };
+  if (!is_field()) {
+    // One byte holds both, since every byte for a ball costs the page a tenth of its frames.
+    std::vector<std::uint8_t> levels(particles_);
+    for (std::size_t id = 0; id < particles_; ++id)
+      levels[id] = static_cast<std::uint8_t>(2 * level_of(local->order[id], 127) + local->is_crystalline[id]);
+    frame["order"] = packed(levels);
+    return;
+  }
+  const auto cell_means = [&](const auto& values) {
+    std::vector<double> sums(cell_count());
+    std::vector<double> counts(cell_count());
+    for (std::size_t id = 0; id < particles_; ++id) {
+      const std::size_t cell = cell_of(all[id]);
+      sums[cell] += values[id];
+      ++counts[cell];
+    }
+    std::vector<std::uint8_t> levels(cell_count());
+    std::ranges::transform(sums, counts, levels.begin(),
+                           [&](double sum, double count) { return level_of(sum / count, 255); });
+    return packed(levels);
+  };
+  frame["order"] = cell_means(local->order);
+  frame["crystal"] = cell_means(local->is_crystalline);
 }
 
 }  // namespace carom::viewer

@@ -10,9 +10,8 @@
 // must hold an hdf5::Lock. They throw hdf5::Error.
 namespace carom::viewer {
 
-void add_particle_run(const std::vector<RunPart>& parts, Json& data);
-
 /// `config` is the resolved scenario.
+void add_particle_run(const std::vector<RunPart>& parts, const Value& config, Json& data);
 void add_hybrid_run(const std::vector<RunPart>& parts, const Value& config, Json& data);
 void add_ensemble(const std::vector<RunPart>& parts, const Value& config, Json& data);
 

@@ -1,5 +1,4 @@
 import { obstaclesOf, paintBox, periodicShifts } from "box_scene.js";
-import { palette, ramp } from "colours.js";
 import { Projection } from "projection.js";
 import { Raster } from "raster.js";
 
@@ -66,26 +65,18 @@ export class BallScene {
    * @param {Painter} painter
    * @param {import("stage.js").Stage} stage
    * @param {ParticleFrame | undefined} frame
-   * @param {string} colouring
+   * @param {(index: number) => number} colourOf
    * @param {Slice | undefined} slice
    */
-  paint(painter, stage, frame, colouring, slice) {
+  paint(painter, stage, frame, colourOf, slice) {
     if (frame) this.makeRoomFor(frame);
     const projection = new Projection(stage, this.reach);
     paintBox(painter, projection, this.data, frame?.walls, this.obstacles, () => {
       if (!frame) return;
       this.raster.clear(painter.canvas.width, painter.canvas.height);
-      this.addContents(projection, frame, this.colourOf(frame, colouring), slice);
+      this.addContents(projection, frame, colourOf, slice);
       this.raster.paintOn(painter);
     });
-  }
-
-  /** @param {ParticleFrame} frame @param {string} colouring @returns {(index: number) => number} */
-  colourOf(frame, colouring) {
-    const levels = (colouring === "speed" && frame.speed ? frame.speed : frame.density)?.levels;
-    if (levels) return (index) => ramp[levels[index]];
-    const species = colouring === "particle" ? undefined : this.data.balls?.species;
-    return (index) => palette[(species ? species[index] : index) % palette.length];
   }
 
   /**

@@ -1,4 +1,5 @@
 // The page of an ensemble, on which the user chooses an outcome and the parameters to plot it against.
+import { plotAnalyses } from "analysis_plots.js";
 import { Bins } from "bins.js";
 import { byId, element, labelled, picker } from "dom.js";
 import { bandKinds, plotCurve, plotHeatMap, plotHistogram } from "ensemble_plots.js";
@@ -54,6 +55,7 @@ export function showEnsemble(data) {
     parameters.length > 0 ? new Plot(byId(hasMap ? "side" : "primary"), hasMap ? "medium" : "tall") : undefined;
   const histogram = new Plot(byId("side"), "medium");
   for (const plot of [curve, histogram]) plot?.card.classList.add("wide");
+  plotAnalyses(data.analyses, byId("side"), false);
 
   function redraw() {
     const outcome = outcomes[outcomePicker.selectedIndex];

@@ -5,13 +5,49 @@ import { clamp, formatted } from "numbers.js";
 /**
  * Writes one value of the summary. An estimate's error gets two digits, and its mean is rounded to the same place.
  * @param {any} value
+ * @returns {string}
  */
 function factText(value) {
   if (typeof value !== "object") return typeof value === "number" ? formatted(value) : `${value}`;
   const { mean, error } = value;
+  if (Array.isArray(mean))
+    return `(${mean.map((part, axis) => factText({ mean: part, error: error?.[axis] })).join(", ")})`;
   if (!(error > 0 && mean !== 0)) return formatted(mean);
   const digits = Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(error)) + 2;
   return `${formatted(mean, clamp(digits, 1, 15))} ± ${formatted(error, 2)}`;
+}
+
+/** The keys of the summary that analyses fill. */
+const analysisFigures = [
+  "diffusion",
+  "relaxation_time",
+  "global_order",
+  "local_order",
+  "crystal_fraction",
+  "viscosity",
+  "bulk_viscosity",
+  "thermal_conductivity",
+  "contact_number",
+  "rattler_fraction",
+];
+
+/**
+ * What the walls and the obstacles do to the balls.
+ * @param {PageData["summary"]} summary
+ * @returns {[string, unknown][]}
+ */
+function boundaryFacts(summary) {
+  // An elastic wall at rest gives the balls no heat but rounding.
+  const rounding = (1e-9 * summary.kinetic_energy) / summary.time;
+  const heats = Object.entries(summary.heat_by_wall ?? {}).filter(([, heat]) => Math.abs(heat?.mean) > rounding);
+  const forces = Object.entries(summary.force_by_obstacle ?? []);
+  const named = (/** @type {string} */ words, /** @type {[string, unknown][]} */ entries) =>
+    entries.map(([key, value]) => /** @type {[string, unknown]} */ ([`${words} ${key}`, value]));
+  return [
+    ...named("heat from wall", heats),
+    ...named("force on obstacle", forces),
+    ["force on all obstacles", summary.force_on_obstacles],
+  ];
 }
 
 /** @param {PageData} data @returns {[string, string][]} */
@@ -27,6 +63,8 @@ function factsOf({ model, summary, kind }) {
     ["collisions", summary.collisions],
     compressibility ? ["compressibility", compressibility] : ["wall pressure", wallPressure],
     ["final compressibility", summary.final_compressibility],
+    ...analysisFigures.map((key) => /** @type {[string, unknown]} */ ([key, summary[key]])),
+    ...boundaryFacts(summary),
     ["measured from", summary.measured_from || undefined],
     ...Object.entries(summary.event_counts ?? {}).filter(([, count]) => count > 0),
     ...Object.entries(summary.figures ?? {}),

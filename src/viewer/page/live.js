@@ -27,6 +27,10 @@ export class LivePlayer {
     this.sliders = new Sliders((name, value) => {
       this.waiting.set(name, () => askServer("POST", "/set", { name, value: `${value}` }));
     });
+    addEventListener("show-order", (event) => {
+      const value = /** @type {CustomEvent<boolean>} */ (event).detail ? "1" : "0";
+      this.waiting.set("show_order", () => askServer("POST", "/set", { name: "show_order", value }));
+    });
     this.isStale = true;
     this.plotsDue = 0;
 

@@ -1,15 +1,22 @@
 // The page of one run of particles: the moving picture, its controls, and the plots beside it.
+import { plotAnalyses } from "analysis_plots.js";
+import { coloursOf, colouringsOf } from "ball_colours.js";
 import { BallScene } from "ball_scene.js";
-import { labelled, picker, shareSlider } from "dom.js";
+import { byId, labelled, picker, shareSlider } from "dom.js";
 import { appendRow, emptyTable, extent } from "numbers.js";
-import { plotAnalyses, plotObservables } from "particle_plots.js";
+import { plotObservables } from "particle_plots.js";
 import { Stage } from "stage.js";
 
 /** @param {ParticleData} data @param {Stage} stage */
-function addColourPicker({ balls, frames, isLive }, stage) {
-  const choices = balls ? ["particle", "species"] : ["density"];
-  if (isLive || frames.some((frame) => frame.speed)) choices.push("speed");
-  const select = picker("colour", choices, balls && balls.radii.length > 20 ? 1 : 0, () => stage.redraw());
+function addColourPicker(data, stage) {
+  const { balls, frames } = data;
+  const select = picker("colour", colouringsOf(data), balls && balls.radii.length > 20 ? 1 : 0, () => {
+    const needsOrder = select.value === "order" || select.value === "crystal";
+    dispatchEvent(new CustomEvent("show-order", { detail: needsOrder }));
+    // A system that is shown as cells has its order only in the last frame.
+    if (needsOrder && !balls) dispatchEvent(new CustomEvent("seek", { detail: frames[frames.length - 1].time }));
+    stage.redraw();
+  });
   stage.options.append(labelled("Colour", select));
   return select;
 }
@@ -45,20 +52,15 @@ export function showParticles(data) {
   /** @type {ParticleFrame | undefined} */
   let shown;
   const paint = (/** @type {Painter} */ painter) => {
-    const isSpeed = colouring.value === "speed" && shown?.speed;
-    const levels = isSpeed ? shown?.speed : shown?.density;
-    if (levels) stage.legend.showRamp(isSpeed ? "speed" : "packing fraction", 0, levels.top);
-    else
-      stage.legend.showCategories(
-        colouring.value === "species" && data.speciesNames.length > 1 ? data.speciesNames : [],
-      );
-    scene.paint(painter, stage, shown, colouring.value, chosenSlice());
+    const { colourOf, explain } = coloursOf(data, shown, colouring.value);
+    explain(stage.legend);
+    scene.paint(painter, stage, shown, colourOf, chosenSlice());
   };
   const stage = new Stage(paint, data.dimensions === 3);
   const colouring = addColourPicker(data, stage);
   const chosenSlice = data.dimensions === 3 ? addSliceControls(data, stage) : () => undefined;
   const plots = plotObservables(data);
-  plotAnalyses(data);
+  const markAnalyses = plotAnalyses(data.analyses, byId("side"), true);
 
   /** @type {Film} */
   const film = {
@@ -69,6 +71,7 @@ export function showParticles(data) {
       if (!shown) return;
       stage.showTime(shown.time);
       if (!data.isLive) plots.mark(shown.time);
+      markAnalyses(shown.time);
     },
     append({ frame, observables = {} }) {
       if (!frame) return;

@@ -1,8 +1,8 @@
-// Plots the observables and the analyses beside a particle system.
-import { categoryColour } from "colours.js";
+// Plots the observables beside a particle system.
 import { byId } from "dom.js";
-import { extent, pointsOf, valuesOf } from "numbers.js";
+import { extent, valuesOf } from "numbers.js";
 import { Plot } from "plot.js";
+import { curvesOf } from "plot_curves.js";
 
 /**
  * Whether the values change by more than rounding.
@@ -11,6 +11,34 @@ import { Plot } from "plot.js";
 function varies(values) {
   const [low, high] = extent(values);
   return high - low > 1e-9 * Math.max(Math.abs(low), Math.abs(high));
+}
+
+/**
+ * The plots of the pressure and of what the walls do. A quantity that is missing or zero throughout is left out.
+ * @param {Column[]} observables
+ * @returns {[string, string[]][]}
+ */
+function fluxPlots(observables) {
+  const largest = (/** @type {Numbers} */ values) =>
+    Math.max(0, ...extent(values).filter(Number.isFinite).map(Math.abs));
+  const matching = (/** @type {RegExp} */ pattern, floor = 0) =>
+    observables.filter(({ name, values }) => pattern.test(name) && largest(values) > floor).map(({ name }) => name);
+  // An elastic wall at rest gives the balls no heat but rounding.
+  const rounding = (1e-9 * largest(valuesOf(observables, "kinetic_energy"))) / largest(valuesOf(observables, "time"));
+  return [
+    ["Pressure", matching(/^pressure$/)],
+    ["Pressure tensor", matching(/^pressure_[xyz]{2}$/)],
+    ["Force on the walls", matching(/^wall_.*_force$/)],
+    ["Heat from the walls", matching(/^wall_.*_heat$/, rounding)],
+  ];
+}
+
+/**
+ * A column's name, without what the title of its plot says already.
+ * @param {string} name
+ */
+function labelOf(name) {
+  return name.replace(/_energy$|^pressure_/, "").replace(/^wall_(.*)_(force|heat)$/, "$1").replace("_", " ");
 }
 
 /**
@@ -31,16 +59,7 @@ function observablePlots({ observables, isLive }) {
   ];
   if (shows("packing_fraction")) plots.splice(isLive ? 1 : 0, 0, ["Packing fraction", ["packing_fraction"]]);
   if (shows("temperature") && !isLive) plots.push(["Temperature", ["temperature"]]);
-  return plots.filter(([, names]) => names.length > 0);
-}
-
-/** @param {Numbers} xs @param {[string, Numbers][]} series @param {boolean} isLogX @param {boolean} isLogY */
-function curvesOf(xs, series, isLogX, isLogY) {
-  return series.map(([label, ys], index) => ({
-    label,
-    colour: categoryColour(index),
-    points: pointsOf(xs, ys).filter(({ x, y }) => (!isLogX || x > 0) && (!isLogY || y > 0)),
-  }));
+  return [...plots, ...fluxPlots(observables)].filter(([, names]) => names.length > 0);
 }
 
 /**
@@ -56,30 +75,23 @@ export function plotObservables(data) {
     // Frames that are spaced in even ratios of time get a logarithmic axis.
     const isLogTime = !data.isLive && times.length > 8 && times[times.length >> 1] < times[times.length - 1] / 20;
     for (const { title, names, plot } of plots) {
-      /** @type {[string, Numbers][]} */
-      const series = names.map((name) => [
-        name.replace("_energy", "").replace("_", " "),
-        valuesOf(data.observables, name),
-      ]);
-      const all = series.flatMap(([, values]) => [...values]);
+      const series = names.map((name) => ({
+        label: labelOf(name),
+        coordinates: times,
+        values: valuesOf(data.observables, name),
+      }));
+      const all = series.flatMap(({ values }) => [...values]);
       const [low, high] = extent(all);
       const isLog = !data.isLive && low > 0 && high > 1000 * low && names.length === 1;
       // Otherwise the axis would magnify rounding.
-      const range = series.some(([, values]) => varies(values)) || !(high > 0) ? {} : { low: 0, high: 1.25 * high };
+      const isSteady = high > 0 && low >= 0 && !series.some(({ values }) => varies(values));
+      const range = isSteady ? { low: 0, high: 1.25 * high } : {};
       const x = { title: "time", isLog: isLogTime, isTight: true };
-      plot.show(title, x, { title: "", isLog, ...range }, curvesOf(times, series, isLogTime, isLog));
+      // A single curve has no key to name its wall.
+      const wall = names.length === 1 && /_(force|heat)$/.test(names[0]) ? `wall ${series[0].label}` : "";
+      plot.show(title, x, { title: wall, isLog, ...range }, curvesOf(series, isLogTime, isLog));
     }
   };
   refresh();
   return { refresh, mark: (/** @type {number} */ time) => plots.forEach(({ plot }) => plot.mark(time)) };
-}
-
-/** @param {ParticleData} data */
-export function plotAnalyses({ analyses }) {
-  for (const { title, axisTitle, isLog, coordinates, curves } of analyses) {
-    /** @type {[string, Numbers][]} */
-    const series = curves.map(({ label, values }) => [label, values]);
-    const x = { title: axisTitle, isLog, isTight: true };
-    new Plot(byId("side")).show(title, x, { title: "", isLog }, curvesOf(coordinates, series, isLog, isLog));
-  }
 }

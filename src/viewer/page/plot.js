@@ -14,7 +14,7 @@ import { paintAxes, paintKey } from "plot_frame.js";
 export class Plot {
   /**
    * @param {HTMLElement} parent
-   * @param {string} height The class of page.css that sets the height: "medium", "tall", or none.
+   * @param {string} height The class of page.css that sets the height: "map", "medium", "tall", or none.
    */
   constructor(parent, height = "") {
     /**

@@ -1,6 +1,23 @@
 // Paints a plot's curves as lines, dots, bars and bands.
+import { categoryColour } from "colours.js";
+import { pointsOf } from "numbers.js";
 
 /** @typedef {{x: import("scale.js").Scale, y: import("./scale.js").Scale}} Scales */
+
+/**
+ * Makes a curve of each series, in a colour of its own, without the points that logarithmic axes cannot show.
+ * @param {{label: string, coordinates: Numbers, values: Numbers}[]} series
+ * @param {boolean} isLogX
+ * @param {boolean} isLogY
+ * @returns {Curve[]}
+ */
+export function curvesOf(series, isLogX, isLogY) {
+  return series.map(({ label, coordinates, values }, index) => ({
+    label,
+    colour: categoryColour(index),
+    points: pointsOf(coordinates, values).filter(({ x, y }) => (!isLogX || x > 0) && (!isLogY || y > 0)),
+  }));
+}
 
 /**
  * Converts points from the plot's values to pixels.

@@ -44,16 +44,51 @@ interface ParticleFrame {
   /** If cells are shown, a frame has a value for each, with x running fastest. */
   density?: Levels;
   speed?: Levels;
+  /** The local order in 255ths. For a ball, the lowest bit says whether it is crystalline. */
+  order?: Uint8Array;
+  /** The crystalline share of each cell, in 255ths. */
+  crystal?: Uint8Array;
 }
 
-/** One plot of an analysis, as its C++ file declares it. All its curves share the coordinates. */
-interface AnalysisPlot {
+/** A plot of an analysis, as its C++ file declares it. */
+interface CurvePlot {
   title: string;
+  /** The keys of an ensemble's grid, whose values label the curves. It is empty for a run. */
+  keys: string;
   axisTitle: string;
-  isLog: boolean;
-  coordinates: Numbers;
-  curves: { label: string; values: Numbers }[];
+  isLogX: boolean;
+  isLogY: boolean;
+  /** The curves that have the same `choice` are shown together. */
+  curves: { label: string; choice: string; coordinates: Numbers; values: Numbers }[];
 }
+
+interface MapSide {
+  title: string;
+  low: number;
+  high: number;
+  count: number;
+}
+
+interface MapPicture {
+  /** The point of an ensemble's grid, and how the field was reduced. Either may be empty. */
+  label: string;
+  remark: string;
+  /** A picture has no time of its own if time runs across it. */
+  time: number | null;
+  across: MapSide;
+  up: MapSide;
+  /** One for each component, with `up` running fastest. Levels 1 to 255 run from `low` to `high`, and 0 is no value. */
+  layers: { low: number; high: number; levels: Uint8Array }[];
+}
+
+/** A field of an analysis, with a picture for each time of a run, or for each point of an ensemble's grid. */
+interface MapPlot {
+  title: string;
+  keys: string;
+  pictures: MapPicture[];
+}
+
+type AnalysisPlot = CurvePlot | MapPlot;
 
 interface ParticleData extends Heading {
   kind: "particles";
@@ -61,6 +96,8 @@ interface ParticleData extends Heading {
   size: Vector;
   periodic: boolean[];
   speciesNames: string[];
+  /** The l of the local order, psi_l or Q_l. */
+  orderDegree: number;
   /** Each obstacle has its shape, two vectors and its radius. */
   obstacles: Float32Array;
   /** A page has either the balls, or the number of cells along each axis. */
@@ -86,6 +123,7 @@ interface EnsembleData extends Heading {
   /** The names of the members' axes, and of the other columns that are not outcomes. */
   axes: string[];
   inputs: string[];
+  analyses: AnalysisPlot[];
 }
 
 type PageData = ParticleData | HybridData | EnsembleData;
