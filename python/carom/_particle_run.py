@@ -9,9 +9,12 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
+from carom._analyses import contact_table, stored_name, without_padding
 from carom._errors import InputError
 from carom._frames import Frames, Reader, read_joined
+from carom._native import core
 from carom._obstacles import obstacle_table
+from carom._order import LocalOrder, local_order
 from carom._part import Part, text_of
 from carom._variables import labels_of, read_group
 
@@ -136,6 +139,19 @@ class ParticleRun:
         """[particle]."""
         return self.radii[frame] if isinstance(self.radii, Frames) else self.radii
 
+    def positions_at(self, frame: int) -> NDArray[Any]:
+        """[particle, axis]. The last frame of a complete run is that of `final_state`, whatever the frames hold."""
+        if self.complete and frame in (-1, len(self) - 1):
+            return self.final_state["position"]
+        return self.positions[frame]
+
+    def local_order(self, frame: int = -1) -> LocalOrder:
+        """Each particle's `order`, |psi6| or Q6, and whether it `is_crystalline`.
+
+        It is computed from the frame, with the keys of the run's `analysis.order` if it has one.
+        """
+        return local_order(core.Scenario.parse(self.config), self.positions_at(frame), self.box_size, self.periodic)
+
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
         """The lowest and the highest corner, with the walls where they are: [frame, 2, axis]."""
@@ -174,7 +190,10 @@ class ParticleRun:
 
     @cached_property
     def observables(self) -> xr.Dataset:
-        """Temperature, energies, momentum and counts, over the frames' `time`."""
+        """Temperature, energies, momentum, counts, pressure and the walls' forces and heats, over the frames' `time`.
+
+        Pressures, forces and heats are averages since the frame before, so they are NaN in the first frame.
+        """
         names = self._first.names_in("observables")
         variables = {name: ("time", self._series(f"observables/{name}/value")) for name in names}
         return xr.Dataset(variables, coords={"time": self.times})
@@ -183,27 +202,77 @@ class ParticleRun:
     def analyses(self) -> dict[str, xr.Dataset]:
         """The result of every analysis that the scenario asks for, by name. It is empty until the run is complete."""
         names = self._last.names_in("analysis") if self.complete else []
-        return {name: xr.Dataset(read_group(self._last, f"analysis/{name}")).load() for name in names}
+        return {name: self._read_analysis(name) for name in names}
+
+    def analysis(self, name: str, stage: int | None = None) -> xr.Dataset:
+        """The result of one analysis, by default in the last stage in which it has run."""
+        stored = stored_name(name, stage, self.config, lambda one: self._last.has(f"analysis/{one}"), self.path)
+        self._require(self.complete, f"is incomplete, and its {name} is written at the end; resume it")
+        return self.analyses[stored]
 
     @property
     def rdf(self) -> xr.Dataset:
         """g(r), as `value` and `by_species` over `r`."""
-        return self._analysis("rdf")
+        return self.analysis("rdf")
 
     @property
     def msd(self) -> xr.Dataset:
         """The mean squared displacement, as `value` and `by_species` over `time`, and `diffusion`."""
-        return self._analysis("msd")
+        return self.analysis("msd")
 
     @property
     def speeds(self) -> xr.Dataset:
         """The distribution of speeds, as `value` and `by_species` over `speed`."""
-        return self._analysis("speeds")
+        return self.analysis("speeds")
 
     @property
     def profile(self) -> xr.Dataset:
         """`density`, `packing_fraction`, `velocity` and `temperature` over `position`."""
-        return self._analysis("profile")
+        return self.analysis("profile")
+
+    @property
+    def structure_factor(self) -> xr.Dataset:
+        """S(k), as `value` and `by_species` over `k`."""
+        return self.analysis("structure_factor")
+
+    @property
+    def order(self) -> xr.Dataset:
+        """The global order as `value`, `local` and `crystal_fraction` over `time`, and `correlation` over `r`."""
+        return self.analysis("order")
+
+    @property
+    def scattering(self) -> xr.Dataset:
+        """F_s(k, t) as `value` and `by_species`, and the non-Gaussian parameter `alpha2`, over the lag `time`."""
+        return self.analysis("scattering")
+
+    @property
+    def vacf(self) -> xr.Dataset:
+        """The velocity autocorrelation as `value` and `by_species`, and its `integral`, over the lag `time`."""
+        return self.analysis("vacf")
+
+    @property
+    def transport(self) -> xr.Dataset:
+        """The Einstein-Helfand curves `shear`, `bulk` and `heat` over the lag `time`, and their slopes."""
+        return self.analysis("transport")
+
+    @property
+    def field(self) -> xr.Dataset:
+        """`density`, `temperature` and `velocity` over `time` and the axes of the grid."""
+        return self.analysis("field")
+
+    @property
+    def clusters(self) -> xr.Dataset:
+        """The number of clusters as `value` over `size`, and `count`, `largest` and `mean_size` over `time`."""
+        return self.analysis("clusters")
+
+    @property
+    def contacts(self) -> xr.Dataset:
+        """The distribution of forces as `value`, and `coordination` over `id`. See also `contact_list`."""
+        return self.analysis("contacts")
+
+    def contact_list(self, stage: int | None = None) -> pd.DataFrame:
+        """A row for each contact: `particle`, `kind` and `partner` as in `events`, and the mean `force`."""
+        return contact_table(self.analysis("contacts", stage))
 
     @cached_property
     def track(self) -> xr.DataArray:
@@ -239,10 +308,8 @@ class ParticleRun:
         if not condition:
             raise InputError(f"{self.path} {fault}")
 
-    def _analysis(self, name: str) -> xr.Dataset:
-        self._require(self._last.has(f"analysis/{name}"), f"has no {name}; run with analysis.{name} = {{}}")
-        self._require(self.complete, f"is incomplete, and its {name} is written at the end; resume it")
-        return self.analyses[name]
+    def _read_analysis(self, name: str) -> xr.Dataset:
+        return without_padding(xr.Dataset(read_group(self._last, f"analysis/{name}")).load())
 
     def _series(self, name: str, counts: Sequence[int] | None = None) -> NDArray[Any]:
         counts = counts or self._counts

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom._errors import InputError
 from carom._native import core
+from carom._order import LocalOrder, local_order
 from carom._scenario import Engine, ScenarioLike, read_execution, read_scenario
 from carom._state_array import state_array
 
@@ -78,7 +79,7 @@ class Simulation:
 
     __module__ = "carom"
     # So that assigning to a misspelt name is an error.
-    __slots__ = ("__weakref__", "_clock", "_core", "_dimensions", "_is_in_use", "_lock", "_size")
+    __slots__ = ("__weakref__", "_clock", "_core", "_dimensions", "_is_in_use", "_lock", "_scenario", "_size")
 
     def __init__(
         self,
@@ -98,7 +99,8 @@ class Simulation:
         if positions is None and (arrays or species is not None):
             raise InputError("a start from arrays needs positions; give them, or assign the other arrays afterwards")
         start = _start_from(arrays, species) if arrays else None
-        self._core = core.Stepper(read_scenario(scenario, set), read_execution(threads, engine), start)
+        self._scenario = read_scenario(scenario, set)
+        self._core = core.Stepper(self._scenario, read_execution(threads, engine), start)
         self._lock = RLock()
         self._is_in_use = False
         # Summed exactly, so that ten steps of 0.1 end at 1.
@@ -271,6 +273,10 @@ class Simulation:
     @masses.setter
     def masses(self, masses: ArrayLike) -> None:
         self.set_state(masses=masses)
+
+    def local_order(self) -> LocalOrder:
+        """Each particle's `order` now, and whether it `is_crystalline`, with the keys of `analysis.order` if any."""
+        return local_order(self._scenario, self.positions, self.box_size, self.periodic)
 
     def set_state(self, **arrays: ArrayLike) -> None:
         """Assigns several of `positions`, `velocities`, `radii` and `masses` at once, where one alone would overlap."""

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIA
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
 
-pybind11_add_module(carom_python NO_EXTRAS module.cpp runs.cpp stepping.cpp unlocked.cpp ../cli/ranks.cpp)
+pybind11_add_module(carom_python NO_EXTRAS analyses.cpp module.cpp runs.cpp stepping.cpp unlocked.cpp ../cli/ranks.cpp)
 carom_link_modules(carom_python cli)
 carom_unify(carom_python)
 set(package ${PROJECT_BINARY_DIR}/python/carom)

@@ -39,4 +39,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("version", carom::version);
   carom::python::bind_runs(module);
   carom::python::bind_stepper(module);
+  carom::python::bind_analyses(module);
 }

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from carom._errors import InputError
 from carom._particle_run import ParticleRun
-from carom.plot._balls import Colour, draw_balls, draw_box
+from carom.plot._balls import Colour, draw_balls, draw_box, explain_colours
 from carom.plot._curves import course_of, phase_plane_of
 
 _MOST_FRAMES = 300
@@ -34,18 +34,17 @@ def _writer_for(path: Path, fps: int) -> AbstractMovieWriter:
 def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, first: int) -> Callable[[int], None]:
     draw_box(ax, run)
     disks = draw_balls(ax, run, first, color)
+    if color == "speed":
+        disks.set_clim(0, float(np.linalg.norm(run.velocities[first], axis=1).max()) or 1.0)
+    explain_colours(ax, disks, color)
     # The first frame's scale holds throughout.
-    limits = (0.0, float(np.linalg.norm(run.velocities[first], axis=1).max()) or 1.0) if color == "speed" else None
-    if limits:
-        disks.set_clim(*limits)
-        ax.figure.colorbar(disks, ax=ax, label="speed")
+    scale = disks.norm
 
     def draw(frame: int) -> None:
         nonlocal disks
         disks.remove()
         disks = draw_balls(ax, run, frame, color)
-        if limits:
-            disks.set_clim(*limits)
+        disks.set_norm(scale)
 
     return draw
 

@@ -1,19 +1,19 @@
 """Particles in their box."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from carom._errors import InputError
 from carom._particle_run import ParticleRun
 from carom._simulation import Simulation
-from carom.plot._common import axes_or_new, require_kind
+from carom.plot._common import axes_or_new, require_choice, require_kind
 
-Colour = Literal["particle", "species", "speed"]
+Colour = Literal["particle", "species", "speed", "order", "crystal"]
 System = ParticleRun | Simulation
 
 _OBSTACLE_COLOUR = "0.35"
@@ -21,12 +21,12 @@ _FEW = 20
 _EDGES = (["left", "right"], ["bottom", "top"])
 
 
-def _state(system: System, field: Literal["position", "velocity"], frame: int) -> NDArray[Any]:
+def _velocities(system: System, frame: int) -> NDArray[Any]:
     if isinstance(system, Simulation):
-        return system.positions if field == "position" else system.velocities
+        return system.velocities
     if system.complete and frame in (-1, len(system) - 1):
-        return system.final_state[field]
-    return (system.positions if field == "position" else system.velocities)[frame]
+        return system.final_state["velocity"]
+    return system.velocities[frame]
 
 
 def _add_disks(ax: Axes, centres: NDArray[Any], radii: NDArray[Any], **style: Any) -> EllipseCollection:
@@ -69,18 +69,42 @@ def _place_walls(ax: Axes, system: System, frame: int) -> None:
             ax.spines[edge].set_bounds(*corners[:, 1 - axis])
 
 
-def draw_balls(ax: Axes, system: System, frame: int, color: Colour | None) -> EllipseCollection:
-    if color not in (None, "particle", "species", "speed"):
-        raise InputError(f"color is {color!r}; use 'particle', 'species' or 'speed'")
-    positions = _state(system, "position", frame)
+def _colours(system: System, frame: int, color: Colour | None) -> NDArray[Any]:
+    """For each ball, either a number on a scale, or its red, green, blue and opacity."""
+    if color is not None:
+        require_choice("color", color, get_args(Colour))
+    if color == "speed":
+        return np.asarray(np.linalg.norm(_velocities(system, frame), axis=1))
+    if color in ("order", "crystal"):
+        local = system.local_order() if isinstance(system, Simulation) else system.local_order(frame)
+        if color == "order":
+            return local.order
+        categories = local.is_crystalline.astype(int)
+    elif color == "particle" or (color is None and len(system.species) <= _FEW):
+        categories = np.arange(len(system.species))
+    else:
+        categories = np.asarray(system.species)
+    return np.asarray(colormaps["tab10"](categories % 10))
+
+
+def explain_colours(ax: Axes, disks: EllipseCollection, color: Colour | None) -> None:
+    if color == "order":
+        disks.set_clim(0, 1)
+    if color in ("speed", "order"):
+        ax.figure.colorbar(disks, ax=ax, label="speed" if color == "speed" else "local order")
+    if color == "crystal":
+        swatches = [Patch(color=colormaps["tab10"](index)) for index in range(2)]
+        ax.legend(swatches, ["disordered", "crystalline"], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def draw_balls(ax: Axes, system: System, frame: int, color: Colour | NDArray[Any] | None) -> EllipseCollection:
+    """`color` may also give the red, green, blue and opacity of each ball."""
+    colours = color if isinstance(color, np.ndarray) else _colours(system, frame, color)
+    positions = system.positions if isinstance(system, Simulation) else system.positions_at(frame)
     radii = system.radii if isinstance(system, Simulation) else system.radii_at(frame)
     order = np.argsort(-positions[:, 1]) if system.dimensions == 3 else np.arange(len(positions))
     style: dict[str, Any] = {"edgecolors": "0.15", "linewidths": 0.4 if len(positions) <= 3000 else 0}
-    if color == "speed":
-        style["array"] = np.linalg.norm(_state(system, "velocity", frame), axis=1)[order]
-    else:
-        by_particle = color == "particle" or (color is None and len(positions) <= _FEW)
-        style["facecolors"] = colormaps["tab10"]((order if by_particle else system.species[order]) % 10)
+    style["array" if colours.ndim == 1 else "facecolors"] = colours[order]
     disks = _add_disks(ax, positions[order][:, [0, -1]], radii[order], **style)
     _place_walls(ax, system, frame)
     ax.set_title(f"t = {system.time if isinstance(system, Simulation) else system.times[frame]:.4g}")
@@ -93,13 +117,12 @@ def snapshot(system: System, frame: int = -1, *, color: Colour | None = None, ax
     Args:
         system: A particle run, or a `Simulation` as it is now.
         frame: Of a run.
-        color: By default "particle" for a few balls, else "species".
+        color: By default "particle" for a few balls, else "species". "order" and "crystal" show the two parts of
+            `local_order`.
     """
     if not isinstance(system, Simulation):
         require_kind(system, ParticleRun, "a particle run")
     ax = axes_or_new(ax)
     draw_box(ax, system)
-    disks = draw_balls(ax, system, frame, color)
-    if color == "speed":
-        ax.figure.colorbar(disks, ax=ax, label="speed")
+    explain_colours(ax, draw_balls(ax, system, frame, color), color)
     return ax

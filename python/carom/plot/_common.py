@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import matplotlib.pyplot as plt
@@ -29,6 +29,11 @@ def require_kind(result: object, kind: type[Kind], needed: str) -> Kind:
     if not isinstance(result, kind):
         raise InputError(f"this plot needs {needed}, as carom.run or carom.load give it, not a {type(result).__name__}")
     return result
+
+
+def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}; use one of {', '.join(map(repr, choices))}")
 
 
 def variable(dataset: xr.Dataset, name: str, among: Iterable[object] | None = None) -> xr.DataArray:

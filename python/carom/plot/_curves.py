@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
@@ -48,59 +47,6 @@ def observables(
     ax.set(xlabel="time", ylabel=chosen[0] if len(chosen) == 1 else "")
     if len(chosen) > 1:
         add_legend(ax)
-    return ax
-
-
-def rdf(run: ParticleRun, *, by_species: bool = False, ax: Axes | None = None) -> Axes:
-    """g(r), from the scenario's `analysis.rdf`: of all pairs, or of each pair of species."""
-    analysis = require_kind(run, ParticleRun, "a particle run").rdf
-    ax = axes_or_new(ax)
-    if by_species:
-        for first, second in zip(*np.triu_indices(len(run.species_names)), strict=True):
-            label = f"{run.species_names[first]}, {run.species_names[second]}"
-            ax.plot(analysis["r"], analysis["by_species"][first, second], label=label)
-        add_legend(ax)
-    else:
-        ax.plot(analysis["r"], analysis["value"])
-    ax.set(xlabel="r", ylabel="g(r)")
-    return ax
-
-
-def _displacement_from_frames(run: ParticleRun) -> xr.Dataset:
-    stages = run.observables["stage"].to_numpy()
-    # The frame between two stages counts to the earlier one.
-    first = max(int(np.searchsorted(stages, stages[-1])) - 1, 0)
-    origin = run.unwrapped[first]
-    counts = np.bincount(run.species, minlength=len(run.species_names))
-    sums = np.zeros((len(counts), len(run) - first))
-    for column, frame in enumerate(range(first, len(run))):
-        moved = run.unwrapped[frame] - origin
-        if len(moved) > 1:
-            moved -= np.average(moved, axis=0, weights=run.masses)
-        sums[:, column] = np.bincount(run.species, (moved**2).sum(axis=1), len(counts))
-    by_species = sums / np.where(counts > 0, counts, np.nan)[:, None]
-    curves = {"value": ("time", sums.sum(axis=0) / counts.sum()), "by_species": (("species", "time"), by_species)}
-    return xr.Dataset(curves, {"time": run.times[first:] - run.times[first]})
-
-
-def displacement(run: ParticleRun, *, by_species: bool = False, ax: Axes | None = None) -> Axes:
-    """The mean squared displacement, on logarithmic axes.
-
-    It is that of `analysis.msd`, if the run has it. Otherwise it comes from the frames since the last stage began.
-    """
-    analysis = require_kind(run, ParticleRun, "a particle run").analyses.get("msd")
-    curves = _displacement_from_frames(run) if analysis is None else analysis
-    curves = curves.isel(time=curves["time"] > 0)
-    if not (curves["value"] > 0).any():
-        raise InputError(f"nothing has moved in the frames of {run.path}; run for longer, or keep more frames")
-    ax = axes_or_new(ax)
-    if by_species:
-        for name, curve in zip(run.species_names, curves["by_species"], strict=True):
-            ax.plot(curves["time"], curve, label=name)
-        add_legend(ax)
-    else:
-        ax.plot(curves["time"], curves["value"])
-    ax.set(xscale="log", yscale="log", xlabel="time", ylabel="mean squared displacement")
     return ax
 
 

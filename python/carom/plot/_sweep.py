@@ -12,13 +12,7 @@ from numpy.typing import NDArray
 from carom._errors import InputError
 from carom._variables import labels_of
 from carom.plot._common import axes_or_new, require_kind, variable
-
-
-def _places(axis: xr.DataArray) -> NDArray[Any]:
-    if "flag_meanings" not in axis.attrs:
-        return axis.to_numpy()
-    labels = labels_of(axis.attrs)
-    return np.array([labels.get(number, "") for number in axis.to_numpy().ravel().tolist()])
+from carom.plot._grid import fix, places_of
 
 
 def _is_by_ratios(places: NDArray[Any]) -> bool:
@@ -42,17 +36,6 @@ def _fit_axis(ax: Axes, side: str, places: NDArray[Any]) -> None:
         (ax.set_xticks if side == "x" else ax.set_yticks)(range(len(places)), list(places))
 
 
-def _fix(ensemble: xr.Dataset, at: Mapping[str, Any]) -> xr.Dataset:
-    for name, value in at.items():
-        places = _places(variable(ensemble, name, ensemble["status"].dims))
-        if isinstance(value, str) != (places.dtype.kind == "U") or (isinstance(value, str) and value not in places):
-            raise InputError(f"at[{name!r}] is {value!r}; use a value such as {places[0].item()!r}")
-        if not isinstance(value, str) and not np.isclose(value, np.clip(value, places.min(), places.max())):
-            raise InputError(f"at[{name!r}] is {value!r}; use a value from {places.min()} to {places.max()}")
-        ensemble = ensemble.isel({name: np.argmin(places != value if isinstance(value, str) else abs(places - value))})
-    return ensemble
-
-
 def _draw_curve(ax: Axes, ensemble: xr.Dataset, values: xr.DataArray, axis: str) -> None:
     error = ensemble.get(f"{values.name}_error")
     if values.sizes.get("replica", 1) > 1:
@@ -61,7 +44,7 @@ def _draw_curve(ax: Axes, ensemble: xr.Dataset, values: xr.DataArray, axis: str)
         error = (squares / (count * (count - 1)).where(count > 1)) ** 0.5
     curve = xr.Dataset({"mean": values} | ({} if error is None else {"error": error}))
     curve = (curve.mean("replica") if "replica" in curve.dims else curve).sortby(axis)
-    places = _places(curve[axis])
+    places = places_of(curve[axis])
     _fit_axis(ax, "x", places)
     if "flag_meanings" in values.attrs:
         labels = labels_of(values.attrs)
@@ -85,9 +68,9 @@ def _draw_map(ax: Axes, values: xr.DataArray, x: str, y: str) -> None:
             "vmin": min(labels) - 0.5,
             "vmax": max(labels) + 0.5,
         }
-    mesh = ax.pcolormesh(_cell_edges(_places(means[x])), _cell_edges(_places(means[y])), means, **style)
-    _fit_axis(ax, "x", _places(means[x]))
-    _fit_axis(ax, "y", _places(means[y]))
+    mesh = ax.pcolormesh(_cell_edges(places_of(means[x])), _cell_edges(places_of(means[y])), means, **style)
+    _fit_axis(ax, "x", places_of(means[x]))
+    _fit_axis(ax, "y", places_of(means[y]))
     bar = ax.figure.colorbar(mesh, ax=ax, label=values.name)
     if labels:
         bar.set_ticks(list(labels), labels=list(labels.values()))
@@ -95,7 +78,7 @@ def _draw_map(ax: Axes, values: xr.DataArray, x: str, y: str) -> None:
 
 def _draw_dots(ax: Axes, values: xr.DataArray, inputs: list[xr.DataArray]) -> None:
     across, *up = (
-        _places(one.broadcast_like(values).transpose(*values.dims).assign_attrs(one.attrs)).ravel() for one in inputs
+        places_of(one.broadcast_like(values).transpose(*values.dims).assign_attrs(one.attrs)).ravel() for one in inputs
     )
     ax.set(xlabel=inputs[0].name, ylabel=(inputs[1] if up else values).name)
     if up:
@@ -124,7 +107,7 @@ def sweep(
         y: By default the grid's other axis, if it has two.
         at: Holds further axes at their nearest value, as in `{"mu": 0.1}`.
     """
-    ensemble = _fix(require_kind(ensemble, xr.Dataset, "an ensemble"), at or {})
+    ensemble = fix(require_kind(ensemble, xr.Dataset, "an ensemble"), at or {})
     status = variable(ensemble, "status")
     numbers = [name for name, values in ensemble.data_vars.items() if values.dims == status.dims]
     values = variable(ensemble, outcome, numbers)
