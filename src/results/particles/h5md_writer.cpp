@@ -5,9 +5,9 @@
 #include <limits>
 #include <utility>
 
-#include "carom/core/version.hpp"
 #include "particles/state/geometry.hpp"
 #include "results/particles/analysis_writer.hpp"
+#include "results/particles/h5md_header.hpp"
 #include "results/particles/obstacle_rows.hpp"
 #include "results/particles/wall_places.hpp"
 
@@ -17,11 +17,6 @@ namespace {
 using hdf5::Handle;
 using hdf5::Shape;
 using hdf5::Text;
-
-// The numbers are in the scenario's own units. These labels are chosen so that other programs rescale nothing.
-const char* const time_unit = "ps";
-const char* const length_unit = "Angstrom";
-const char* const speed_unit = "Angstrom ps-1";
 
 constexpr std::size_t piece_size = 16384;
 
@@ -40,16 +35,6 @@ void write_rows(const Handle& dataset, std::size_t first, const BigVector<Number
   Shape start(count.size());
   start.front() = first;
   hdf5::write(dataset, hdf5::type_of(values.data()), values.data(), start, count);
-}
-
-void create_header(const Handle& file) {
-  const Handle h5md = hdf5::create_group(file, "h5md");
-  constexpr std::array<std::int32_t, 2> h5md_version{1, 1};
-  hdf5::set_attribute(h5md, "version", H5T_NATIVE_INT32, h5md_version.data(), {2});
-  hdf5::set_attribute(hdf5::create_group(h5md, "author"), "name", "unknown", Text::fixed_length);
-  const Handle creator = hdf5::create_group(h5md, "creator");
-  hdf5::set_attribute(creator, "name", "carom", Text::fixed_length);
-  hdf5::set_attribute(creator, "version", std::string(version()), Text::fixed_length);
 }
 
 /// The rows that a new segment needs room for: the rest of the plan or, for a run that has outlasted its plan, four
@@ -109,7 +94,7 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
       file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
             layout.defaults, 1024 * layout.stages + layout.text_bytes) {
-  create_header(file_.root());
+  create_h5md_header(file_.root());
   create_trajectory(layout);
   create_observables();
   create_parameters(layout);
@@ -142,11 +127,7 @@ void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_
 
 void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   const Handle trajectory = hdf5::create_group(hdf5::create_group(file_.root(), "particles"), "trajectory");
-  const Handle box = hdf5::create_group(trajectory, "box");
-  hdf5::set_attribute(box, "dimension", 3);
-  std::array<std::string, 3> boundaries;
-  for (int axis = 0; axis < 3; ++axis) boundaries[axis] = is_periodic(simulation_.box(), axis) ? "periodic" : "none";
-  hdf5::set_attribute(box, "boundary", boundaries);
+  const Handle box = create_h5md_box(trajectory, simulation_.box());
   add_element(box, "edges", H5T_IEEE_F64LE, {3, 3}, length_unit);
 
   const hsize_t count = simulation_.size();
