@@ -183,9 +183,8 @@ class ParticleRun:
     def final_state(self) -> dict[str, NDArray[Any]]:
         """`position`, `velocity`, `image` and `radius` at the end, with all digits, whatever the frames hold."""
         self._require(self.complete, "has no final state yet; resume it")
-        state = {
-            name: self._last.read(f"final_state/{name}")[:, self._axes] for name in ("position", "velocity", "image")
-        }
+        names = [name for name in ("position", "velocity", "image") if self._last.has(f"final_state/{name}")]
+        state = {name: self._last.read(f"final_state/{name}")[:, self._axes] for name in names}
         return state | {"radius": self._last.read("final_state/radius")}
 
     @cached_property

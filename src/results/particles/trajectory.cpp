@@ -86,7 +86,7 @@ void Trajectory::read(std::size_t frame, std::size_t first, std::span<Particle> 
       } else {
         read_rows_into<Number>(element, first, into, target);
       }
-    } else if (is_final(frame)) {
+    } else if (has(field, frame)) {
       read_rows_into<Number>(hdf5::open(final_state_, field), first, into, target);
     }
   };

@@ -42,8 +42,10 @@ class Trajectory {
 
   /// Whether every frame has "position", "velocity" or "image".
   [[nodiscard]] bool has(const std::string& field) const;
-  /// Whether this frame has the field. The last frame of a complete run has them all, from the final state.
-  [[nodiscard]] bool has(const std::string& field, std::size_t frame) const { return has(field) || is_final(frame); }
+  /// Whether this frame has the field. The last frame of a complete run also has those of the final state.
+  [[nodiscard]] bool has(const std::string& field, std::size_t frame) const {
+    return has(field) || (is_final(frame) && hdf5::exists(final_state_, field));
+  }
 
   /// Reads consecutive particles from the id `first` on. The fields that the frame lacks are zero.
   void read(std::size_t frame, std::size_t first, std::span<Particle> into) const;
