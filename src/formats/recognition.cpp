@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <fstream>
 #include <system_error>
+#include <utility>
+#include <variant>
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
@@ -18,12 +20,24 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Reads a format that holds a single frame, after checking that `frame` names that one.
-StartFile read_only_frame(StartFile (*read)(const std::filesystem::path&), const std::filesystem::path& path,
-                          std::int64_t frame) {
-  choose_frame(frame, 1, path.string());
-  return read(path);
-}
+/// The reader of a format that holds a single frame.
+using FrameReader = StartFile (*)(const std::filesystem::path&);
+
+struct BinaryFormat {
+  StartFile (*read)(const std::filesystem::path&, std::int64_t frame);
+  std::unique_ptr<FrameSource> (*open)(const std::filesystem::path&);
+};
+
+using StartFormat = std::variant<FrameReader, BinaryFormat, TextFormat>;
+
+class SingleFrame final : public FrameSource {
+ public:
+  explicit SingleFrame(std::filesystem::path path) : FrameSource({.frames = 1}), path_(std::move(path)) {}
+  StartFile read(std::size_t /*frame*/) override { return read_start_file(path_, 0); }
+
+ private:
+  std::filesystem::path path_;
+};
 
 void refuse_compressed(std::string_view head, const std::string& name) {
   constexpr std::array unpackers{std::pair("\x1f\x8b"sv, "gunzip"), std::pair("BZh"sv, "bunzip2"),
@@ -34,16 +48,15 @@ void refuse_compressed(std::string_view head, const std::string& name) {
   }
 }
 
-std::optional<StartFile> read_if_binary(const std::filesystem::path& path, const std::string& suffix,
-                                        std::int64_t frame) {
+std::optional<StartFormat> binary_format_of(const std::filesystem::path& path, const std::string& suffix) {
   // This format has no signature, so its first bytes could happen to be those of any other.
-  if (suffix == ".xyzd") return read_only_frame(read_start_xyzd, path, frame);
+  if (suffix == ".xyzd") return read_start_xyzd;
   const std::string name = path.string();
   std::string head(8, '\0');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  if (head == "\xdf\x65\xdf\x65\xdf\x65\xdf\x65") return read_start_gsd(path, frame);
-  if (hdf5::is_hdf5(name)) return read_start_h5md(path, frame);
-  if (to_lower(name).ends_with(".xml.bz2")) return read_only_frame(read_dynamo_configuration, path, frame);
+  if (head == "\xdf\x65\xdf\x65\xdf\x65\xdf\x65") return BinaryFormat{read_start_gsd, open_gsd_frames};
+  if (hdf5::is_hdf5(name)) return BinaryFormat{read_start_h5md, open_h5md_frames};
+  if (to_lower(name).ends_with(".xml.bz2")) return read_dynamo_configuration;
   refuse_compressed(head, name);
   if (suffix == ".gsd" || suffix == ".h5md" || suffix == ".h5") {
     throw InputError(
@@ -52,8 +65,7 @@ std::optional<StartFile> read_if_binary(const std::filesystem::path& path, const
   return std::nullopt;
 }
 
-std::optional<StartFile> read_if_known_text(const std::filesystem::path& path, const std::string& suffix,
-                                            std::int64_t frame) {
+std::optional<StartFormat> text_format_of(const std::filesystem::path& path, const std::string& suffix) {
   if (suffix == ".csv" || suffix == ".tsv") return std::nullopt;
   std::string text;
   for (TextStream stream(path); text.size() < 65536 && stream.append_to(text);) {
@@ -62,30 +74,49 @@ std::optional<StartFile> read_if_known_text(const std::filesystem::path& path, c
   const auto holds = [&](std::string_view word) { return top.find(word) != std::string_view::npos; };
   const bool begins_with_count = integer_in(trim(top.substr(0, top.find('\n')))).has_value();
 
-  if (top.starts_with("ITEM:")) return read_lammps_dump(path, frame);
-  if (suffix == ".xml" || holds("<DynamOconfig")) return read_only_frame(read_dynamo_configuration, path, frame);
-  if (suffix == ".sph" && !holds("xlo")) return read_start_sph(path, frame);
-  if (suffix.ends_with("xyz") || (begins_with_count && (holds("Properties") || holds("Lattice"))))
-    return read_start_xyz(path, frame);
-  if (holds("xlo") || holds("bvec") || suffix == ".data" || suffix == ".lmp")
-    return read_only_frame(read_lammps_data, path, frame);
+  if (top.starts_with("ITEM:")) return lammps_dump_format();
+  if (suffix == ".xml" || holds("<DynamOconfig")) return read_dynamo_configuration;
+  if (suffix == ".sph" && !holds("xlo")) return sph_format();
+  if (suffix.ends_with("xyz") || (begins_with_count && (holds("Properties") || holds("Lattice")))) return xyz_format();
+  if (holds("xlo") || holds("bvec") || suffix == ".data" || suffix == ".lmp") return read_lammps_data;
   return std::nullopt;
+}
+
+/// Returns nothing for CSV.
+std::optional<StartFormat> foreign_format_of(const std::filesystem::path& path) {
+  // A pipe can be read only once, so it cannot be inspected first, and is read as CSV.
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const std::string suffix = to_lower(path.extension().string());
+  const std::optional<StartFormat> binary = binary_format_of(path, suffix);
+  return binary ? binary : text_format_of(path, suffix);
+}
+
+StartFile read_frame_as(const StartFormat& format, const std::filesystem::path& path, std::int64_t frame) {
+  if (const auto* text = std::get_if<TextFormat>(&format)) return read_text_frame(*text, path, frame);
+  if (const auto* binary = std::get_if<BinaryFormat>(&format)) return binary->read(path, frame);
+  choose_frame(frame, 1, path.string());
+  return std::get<FrameReader>(format)(path);
+}
+
+std::unique_ptr<FrameSource> open_frames_as(const StartFormat& format, const std::filesystem::path& path) {
+  if (const auto* text = std::get_if<TextFormat>(&format)) return open_text_frames(*text, path);
+  if (const auto* binary = std::get_if<BinaryFormat>(&format)) return binary->open(path);
+  return std::make_unique<SingleFrame>(path);
 }
 
 }  // namespace
 
 StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame) {
-  // A pipe can be read only once, so it cannot be inspected first, and is read as CSV.
-  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
-    const std::string suffix = to_lower(path.extension().string());
-    std::optional<StartFile> file = read_if_binary(path, suffix, frame);
-    if (!file) file = read_if_known_text(path, suffix, frame);
-    if (file) {
-      file->is_foreign = true;
-      return std::move(*file);
-    }
-  }
-  return read_only_frame(read_start_csv, path, frame);
+  const std::optional<StartFormat> foreign = foreign_format_of(path);
+  StartFile file = read_frame_as(foreign.value_or(read_start_csv), path, frame);
+  file.is_foreign = foreign.has_value();
+  return file;
+}
+
+std::unique_ptr<FrameSource> open_frames(const std::filesystem::path& path) {
+  std::unique_ptr<FrameSource> source = open_frames_as(foreign_format_of(path).value_or(read_start_csv), path);
+  choose_frame(0, source->index().frames, path.string());
+  return source;
 }
 
 }  // namespace carom

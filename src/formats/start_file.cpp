@@ -49,21 +49,21 @@ void StartFile::leave_out(const std::string& place, std::string_view kind, std::
                               parts.size() > most_named ? " and more" : ""));
 }
 
-void StartFile::sort_by_id(std::vector<std::int64_t>& ids, const std::string& name, std::size_t first) {
-  if (!std::ranges::is_sorted(ids)) {
-    std::vector<std::uint32_t> order(ids.size());
+void StartFile::sort_by_id(std::vector<std::int64_t>& keys, const std::string& name, std::size_t first) {
+  if (!std::ranges::is_sorted(keys)) {
+    std::vector<std::uint32_t> order(keys.size());
     std::iota(order.begin(), order.end(), 0U);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return ids[row]; });
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return keys[row]; });
     const auto reorder = [&]<class Element>(std::span<Element> values) {
       const std::vector<Element> unsorted(values.begin(), values.end());
       std::ranges::transform(order, values.begin(), [&](std::uint32_t row) { return unsorted[row]; });
     };
     reorder(std::span(particles).subspan(first));
     if (!lines.empty()) reorder(std::span(lines).subspan(first));
-    reorder(std::span(ids));
+    reorder(std::span(keys));
   }
-  if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
-    const std::size_t row = first + static_cast<std::size_t>(twin - ids.begin());
+  if (const auto twin = std::ranges::adjacent_find(keys); twin != keys.end()) {
+    const std::size_t row = first + static_cast<std::size_t>(twin - keys.begin());
     throw InputError(fmt::format("{}: the id {} is also {}; give each particle its own", place(name, row + 1), *twin,
                                  lines.empty() ? "another's" : fmt::format("on line {}", lines[row])));
   }

@@ -31,6 +31,14 @@ struct StartFile {
   /// The type number that corresponds to the scenario's first [[species]] table.
   std::int64_t first_type = 0;
 
+  /// The particles' ids, if the file has any.
+  std::vector<std::int64_t> ids;
+  /// Whether a row may hold another particle in the next frame, because the format needs ids and the file has none.
+  bool is_anonymous = false;
+  /// Only a frame of a Carom run can lack positions.
+  bool has_positions = true;
+  /// For each axis, whether the file counts crossings of the box, by images or by positions that it calls unwrapped.
+  std::array<bool, 3> has_images{};
   bool has_z = false;
   bool has_velocities = false;
   bool has_radii = false;
@@ -51,6 +59,8 @@ struct StartFile {
   Vec3 origin{};
   std::optional<Vec3> size;
   std::optional<std::array<Boundary, 3>> boundary;
+  /// Where the walls are, in a frame of a Carom run. The size is then that of the box with its walls at rest.
+  std::optional<Bounds> walls;
   /// Whether the format leaves the boundary to another file, as LAMMPS data files do, so that the box may have had
   /// walls.
   bool omits_boundary = false;
@@ -85,8 +95,9 @@ struct StartFile {
   /// are no `parts`.
   void leave_out(const std::string& place, std::string_view kind, std::span<const std::string> parts);
 
-  /// Sorts the particles from index `first` on by their `ids`, and sorts the ids with them. A repeated id is refused.
-  void sort_by_id(std::vector<std::int64_t>& ids, const std::string& name, std::size_t first = 0);
+  /// Sorts the particles from index `first` on by their ids, the `keys`, which are sorted too. A repeated id is
+  /// refused.
+  void sort_by_id(std::vector<std::int64_t>& keys, const std::string& name, std::size_t first = 0);
 
  private:
   std::map<std::string, std::int32_t, std::less<>> species_indices_;

@@ -43,6 +43,8 @@ GsdFile::GsdFile(const std::string& name) : stream_(name, std::ios::binary), nam
   }
   entries_ = read<GsdEntry>(header.index_place, header.index_entries);
   entries_.erase(std::ranges::find(entries_, 0U, &GsdEntry::place), entries_.end());
+  if (!std::ranges::is_sorted(entries_, {}, &GsdEntry::frame)) refuse("its index is out of order");
+  drop_cut_frames();
 
   // Version 1 gives each name 64 bytes, and version 2 packs them.
   const auto blocks = read<std::array<char, 64>>(header.names_place, header.name_entries);
@@ -53,6 +55,26 @@ GsdFile::GsdFile(const std::string& name) : stream_(name, std::ios::binary), nam
   }
 }
 
+void GsdFile::drop_cut_frames() {
+  const auto is_cut = [&](const GsdEntry& entry) {
+    // The index is GSD's code for the type.
+    constexpr std::array<double, 11> widths{1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
+    const double bytes =
+        static_cast<double>(entry.rows) * entry.columns * widths[entry.type < widths.size() ? entry.type : 0];
+    return static_cast<double>(entry.place) + bytes > static_cast<double>(size_);
+  };
+  const auto cut = std::ranges::find_if(entries_, is_cut);
+  // Without a whole frame, reading the chunk reports the damage.
+  if (cut == entries_.end() || cut->frame == 0) return;
+  entries_.erase(std::ranges::lower_bound(entries_, cut->frame, {}, &GsdEntry::frame), entries_.end());
+  is_cut_short_ = true;
+}
+
+bool GsdFile::renews(std::string_view name) const {
+  const auto id = std::ranges::find(names_, name) - names_.begin();
+  return std::ranges::any_of(entries_, [&](const GsdEntry& entry) { return entry.frame > 0 && entry.name == id; });
+}
+
 std::size_t GsdFile::frames() const {
   return entries_.empty() ? 0 : std::min<std::uint64_t>(entries_.back().frame, INT32_MAX) + 1;
 }
@@ -60,9 +82,9 @@ std::size_t GsdFile::frames() const {
 const GsdEntry* GsdFile::find(std::string_view name, std::uint64_t frame, std::optional<std::uint64_t> rows) const {
   const auto id = std::ranges::find(names_, name) - names_.begin();
   for (const std::uint64_t tried : {frame, std::uint64_t{0}}) {
-    const auto entry =
-        std::ranges::find_if(entries_, [&](const GsdEntry& each) { return each.frame == tried && each.name == id; });
-    if (entry == entries_.end()) continue;
+    const auto own = std::ranges::equal_range(entries_, tried, {}, &GsdEntry::frame);
+    const auto entry = std::ranges::find_if(own, [&](const GsdEntry& each) { return each.name == id; });
+    if (entry == own.end()) continue;
     if (entry->rows == rows.value_or(entry->rows)) return &*entry;
     if (tried == frame) refuse(fmt::format("{} has {} rows, and should have {}", name, entry->rows, *rows));
   }

@@ -17,10 +17,15 @@ namespace carom {
 /// frame's, as the schema prescribes. Every offset is checked against the file's size, and faults throw InputError.
 class GsdFile {
  public:
-  /// `name` is the file's path, and must outlive this object.
+  /// `name` is the file's path.
   explicit GsdFile(const std::string& name);
 
+  /// The number of whole frames, and whether a further one was cut short.
   [[nodiscard]] std::size_t frames() const;
+  [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
+
+  /// Whether any frame after the first has a chunk of this name of its own.
+  [[nodiscard]] bool renews(std::string_view name) const;
 
   /// Returns a chunk's values, row by row, or none if the chunk is absent. The chunk must have the given shape.
   [[nodiscard]] std::vector<double> numbers(std::string_view name, std::uint64_t frame, std::uint64_t rows,
@@ -34,6 +39,8 @@ class GsdFile {
   [[noreturn]] void refuse(std::string_view fault) const;
 
  private:
+  void drop_cut_frames();
+
   /// Returns null if the chunk is absent. The first frame's chunk stands in only if it has the right number of `rows`.
   [[nodiscard]] const GsdEntry* find(std::string_view name, std::uint64_t frame,
                                      std::optional<std::uint64_t> rows) const;
@@ -46,8 +53,10 @@ class GsdFile {
   [[nodiscard]] std::vector<double> converted(const GsdEntry& entry, int type) const;
 
   mutable std::ifstream stream_;
-  const std::string& name_;
+  std::string name_;
   std::uint64_t size_ = 0;
+  bool is_cut_short_ = false;
+  /// They are in the order of their frames.
   std::vector<GsdEntry> entries_;
   std::vector<std::string> names_;
 };

@@ -100,24 +100,21 @@ void note_gsd_topology(const GsdFile& gsd, std::uint64_t frame, const std::strin
   file.leave_out(name, "its", parts);
 }
 
-}  // namespace
-
-StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) {
-  const std::string name = path.string();
-  const GsdFile gsd(name);
-  const std::size_t index = choose_frame(frame, gsd.frames(), name);
+StartFile read_gsd_frame(const GsdFile& gsd, std::size_t index, const std::string& name) {
   StartFile file;
   file.has_z = true;
   read_gsd_box(gsd, index, name, file);
 
   const double count = gsd.scalar("particles/N", index, 0);
   if (!(count >= 1))
-    throw InputError(fmt::format("{} has no particles in frame {}; choose another with start.frame", name, index));
+    throw InputError(
+        fmt::format("{} has no particles in frame {}; choose another with start.frame or --frames", name, index));
   require_room_for(count, name);
   const auto rows = static_cast<std::size_t>(count);
   const std::vector<double> positions = gsd.numbers("particles/position", index, rows, 3);
   if (positions.empty() && rows > 1)
-    throw InputError(fmt::format("{} has no positions in frame {}; choose another with start.frame", name, index));
+    throw InputError(
+        fmt::format("{} has no positions in frame {}; choose another with start.frame or --frames", name, index));
   file.particles.resize(rows);
   const auto for_values = [&](const std::vector<double>& values, const auto& assign) {
     const std::size_t columns = values.size() / rows;
@@ -141,6 +138,71 @@ StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) 
   read_gsd_shapes(gsd, index, read_gsd_species(gsd, index, file), name, file);
   note_gsd_topology(gsd, index, name, file);
   return file;
+}
+
+std::vector<std::string> notes_on_gsd(const GsdFile& gsd, const std::string& name) {
+  if (!gsd.is_cut_short()) return {};
+  return {fmt::format("{}: ignoring frame {} and any later ones, since the file is cut short", name, gsd.frames())};
+}
+
+FrameIndex index_of_gsd(const GsdFile& gsd, const std::string& name) {
+  FrameIndex index{.notes = notes_on_gsd(gsd, name)};
+  // A damaged index could otherwise claim billions of frames.
+  if (std::error_code error; gsd.frames() > std::filesystem::file_size(name, error))
+    gsd.refuse("it has more frames than bytes");
+  const bool has_times = gsd.renews("log/time") || gsd.frames() == 1;
+  for (std::size_t frame = 0; frame < gsd.frames(); ++frame) {
+    const std::vector<double> time = has_times ? gsd.numbers("log/time", frame, 1, 1) : std::vector<double>();
+    index.add_frame(time.empty() ? std::nullopt : std::optional(time.front()),
+                    gsd.scalar("configuration/step", frame, 0));
+  }
+  return index;
+}
+
+/// Unless it is told otherwise, HOOMD writes velocities and images in the first frame alone. By the schema, the later
+/// frames then inherit them, which would make a moving system seem to keep them. So a chunk counts in every frame if
+/// any later frame has its own, and otherwise at most in the first.
+class GsdFrames final : public FrameSource {
+ public:
+  GsdFrames(std::unique_ptr<GsdFile> gsd, const std::string& name)
+      : FrameSource(index_of_gsd(*gsd, name)),
+        gsd_(std::move(gsd)),
+        name_(name),
+        moves_(gsd_->renews("particles/position")),
+        renews_velocities_(gsd_->renews("particles/velocity")),
+        renews_images_(gsd_->renews("particles/image")) {}
+
+  StartFile read(std::size_t frame) override {
+    StartFile file = read_gsd_frame(*gsd_, frame, name_);
+    file.is_foreign = true;
+    file.has_velocities = renews_velocities_ || (file.has_velocities && (frame == 0 || !moves_));
+    file.has_images.fill(renews_images_);
+    // Writers leave out what has the default value.
+    if (!file.has_radii) file.notes.push_back(name_ + " stores no diameters, so they have GSD's default of 1");
+    file.has_radii = file.has_masses = true;
+    return file;
+  }
+
+ private:
+  std::unique_ptr<GsdFile> gsd_;
+  std::string name_;
+  bool moves_;
+  bool renews_velocities_;
+  bool renews_images_;
+};
+
+}  // namespace
+
+StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) {
+  const std::string name = path.string();
+  const GsdFile gsd(name);
+  StartFile file = read_gsd_frame(gsd, choose_frame(frame, gsd.frames(), name), name);
+  std::ranges::copy(notes_on_gsd(gsd, name), std::back_inserter(file.notes));
+  return file;
+}
+
+std::unique_ptr<FrameSource> open_gsd_frames(const std::filesystem::path& path) {
+  return std::make_unique<GsdFrames>(std::make_unique<GsdFile>(path.string()), path.string());
 }
 
 }  // namespace carom

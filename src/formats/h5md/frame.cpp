@@ -57,6 +57,17 @@ class H5mdSteps {
   double offset_ = 0;
 };
 
+/// The first of a series of times or steps that a fixed increment gives.
+double offset_of(const hdf5::Handle& increment) {
+  if (H5Aexists(increment.id(), "offset") <= 0) return 0;
+  const hdf5::Handle attribute(H5Aopen(increment.id(), "offset", H5P_DEFAULT));
+  const hdf5::Handle space(H5Aget_space(attribute.id()));
+  if (H5Sget_simple_extent_npoints(space.id()) != 1) throw hdf5::Error("an offset is not one number");
+  double offset = 0;
+  hdf5::check(H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, &offset));
+  return offset;
+}
+
 H5mdSample sample_of(hdf5::Handle dataset, std::optional<hsize_t> row, const std::string& name) {
   hdf5::Shape shape = hdf5::shape_of(dataset);
   if (row && (shape.empty() || *row >= shape.front())) throw hdf5::Error("an element has too few frames");
@@ -92,6 +103,24 @@ hsize_t H5mdFrame::rows_of(const hdf5::Handle& element) {
   if (!hdf5::is_group(element)) return 1;
   const hdf5::Shape shape = hdf5::shape_of(hdf5::open(element, "value"));
   return shape.empty() ? 0 : shape.front();
+}
+
+std::vector<double> H5mdFrame::stamps_of(const hdf5::Handle& element, const std::string& kind) {
+  if (!hdf5::is_group(element) || !hdf5::exists(element, kind)) return {};
+  const hdf5::Handle dataset = hdf5::open(element, kind);
+  const hdf5::Shape shape = hdf5::shape_of(dataset);
+  if (shape.size() > 1) return {};
+  const hsize_t rows = shape.empty() ? rows_of(element) : std::min(rows_of(element), shape.front());
+  if (rows > INT32_MAX) throw hdf5::Error("it has too many frames");
+  std::vector<double> stamps(rows);
+  if (!shape.empty()) {
+    if (rows > 0) hdf5::read_flat(dataset, H5T_NATIVE_DOUBLE, stamps.data(), 0, rows);
+    return stamps;
+  }
+  const auto increment = hdf5::read_number<double>(dataset);
+  const double offset = offset_of(dataset);
+  for (std::size_t row = 0; row < rows; ++row) stamps[row] = offset + static_cast<double>(row) * increment;
+  return stamps;
 }
 
 std::optional<H5mdSample> H5mdFrame::find(const std::string& path, bool may_be_earlier) const {

@@ -36,6 +36,9 @@ class H5mdFrame {
   /// Returns the number of frames that an element has, which is 1 if it does not depend on time.
   static hsize_t rows_of(const hdf5::Handle& element);
 
+  /// Returns the "time" or the "step" of each of an element's frames, as far as the file gives them.
+  static std::vector<double> stamps_of(const hdf5::Handle& element, const std::string& kind);
+
   [[nodiscard]] const hdf5::Handle& group() const { return group_; }
   [[nodiscard]] std::optional<std::int64_t> step() const { return step_; }
 

@@ -11,6 +11,7 @@
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
 #include "formats/h5md/frame.hpp"
+#include "formats/h5md/result_frames.hpp"
 #include "formats/readers.hpp"
 #include "results/run_parts.hpp"
 
@@ -79,13 +80,17 @@ class H5mdParticles {
 
     assign(positions, axes,
            [](Particle& particle, std::size_t axis, double value) { particle.position[axis] = value; });
-    assign(frame_.at_this_step("image"), axes, [](Particle& particle, std::size_t axis, double value) {
-      particle.image[axis] = std::abs(value) < 2e9 ? static_cast<std::int32_t>(value) : 0;
-    });
+    const bool has_images =
+        assign(frame_.at_this_step("image"), axes, [](Particle& particle, std::size_t axis, double value) {
+          particle.image[axis] = std::abs(value) < 2e9 ? static_cast<std::int32_t>(value) : 0;
+        });
+    file_.has_images.fill(has_images && (first_ == 0 || file_.has_images[0]));
     read_motion(axes);
     read_sizes_and_masses();
     read_species(names, label);
     if (!ids.empty()) file_.sort_by_id(ids, name_, first_);
+    // Each group has ids of its own, so they identify the particles only if there is one group.
+    file_.ids = first_ == 0 ? std::move(ids) : std::vector<std::int64_t>();
   }
 
  private:
@@ -209,12 +214,17 @@ void note_unused_elements(const hdf5::Handle& group, const std::string& name, St
   file.leave_out(name, "the elements", elements);
 }
 
+std::vector<RunPart> parts_of_particle_run(const std::filesystem::path& path) {
+  std::vector<RunPart> parts = read_run_parts(path);
+  if (!is_particle_run(parts)) throw hdf5::Error("it is the result of no particle run");
+  return parts;
+}
+
 /// Reads a frame of a Carom result. Only committed frames count, in whichever segment they are. The last frame of a
 /// complete run comes from the group final_state, which has every field in full precision.
 void read_own_result(const std::filesystem::path& path, std::int64_t frame, StartFile& file) {
   const std::string name = path.string();
-  const std::vector<RunPart> parts = read_run_parts(path);
-  if (!is_particle_run(parts)) throw hdf5::Error("it is the result of no particle run");
+  const std::vector<RunPart> parts = parts_of_particle_run(path);
   const ResultContents contents = joined_contents(parts);
   const auto wanted =
       static_cast<std::int64_t>(choose_frame(frame, static_cast<std::size_t>(contents.committed), name));
@@ -234,7 +244,8 @@ void read_own_result(const std::filesystem::path& path, std::int64_t frame, Star
   file.has_obstacles = hdf5::exists(root, "parameters/obstacles");
 }
 
-void read_foreign_groups(const hdf5::Handle& particles, const std::string& name, std::int64_t frame, StartFile& file) {
+/// Returns the names of the groups to read. `file` gets a note on any others.
+std::vector<std::string> groups_to_read(const hdf5::Handle& particles, const std::string& name, StartFile& file) {
   std::vector<std::string> groups = hdf5::entries(particles);
   std::erase_if(groups, [&](const std::string& group) { return !hdf5::exists(particles, group + "/position"); });
   if (groups.empty()) throw InputError(fmt::format("{} has no positions under /particles; name a trajectory", name));
@@ -243,6 +254,11 @@ void read_foreign_groups(const hdf5::Handle& particles, const std::string& name,
     file.leave_out(name, "beside the group all, the groups", groups);
     groups = {"all"};
   }
+  return groups;
+}
+
+void read_foreign_groups(const hdf5::Handle& particles, const std::string& name, std::int64_t frame, StartFile& file) {
+  const std::vector<std::string> groups = groups_to_read(particles, name, file);
   std::optional<std::int64_t> first_step;
   for (const std::string& group_name : groups) {
     const hdf5::Handle group = hdf5::open(particles, group_name);
@@ -262,29 +278,108 @@ void read_foreign_groups(const hdf5::Handle& particles, const std::string& name,
   if (groups.size() > 1) file.number_types_by_labels();
 }
 
+/// Calls `work` under the library's lock, and reports the library's errors as faults of the file called `name`.
+template <class Work>
+auto with_h5md_errors(const std::string& name, const Work& work) {
+  try {
+    const hdf5::Lock lock;
+    return work();
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is damaged, or is not H5MD: {}; write it again", name, error.what()));
+  }
+}
+
+hdf5::Handle open_particles_group(const std::string& name) {
+  const hdf5::Handle root = hdf5::open_file(name);
+  if (!hdf5::exists(root, "particles") || !hdf5::is_group(hdf5::open(root, "particles"))) {
+    throw InputError(fmt::format(
+        "{} is HDF5, but has no group /particles; name an H5MD trajectory, such as one of an ensemble's member_files",
+        name));
+  }
+  return hdf5::open(root, "particles");
+}
+
+bool is_own_result(const hdf5::Handle& particles) {
+  return hdf5::exists(hdf5::open(particles, "/"), "parameters/frames_committed");
+}
+
+/// A writer that was killed may have stored a frame's positions for only some groups, or without their step.
+FrameIndex index_of_foreign_groups(const hdf5::Handle& particles, const std::string& name) {
+  StartFile ignored;
+  FrameIndex index{.frames = SIZE_MAX};
+  std::size_t most = 0;
+  for (const std::string& group : groups_to_read(particles, name, ignored)) {
+    const hdf5::Handle position = hdf5::open(particles, group + "/position");
+    const std::size_t rows = H5mdFrame::rows_of(position);
+    std::vector<double> steps = H5mdFrame::stamps_of(position, "step");
+    most = std::max(most, rows);
+    index.frames = std::min(index.frames, steps.empty() ? rows : steps.size());
+    if (index.steps.empty()) {
+      index.steps = std::move(steps);
+    } else if (!steps.empty() &&
+               !std::ranges::equal(std::span(steps).first(index.frames), std::span(index.steps).first(index.frames))) {
+      throw InputError(fmt::format(
+          "{}: the positions of the group {} were stored at other steps than those of the groups before it, so they "
+          "make no common frames; store all at the same steps",
+          name, group));
+    }
+    if (index.times.empty()) index.times = H5mdFrame::stamps_of(position, "time");
+  }
+  if (index.frames > INT32_MAX) throw hdf5::Error("it has too many frames");
+  for (std::vector<double>* stamps : {&index.times, &index.steps})
+    stamps->resize(std::min(stamps->size(), index.frames));
+  if (index.frames < most)
+    index.notes.push_back(
+        fmt::format("{}: ignoring frame {} and any later ones, which are not whole", name, index.frames));
+  return index;
+}
+
+class ForeignH5mdFrames final : public FrameSource {
+ public:
+  ForeignH5mdFrames(hdf5::Handle particles, const std::string& name)
+      : FrameSource(index_of_foreign_groups(particles, name)), particles_(std::move(particles)), name_(name) {}
+
+  ~ForeignH5mdFrames() override {
+    const hdf5::Lock lock;
+    particles_ = {};
+  }
+
+  StartFile read(std::size_t frame) override {
+    StartFile file;
+    file.is_foreign = file.has_z = true;
+    with_h5md_errors(name_, [&] { read_foreign_groups(particles_, name_, static_cast<std::int64_t>(frame), file); });
+    return file;
+  }
+
+ private:
+  hdf5::Handle particles_;
+  std::string name_;
+};
+
 }  // namespace
 
 StartFile read_start_h5md(const std::filesystem::path& path, std::int64_t frame) {
   const std::string name = path.string();
   StartFile file;
   file.has_z = true;
-  try {
-    const hdf5::Lock lock;
-    const hdf5::Handle root = hdf5::open_file(name);
-    if (!hdf5::exists(root, "particles") || !hdf5::is_group(hdf5::open(root, "particles"))) {
-      throw InputError(fmt::format(
-          "{} is HDF5, but has no group /particles; name an H5MD trajectory, such as one of an ensemble's member_files",
-          name));
-    }
-    if (hdf5::exists(root, "parameters/frames_committed")) {
+  with_h5md_errors(name, [&] {
+    const hdf5::Handle particles = open_particles_group(name);
+    if (is_own_result(particles)) {
       read_own_result(path, frame, file);
     } else {
-      read_foreign_groups(hdf5::open(root, "particles"), name, frame, file);
+      read_foreign_groups(particles, name, frame, file);
     }
-  } catch (const hdf5::Error& error) {
-    throw InputError(fmt::format("{} is damaged, or is not H5MD: {}; write it again", name, error.what()));
-  }
+  });
   return file;
+}
+
+std::unique_ptr<FrameSource> open_h5md_frames(const std::filesystem::path& path) {
+  const std::string name = path.string();
+  return with_h5md_errors(name, [&]() -> std::unique_ptr<FrameSource> {
+    hdf5::Handle particles = open_particles_group(name);
+    if (is_own_result(particles)) return open_result_frames(parts_of_particle_run(path));
+    return std::make_unique<ForeignH5mdFrames>(std::move(particles), name);
+  });
 }
 
 }  // namespace carom

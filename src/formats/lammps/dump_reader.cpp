@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "formats/readers.hpp"
@@ -42,6 +43,7 @@ class DumpColumns {
     file.has_velocities = velocity_[0].has_value();
     file.has_radii = radius_ || diameter_;
     file.has_masses = mass_.has_value();
+    for (int axis = 0; axis < 3; ++axis) file.has_images[axis] = image_[axis] || unwrapped_.columns[axis];
     std::vector<std::string> unused;
     for (std::size_t column = 0; column < names_.size(); ++column) {
       if (!is_used_[column]) unused.push_back(names_[column]);
@@ -49,7 +51,7 @@ class DumpColumns {
     file.leave_out(header.place(), "the columns", unused);
   }
 
-  void read(const WordLines& row, StartFile& file, std::vector<std::int64_t>& ids) {
+  void read(const WordLines& row, StartFile& file) {
     row.require_words(names_.size(), "those that ITEM: ATOMS names");
     Particle& particle = file.particles.emplace_back();
     for (int axis = 0; axis < 3; ++axis) {
@@ -61,7 +63,7 @@ class DumpColumns {
     if (radius_) particle.radius = row.real_at(*radius_);
     if (mass_) particle.mass = row.real_at(*mass_);
     types_.read(row.words());
-    ids.push_back(id_ ? static_cast<std::int64_t>(row.count_at(*id_)) : 0);
+    file.ids.push_back(id_ ? static_cast<std::int64_t>(row.count_at(*id_)) : 0);
     file.lines.push_back(row.line_number());
   }
 
@@ -159,11 +161,11 @@ void read_dump_box(WordLines& lines, StartFile& file) {
   file.set_box(edges, place);
 }
 
-/// Where the parts of a frame are in the file, as a first pass finds them.
-struct DumpFrame {
-  /// The lines of ITEM: BOX BOUNDS and ITEM: ATOMS. Each is zero until its item has been found.
-  std::size_t box_line = 0;
-  std::size_t atoms_line = 0;
+/// What the items above a frame's atoms say, apart from the box.
+struct DumpHeader {
+  bool has_box = false;
+  std::optional<double> time;
+  std::optional<double> step;
   std::optional<std::uint64_t> count;
   /// The words of the line ITEM: NUMBER OF ATOMS, in which Carom's exports name the types.
   std::vector<std::string> count_heading;
@@ -175,39 +177,48 @@ bool pass_dump_rows(WordLines& lines, std::uint64_t count) {
   return lines.skip(count) && (lines.has_line_end() || lines.words().size() >= width);
 }
 
-/// Adds what the current line says to `frame`. Returns true at ITEM: ATOMS, which is a frame's last item.
-bool read_dump_item(WordLines& lines, DumpFrame& frame) {
-  const std::string item(lines.words().size() > 1 && lines.words()[0] == "ITEM:" ? lines.words()[1] : "");
+/// Returns the first word of the item that the current line begins, if it begins one.
+std::string dump_item_in(const WordLines& lines) {
+  return std::string(lines.words().size() > 1 && lines.words()[0] == "ITEM:" ? lines.words()[1] : "");
+}
+
+/// Adds what the current item says to `header`. Returns true at ITEM: ATOMS, which is a frame's last item.
+bool read_dump_item(WordLines& lines, DumpHeader& header) {
+  const std::string item = dump_item_in(lines);
   if (item == "ENTRIES") lines.refuse("this dump holds no atoms; name one of the style atom or custom");
-  if (item == "BOX") frame.box_line = lines.line_number();
+  if (item == "BOX") header.has_box = true;
+  if (item == "TIME" && lines.next_with_words()) header.time = real_in(lines.words()[0]);
+  if (item == "TIMESTEP" && lines.next_with_words()) header.step = real_in(lines.words()[0]);
   if (item == "NUMBER") {
-    frame.count_heading.assign(lines.words().begin(), lines.words().end());
-    if (lines.next_with_words()) frame.count = lines.count_at(0);
+    // Going on would silently merge two frames, and lose the first.
+    if (header.count) lines.refuse("the frame before this one has no line that begins with ITEM: ATOMS; restore it");
+    header.count_heading.assign(lines.words().begin(), lines.words().end());
+    if (lines.next_with_words()) header.count = lines.count_at(0);
   }
   if (item != "ATOMS") return false;
-  if (!frame.count) lines.refuse("ITEM: NUMBER OF ATOMS is missing; add it above this line");
-  if (frame.box_line == 0) lines.refuse("ITEM: BOX BOUNDS is missing; add it above this line");
-  frame.atoms_line = lines.line_number();
+  if (!header.count) lines.refuse("ITEM: NUMBER OF ATOMS is missing; add it above this line");
+  if (!header.has_box) lines.refuse("ITEM: BOX BOUNDS is missing; add it above this line");
   return true;
 }
 
-DumpFrame find_dump_frame(const std::filesystem::path& path, std::int64_t wanted, StartFile& file) {
-  WordLines lines(path);
-  std::vector<DumpFrame> frames;
-  DumpFrame frame;
-  bool is_in_frame = false;
-  while ((wanted < 0 || std::ssize(frames) <= wanted) && lines.next_with_words()) {
-    if (!is_in_frame && lines.words()[0] != "ITEM:" && lines.has_line_end())
+TextIndex scan_dump(WordLines& lines, std::size_t most_frames) {
+  TextIndex found;
+  DumpHeader header;
+  // This is zero between frames.
+  std::size_t first_line = 0;
+  while (found.index.frames < most_frames && lines.next_with_words()) {
+    if (first_line == 0 && lines.words()[0] != "ITEM:" && lines.has_line_end())
       lines.refuse("a line that begins with ITEM: should come here; check the NUMBER OF ATOMS");
-    is_in_frame = true;
-    if (!read_dump_item(lines, frame)) continue;
-    is_in_frame = !pass_dump_rows(lines, *frame.count);
-    if (!is_in_frame) frames.push_back(frame);
+    if (first_line == 0) first_line = lines.line_number();
+    if (!read_dump_item(lines, header) || !pass_dump_rows(lines, header.count.value_or(0))) continue;
+    found.first_lines.push_back(std::exchange(first_line, 0));
+    found.index.add_frame(header.time, header.step);
+    header = {};
   }
-  if (is_in_frame && frames.empty())
-    lines.refuse("the file ends before its first frame does; check the NUMBER OF ATOMS");
-  if (is_in_frame) file.notes.push_back(lines.place() + ": ignoring the last frame, which is cut short");
-  return frames[choose_frame(wanted, frames.size(), lines.name())];
+  if (first_line == 0) return found;
+  if (found.index.frames == 0) lines.refuse("the file ends before its first frame does; check the NUMBER OF ATOMS");
+  found.index.notes.push_back(lines.place() + ": ignoring the last frame, which is cut short");
+  return found;
 }
 
 /// Carom's exports name the types, in order, after "ITEM: NUMBER OF ATOMS # types".
@@ -220,28 +231,34 @@ void name_dump_types(std::span<const std::string> heading, StartFile& file) {
   }
 }
 
-}  // namespace
-
-StartFile read_lammps_dump(const std::filesystem::path& path, std::int64_t frame) {
+StartFile read_dump_frame(WordLines& lines) {
   StartFile file;
-  const DumpFrame found = find_dump_frame(path, frame, file);
-  WordLines lines(path);
-  lines.go_to(found.box_line);
-  read_dump_box(lines, file);
-  lines.go_to(found.atoms_line);
+  DumpHeader header;
+  while (!read_dump_item(lines, header)) {
+    if (dump_item_in(lines) == "BOX") read_dump_box(lines, file);
+    lines.next("ITEM: ATOMS");
+  }
   const std::string place = lines.place();
-  require_room_for(static_cast<double>(*found.count), place);
+  const std::uint64_t count = header.count.value_or(0);
+  require_room_for(static_cast<double>(count), place);
   DumpColumns columns(lines, file);
-  std::vector<std::int64_t> ids;
-  while (ids.size() < *found.count) {
+  while (file.particles.size() < count) {
     lines.next("an atom");
-    columns.read(lines, file, ids);
+    columns.read(lines, file);
   }
   columns.types().assign(file, place);
-  name_dump_types(found.count_heading, file);
+  name_dump_types(header.count_heading, file);
   // All ids are 0 if the dump has no column id, or if the system had no atom ids.
-  if (std::ranges::count(ids, 0) != std::ssize(ids)) file.sort_by_id(ids, lines.name());
+  if (std::ranges::count(file.ids, 0) == std::ssize(file.ids)) {
+    file.ids.clear();
+    file.is_anonymous = count > 1;
+  }
+  file.sort_by_id(file.ids, lines.name());
   return file;
 }
+
+}  // namespace
+
+TextFormat lammps_dump_format() { return {scan_dump, read_dump_frame}; }
 
 }  // namespace carom

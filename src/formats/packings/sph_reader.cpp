@@ -7,12 +7,16 @@
 #include "formats/readers.hpp"
 
 namespace carom {
+namespace {
 
-StartFile read_start_sph(const std::filesystem::path& path, std::int64_t frame) {
+TextIndex scan_sph(WordLines& lines, std::size_t most_frames) {
+  return scan_counted_frames(lines, most_frames, [](const WordLines& /*box*/) { return FrameStamp(); });
+}
+
+StartFile read_sph_frame(WordLines& lines) {
   StartFile file;
   file.has_z = file.has_radii = true;
-  WordLines lines(path);
-  go_to_counted_frame(lines, frame, file);
+  begin_counted_frame(lines, file);
 
   // Related codes write the box as a matrix.
   const bool is_matrix = lines.words().size() == 9;
@@ -38,5 +42,9 @@ StartFile read_start_sph(const std::filesystem::path& path, std::int64_t frame) 
   }
   return file;
 }
+
+}  // namespace
+
+TextFormat sph_format() { return {scan_sph, read_sph_frame}; }
 
 }  // namespace carom

@@ -148,7 +148,7 @@ class XyzProperties {
   [[nodiscard]] std::vector<std::string> unused() const {
     std::vector<std::string> names;
     for (const Property& property : properties_) {
-      if (!property.is_used && property.name != "id") names.push_back(property.name);
+      if (!property.is_used) names.push_back(property.name);
     }
     return names;
   }
@@ -176,6 +176,7 @@ class XyzRows {
     }
     size_ = properties.use({"radius", "radii", "diameter", "diameters"});
     mass_ = properties.use({"mass", "masses"});
+    id_ = properties.use({"id"}, 1, SIZE_MAX);
     using enum TypeColumns::Role;
     for (const auto& [name, role] :
          {std::pair("type_name", label), std::pair("species", element), std::pair("type", number),
@@ -186,6 +187,7 @@ class XyzRows {
     file.has_velocities = motion_ != nullptr;
     file.has_radii = size_ != nullptr;
     file.has_masses = mass_ != nullptr;
+    if (image_ != nullptr) std::fill_n(file.has_images.begin(), image_->columns, true);
   }
 
   void read(const WordLines& row, Particle& particle) {
@@ -200,6 +202,10 @@ class XyzRows {
     types_.read(row.words());
   }
 
+  [[nodiscard]] std::optional<std::int64_t> id_in(const WordLines& row) const {
+    return id_ != nullptr ? whole_number_in(row.words()[id_->first]) : std::nullopt;
+  }
+
   [[nodiscard]] const TypeColumns& types() const { return types_; }
 
  private:
@@ -208,15 +214,33 @@ class XyzRows {
   const XyzProperties::Property* image_ = nullptr;
   const XyzProperties::Property* size_ = nullptr;
   const XyzProperties::Property* mass_ = nullptr;
+  const XyzProperties::Property* id_ = nullptr;
   TypeColumns types_;
 };
 
-}  // namespace
+/// Extended XYZ has the keys Time and step, and LAMMPS writes the comment "Atoms. Timestep: 100".
+FrameStamp stamp_in_xyz_comment(const WordLines& lines) {
+  const XyzComment comment(lines);
+  const auto number = [&](const char* key) {
+    const std::string_view value = comment.find(key).value_or("");
+    return real_in(value.substr(0, value.find_last_not_of(",;") + 1));
+  };
+  FrameStamp stamp{number("time"), comment.find("step") ? number("step") : number("timestep")};
+  const std::vector<std::string_view>& words = lines.words();
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    if (words[at - 1] == "Time:") stamp.time = real_in(words[at]);
+    if (words[at - 1] == "Timestep:") stamp.step = real_in(words[at]);
+  }
+  return stamp;
+}
 
-StartFile read_start_xyz(const std::filesystem::path& path, std::int64_t frame) {
+TextIndex scan_xyz(WordLines& lines, std::size_t most_frames) {
+  return scan_counted_frames(lines, most_frames, stamp_in_xyz_comment);
+}
+
+StartFile read_xyz_frame(WordLines& lines) {
   StartFile file;
-  WordLines lines(path);
-  go_to_counted_frame(lines, frame, file);
+  begin_counted_frame(lines, file);
   const std::string place = lines.place();
   const XyzComment comment(lines);
   read_xyz_box(lines, comment, file);
@@ -234,7 +258,9 @@ StartFile read_start_xyz(const std::filesystem::path& path, std::int64_t frame) 
     }
     file.lines.push_back(lines.line_number());
     rows.read(lines, particle);
+    if (const auto id = rows.id_in(lines)) file.ids.push_back(*id);
   }
+  if (file.ids.size() != file.particles.size()) file.ids.clear();
   rows.types().assign(file, place);
   file.leave_out(place, "the properties", properties.unused());
   if (has_unnamed_columns) {
@@ -244,5 +270,9 @@ StartFile read_start_xyz(const std::filesystem::path& path, std::int64_t frame) 
   }
   return file;
 }
+
+}  // namespace
+
+TextFormat xyz_format() { return {scan_xyz, read_xyz_frame}; }
 
 }  // namespace carom
