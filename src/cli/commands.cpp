@@ -70,8 +70,7 @@ void print(const Report& report, const Arguments& arguments) {
   print(arguments.json ? report.json + "\n" : report.text);
 }
 
-Scenario load_scenario(const Arguments& arguments) {
-  Scenario scenario = Scenario::load(arguments.subject);
+Scenario with_overrides(Scenario scenario, const Arguments& arguments) {
   for (const std::string_view assignment : arguments.overrides) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos) {
@@ -80,6 +79,10 @@ Scenario load_scenario(const Arguments& arguments) {
     scenario = scenario.with(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
   }
   return scenario;
+}
+
+Scenario load_scenario(const Arguments& arguments) {
+  return with_overrides(Scenario::load(arguments.subject), arguments);
 }
 
 Shard parse_shard(const std::string& text) {
@@ -127,6 +130,19 @@ Report check_with_progress(const Arguments& arguments) {
   std::optional<ProgressMeter> meter;
   if (!arguments.quiet) meter.emplace().attach(options);
   return check(load_scenario(arguments), options);
+}
+
+Report analyse_with_progress(const Arguments& arguments) {
+  RunOptions options = run_options(arguments);
+  // Until the frames have been counted, nothing polls for a stop, so a signal must end the process by itself.
+  options.on_progress = [](const Progress& progress) {
+    if (progress.members_done > 0) return;
+    mark_set_up_done();
+    catch_stop_signals();
+  };
+  std::optional<ProgressMeter> meter;
+  if (!arguments.quiet) meter.emplace().attach(options);
+  return analyse(arguments.subject, with_overrides(Scenario::parse(""), arguments), arguments.choice.frames, options);
 }
 
 void conclude(const Report& report, Arguments& arguments) {
@@ -212,13 +228,29 @@ void list_scenarios() {
     print(fmt::format("{:<16}{}\n", scenario.name, scenario.description));
 }
 
-void add_scenario_options(CLI::App* command, Arguments& arguments) {
-  command->add_option("SCENARIO", arguments.subject, "A TOML file, or a name from `carom list`")->required();
-  command->add_option("--set", arguments.overrides, "Change a key, as in --set species.0.count=500; repeatable")
+void add_keys_and_threads(CLI::App* command, const std::string& example, Arguments& arguments) {
+  command->add_option("--set", arguments.overrides, "Change a key, as in --set " + example + "; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   command->add_option("--threads", arguments.threads, "How many threads (default: the cores this process may use)")
       ->check(CLI::Range(1, max_threads));
+}
+
+void add_scenario_options(CLI::App* command, Arguments& arguments) {
+  command->add_option("SCENARIO", arguments.subject, "A TOML file, or a name from `carom list`")->required();
+  add_keys_and_threads(command, "species.0.count=500", arguments);
+}
+
+void add_analyse_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* command = app.add_subcommand("analyse", "Run analyses on stored frames, Carom's or another program's");
+  command->add_option("FILE", arguments.subject, "A result of `carom run`, or any file that start.file can name")
+      ->required();
+  add_keys_and_threads(command, "analysis.rdf={}", arguments);
+  command->add_option("--frames", arguments.choice.frames, "As in 10:20 or ::5 or 0,-1 (default: all)")
+      ->type_name("LIST");
+  add_output_options(command, "The result (default: a free name, after the file)", arguments);
+  command->get_option("--quiet")->description("Show no progress and no notes");
+  command->callback([&] { print(analyse_with_progress(arguments), arguments); });
 }
 
 void add_live_command(CLI::App& app, Arguments& arguments) {
@@ -278,6 +310,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   describe->add_option("FILE", arguments.subject, "A result of `carom run`")->required();
   describe->add_flag("--json", arguments.json, "Print one JSON object");
   describe->callback([&] { print(info(arguments.subject), arguments); });
+  add_analyse_command(app, arguments);
   add_merge_command(app, arguments);
   add_export_command(app, arguments);
   add_view_command(app, arguments);

@@ -100,11 +100,12 @@ void ProgressMeter::show(const Progress& progress) {
   const double share = whole > 0 ? done / whole : 1;
   const double work =
       of_members ? done - shown_.members_done : static_cast<double>(progress.collisions - shown_.collisions);
-  const std::string place = of_members ? fmt::format("{:.0f} of {} members", std::floor(done), progress.members)
-                                       : fmt::format("t = {:.6g} of {:.6g}", done, whole);
+  const std::string place = of_members
+                                ? fmt::format("{:.0f} of {} {}", std::floor(done), progress.members, progress.unit)
+                                : fmt::format("t = {:.6g} of {:.6g}", done, whole);
   const std::string line =
       fmt::format("{} ({:.0f} %), {:.3g} {}/s, {} left", place, 100 * share, work / std::max(elapsed, 1e-9),
-                  of_members ? "members" : "collisions", time_left({progress.seconds, done}, whole));
+                  of_members ? progress.unit : "collisions", time_left({progress.seconds, done}, whole));
   print(line);
   shown_ = progress;
   if (!on_terminal_) interval_ = longer_in_a_log(interval_);

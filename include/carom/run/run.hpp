@@ -13,8 +13,8 @@
 #include "carom/run/shard.hpp"
 #include "carom/scenario/scenario.hpp"
 
-// The commands `carom run`, `check`, `merge` and `info`, as functions for any front end. Call them from one thread at a
-// time.
+// The commands `carom run`, `check`, `analyse`, `merge` and `info`, as functions for any front end. Call them from one
+// thread at a time.
 namespace carom {
 
 /// What a command answers, both as a JSON object for programs and as text for people. docs/commands.md lists the keys
@@ -42,6 +42,8 @@ struct Progress {
   /// under way may count as a fraction.
   double members_done = 0;
   std::int64_t members = 0;
+  /// What those two count. It is "frames" for analyse().
+  std::string_view unit = "members";
 };
 
 /// Where a result goes, and how the run is carried out and watched. What is simulated is in the Scenario alone.
@@ -80,6 +82,13 @@ CAROM_API Report run(const Scenario& scenario, const RunOptions& options = {});
 /// Makes every check that run() would, which includes placing the particles, and estimates the memory and the size of
 /// the output. Throws InputError.
 CAROM_API Report check(const Scenario& scenario, const RunOptions& options = {});
+
+/// Runs analyses on the frames of a stored trajectory, in any format that start.file may have, and writes their results
+/// to `options.output`. The `keys` ask for the analyses, as in `Scenario::parse("[analysis.rdf]")`, and may describe
+/// what the file leaves open. `frames` chooses as `--frames` does; an empty text takes all. Throws InputError, or
+/// RunError if it is stopped or cannot write. In either case no file has been changed.
+CAROM_API Report analyse(const std::filesystem::path& file, const Scenario& keys, std::string_view frames = {},
+                         const RunOptions& options = {});
 
 /// Joins an ensemble's shards, or one run's segments, into `options.output`. Throws InputError or RunError.
 CAROM_API Report merge(std::span<const std::filesystem::path> results, const RunOptions& options);

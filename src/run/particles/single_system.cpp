@@ -22,6 +22,7 @@
 #include "run/particles/summary_json.hpp"
 #include "run/particles/summary_text.hpp"
 #include "run/resuming.hpp"
+#include "run/stored/analysis_summary.hpp"
 
 namespace carom {
 namespace {
@@ -58,6 +59,11 @@ struct ParticleJob {
 
   void resume(Scenario::Document document, const std::vector<RunPart>& parts) {
     const ResultContents& last = parts.back().contents;
+    if (is_analysis_summary(Json::parse(last.summary, nullptr, false))) {
+      throw InputError(
+          fmt::format("cannot resume {}: carom analyse wrote it, and it holds no run; choose another name with -o",
+                      output.path().string()));
+    }
     document.defaults = last.defaults();
     for (const RunPart& part : parts) {
       if (part.contents.complete) resume_from = part.path;

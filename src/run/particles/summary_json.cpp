@@ -66,6 +66,11 @@ std::optional<Estimate> estimate_in(const Json& value) {
 
 }  // namespace
 
+void add_analysis_figures(const AnalysisFigures& figures, Json& json) {
+  for (const auto& [figure, value] : figures)
+    json[figure->key] = value && !figure->has_error ? Json(value->mean) : to_json(value);
+}
+
 Json summary_json(const ParticleSummary& summary) {
   const Observables& now = summary.now;
   const Averages& averages = summary.averages;
@@ -100,8 +105,7 @@ Json summary_json(const ParticleSummary& summary) {
             {"force_by_obstacle", obstacles_json(averages, summary.dimensions)},
             {"mean_temperature", to_json(averages.temperature)},
             {"mean_free_time", to_json(averages.mean_free_time)}};
-  for (const auto& [figure, value] : summary.analysis_figures)
-    json[figure->key] = value && !figure->has_error ? Json(value->mean) : to_json(value);
+  add_analysis_figures(summary.analysis_figures, json);
   json["measured_from"] = summary.measured_from;
   json["error_blocks"] = averages.blocks;
   json["notes"] = summary.notes;

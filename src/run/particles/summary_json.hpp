@@ -14,6 +14,8 @@ inline constexpr std::size_t summary_bytes_an_obstacle = 320;
 /// The summary as it is stored, and as `--json` prints it. docs/commands.md lists the keys.
 Json summary_json(const ParticleSummary& summary);
 
+void add_analysis_figures(const AnalysisFigures& figures, Json& json);
+
 /// A checkpoint holds the summaries of the stages so far as the text of this list.
 Json stages_json(std::span<const StageSummary> stages);
 std::vector<StageSummary> stages_from_json(const Json& list);

@@ -8,6 +8,7 @@
 
 #include "analysis/analysis_list.hpp"
 #include "core/text.hpp"
+#include "run/stored/analysis_summary.hpp"
 
 namespace carom {
 namespace {
@@ -85,6 +86,7 @@ std::string particles_text(std::int64_t count, std::int64_t dimensions) {
 }
 
 std::string summary_text(const Json& summary) {
+  if (is_analysis_summary(summary)) return analysed_frames_text(summary) + analysis_figures_text(summary);
   const auto real = [&](const char* key) { return summary.at(key).get<double>(); };
   const auto integer = [&](const char* key) { return summary.at(key).get<std::int64_t>(); };
 

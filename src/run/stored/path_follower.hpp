@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scenario/stored/fitted_frame.hpp"
+
+namespace carom {
+
+/// Makes sure that successive frames hold the same particles in the same order, and counts their crossings of the box
+/// where the file does not. The functions throw InputError, which names the `analysis` that needs this.
+class PathFollower {
+ public:
+  /// `name` is that of the file.
+  explicit PathFollower(std::string name) : name_(std::move(name)) {}
+
+  void require_same_particles(const FittedFrame& frame, const std::string& analysis);
+
+  /// Along an axis without images, each particle is taken to have come the shortest way from the frame before.
+  void unwrap(FittedFrame& frame, const std::string& analysis);
+
+  [[nodiscard]] bool has_inferred_images() const { return has_inferred_images_; }
+
+ private:
+  void unwrap_along(int axis, FittedFrame& frame, const std::string& analysis);
+
+  std::string name_;
+  bool has_begun_ = false;
+  std::vector<std::int64_t> ids_;
+  /// Whether the first frame had images along each axis.
+  std::array<bool, 3> has_images_{};
+  bool has_inferred_images_ = false;
+  /// The unwrapped positions in the frame before.
+  std::vector<Vec3> places_;
+};
+
+}  // namespace carom
