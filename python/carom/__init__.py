@@ -13,6 +13,7 @@ from carom._native import core
 
 if TYPE_CHECKING:
     from carom import plot
+    from carom._analyse import analyse
     from carom._frames import Frames
     from carom._load import load
     from carom._particle_run import ParticleRun
@@ -20,13 +21,25 @@ if TYPE_CHECKING:
     from carom._simulation import Simulation
 
 __version__ = core.version()
-__all__ = ["Frames", "InputError", "ParticleRun", "RunError", "Simulation", "load", "plot", "run", "scenarios"]
+__all__ = [
+    "Frames",
+    "InputError",
+    "ParticleRun",
+    "RunError",
+    "Simulation",
+    "analyse",
+    "load",
+    "plot",
+    "run",
+    "scenarios",
+]
 
 # NumPy, xarray and Matplotlib take a second to import, which the command would otherwise spend at every start.
 _HOMES = {
     "Frames": "_frames",
     "ParticleRun": "_particle_run",
     "Simulation": "_simulation",
+    "analyse": "_analyse",
     "load": "_load",
     "run": "_run",
     "scenarios": "_run",

@@ -62,6 +62,18 @@ def run(
 ) -> tuple[Path, int, str]:
     """The result, how many members have failed, and the notes as JSON."""
 
+def analyse(
+    file: str | PathLike[str],
+    keys: Scenario,
+    frames: str,
+    output: str | PathLike[str] | None,
+    execution: Execution,
+    force: bool,
+    progress: bool,
+    /,
+) -> tuple[Path, int, str]:
+    """The same as `run` returns."""
+
 def parts_of(result: str | PathLike[str], /) -> list[tuple[Path, bool, int, int, int]]:
     """For each file: whether it is complete, and how many of its frames or members, events and track samples count."""
 

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,23 +23,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& output, const Execution& execution,
-                       bool force, bool resume, bool shows_progress) {
+/// Calls a command with the `options`, to which it adds those for notes, progress and Ctrl-C. Returns the result's
+/// path, the number of members that have failed, and the notes as JSON.
+py::tuple carry_out(const std::function<Report(const RunOptions&)>& command, RunOptions options, bool shows_progress) {
   Json notes = Json::array();
   Report report;
   run_interruptibly([&](const std::atomic<bool>& is_interrupted) {
-    RunOptions options{.output = output.value_or(""),
-                       .force = force,
-                       .execution = execution,
-                       .on_note = [&](const std::string& note) { notes.push_back(note); },
-                       .resume = resume,
-                       .should_stop = [&] { return is_interrupted.load(); }};
+    options.on_note = [&](const std::string& note) { notes.push_back(note); };
+    options.should_stop = [&] { return is_interrupted.load(); };
     std::optional<ProgressMeter> meter;
     if (shows_progress) meter.emplace().attach(options);
-    report = run(scenario, options);
+    report = command(options);
   });
-  const fs::path result = output.value_or(Json::parse(report.json).at("output").get<std::string>());
+  const fs::path result =
+      options.output.empty() ? fs::path(Json::parse(report.json).at("output").get<std::string>()) : options.output;
   return py::make_tuple(result, report.failed_members, to_text(notes));
+}
+
+py::tuple run_scenario(const Scenario& scenario, const std::optional<fs::path>& output, const Execution& execution,
+                       bool force, bool resume, bool shows_progress) {
+  return carry_out([&](const RunOptions& options) { return run(scenario, options); },
+                   {.output = output.value_or(""), .force = force, .execution = execution, .resume = resume},
+                   shows_progress);
+}
+
+py::tuple analyse_file(const fs::path& file, const Scenario& keys, const std::string& frames,
+                       const std::optional<fs::path>& output, const Execution& execution, bool force,
+                       bool shows_progress) {
+  return carry_out([&](const RunOptions& options) { return analyse(file, keys, frames, options); },
+                   {.output = output.value_or(""), .force = force, .execution = execution}, shows_progress);
 }
 
 py::list parts_of(const fs::path& result) {
@@ -82,6 +95,7 @@ void bind_runs(py::module_& module) {
   });
   module.attr("max_threads") = max_threads;
   module.def("run", run_scenario);
+  module.def("analyse", analyse_file);
   module.def("parts_of", parts_of);
   module.def("run_command", run_command);
 }

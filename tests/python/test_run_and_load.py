@@ -212,6 +212,18 @@ def test_uncommitted_members_are_missing():
         np.testing.assert_array_equal(sweep[name].notnull(), sweep["status"] == 0)
 
 
+def test_stored_frames_are_analysed_as_by_the_command():
+    run = carom.run(GAS, "gas.h5md")
+    expected = command_json("analyse", "gas.h5md", "--set", "analysis.order={}", "--frames", "1:5:2")
+    for frames in (slice(1, 5, 2), [1, 3], np.array([1, 3]), "1:5:2"):
+        result = carom.analyse("gas.h5md", set={"analysis.order": {}}, frames=frames)
+        assert result.summary["local_order"] == expected["local_order"]
+        np.testing.assert_array_equal(result.analyses["order"]["time"], run.times[1:5:2])
+        np.testing.assert_array_equal(result.positions[0], run.positions[3])
+    with pytest.raises(carom.InputError, match="measure it in a run"):
+        carom.analyse("gas.h5md", set={"analysis.transport": {}})
+
+
 def test_failed_members_give_a_warning_and_their_reasons():
     with pytest.warns(UserWarning, match="1 of the members failed"):
         sweep = carom.run("bouncing_ball", set={"ensemble.grid": {"y0": [2, 0.01]}})
