@@ -52,8 +52,9 @@ SweepRecord read_sweep_record(const std::filesystem::path& path) {
     const hdf5::Handle parameters = hdf5::open(hdf5::open_file(path.string()), "parameters");
     std::error_code ignored;
     const std::uintmax_t bytes = std::filesystem::file_size(path, ignored);
-    SweepRecord record{.history = {.seed_points = read_point_numbers(parameters, "seed_point", bytes)},
-                       .row_hashes = read_point_numbers(parameters, "row_hash", bytes)};
+    SweepRecord record;
+    record.history.seed_points = read_point_numbers(parameters, "seed_point", bytes);
+    record.row_hashes = read_point_numbers(parameters, "row_hash", bytes);
     if (!lists_each_index_once(record.history.seed_points)) throw hdf5::Error("seed_point does not number the points");
     if (hdf5::exists(parameters, "first_t_end"))
       record.history.first_t_end = hdf5::read_number<double>(hdf5::open(parameters, "first_t_end"));
