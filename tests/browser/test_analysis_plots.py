@@ -113,7 +113,7 @@ def test_a_sweep_has_the_means_of_its_replicas(show, page):
     assert_map(
         page, "Density field", means["field_density_mean"][1, np.isfinite(means["field_time_mean"][1]).sum() - 1]
     )
-    assert "order_mean_local" in page["#outcome"].text
+    assert "local_order" in page["#outcome"].text
 
 
 def lattice(cell, basis):

@@ -96,9 +96,9 @@ class Order final : public SnapshotAverage {
 
   static std::vector<AnalysisFigure> figures() {
     const std::string if_missing = "no order parameters: they end before they are measured";
-    return {{"global_order", "mean", true, if_missing},
-            {"local_order", "mean_local", true},
-            {"crystal_fraction", "mean_crystal_fraction", true}};
+    return {{"global_order", "average", true, if_missing},
+            {"local_order", "average_local", true},
+            {"crystal_fraction", "average_crystal_fraction", true}};
   }
   static std::vector<AnalysisPlot> plots() {
     return {{.title = "Order and crystal fraction", .arrays = {"value", "local", "crystal_fraction"}},
@@ -149,9 +149,9 @@ class Order final : public SnapshotAverage {
     }
     constexpr double after_start = std::numeric_limits<double>::min();
     if (subject_.skips_start && !series_.since(after_start).empty()) transient = std::max(transient, after_start);
-    series_.add_estimate("mean", 1, transient, result);
-    series_.add_estimate("mean_local", 2, transient, result);
-    series_.add_estimate("mean_crystal_fraction", 0, transient, result);
+    series_.add_estimate("average", 1, transient, result);
+    series_.add_estimate("average_local", 2, transient, result);
+    series_.add_estimate("average_crystal_fraction", 0, transient, result);
     return result;
   }
 
