@@ -22,8 +22,11 @@ struct OrderRule {
   double solid_product = 0.7;
   std::size_t solid_bonds = 6;
 
-  /// Six neighbours in two dimensions and twelve in three, as in the closest packings.
-  static OrderRule usual(int dimensions) { return {.neighbours = dimensions == 2 ? 6U : 12U}; }
+  /// The neighbours are as many as in the closest packings, or in a square lattice for the fourfold order of disks.
+  static OrderRule usual(int dimensions, int degree = 6) {
+    const std::size_t in_plane = degree == 4 ? 4 : 6;
+    return {.degree = degree, .neighbours = dimensions == 2 ? in_plane : 12};
+  }
 };
 
 /// The bond-orientational order of every particle in one snapshot: psi_l in two dimensions, and Steinhardt's q_lm in

@@ -75,8 +75,7 @@ class Order final : public SnapshotAverage {
       if (rule.cutoff > 5 * spacing)
         cutoff->refuse(fmt::format("that takes in far more than neighbours. Use at most {:.6g}", 5 * spacing));
     } else {
-      const bool is_square = box.dimensions == 2 && rule.degree == 4;
-      const std::size_t usual = is_square ? 4 : OrderRule::usual(box.dimensions).neighbours;
+      const std::size_t usual = OrderRule::usual(box.dimensions, rule.degree).neighbours;
       most_bonds = table.resolve("neighbours", static_cast<std::int64_t>(usual)).integer();
       rule.neighbours = static_cast<std::size_t>(most_bonds);
     }

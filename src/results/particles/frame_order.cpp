@@ -17,9 +17,9 @@ OrderRule order_rule_of(const Value& scenario, int dimensions) {
     if (given != settings->numbers.end() && given->second >= lowest && given->second <= highest)
       into = static_cast<Number>(given->second);
   };
-  // A stored scenario lacks the defaults of an analysis that runs in several stages, so they are repeated here.
+  // A stored scenario lacks the defaults of an analysis that runs in several stages.
   read("l", 1, 12, rule.degree);
-  if (dimensions == 2 && rule.degree == 4) rule.neighbours = 4;
+  rule = OrderRule::usual(dimensions, rule.degree);
   read("neighbours", 1, 100, rule.neighbours);
   read("cutoff", 1e-15, 1e15, rule.cutoff);
   if (rule.cutoff > 0) {
