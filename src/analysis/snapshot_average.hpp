@@ -23,6 +23,8 @@ class SnapshotAverage : public Analysis {
   SnapshotAverage(const AnalysisSubject& subject, SumsByTime sums)
       : times_(subject.times), skips_start_(subject.skips_start), sums_(std::move(sums)) {}
 
+  [[nodiscard]] std::uint64_t samples() const { return samples_; }
+
   /// Counts a sample at this time, and returns the `size` sums that it is to be added to.
   Sums& begin_sample(double time, std::size_t size) {
     const bool is_skipped = samples_++ == 0 && time == 0 && skips_start_;

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -89,7 +88,7 @@ class StructureFactor final : public SnapshotAverage {
       : SnapshotAverage(subject), options_(options), subject_(subject) {}
 
   bool sample(const Snapshot& snapshot) override {
-    const double offset = subject_.times.draw(std::bit_cast<std::uint64_t>(snapshot.time), 1);
+    const double offset = subject_.times.draw(samples(), 1);
     const std::vector<WaveVectors::Wave> waves =
         WaveVectors(snapshot.geometry, options_.k_max, options_.bins).choose(options_.vectors, offset, cursors_);
     const std::vector<WaveColumns> densities = densities_of(waves, snapshot);
