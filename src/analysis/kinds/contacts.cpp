@@ -180,6 +180,18 @@ class Contacts final : public Analysis {
     total_impulse_[1] += impulse;
   }
 
+  /// Whether a ball's free path is under a fiftieth of its diameter, as it is above a compressibility of about 100. In
+  /// a dense fluid, neighbours keep colliding for a long time too, but hold nothing in place.
+  [[nodiscard]] bool is_tight() const {
+    double squared_rates = 0;
+    for (const Ball& ball : balls_) squared_rates += squared_norm(ball.velocity) / (4 * ball.radius * ball.radius);
+    const double window = std::ceil(options_.window);
+    const double events = events_ < window ? events_ : window + std::fmod(events_, window);
+    const auto count = static_cast<double>(balls_.size());
+    const double free_time = count * (latest_ - window_starts_[0]) / (2 * events);
+    return free_time * std::sqrt(squared_rates / count) < 0.02;
+  }
+
   /// The pairs that have met in the last window, sorted by their ids. In a packing, no others come close enough, while
   /// a weak contact may have only one hit. So it is the whole that is tested: there are none unless most of the impulse
   /// has passed between pairs that met both before and after the window's middle.
@@ -198,7 +210,7 @@ class Contacts final : public Analysis {
         contacts.push_back(contact);
       }
     }
-    if (lasting_impulse < 0.75 * (total_impulse_[0] + total_impulse_[1])) return {};
+    if (lasting_impulse < 0.75 * (total_impulse_[0] + total_impulse_[1]) || !is_tight()) return {};
     std::ranges::sort(contacts, {}, [](const Contact& one) { return std::tuple(one.particle, one.kind, one.partner); });
     return contacts;
   }

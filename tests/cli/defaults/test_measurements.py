@@ -117,8 +117,9 @@ def test_a_jammed_packing_is_isostatic_and_its_forces_balance(carom, dimensions)
     assert np.linalg.norm(net, axis=1).mean() < 0.02 * forces.mean()
 
 
-def test_a_fluid_has_no_contacts(carom):
-    summary = carom.summary(HALF_DENSITY + "t_end = 200\nspecies.count = 256\nanalysis.contacts = {}")
+@pytest.mark.parametrize("box", [HALF_DENSITY, "box.packing_fraction = 0.66\n"])
+def test_a_fluid_has_no_contacts(carom, box):
+    summary = carom.summary(box + "t_end = 40\nspecies.count = 256\nanalysis.contacts = {}")
     assert (summary["contact_number"], summary["rattler_fraction"]) == (None, 1)
 
 
