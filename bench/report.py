@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 Run = dict[str, Any]
 
-FIGURES = (
+RUN_FIGURES = (
     "real_time",
     "collisions",
     "hits",
@@ -29,7 +29,10 @@ FIGURES = (
     "serial_seconds",
     "phases",
     "projected_speed_up",
+    "slowdown",
 )
+SAMPLED = ("rdf", "speeds", "profile", "structure_factor", "order", "field", "clusters")
+FIGURES = (*RUN_FIGURES, *(f"{unit}_{name}" for unit in ("collisions_for", "seconds_of") for name in SAMPLED))
 
 
 def list_benchmarks(program: Path, pattern: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,13 @@ def test_the_glass_flies_and_is_then_caged():
     # Diffusion would have the slope 1. The cage is reached after some ten collisions.
     caged = (lag > 0.3) & (lag < 10)
     assert np.polyfit(np.log(lag[caged]), np.log(msd[caged]), 1)[0] < 0.5
+
+
+@pytest.mark.parametrize(("name", "result"), [("coexistence", "run"), ("melting", "sweep")])
+def test_the_long_examples_draw_their_figures(name, result, monkeypatch):
+    # The slow suite `defaults` checks their physics.
+    monkeypatch.setattr(carom, "run", partial(carom.run, set={"t_end": 0.1, "measure_from": 0, "analysis.interval": 0.05}))
+    assert result in example(name)
 
 
 def test_the_pendulum_map_has_the_edge_that_energy_gives():

@@ -129,3 +129,16 @@ def test_a_glass_shows_its_plateau(carom):
     powers = np.diff(np.log(msd["value"][::4])) / np.diff(np.log(msd["time"][::4]))
     assert powers[0] > 1.9 and np.nanmin(powers) < 0.2
     assert np.interp(1, msd["time"], arrays(results, "scattering")["value"]) > 0.7
+
+
+def test_fluid_and_crystal_coexist_at_the_published_pressure(carom):
+    summary = carom.json("run", "coexistence", settings={"t_end": 600, "measure_from": 150})
+    # arXiv:1103.2599 gives 11.5727(10). A run of this length scatters by 0.05.
+    assert summary["pressure_tensor"]["mean"][2][2] == pytest.approx(11.57, abs=0.15)
+    assert 0.3 < summary["crystal_fraction"]["mean"] < 0.8
+
+
+def test_disks_lose_their_order_where_they_melt(carom):
+    settings = {"t_end": 300, "measure_from": 200, 'ensemble.grid."box.packing_fraction"': [0.66, 0.73]}
+    liquid, solid = carom.datasets(carom.json("run", "melting", settings=settings)["output"])["global_order"]
+    assert liquid < 0.15 and 0.7 < solid < 0.85
