@@ -22,24 +22,25 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using RealTag = hn::CappedTag<double, most_analysis_lanes / 2>;
+using WholeTag = hn::Rebind<std::int32_t, RealTag>;
 using Reals = hn::Vec<RealTag>;
 constexpr std::size_t real_lanes = hn::MaxLanes(RealTag());
 
 /// For each mask, the lanes that it has set. Highway's own Compress is ten times slower than a look-up in this, because
 /// GCC builds its table anew at every call.
-template <class Number>
 alignas(64) constexpr auto set_lanes = [] {
-  std::array<std::array<Number, real_lanes>, std::size_t{1} << real_lanes> table{};
+  std::array<std::array<std::int32_t, real_lanes>, std::size_t{1} << real_lanes> table{};
   for (std::size_t mask = 0; mask < table.size(); ++mask) {
     for (std::size_t lane = 0, count = 0; lane < real_lanes; ++lane) {
-      if ((mask >> lane & 1U) != 0) table[mask][count++] = static_cast<Number>(lane);
+      if ((mask >> lane & 1U) != 0) table[mask][count++] = static_cast<std::int32_t>(lane);
     }
   }
   return table;
 }();
 
-std::size_t find_within(const DistanceSearch& search, double* squares, double* codes) {
+std::size_t find_within(const DistanceSearch& search, double* squares, std::int32_t* places) {
   const RealTag tag;
+  const WholeTag whole;
   const std::array centre{hn::Set(tag, search.centre[0]), hn::Set(tag, search.centre[1]),
                           hn::Set(tag, search.centre[2])};
   const std::uint32_t own = search.own;
@@ -47,7 +48,6 @@ std::size_t find_within(const DistanceSearch& search, double* squares, double* c
   const Reals limit = hn::Set(tag, search.squared_radius);
   std::size_t count = 0;
   for (const auto [begin, end] : search.stretches) {
-    Reals first_code = hn::Set(tag, search.first_code + begin);
     for (std::uint32_t first = begin; first < end; first += real_lanes) {
       const Reals x = hn::LoadU(tag, xs + first) - centre[0];
       const Reals y = hn::LoadU(tag, ys + first) - centre[1];
@@ -56,11 +56,11 @@ std::size_t find_within(const DistanceSearch& search, double* squares, double* c
       const std::uint32_t in_stretch = (1U << std::min<std::uint32_t>(end - first, real_lanes)) - 1;
       const std::uint32_t own_lane = 1U << std::min<std::uint32_t>(own - first, real_lanes);
       const std::uint32_t near = bits_of(tag, hn::Lt(square, limit)) & in_stretch & ~own_lane;
-      const auto order = hn::SetTableIndices(tag, set_lanes<std::int64_t>[near].data());
+      const auto lanes = hn::LoadU(whole, set_lanes[near].data());
+      const auto order = hn::IndicesFromVec(tag, hn::PromoteTo(hn::RebindToSigned<RealTag>(), lanes));
       hn::StoreU(hn::TableLookupLanes(square, order), tag, squares + count);
-      hn::StoreU(first_code + hn::LoadU(tag, set_lanes<double>[near].data()), tag, codes + count);
+      hn::StoreU(lanes + hn::Set(whole, static_cast<std::int32_t>(first)), whole, places + count);
       count += static_cast<std::size_t>(std::popcount(near));
-      first_code = first_code + hn::Set(tag, real_lanes);
     }
   }
   return count;
@@ -88,9 +88,15 @@ double nth_smallest(double* values, std::size_t size, std::size_t rank) {
 
 void bin_distances(std::span<const double> squares, double bins_per_length, double last_bin, std::int32_t* bins) {
   const RealTag tag;
-  const hn::Rebind<std::int32_t, RealTag> whole;
+  const WholeTag whole;
+  const hn::Rebind<float, RealTag> single;
   for (std::size_t first = 0; first < squares.size(); first += real_lanes) {
-    const Reals bin = hn::Sqrt(hn::LoadU(tag, &squares[first])) * hn::Set(tag, bins_per_length);
+    const Reals square = hn::LoadU(tag, &squares[first]) * hn::Set(tag, bins_per_length * bins_per_length);
+    // A root in single precision is several times faster, and finds the nearest edge. The exact square then says on
+    // which side of it the distance lies.
+    const auto root = hn::Sqrt(hn::DemoteTo(single, square)) + hn::Set(single, 0.5F);
+    const Reals edge = hn::PromoteTo(tag, hn::ConvertTo(whole, root));
+    const Reals bin = edge - hn::IfThenElseZero(hn::Lt(square, edge * edge), hn::Set(tag, 1));
     hn::StoreU(hn::DemoteTo(whole, hn::Min(bin, hn::Set(tag, last_bin))), whole, bins + first);
   }
 }
@@ -141,47 +147,72 @@ void sum_harmonics(const BondColumns& bonds, const Harmonics& harmonics, std::sp
   }
 }
 
-void sum_waves(std::span<const BoxFraction> particles, WaveColumns& waves) {
-  const hn::CappedTag<float, WaveColumns::width> tag;
-  const hn::RebindToUnsigned<decltype(tag)> whole;
-  const hn::RebindToSigned<decltype(tag)> signed_whole;
-  constexpr std::size_t lanes = hn::MaxLanes(decltype(tag)());
-  // Single precision is enough for so many terms at a time.
-  constexpr std::size_t run = 128;
-  waves.cosines = waves.sines = {};
-  for (std::size_t lane = 0; lane < WaveColumns::width; lane += lanes) {
-    const std::array periods{hn::LoadU(whole, &waves.periods[0][lane]), hn::LoadU(whole, &waves.periods[1][lane]),
-                             hn::LoadU(whole, &waves.periods[2][lane])};
-    for (std::size_t first = 0; first < particles.size(); first += run) {
-      auto cosines = hn::Zero(tag);
-      auto half_sines = hn::Zero(tag);
-      for (const auto& [x, y, z] : particles.subspan(first, std::min(run, particles.size() - first))) {
-        const auto phase =
-            periods[0] * hn::Set(whole, x) + periods[1] * hn::Set(whole, y) + periods[2] * hn::Set(whole, z);
-        // Half the angle is within a quarter turn of zero, where short series need no further reduction.
-        const auto half =
-            hn::ConvertTo(tag, hn::BitCast(signed_whole, phase)) * hn::Set(tag, std::numbers::pi_v<float> * 0x1p-32F);
-        const auto square = half * half;
-        auto sine = hn::Set(tag, static_cast<float>(sine_series[11]));
-        auto cosine = hn::Set(tag, static_cast<float>(sine_series[12]));
+using WaveTag = hn::CappedTag<float, WaveColumns::width>;
+using Singles = hn::Vec<WaveTag>;
+
+/// Finds the cosine and the sine of a phase that is given in 2^-32 turns.
+HWY_INLINE void turn_by(hn::Vec<hn::RebindToUnsigned<WaveTag>> phase, Singles& cosine, Singles& sine) {
+  const WaveTag tag;
+  // Half the angle is within a quarter turn of zero, where short series need no further reduction.
+  const Singles half = hn::ConvertTo(tag, hn::BitCast(hn::RebindToSigned<WaveTag>(), phase)) *
+                       hn::Set(tag, std::numbers::pi_v<float> * 0x1p-32F);
+  const Singles square = half * half;
+  Singles odd = hn::Set(tag, static_cast<float>(sine_series[11]));
+  Singles even = hn::Set(tag, static_cast<float>(sine_series[12]));
 #pragma GCC unroll 5
-        for (int power = 9; power >= 1; power -= 2) {
-          sine = sine * square + hn::Set(tag, static_cast<float>(sine_series[power]));
-          cosine = cosine * square + hn::Set(tag, static_cast<float>(sine_series[power + 1]));
-        }
-        sine = sine * half;
-        cosine = cosine * square + hn::Set(tag, 1);
-        cosines = cosines + (cosine - sine) * (cosine + sine);
-        half_sines = half_sines + sine * cosine;
-      }
-      std::array<std::array<float, lanes>, 2> sums;
-      hn::StoreU(cosines, tag, sums[0].data());
-      hn::StoreU(half_sines, tag, sums[1].data());
-      for (std::size_t k = 0; k < lanes; ++k) {
-        waves.cosines[lane + k] += sums[0][k];
-        waves.sines[lane + k] += 2 * sums[1][k];
-      }
+  for (int power = 9; power >= 1; power -= 2) {
+    odd = odd * square + hn::Set(tag, static_cast<float>(sine_series[power]));
+    even = even * square + hn::Set(tag, static_cast<float>(sine_series[power + 1]));
+  }
+  odd = odd * half;
+  even = even * square + hn::Set(tag, 1);
+  cosine = (even - odd) * (even + odd);
+  sine = (odd + odd) * even;
+}
+
+/// Adds a few particles to the lanes from `lane` on. Single precision is enough for so few terms at a time.
+HWY_INLINE void add_to_waves(std::span<const WaveSite> sites, std::size_t lane, WaveColumns& waves) {
+  const WaveTag tag;
+  const hn::RebindToUnsigned<WaveTag> whole;
+  const std::array periods{hn::LoadU(whole, &waves.periods[0][lane]), hn::LoadU(whole, &waves.periods[1][lane]),
+                           hn::LoadU(whole, &waves.periods[2][lane])};
+  std::array<Singles, WaveColumns::longest> cosines;
+  std::array<Singles, WaveColumns::longest> sines;
+  for (std::size_t step = 0; step < WaveColumns::longest; ++step) cosines[step] = sines[step] = hn::Zero(tag);
+  const std::size_t length = waves.length;
+  for (const WaveSite& site : sites) {
+    const auto [x, y, z] = site.fractions;
+    Singles cosine;
+    Singles sine;
+    turn_by(periods[0] * hn::Set(whole, x) + periods[1] * hn::Set(whole, y) + periods[2] * hn::Set(whole, z), cosine,
+            sine);
+#pragma GCC unroll 8
+    for (std::size_t step = 0; step < WaveColumns::longest; ++step) {
+      cosines[step] = cosines[step] + cosine;
+      sines[step] = sines[step] + sine;
+      if (step + 1 == length) break;
+      const Singles turned = cosine * hn::Set(tag, site.cosine) - sine * hn::Set(tag, site.sine);
+      sine = sine * hn::Set(tag, site.cosine) + cosine * hn::Set(tag, site.sine);
+      cosine = turned;
     }
+  }
+  for (std::size_t step = 0; step < WaveColumns::longest; ++step) {
+    std::array<std::array<float, hn::MaxLanes(WaveTag())>, 2> sums;
+    hn::StoreU(cosines[step], tag, sums[0].data());
+    hn::StoreU(sines[step], tag, sums[1].data());
+    for (std::size_t k = 0; k < sums[0].size(); ++k) {
+      waves.cosines[step][lane + k] += sums[0][k];
+      waves.sines[step][lane + k] += sums[1][k];
+    }
+  }
+}
+
+void sum_waves(std::span<const WaveSite> sites, WaveColumns& waves) {
+  constexpr std::size_t at_once = 256;
+  waves.cosines = waves.sines = {};
+  for (std::size_t first = 0; first < sites.size(); first += at_once) {
+    for (std::size_t lane = 0; lane < WaveColumns::width; lane += hn::MaxLanes(WaveTag()))
+      add_to_waves(sites.subspan(first, std::min(at_once, sites.size() - first)), lane, waves);
   }
 }
 

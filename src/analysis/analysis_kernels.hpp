@@ -21,9 +21,8 @@ struct DistanceSearch {
   std::span<const std::array<std::uint32_t, 2>> stretches;
   Vec3 centre;
   double squared_radius;
-  /// A place to leave out, and what to add to the places that are found.
+  /// A place to leave out.
   std::uint32_t own;
-  double first_code;
 };
 
 /// The bonds of a few particles, one particle in each column.
@@ -44,28 +43,38 @@ struct Harmonics {
   [[nodiscard]] std::size_t components() const { return polynomials.empty() ? 2 : 2 * polynomials.size() - 1; }
 };
 
-/// Wave vectors as whole numbers of periods along each axis, and the sums of their cosines and sines over particles.
+/// Runs of wave vectors, one in each column, and the sums of their cosines and sines over particles. Each vector of a
+/// run has one period more along one axis than the one before, and costs a fifth of what the first does.
 struct WaveColumns {
   static constexpr std::size_t width = most_analysis_lanes;
+  static constexpr std::size_t longest = 8;
 
+  /// The first vectors, as whole numbers of periods along each axis.
   std::array<std::array<std::uint32_t, width>, 3> periods{};
-  std::array<double, width> cosines{};
-  std::array<double, width> sines{};
+  std::size_t length = 1;
+  std::array<std::array<double, width>, longest> cosines{};
+  std::array<std::array<double, width>, longest> sines{};
 };
 
-/// A position in units of 2^-32 of the box's sides. Phases then wrap exactly, by overflow.
-using BoxFraction = std::array<std::uint32_t, 3>;
+/// A particle as the waves see it.
+struct WaveSite {
+  /// The position in units of 2^-32 of the box's sides. Phases then wrap exactly, by overflow.
+  std::array<std::uint32_t, 3> fractions;
+  /// Those of the phase that one more period along the runs' axis adds.
+  float cosine;
+  float sine;
+};
 
 struct AnalysisKernels {
-  /// Writes the squared distance and the code of each centre that it finds, and returns their number.
-  std::size_t (*find_within)(const DistanceSearch& search, double* squares, double* codes);
+  /// Writes the squared distance and the place of each centre that it finds, and returns their number.
+  std::size_t (*find_within)(const DistanceSearch& search, double* squares, std::int32_t* places);
   /// The largest of the `rank` smallest values. It may overwrite the room after them.
   double (*nth_smallest)(double* values, std::size_t size, std::size_t rank);
   void (*bin_distances)(std::span<const double> squares, double bins_per_length, double last_bin, std::int32_t* bins);
   /// Sets each of the `sums`, which are the real components of the harmonics, to its sum over the bonds.
   void (*sum_harmonics)(const BondColumns& bonds, const Harmonics& harmonics, std::span<BondColumns::Column> sums);
-  /// Sets the sums of the `waves`. Each term is accurate to 3e-7.
-  void (*sum_waves)(std::span<const BoxFraction> particles, WaveColumns& waves);
+  /// Sets the sums of the `waves`. Each term is accurate to 1e-6.
+  void (*sum_waves)(std::span<const WaveSite> sites, WaveColumns& waves);
 };
 
 /// The kernels for every instruction set that this processor has, the fastest first.

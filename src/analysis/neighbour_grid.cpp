@@ -8,6 +8,14 @@
 #include "numerics/portable_math.hpp"
 
 namespace carom {
+namespace {
+
+/// The whole part of `value`, from 0 to `highest`. Comparing whole numbers leaves the compiler no reason to branch.
+std::int64_t clamped(double value, std::int64_t highest) {
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(value), 0, highest);
+}
+
+}  // namespace
 
 Neighbours::Neighbours() : kernels_(&analysis_kernels()) {}
 
@@ -26,7 +34,7 @@ NeighbourGrid::NeighbourGrid(std::span<const Particle> particles, const BoxGeome
       ids_(particles.size()) {
   measure(particles, usual_radius, workers);
   const BigVector<Centre> centres = sort_into_rows(particles, workers);
-  cells_.resize(size() + rows_.size());
+  cells_.resize(size() + 2 * rows_.size());
   for (BigVector<double>& column : coordinates_) {
     column.resize(size() + most_analysis_lanes);
     std::fill_n(&column[size()], most_analysis_lanes, 0);
@@ -61,6 +69,8 @@ void NeighbourGrid::measure(std::span<const Particle> particles, double usual_ra
     const double spacing = portable_root(volume, axis + 1);
     spacing_ = axis == 0 ? spacing : std::max(spacing_, spacing);
   }
+  // This keeps the number of any cell, even for a point a period away, within the range of whole numbers.
+  spacing_ = std::max(spacing_, 1e-15 * std::max(std::ranges::max(period_), usual_radius));
   // Narrow rows have fewer candidates that are too far away, and wide ones fewer stretches to look up.
   row_width_ = std::max(1.6 * spacing_, usual_radius / 2);
   rows_per_length_ = 1 / row_width_;
@@ -70,11 +80,11 @@ void NeighbourGrid::measure(std::span<const Particle> particles, double usual_ra
 
 std::int64_t NeighbourGrid::row_along(int axis, double coordinate) const {
   const double row = (coordinate - low_[axis]) * rows_per_length_;
-  return static_cast<std::int64_t>(std::clamp(row, 0.0, static_cast<double>(row_counts_[axis] - 1)));
+  return clamped(row, row_counts_[axis] - 1);
 }
 
 std::uint32_t NeighbourGrid::Row::cell_of(double x) const {
-  return static_cast<std::uint32_t>(std::clamp((x - low) * cells_per_length, 0.0, count - 1.0));
+  return static_cast<std::uint32_t>(clamped((x - low) * cells_per_length, count));
 }
 
 BigVector<NeighbourGrid::Centre> NeighbourGrid::sort_into_rows(std::span<const Particle> particles, Workers& workers) {
@@ -108,16 +118,16 @@ BigVector<NeighbourGrid::Centre> NeighbourGrid::sort_into_rows(std::span<const P
 }
 
 void NeighbourGrid::sort_row(std::size_t index, std::span<const Centre> centres) {
-  if (centres.empty()) return;
   Row& row = rows_[index];
+  const std::span starts = std::span(cells_).subspan(row.first + 2 * index, row.count + 2);
+  std::ranges::fill(starts, centres.empty() ? row.first : 0);
+  if (centres.empty()) return;
   const auto [lowest, highest] =
       std::ranges::minmax(centres, {}, [](const Centre& centre) { return centre.position[0]; });
   row.low = lowest.position[0];
   const double length = highest.position[0] - row.low;
   row.cells_per_length = row.count / std::max(length, spacing_);
 
-  const std::span starts = std::span(cells_).subspan(row.first + index, row.count + 1);
-  std::ranges::fill(starts, 0);
   starts[0] = row.first;
   for (const Centre& centre : centres) ++starts[row.cell_of(centre.position[0])];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -152,43 +162,58 @@ void NeighbourGrid::search(std::size_t place, double radius, std::size_t first_p
 
 void NeighbourGrid::search_image(const Vec3& centre, double radius, std::size_t first_place, std::uint32_t own,
                                  Neighbours& found) const {
-  // The margin keeps rounding from hiding a candidate.
-  const double reach = radius * (1 + 1e-9);
+  // The margin keeps rounding from hiding a candidate, and no centre is as far away as the limit.
+  const double reach = std::min(radius * (1 + 1e-9), 1e17 * spacing_);
   const auto gap_to_row = [&](int axis, std::int64_t row) {
     const double from_middle = centre[axis] - low_[axis] - (static_cast<double>(row) + 0.5) * row_width_;
-    return std::max(std::abs(from_middle) - row_width_ * (0.5 + 1e-9), 0.0);
+    const double gap = std::abs(from_middle) - row_width_ * (0.5 + 1e-9);
+    return (gap + std::abs(gap)) / 2;
   };
-  found.stretches_.clear();
-  std::size_t candidates = 0;
   const std::int64_t first_y = row_along(1, centre[1] - reach);
   const std::int64_t last_y = row_along(1, centre[1] + reach);
-  for (std::int64_t z = row_along(2, centre[2] - reach), last_z = row_along(2, centre[2] + reach); z <= last_z; ++z) {
+  const std::int64_t last_z = row_along(2, centre[2] + reach);
+  const std::int64_t own_z = first_place > 0 ? row_along(2, coordinates_[2][first_place - 1]) : 0;
+  const std::int64_t first_z = std::max(row_along(2, centre[2] - reach), own_z);
+  if (first_z > last_z) return;
+  const auto most_stretches = static_cast<std::size_t>((last_y - first_y + 1) * (last_z - first_z + 1));
+  if (found.stretches_.size() < most_stretches) found.stretches_.resize(most_stretches);
+  // Which rows have candidates cannot be predicted, so the loop does not branch on that.
+  std::size_t stretches = 0;
+  std::size_t candidates = 0;
+  for (std::int64_t z = first_z; z <= last_z; ++z) {
     const double gap_z = gap_to_row(2, z);
     for (std::int64_t y = first_y; y <= last_y; ++y) {
       const auto index = static_cast<std::size_t>(z * row_counts_[1] + y);
       const Row& row = rows_[index];
-      if (row.count == 0 || row.first + row.count <= first_place) continue;
+      if (row.first + row.count <= first_place) continue;
       const double gap_y = gap_to_row(1, y);
-      const double half_chord = std::sqrt(std::max(reach * reach - gap_y * gap_y - gap_z * gap_z, 0.0));
-      const std::uint32_t* const starts = &cells_[row.first + index];
-      const std::uint32_t end = starts[row.cell_of(centre[0] + half_chord) + 1];
+      const double squared_chord = reach * reach - gap_y * gap_y - gap_z * gap_z;
+      const double half_chord = std::sqrt(std::abs(squared_chord));
+      const std::uint32_t* const starts = &cells_[row.first + 2 * index];
       const std::uint32_t begin =
-          std::clamp(static_cast<std::uint32_t>(first_place), starts[row.cell_of(centre[0] - half_chord)], end);
-      found.stretches_.push_back({begin, end});
-      candidates += end - begin;
+          std::max(starts[row.cell_of(centre[0] - half_chord)], static_cast<std::uint32_t>(first_place));
+      const std::uint32_t end = starts[row.cell_of(centre[0] + half_chord) + 1];
+      const std::uint32_t is_used =
+          static_cast<std::uint32_t>(squared_chord > 0) & static_cast<std::uint32_t>(begin < end);
+      found.stretches_[stretches] = {begin, end};
+      stretches += is_used;
+      candidates += static_cast<std::size_t>(is_used * (end - begin));
     }
   }
   if (const std::size_t room = found.size_ + candidates + most_analysis_lanes; found.squares_.size() < room) {
     found.squares_.resize(2 * room);
-    found.codes_.resize(2 * room);
+    found.places_.resize(2 * room);
+    found.images_.resize(2 * room);
   }
   const DistanceSearch request{{coordinates_[0].data(), coordinates_[1].data(), coordinates_[2].data()},
-                               found.stretches_,
+                               std::span(found.stretches_).first(stretches),
                                centre,
                                radius * radius,
-                               own,
-                               static_cast<double>(found.centres_.size()) * 0x1p32};
-  found.size_ += found.kernels_->find_within(request, &found.squares_[found.size_], &found.codes_[found.size_]);
+                               own};
+  const std::size_t more =
+      found.kernels_->find_within(request, &found.squares_[found.size_], &found.places_[found.size_]);
+  std::fill_n(&found.images_[found.size_], more, found.centres_.size());
+  found.size_ += more;
   found.centres_.push_back(centre);
 }
 
@@ -208,7 +233,8 @@ void NeighbourGrid::find_nearest(std::size_t place, std::size_t count, Neighbour
   for (std::size_t k = 0; k < found.size_; ++k) {
     const double square = found.squares_[k];
     found.squares_[kept] = square;
-    found.codes_[kept] = found.codes_[k];
+    found.places_[kept] = found.places_[k];
+    found.images_[kept] = found.images_[k];
     const std::size_t is_tie = static_cast<std::size_t>(square == farthest) & static_cast<std::size_t>(ties > 0);
     ties -= is_tie;
     kept += static_cast<std::size_t>(square < farthest) + is_tie;

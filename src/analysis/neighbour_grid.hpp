@@ -21,7 +21,7 @@ class Neighbours {
   Neighbours();
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t place(std::size_t k) const { return static_cast<std::uint32_t>(code(k)); }
+  [[nodiscard]] std::size_t place(std::size_t k) const { return static_cast<std::size_t>(places_[k]); }
   [[nodiscard]] double squared_distance(std::size_t k) const { return squares_[k]; }
 
   /// The bin of each distance, among so many equal `bins`. The span lasts until the next call.
@@ -30,14 +30,12 @@ class Neighbours {
  private:
   friend class NeighbourGrid;
 
-  [[nodiscard]] std::int64_t code(std::size_t k) const { return static_cast<std::int64_t>(codes_[k]); }
-
   const AnalysisKernels* kernels_;
   std::size_t size_ = 0;
   std::vector<double> squares_;
-  /// A neighbour's place, plus 2^32 times the index of the centre from which it was seen.
-  std::vector<double> codes_;
-  /// The periodic images of the point that was searched around.
+  std::vector<std::int32_t> places_;
+  /// The periodic images of the point that was searched around, and from which of them each neighbour was seen.
+  std::vector<std::uint32_t> images_;
   std::vector<Vec3> centres_;
   /// The first and the last place of each stretch of candidates.
   std::vector<std::array<std::uint32_t, 2>> stretches_;
@@ -49,8 +47,8 @@ class Neighbours {
 /// The particles' centres, sorted so that those near a point can be found. A particle's index in this order is its
 /// place. The order, and with it that of every search's results, depends on the positions alone.
 ///
-/// The centres are sorted into rows along x, and each row into as many cells as it has centres. So the candidates of a
-/// row are one stretch of memory, which suits vector lanes, and a drop in a large box costs no more than a full box.
+/// The centres are sorted into rows along x, and each row into one cell more than it has centres. So the candidates of
+/// a row are one stretch of memory, which suits vector lanes, and a drop in a large box costs no more than a full box.
 class NeighbourGrid {
  public:
   static constexpr double bytes_a_particle = 110;
@@ -73,7 +71,7 @@ class NeighbourGrid {
 
   /// The vector to the neighbour with the index `k`.
   [[nodiscard]] Vec3 offset(const Neighbours& found, std::size_t k) const {
-    return position(found.place(k)) - found.centres_[found.code(k) / (std::int64_t{1} << 32U)];
+    return position(found.place(k)) - found.centres_[found.images_[k]];
   }
 
  private:
@@ -116,7 +114,8 @@ class NeighbourGrid {
   /// The number of rows along y and z, at the indices 1 and 2.
   std::array<std::int64_t, 3> row_counts_{1, 1, 1};
   std::vector<Row> rows_;
-  /// The first place of each cell. A row's cells begin at its first place plus its index, and are followed by its end.
+  /// The first place of each cell. A row's cells begin at its first place plus twice its index, and are followed by its
+  /// end.
   BigVector<std::uint32_t> cells_;
   /// These have room for a last vector that is only partly used.
   std::array<BigVector<double>, 3> coordinates_;

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "analysis/analysis_kernels.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -62,11 +63,14 @@ void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t f
     return floor_to_integer(std::sqrt(std::max(length * length - squared, 0.0)) / step);
   };
   const std::int64_t lowest = !is_closed_ && line > lines.count() / 2 ? 0 : 1;
-  const std::int64_t from = std::max(periods_at(first), lowest);
-  const std::int64_t to = periods_at(end) + 1;
-  // A line with too many gives evenly spread ones. Its first and last candidate are usually outside the bins.
-  const std::int64_t stride = (std::max<std::int64_t>(to - from - 2, 0)) / static_cast<std::int64_t>(many) + 1;
-  for (std::int64_t n = from + floor_to_integer(offset * static_cast<double>(stride)); n <= to; n += stride) {
+  std::int64_t from = std::max(periods_at(first), lowest);
+  std::int64_t to = periods_at(end) + 1;
+  // A line with too many gives a run of them. Its first and last candidate are usually outside the bins.
+  if (const auto most = static_cast<std::int64_t>(many); to - from - 1 > most) {
+    from += 1 + floor_to_integer(offset * static_cast<double>(to - from - most));
+    to = from + most - 1;
+  }
+  for (std::int64_t n = from; n <= to; ++n) {
     const double component = static_cast<double>(n) * step;
     wave.length = std::sqrt(squared + component * component);
     const double bin = wave.length / bin_width_;
@@ -96,7 +100,7 @@ std::vector<WaveVectors::Wave> WaveVectors::choose(std::size_t most, double offs
     while (std::gcd(stride, lines.count()) != 1) ++stride;
     for (std::uint64_t tried = 0; tried < lines.count() && waves.size() < wanted; ++tried) {
       cursors[bin] = (cursors[bin] + stride) % lines.count();
-      add_line(lines, cursors[bin], bin, bin + 1, std::max<std::size_t>(share, 8), offset, waves);
+      add_line(lines, cursors[bin], bin, bin + 1, std::max(share, WaveColumns::longest), offset, waves);
     }
   }
   return waves;

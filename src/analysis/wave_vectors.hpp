@@ -27,6 +27,8 @@ class WaveVectors {
   [[nodiscard]] double shortest() const;
   /// The most periods that a vector has along one axis.
   [[nodiscard]] double most_periods() const;
+  /// Consecutive vectors often differ by just one period along this axis.
+  [[nodiscard]] int axis_of_runs() const { return axes_.back(); }
   /// About how many there are.
   [[nodiscard]] double count() const;
 

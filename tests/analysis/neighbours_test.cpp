@@ -75,11 +75,14 @@ TEST_CASE("the neighbour grid finds what a search of all images finds", "[analys
 
 TEST_CASE("the analyses' kernels have the same bits on every vector target", "[analysis]") {
   RandomStream random(1, Purpose::sample_time, 0, 0);
-  std::vector<BoxFraction> fractions(300);
-  for (BoxFraction& fraction : fractions) {
-    for (std::uint32_t& part : fraction) part = static_cast<std::uint32_t>(random.uniform() * 0x1p32);
+  std::vector<WaveSite> sites(300);
+  const auto angle_of = [](const WaveSite& site) { return 2 * std::numbers::pi * site.fractions[2] * 0x1p-32; };
+  for (WaveSite& site : sites) {
+    for (std::uint32_t& part : site.fractions) part = static_cast<std::uint32_t>(random.uniform() * 0x1p32);
+    site.cosine = static_cast<float>(std::cos(angle_of(site)));
+    site.sine = static_cast<float>(std::sin(angle_of(site)));
   }
-  WaveColumns asked;
+  WaveColumns asked{.length = 7};
   for (std::size_t lane = 0; lane < WaveColumns::width; ++lane) asked.periods[lane % 3][lane] = 1000 * lane - 7001;
   BondColumns bonds;
   bonds.offsets.resize(3);
@@ -91,12 +94,11 @@ TEST_CASE("the analyses' kernels have the same bits on every vector target", "[a
   std::vector<std::vector<double>> results;
   for (const AnalysisKernels& kernels : all_analysis_kernels()) {
     WaveColumns waves = asked;
-    kernels.sum_waves(fractions, waves);
+    kernels.sum_waves(sites, waves);
     double cosines = 0;
-    for (const BoxFraction& fraction : fractions)
-      cosines += std::cos(2 * std::numbers::pi * 2001 * (fraction[2] * 0x1p-32));
-    CHECK(std::abs(waves.cosines[5] - cosines) < 300 * 3e-7);
-    std::vector<double>& result = results.emplace_back(waves.sines.begin(), waves.sines.end());
+    for (const WaveSite& site : sites) cosines += std::cos((-2001 + 6) * angle_of(site));
+    CHECK(std::abs(waves.cosines[6][5] - cosines) < 300 * 1e-6);
+    std::vector<double>& result = results.emplace_back(waves.sines[3].begin(), waves.sines[3].end());
 
     std::vector<BondColumns::Column> sums(harmonics.components());
     kernels.sum_harmonics(bonds, harmonics, sums);
@@ -104,14 +106,13 @@ TEST_CASE("the analyses' kernels have the same bits on every vector target", "[a
 
     const std::array<std::array<std::uint32_t, 2>, 2> stretches{{{1, 20}, {23, 41}}};
     std::vector<double> squares(64);
-    std::vector<double> codes(64);
-    const std::size_t count =
-        kernels.find_within({{line.data(), line.data(), line.data()}, stretches, {0.1, 0, 0}, 0.3, 5, 0x1p32},
-                            squares.data(), codes.data());
+    std::vector<std::int32_t> places(64);
+    const std::size_t count = kernels.find_within(
+        {{line.data(), line.data(), line.data()}, stretches, {0.1, 0, 0}, 0.3, 5}, squares.data(), places.data());
     REQUIRE(count > 12);
     std::vector<std::int32_t> bins(64);
     kernels.bin_distances(std::span(squares).first(count), 100, 50, bins.data());
-    for (std::size_t k = 0; k < count; ++k) result.insert(result.end(), {squares[k], codes[k], 1.0 * bins[k]});
+    for (std::size_t k = 0; k < count; ++k) result.insert(result.end(), {squares[k], 1.0 * places[k], 1.0 * bins[k]});
     result.push_back(kernels.nth_smallest(squares.data(), count, 12));
     CHECK(result == results.front());
   }

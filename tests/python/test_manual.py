@@ -86,7 +86,9 @@ def test_the_glass_flies_and_is_then_caged():
 @pytest.mark.parametrize(("name", "result"), [("coexistence", "run"), ("melting", "sweep")])
 def test_the_long_examples_draw_their_figures(name, result, monkeypatch):
     # The slow suite `defaults` checks their physics.
-    monkeypatch.setattr(carom, "run", partial(carom.run, set={"t_end": 0.1, "measure_from": 0, "analysis.interval": 0.05}))
+    monkeypatch.setattr(
+        carom, "run", partial(carom.run, set={"t_end": 0.1, "measure_from": 0, "analysis.interval": 0.05})
+    )
     assert result in example(name)
 
 

@@ -172,7 +172,7 @@ class Order final : public SnapshotAverage {
       grid.find(grid.size() * (2 * tenth + 1) / 20, options_.r_max, trial);
       most_pairs = std::max(most_pairs, static_cast<double>(trial.size()));
     }
-    const double centres = std::min(std::ceil(std::max(4 * count, 5e5) / most_pairs), count);
+    const double centres = std::min(std::ceil(std::max(2 * count, 5e5) / most_pairs), count);
     const double offset = subject_.times.draw(series_.samples(), 1);
     const double bins_per_length = static_cast<double>(options_.bins) / options_.r_max;
     const auto add = [&](std::size_t begin, std::size_t end, std::span<double> own) {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/analysis_kernels.hpp"
 #include "analysis/analysis_list.hpp"
 #include "analysis/common_keys.hpp"
+#include "analysis/fourier_densities.hpp"
 #include "analysis/histograms.hpp"
 #include "analysis/snapshot_average.hpp"
 #include "analysis/wave_vectors.hpp"
@@ -57,7 +57,7 @@ class StructureFactor final : public SnapshotAverage {
       table["k_max"].refuse(fmt::format("that is over a million waves across the box. Use at most {:.6g}",
                                         k_max * 1e6 / waves.most_periods()));
     }
-    // A term is one particle's part in one wave vector, and takes about half a nanosecond.
+    // A term is one particle's part in one wave vector, and takes under a nanosecond.
     const double usual_terms = std::min(5e9 / subject.samples, 1e9);
     const Setting vectors =
         table.resolve("vectors", static_cast<std::int64_t>(std::clamp(usual_terms / particles, 1000.0, 1e6)));
@@ -73,8 +73,8 @@ class StructureFactor final : public SnapshotAverage {
     const AnalysisSubject& subject = context.subject;
     const auto species = static_cast<double>(subject.species);
     const double all = WaveVectors(geometry_of(subject.box), options.k_max, 1).count();
-    return 12 * static_cast<double>(subject.particles) +
-           (48 + 28 * species) *
+    return 40 * static_cast<double>(subject.particles) +
+           (80 + 16 * species) *
                (std::min(all, static_cast<double>(options.vectors)) + 64 * static_cast<double>(options.bins)) +
            (32 + 8 * subject.copies_of_sums()) * (species * species + 3) * static_cast<double>(options.bins);
   }
@@ -89,22 +89,21 @@ class StructureFactor final : public SnapshotAverage {
 
   bool sample(const Snapshot& snapshot) override {
     const double offset = subject_.times.draw(samples(), 1);
-    const std::vector<WaveVectors::Wave> waves =
-        WaveVectors(snapshot.geometry, options_.k_max, options_.bins).choose(options_.vectors, offset, cursors_);
-    const std::vector<WaveColumns> densities = densities_of(waves, snapshot);
+    const WaveVectors all(snapshot.geometry, options_.k_max, options_.bins);
+    const std::vector<WaveVectors::Wave> waves = all.choose(options_.vectors, offset, cursors_);
+    const std::vector<std::complex<double>> densities = fourier_densities(
+        waves, all.axis_of_runs(), snapshot.particles(), subject_.species, snapshot.geometry, snapshot.workers);
     Sums& sums = begin_sample(snapshot.time, size());
     ++sums.back();
     const std::size_t species = subject_.species;
     for (std::size_t index = 0; index < waves.size(); ++index) {
       const std::span row = std::span(sums).subspan(waves[index].bin * row_size());
-      const std::span own = std::span(densities).subspan(index / WaveColumns::width * species);
-      const std::size_t lane = index % WaveColumns::width;
+      const std::span own = std::span(densities).subspan(index * species);
       ++row[0];
       row[1] += waves[index].length;
       for (std::size_t a = 0; a < species; ++a) {
         for (std::size_t b = 0; b < species; ++b) {
-          row[2 + a * species + b] +=
-              own[a].cosines[lane] * own[b].cosines[lane] + own[a].sines[lane] * own[b].sines[lane];
+          row[2 + a * species + b] += own[a].real() * own[b].real() + own[a].imag() * own[b].imag();
         }
       }
     }
@@ -156,34 +155,6 @@ class StructureFactor final : public SnapshotAverage {
         "for "
         "those, raise analysis.structure_factor.vectors or lower its k_max",
         taken, all);
-  }
-
-  /// The Fourier components of each species' density: by groups of waves, and within each group by species.
-  [[nodiscard]] std::vector<WaveColumns> densities_of(std::span<const WaveVectors::Wave> waves,
-                                                      const Snapshot& snapshot) const {
-    const std::span particles = snapshot.particles();
-    std::vector<std::vector<BoxFraction>> fractions(subject_.species);
-    if (fractions.size() == 1) fractions.front().reserve(particles.size());
-    Vec3 scale{};
-    for (int axis = 0; axis < snapshot.geometry.dimensions; ++axis) scale[axis] = 0x1p32 / snapshot.geometry.size[axis];
-    for (const Particle& particle : particles) {
-      BoxFraction& fraction = fractions[particle.species].emplace_back();
-      for (int axis = 0; axis < 3; ++axis)
-        fraction[axis] = static_cast<std::uint32_t>(floor_to_integer(particle.position[axis] * scale[axis]));
-    }
-    const std::size_t groups = (waves.size() + WaveColumns::width - 1) / WaveColumns::width;
-    std::vector<WaveColumns> densities(groups * fractions.size());
-    snapshot.workers.run(densities.size(), [&](std::size_t index, int /*worker*/) {
-      WaveColumns columns;
-      const std::size_t first = index / fractions.size() * WaveColumns::width;
-      for (std::size_t lane = 0; lane < WaveColumns::width && first + lane < waves.size(); ++lane) {
-        for (int axis = 0; axis < 3; ++axis)
-          columns.periods[axis][lane] = static_cast<std::uint32_t>(waves[first + lane].periods[axis]);
-      }
-      analysis_kernels().sum_waves(fractions[index % fractions.size()], columns);
-      densities[index] = columns;
-    });
-    return densities;
   }
 
   Options options_;
