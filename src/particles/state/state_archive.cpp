@@ -109,7 +109,7 @@ void transfer_tally(Archive& archive, State& state) {
     if (version >= 3) {
       // An event that was undone may have lengthened the list, so it is saved at its full length.
       tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
-      archive(tally.wall_heat, tally.fluxes, state.room);
+      archive(tally.wall_heat, state.epoch.fluxes, tally.fluxes, state.room);
       for (auto& momentum : tally.obstacle_momentum) archive(momentum);
     }
     // The reference scheduler moves the watch to the next tick only at an event, and the tiled one at every window.
