@@ -18,7 +18,9 @@ def last_frame(build: Path, name: str) -> tuple[Any, Any]:
     listed = subprocess.check_output([build / "bench" / "carom_bench", "--scenarios"])
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "fluid.toml").write_text(json.loads(listed)[f"fluid/{name}"]["text"])
-        summary = json.loads(subprocess.check_output([build / "carom", "run", "fluid.toml", "--json", "-q"], cwd=folder))
+        summary = json.loads(
+            subprocess.check_output([build / "carom", "run", "fluid.toml", "--json", "-q"], cwd=folder)
+        )
         with h5py.File(Path(folder, summary["output"])) as file:
             positions = file["final_state/position"][:]
     box = freud.box.Box(*summary["box_size"], is2D=summary["dimensions"] == 2)
