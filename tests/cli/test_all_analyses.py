@@ -72,7 +72,8 @@ def test_default_lags_run_in_even_ratios_from_free_flight_to_the_end(carom):
     msd, data = analysis(path, "msd"), frames(path)
     ratios = msd.time[1:].to_numpy() / msd.time[:-1].to_numpy()
     np.testing.assert_allclose(ratios, ratios[0])
-    assert msd.time[0] < summary["mean_free_time"]["mean"] / 10 and 199 < msd.time[-1] <= 200
+    assert msd.time[0] < summary["mean_free_time"]["mean"] / 10
+    assert 199 < msd.time[-1] <= 200
     assert msd.value[0] == pytest.approx(3 * 107 / 108 * float(msd.time[0]) ** 2, rel=0.04)
     moved = ((data["unwrapped"][-1] - data["unwrapped"][0]) ** 2).sum(axis=1).mean()
     assert msd.value[-1] == pytest.approx(moved, rel=0.01)

@@ -101,7 +101,8 @@ def test_a_jammed_packing_is_isostatic_and_its_forces_balance(carom, dimensions)
     for name in ("contacts_stage0", "contacts"):
         found = arrays(results, name)
         held = np.count_nonzero(found["coordination"])
-        assert found["rattler_fraction"] == pytest.approx(1 - held / 200) and held > 160
+        assert found["rattler_fraction"] == pytest.approx(1 - held / 200)
+        assert held > 160
         assert found["count"] == pytest.approx(dimensions * (held - 1) + 1, rel=0.02)
     assert summary["contact_number"] == pytest.approx(2 * found["count"] / held)
 
@@ -127,7 +128,8 @@ def test_a_glass_shows_its_plateau(carom):
     results = carom.datasets(carom.json("run", "glass", settings={"stage.0.until.packing_fraction": 0.6})["output"])
     msd = arrays(results, "msd")
     powers = np.diff(np.log(msd["value"][::4])) / np.diff(np.log(msd["time"][::4]))
-    assert powers[0] > 1.9 and np.nanmin(powers) < 0.2
+    assert powers[0] > 1.9
+    assert np.nanmin(powers) < 0.2
     assert np.interp(1, msd["time"], arrays(results, "scattering")["value"]) > 0.7
 
 
@@ -141,4 +143,5 @@ def test_fluid_and_crystal_coexist_at_the_published_pressure(carom):
 def test_disks_lose_their_order_where_they_melt(carom):
     settings = {"t_end": 300, "measure_from": 200, 'ensemble.grid."box.packing_fraction"': [0.66, 0.73]}
     liquid, solid = carom.datasets(carom.json("run", "melting", settings=settings)["output"])["global_order"]
-    assert liquid < 0.15 and 0.7 < solid < 0.85
+    assert liquid < 0.15
+    assert 0.7 < solid < 0.85
