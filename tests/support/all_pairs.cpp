@@ -61,7 +61,7 @@ class Table {
       const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass, epoch);
       if (is_solo && epoch.energy_varies) tally.add_change(event.time, heat, power, event.second);
       refill(event.first);
-      if (state_.guard.is_exhausted_by(tally.guarded_collisions)) cut_epoch_short(state_, event.time);
+      if (is_epoch_exhausted(state_)) cut_epoch_short(state_, event.time);
       end_ = std::min(end_, epoch.horizon);
     }
     state_.now = end_;

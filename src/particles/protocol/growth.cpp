@@ -99,7 +99,8 @@ void measure_epoch(GrowthProgress& growth, const State& state, double length, do
   const double each_collision = length / static_cast<double>(std::max<std::int64_t>(gained.collisions, 1));
   const double by_pressure =
       change_each_epoch / (std::max(growth.compressibility, compressibility_of(gained)) * std::abs(growth.rate));
-  growth.next_length = std::min(std::clamp(by_pressure, each_collision * count / 8, each_collision * (8 * count + 500)),
+  const auto most = static_cast<double>(GrowthProgress::most_planned_collisions(state.size()));
+  growth.next_length = std::min(std::clamp(by_pressure, each_collision * count / 8, each_collision * most),
                                 std::max(length, growth.next_length) * (growth.has_collided ? 4 : 16));
 }
 

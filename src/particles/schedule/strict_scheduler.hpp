@@ -68,7 +68,7 @@ class StrictScheduler : public Scheduler {
 inline bool count_in_order(State& state, double time, double& until) {
   state.stall_watch.count(time, 1);
   if (state.stall_watch.stalls_after(0)) return false;
-  if (state.guard.is_exhausted_by(state.tally.guarded_collisions)) {
+  if (is_epoch_exhausted(state)) {
     cut_epoch_short(state, time);
     until = std::min(until, state.epoch.horizon);
   }

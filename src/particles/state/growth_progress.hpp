@@ -18,6 +18,11 @@ struct GrowthProgress {
     double heat = 0;
   };
 
+  /// An epoch is planned to have at most so many.
+  static std::int64_t most_planned_collisions(std::size_t particles) {
+    return 8 * static_cast<std::int64_t>(particles) + 500;
+  }
+
   /// The growth rate, relative to the radii at the epoch's start.
   double rate = 0;
   double end_time = never;

@@ -112,7 +112,17 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
   }
 }
 
-/// Makes the epoch end just after `time`, which is that of the event that has exhausted the collapse guard.
+/// Whether the epoch has had all the collisions that it may, once so many more are counted. The collapse guard sets one
+/// limit. The other is for a growth in which a few balls jam, unforeseen, while the pressure of all is still low: their
+/// speeds would grow without bound before the epoch's planned end.
+inline bool is_epoch_exhausted(const State& state, std::int64_t more = 0, std::int64_t more_guarded = 0) {
+  if (state.guard.is_exhausted_by(state.tally.guarded_collisions + more_guarded)) return true;
+  if (!state.growth || state.defaults == Defaults::of_format_1) return false;
+  const std::int64_t all = state.tally.collisions + state.tally.wall_collisions + more;
+  return all - state.growth->totals.collisions >= 16 * GrowthProgress::most_planned_collisions(state.size());
+}
+
+/// Makes the epoch end just after `time`, which is that of the event that has exhausted it.
 void cut_epoch_short(State& state, double time);
 
 /// Makes pairs collide by `rule` from the next epoch on, with a side state of zeros. Call it between two epochs.

@@ -87,9 +87,14 @@ void TiledScheduler::step(double until) {
   window.last_tick = state_.stall_watch.tick_start(window.end);
 
   run_window(window);
-  std::int64_t guarded = state_.tally.guarded_collisions;
-  for (const ThreadScratch& scratch : scratch_) guarded += scratch.tally.guarded_collisions;
-  const bool needs_order = state_.stall_watch.stalls_after(kept_events()) || state_.guard.is_exhausted_by(guarded);
+  std::int64_t collisions = 0;
+  std::int64_t guarded = 0;
+  for (const ThreadScratch& scratch : scratch_) {
+    collisions += scratch.tally.collisions + scratch.tally.wall_collisions;
+    guarded += scratch.tally.guarded_collisions;
+  }
+  const bool needs_order =
+      state_.stall_watch.stalls_after(kept_events()) || is_epoch_exhausted(state_, collisions, guarded);
   if (window.abandoned || needs_order) {
     discard_window(window, needs_order);
   } else {
