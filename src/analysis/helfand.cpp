@@ -61,10 +61,10 @@ struct JackknifeSlope {
 
 /// Takes the first slope with which the next three agree. If it is not the very first, the curve bends slowly, and
 /// noise may hide the rest of the bend, so the one after it is taken.
-const JackknifeSlope* plateau_of(std::span<const JackknifeSlope> slopes) {
+const JackknifeSlope* plateau_of(std::span<const JackknifeSlope> slopes, bool trusts_first) {
   for (std::size_t index = 0; index < slopes.size(); ++index) {
     const std::span later = slopes.subspan(index + 1, std::min<std::size_t>(slopes.size() - index - 1, 3));
-    if (later.empty() && index > 0) break;
+    if (later.size() < 3 && !(index == 0 && trusts_first)) break;
     if (std::ranges::all_of(later, [&](const JackknifeSlope& other) { return slopes[index].agrees_with(other); }))
       return &slopes[index > 0 ? index + 1 : 0];
   }
@@ -141,7 +141,8 @@ HelfandMoments::Matrix HelfandMoments::slopes(std::span<const double> sums, std:
   return matrix;
 }
 
-HelfandMoments::Fit HelfandMoments::fit(std::size_t group, std::size_t lags, double shortest, double transient) const {
+HelfandMoments::Fit HelfandMoments::fit(std::size_t group, std::size_t lags, const Shortest& shortest,
+                                        double transient) const {
   const std::span<const SampleSeries::Row> blocks = series_.since(transient);
   std::vector<double> total(blocks.empty() ? 0 : blocks.back().sums.size());
   double samples = 0;
@@ -157,7 +158,7 @@ HelfandMoments::Fit HelfandMoments::fit(std::size_t group, std::size_t lags, dou
   std::vector<JackknifeSlope> candidates;
   // Longer lags would overlap too much with the next block for the errors to hold.
   for (std::size_t lag = 0; 2 * lag_of(lag) <= samples / 16; lag = doubled(lag)) {
-    if (lag_of(lag) < shortest) continue;
+    if (lag_of(lag) < shortest.lag) continue;
     JackknifeSlope& slope = candidates.emplace_back(JackknifeSlope{lag, slope_in(total, lag, samples), {}});
     for (const SampleSeries::Row& block : blocks) {
       std::vector<double> rest = total;
@@ -167,7 +168,7 @@ HelfandMoments::Fit HelfandMoments::fit(std::size_t group, std::size_t lags, dou
   }
 
   Fit fit;
-  const JackknifeSlope* const chosen = plateau_of(candidates);
+  const JackknifeSlope* const chosen = plateau_of(candidates, shortest.is_enough);
   if (chosen != nullptr) {
     fit.slope = Estimate{chosen->whole, chosen->error()};
     fit.from = lag_of(chosen->lag);

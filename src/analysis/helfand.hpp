@@ -32,6 +32,12 @@ class HelfandMoments {
     double from = undefined;
   };
 
+  /// The slope is taken at no shorter lag. If that is known to be enough, the run may be too short to confirm it.
+  struct Shortest {
+    double lag;
+    bool is_enough;
+  };
+
   static double lag_of(std::size_t index);
 
   explicit HelfandMoments(std::vector<Group> groups = {});
@@ -41,8 +47,8 @@ class HelfandMoments {
   /// Takes the integrals of all groups, in their order.
   void add(double time, const std::vector<double>& integrals);
 
-  /// Fits one group, from the samples after the `transient`. The slope is taken at no lag under the `shortest`.
-  [[nodiscard]] Fit fit(std::size_t group, std::size_t lags, double shortest, double transient) const;
+  /// Fits one group, from the samples after the `transient`.
+  [[nodiscard]] Fit fit(std::size_t group, std::size_t lags, const Shortest& shortest, double transient) const;
 
   /// The groups are not stored.
   void transfer(Archive& archive) { archive(histories_, series_); }

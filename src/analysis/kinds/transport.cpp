@@ -154,7 +154,8 @@ class Transport final : public Analysis {
     const double free_time = static_cast<double>(subject_.particles) * (next_time() - interval) /
                              (2 * static_cast<double>(collisions_[1] - collisions_[0]));
     // The default interval comes from an estimate of the same time, which may be a little short.
-    const double shortest = 0.75 * forgetting_time(free_time, crossing_time_);
+    const double lag = 0.75 * forgetting_time(free_time * slowness_, crossing_time_);
+    const HelfandMoments::Shortest shortest{std::isnan(lag) ? never : lag / interval, is_simple_};
 
     AnalysisResult result{.axes = {{"time", lags, Binning::points}},
                           .arrays = {{"samples", {}, {static_cast<double>(moments_.samples())}}}};
@@ -162,8 +163,7 @@ class Transport final : public Analysis {
     const std::vector<AnalysisFigure> coefficients = figures();
     std::vector<std::string> missing;
     for (std::size_t group = 0; const char* curve : {"shear", "bulk", "heat"}) {
-      HelfandMoments::Fit fit =
-          moments_.fit(group, lags.size(), std::isnan(shortest) ? never : shortest / interval, transient);
+      HelfandMoments::Fit fit = moments_.fit(group, lags.size(), shortest, transient);
       const double factor = group == 2 ? scale / temperature_ : scale;
       for (double& value : fit.curve) value *= factor;
       const Estimate slope = fit.slope.value_or(Estimate{undefined});
@@ -180,7 +180,7 @@ class Transport final : public Analysis {
   }
 
   void transfer(Archive& archive, std::uint32_t /*version*/) override {
-    archive(temperature_, crossing_time_, drift_, collisions_, weights_);
+    archive(temperature_, crossing_time_, slowness_, is_simple_, drift_, collisions_, weights_);
     if (archive.is_loading()) moments_ = HelfandMoments(groups());
     archive(moments_);
   }
@@ -207,6 +207,14 @@ class Transport final : public Analysis {
     collisions_[0] = state.tally.collisions;
     weights_ = diffusing_weights(snapshot.particles(), subject_.species);
     moments_ = HelfandMoments(groups());
+
+    const std::span particles = snapshot.particles();
+    const auto count = static_cast<double>(particles.size());
+    for (const Particle& particle : particles) slowness_ += std::sqrt(sums.mass / count / particle.mass) / count;
+    const auto [lightest, heaviest] = std::ranges::minmax(state.masses);
+    const double freezing = state.box.dimensions == 2 ? 0.68 : 0.495;
+    is_simple_ = heaviest <= 2 * lightest && state.scales.largest_radius <= 1.5 * state.scales.smallest_radius &&
+                 state.epoch.contacts.is_additive() && packing_fraction_of(state, snapshot.workers) <= freezing;
   }
 
   /// For each of the weights, the weighted sum of the unwrapped positions along each of three axes.
@@ -240,6 +248,10 @@ class Transport final : public Analysis {
   /// These stay as they are at the first sample.
   double temperature_ = undefined;
   double crossing_time_ = never;
+  /// The mean thermal speed, over that at the mean mass. Light particles set the free time, and heavy ones the stress.
+  double slowness_ = 0;
+  /// Whether this is a fluid of like particles below freezing, which has nothing slower than forgetting_time().
+  bool is_simple_ = false;
   Vec3 drift_{};
   std::vector<std::vector<double>> weights_;
   /// The count at the first and at the latest sample.

@@ -145,3 +145,17 @@ def test_disks_lose_their_order_where_they_melt(carom):
     liquid, solid = carom.datasets(carom.json("run", "melting", settings=settings)["output"])["global_order"]
     assert liquid < 0.15
     assert 0.7 < solid < 0.85
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "t_end = 2000\nbox.packing_fraction = 0.02\nspecies = [{ count = 50 }, { count = 50, mass = 100 }]",
+        "stage = [{ duration = 100 }, { duration = 60 }]\nbox.packing_fraction = 0.55\n"
+        "species = { count = 108, radius.uniform = [0.4, 0.6] }",
+    ],
+)
+def test_a_run_that_is_shorter_than_the_stress_takes_to_relax_gives_no_viscosity(carom, text):
+    summary = carom.summary(text + "\nbox.dimensions = 3\nanalysis.transport = {}")
+    assert summary["viscosity"] is None
+    assert any("no viscosity" in note for note in summary["notes"])
