@@ -79,7 +79,7 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   std::optional<double> compressibility;
   for (const Stage& stage : stages) {
     if (stage.growth.rate == 0) continue;
-    fraction = stage.expected_fraction;
+    fraction = stage.likely_fraction;
     compressibility = stage.growth.compressibility;
   }
   if (fraction != at_start) context.diameter *= portable_root(fraction / at_start, box.dimensions);
@@ -106,13 +106,14 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
   const bool falls = stage.gravity != Vec3{};
   const bool may_be_periodic = period > 0 || falls || recipe.particle_count() < 64 || recipe.moves_in_order();
   const bool is_of_format_1 = recipe.defaults == Defaults::of_format_1;
+  const double duration = stage.likely_duration && !is_of_format_1 ? *stage.likely_duration : stage.expected_duration;
   const Box box = recipe.whole_box();
   AnalysisContext context{
       .subject = {.box = box,
                   .particles = static_cast<std::size_t>(recipe.particle_count()),
                   .species = recipe.species.size(),
                   .times = {1, is_of_format_1 || !may_be_periodic, period, recipe.seed_for_reading()},
-                  .measured_time = std::max(stage.expected_duration - stage.measure_from.value_or(0), 0.0),
+                  .measured_time = std::max(duration - stage.measure_from.value_or(0), 0.0),
                   .samples = 1,
                   .awaits_transient = !stage.measure_from,
                   .skips_start = index == 0 && !stage.measure_from && recipe.places_any() && !is_of_format_1},

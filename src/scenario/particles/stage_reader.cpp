@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/state/scales.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
 #include "scenario/schema/overrides.hpp"
@@ -53,6 +55,23 @@ void apply_change(Value& settings, Keys keys, const std::string& path, const Val
   apply_override(settings, keys, path, value);
 }
 
+/// The packing fraction at which a growth that begins at `from` is likely to end. A fluid's compressibility follows
+/// from its free path, and that of a dense one is at least d / (1 - fraction / jamming).
+double likely_end_of(const Growth& growth, double from, int dimensions) {
+  const double end = fraction_after(growth, from, dimensions).value_or(never);
+  if (!growth.compressibility) return end;
+  const double jamming = dimensions == 2 ? 0.85 : 0.65;
+  const auto is_past = [&](double fraction) {
+    const double of_fluid = 1 + std::sqrt(std::numbers::pi / dimensions) / enskog_free_path(fraction, 1, dimensions);
+    const double near_jamming = fraction > 0.8 * jamming ? dimensions / (1 - fraction / jamming) : 0;
+    return std::max(of_fluid, near_jamming) > *growth.compressibility;
+  };
+  double low = 0;
+  double high = jamming;
+  for (int halving = 0; halving < 30; ++halving) (is_past((low + high) / 2) ? high : low) = (low + high) / 2;
+  return std::min(end, std::max(high, 1.01 * from));
+}
+
 /// Reads the stages in their order. It follows the packing fraction from one to the next, so that a growth that cannot
 /// succeed is refused before the run begins.
 class StageReader {
@@ -62,7 +81,8 @@ class StageReader {
         dimensions_(recipe.given.box.dimensions),
         stages_(static_cast<double>(stages)),
         fraction_(recipe.filled_volume() / volume_of(recipe.given.box.size, dimensions_)),
-        guessed_fraction_(*fraction_) {}
+        guessed_fraction_(*fraction_),
+        likely_fraction_(*fraction_) {}
 
   /// Reads the growth of a stage, and how the stage ends.
   Stage read_growth_and_end(const Setting& table) {
@@ -85,7 +105,11 @@ class StageReader {
     const double end =
         fraction_after(growth, guessed_fraction_, dimensions_).value_or(std::max(jamming, 1.01 * guessed_fraction_));
     if (until) stage.expected_duration = std::abs(growth_time(guessed_fraction_, end, growth.rate, dimensions_));
-    stage.expected_fraction = guessed_fraction_ = end;
+    stage.likely_fraction = likely_end_of(growth, likely_fraction_, dimensions_);
+    if (growth.compressibility)
+      stage.likely_duration = growth_time(likely_fraction_, stage.likely_fraction, growth.rate, dimensions_);
+    likely_fraction_ = stage.likely_fraction;
+    guessed_fraction_ = end;
     const bool is_certain = !growth.compressibility && (fraction_ || !growth.duration);
     fraction_ = is_certain ? std::optional(end) : std::nullopt;
     return stage;
@@ -128,6 +152,7 @@ class StageReader {
   /// wall moves, it is unknown and only the guess is left.
   std::optional<double> fraction_;
   double guessed_fraction_;
+  double likely_fraction_;
   std::optional<Conditions> first_conditions_;
 };
 

@@ -21,8 +21,10 @@ struct Stage {
   double duration = 0;
   /// The duration, or else a guess at it.
   double expected_duration = 0;
-  /// A guess at the packing fraction at which its growth ends.
-  double expected_fraction = 0;
+  /// Closer guesses, for the analyses' defaults: the packing fraction at which its growth ends, and the duration of one
+  /// that may end at a compressibility.
+  double likely_fraction = 0;
+  std::optional<double> likely_duration;
   /// Its rate is zero if the radii stay as they are.
   Growth growth;
   Vec3 gravity{};

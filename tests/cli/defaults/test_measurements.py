@@ -159,3 +159,14 @@ def test_a_run_that_is_shorter_than_the_stress_takes_to_relax_gives_no_viscosity
     summary = carom.summary(text + "\nbox.dimensions = 3\nanalysis.transport = {}")
     assert summary["viscosity"] is None
     assert any("no viscosity" in note for note in summary["notes"])
+
+
+@pytest.mark.parametrize("end", ["until.compressibility = 4", "duration = 1000, until.compressibility = 1e4"])
+def test_defaults_suit_the_size_that_growth_to_a_compressibility_reaches(carom, end):
+    text = f"""box = {{ dimensions = 3, packing_fraction = 0.1 }}
+        species.count = 108
+        stage = [{{ growth_rate = 0.01, {end} }}, {{ duration = 0.01 }}]
+        analysis = {{ scattering = {{}}, order.stage = 0 }}"""
+    results = carom.results(text)
+    assert results["analysis/scattering/k"] == pytest.approx(np.pi / results["final_state/radius"][0], rel=0.03)
+    assert 80 < results["analysis/order/samples"] < 125
