@@ -24,26 +24,44 @@ double driving_period(const Conditions& conditions) {
 struct StartSums {
   explicit StartSums(const StartRecipe& recipe) : counts(recipe.species.size()) {
     const int dimensions = recipe.given.box.dimensions;
-    const auto add = [&](std::size_t species, double number, double radius, double mass, double given_square) {
+    const auto add = [&](std::size_t species, double number, double radius, double own_mass, const Vec3& given) {
       const auto [kind, value] = recipe.species[species].agitation;
+      const Vec3 velocity = recipe.species[species].drift + (kind == Agitation::Kind::given ? given : Vec3{});
       counts[species] += number;
       diameters += number * 2 * radius;
-      if (kind == Agitation::Kind::temperature) given_square = dimensions * value / mass;
-      squared_speeds += number * (kind == Agitation::Kind::speed ? value * value : given_square);
+      mass += number * own_mass;
+      momentum = momentum + velocity * (number * own_mass);
+      velocities = velocities + velocity * number;
+      squared_speeds += number * squared_norm(velocity);
+      if (kind == Agitation::Kind::temperature) drawn_squares += number * dimensions * value / own_mass;
+      if (kind == Agitation::Kind::speed) drawn_squares += number * value * value;
     };
     for (const Particle& particle : recipe.given.particles)
-      add(particle.species, 1, particle.radius, particle.mass, squared_norm(particle.velocity));
+      add(particle.species, 1, particle.radius, particle.mass, particle.velocity);
     for (std::size_t species = 0; const SpeciesRecipe& kind : recipe.species) {
       if (kind.radii.empty())
-        add(species, static_cast<double>(kind.count), kind.radius, kind.mass_at(kind.radius, dimensions), 0);
-      for (const double radius : kind.radii) add(species, 1, radius, kind.mass_at(radius, dimensions), 0);
+        add(species, static_cast<double>(kind.count), kind.radius, kind.mass_at(kind.radius, dimensions), {});
+      for (const double radius : kind.radii) add(species, 1, radius, kind.mass_at(radius, dimensions), {});
       ++species;
     }
   }
 
+  /// Collisions turn all motion into heat, except that of the centre of mass along the `conserved` axes.
+  [[nodiscard]] double mean_squared_speed(double count, const std::array<bool, 3>& conserved) const {
+    Vec3 drift{};
+    for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] && count > 1 ? momentum[axis] / mass : 0;
+    const double relative = squared_speeds - 2 * dot(drift, velocities) + count * squared_norm(drift);
+    return (drawn_squares + (relative > 1e-12 * squared_speeds ? relative : 0)) / count;
+  }
+
   std::vector<double> counts;
   double diameters = 0;
+  double mass = 0;
+  /// These three are of the velocities that are given, and the last is of those that are drawn on top.
+  Vec3 momentum{};
+  Vec3 velocities{};
   double squared_speeds = 0;
+  double drawn_squares = 0;
 };
 
 /// The mean squared speed in the last of the `stages`: that of the start, until a thermostat or a wall sets another.
@@ -84,7 +102,8 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   }
   if (fraction != at_start) context.diameter *= portable_root(fraction / at_start, box.dimensions);
 
-  const double speed = std::sqrt(guess_squared_speed(recipe, stages, sums.squared_speeds / count));
+  const double speed =
+      std::sqrt(guess_squared_speed(recipe, stages, sums.mean_squared_speed(count, context.conserved_axes)));
   if (!(speed > 0)) return;
   context.crossing_time = context.diameter * std::sqrt(box.dimensions) / speed;
   // Near jamming, the free path is about a diameter over the compressibility. Falling particles crowd at the floor.
