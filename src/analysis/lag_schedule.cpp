@@ -13,12 +13,13 @@ namespace {
 constexpr std::size_t most_lags = 4000;
 constexpr double flights_in_first_lag = 1.0 / 16;
 
-void read_even_ratios(const Setting& table, const AnalysisContext& context, LagPlan& plan) {
+void read_even_ratios(const Setting& table, const AnalysisContext& context, double decay_time, LagPlan& plan) {
   const double interval = context.subject.times.interval;
   const double measured = context.subject.measured_time;
   // A shorter lag would drown in the rounding of the clock.
   const double shortest = 1e-12 * measured;
-  const double usual_first = std::max(std::min(context.free_time * flights_in_first_lag, interval), shortest);
+  const double flight = std::min(context.free_time, decay_time);
+  const double usual_first = std::max(std::min(flight * flights_in_first_lag, interval), shortest);
   const Setting first_lag = table.resolve("first_lag", usual_first);
   const double first = first_lag.real();
   if (first < shortest) first_lag.refuse("that is under 1e-12 of the measured time. Use a longer lag");
@@ -31,7 +32,7 @@ void read_even_ratios(const Setting& table, const AnalysisContext& context, LagP
   while (plan.lag(plan.in_first_level) <= 1) ++plan.in_first_level;
   // The samples after an origin should cost little beside the collisions until the next, if that leaves enough
   // particles and origins for a smooth curve.
-  plan.origin_spacing = std::min({128 * plan.first / flights_in_first_lag, context.rarest_species / 1000, 25.0});
+  plan.origin_spacing = std::min({128 * context.free_time / interval, context.rarest_species / 1000, 25.0});
 }
 
 }  // namespace
@@ -55,11 +56,11 @@ std::vector<Key> lag_keys() {
            .help = "The ratio of each time lag to the one before."}};
 }
 
-LagPlan read_lags(const Setting& table, const AnalysisContext& context) {
+LagPlan read_lags(const Setting& table, const AnalysisContext& context, double decay_time) {
   LagPlan plan;
   if (table.has("first_lag") || table.has("lag_ratio") ||
       (!context.has_own_interval && context.defaults != Defaults::of_format_1))
-    read_even_ratios(table, context, plan);
+    read_even_ratios(table, context, decay_time, plan);
   const double longest = context.subject.measured_time / context.subject.times.interval * (1 + 1e-14);
   while (plan.shown < most_lags && plan.lag(plan.shown) <= longest) ++plan.shown;
   return plan;

@@ -31,8 +31,9 @@ struct LagPlan {
 /// The keys `first_lag` and `lag_ratio`.
 std::vector<Key> lag_keys();
 
-/// Throws InputError.
-LagPlan read_lags(const Setting& table, const AnalysisContext& context);
+/// By default the first lag is well below the free time, and below the `decay_time` of a quantity that may decay even
+/// in free flight. Throws InputError.
+LagPlan read_lags(const Setting& table, const AnalysisContext& context, double decay_time = never);
 
 /// The bytes for the origins, and for a few sums of each species at each lag.
 double lag_memory(const LagPlan& plan, const AnalysisSubject& subject);

@@ -63,7 +63,7 @@ class Scattering final : public Analysis {
     // The margin admits the shortest vector as a user would round it.
     if (k < shortest * (1 - 1e-3))
       table["k"].refuse(fmt::format("the box's shortest wave vector is {:.6g}. Use at least that", shortest));
-    return {k, read_lags(table, context), context.conserved_axes};
+    return {k, read_lags(table, context, context.crossing_time / (k * context.diameter)), context.conserved_axes};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {

@@ -178,3 +178,8 @@ def test_defaults_count_the_heat_that_streams_will_make(carom):
     assert carom.datasets(summary["output"])["analysis/vacf/time"][1] < summary["mean_free_time"]["mean"] / 10
     expected = ENSKOG["viscosity"] * summary["temperature"] ** 0.5
     assert summary["viscosity"]["mean"] == pytest.approx(expected, abs=4 * summary["viscosity"]["error"])
+
+
+def test_a_dilute_gas_has_the_relaxation_time_of_free_flight(carom):
+    summary = carom.summary("t_end = 200\nbox.packing_fraction = 0.02\nspecies.count = 200\nanalysis.scattering = {}")
+    assert summary["relaxation_time"] == pytest.approx(2**0.5 / (2 * np.pi), rel=0.05)
