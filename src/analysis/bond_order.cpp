@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "numerics/block_series.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -17,9 +18,9 @@ double factorial(int n) {
 
 /// In Schmidt's normalisation, the squares of the real harmonics of one degree add up to 1 in every direction. The
 /// factor in z is the m-th derivative of Legendre's polynomial, from Rodrigues' formula.
-Harmonics harmonics_of(int degree, int dimensions) {
+Harmonics harmonics_of(int degree, bool is_planar) {
   Harmonics harmonics{degree};
-  for (int m = 0; m <= degree && dimensions == 3; ++m) {
+  for (int m = 0; m <= degree && !is_planar; ++m) {
     const double scale =
         std::ldexp(std::sqrt((m == 0 ? 1 : 2) * factorial(degree - m) / factorial(degree + m)), -degree);
     std::vector<double>& coefficients = harmonics.polynomials.emplace_back();
@@ -49,15 +50,26 @@ BondColumns::Column average_over_bonds(std::span<BondColumns::Column> sums, cons
 
 }  // namespace
 
+void OrderRule::fit_to(const Box& box, double diameter) {
+  // All bonds in a layer have much the same spherical harmonics, so even a gas would count as a crystal by those. A
+  // second layer fits from 1 + sqrt(1/2) diameters on.
+  for (int axis = 0; axis < 3 && box.dimensions == 3; ++axis) {
+    if (is_walled(box, axis) && box.size[axis] < 1.7 * diameter) layer_axis = axis;
+  }
+  const std::size_t in_plane = degree == 4 ? 4 : 6;
+  if (neighbours == 0 && cutoff == 0) neighbours = is_planar(box.dimensions) ? in_plane : 12;
+  if (neighbours > 0) solid_bonds = std::min(solid_bonds, neighbours);
+}
+
 BondOrder::BondOrder(const NeighbourGrid& grid, int dimensions, const OrderRule& rule,
                      std::span<const int> other_degrees, Workers& workers)
     : rule_(rule),
-      components_(harmonics_of(rule.degree, dimensions).components()),
+      components_(harmonics_of(rule.degree, rule.is_planar(dimensions)).components()),
       vectors_(grid.size() * components_),
       lengths_(grid.size()),
       blocks_(Workers::block_count(grid.size())) {
-  std::vector<Harmonics> degrees{harmonics_of(rule.degree, dimensions)};
-  for (const int degree : other_degrees) degrees.push_back(harmonics_of(degree, dimensions));
+  std::vector<Harmonics> degrees{harmonics_of(rule.degree, rule.is_planar(dimensions))};
+  for (const int degree : other_degrees) degrees.push_back(harmonics_of(degree, rule.is_planar(dimensions)));
   // Each degree has a total for each component, and then one for the length.
   std::vector<std::size_t> starts{0};
   for (const Harmonics& harmonics : degrees) starts.push_back(starts.back() + harmonics.components() + 1);
@@ -117,7 +129,8 @@ void BondOrder::find_bonds(const NeighbourGrid& grid, std::size_t first, std::si
     }
     if (columns.offsets.size() < found.size()) columns.offsets.resize(found.size());
     for (std::size_t k = 0; k < found.size(); ++k) {
-      const Vec3 offset = grid.offset(found, k);
+      Vec3 offset = grid.offset(found, k);
+      if (rule_.layer_axis >= 0) offset = {offset[(rule_.layer_axis + 1) % 3], offset[(rule_.layer_axis + 2) % 3], 0};
       for (int axis = 0; axis < 3; ++axis) columns.offsets[k][axis][column] = offset[axis];
       bonds.others.push_back(static_cast<std::uint32_t>(found.place(k)));
     }

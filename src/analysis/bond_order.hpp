@@ -22,11 +22,15 @@ struct OrderRule {
   double solid_product = 0.7;
   std::size_t solid_bonds = 6;
 
-  /// The neighbours are as many as in the closest packings, or in a square lattice for the fourfold order of disks.
-  static OrderRule usual(int dimensions, int degree = 6) {
-    const std::size_t in_plane = degree == 4 ? 4 : 6;
-    return {.degree = degree, .neighbours = dimensions == 2 ? in_plane : 12};
-  }
+  /// For spheres in a single layer, the axis across it, and otherwise -1.
+  int layer_axis = -1;
+
+  /// Whether the order is psi_l, of the bonds' directions in a plane, and not Q_l.
+  [[nodiscard]] bool is_planar(int dimensions) const { return dimensions == 2 || layer_axis >= 0; }
+
+  /// Completes the rule for a box with balls of this mean `diameter`. If it has neither `neighbours` nor a `cutoff`,
+  /// they are as many as in the closest packings, or in a square lattice for the fourfold order in a plane.
+  void fit_to(const Box& box, double diameter);
 };
 
 /// The bond-orientational order of every particle in one snapshot: psi_l in two dimensions, and Steinhardt's q_lm in

@@ -60,7 +60,7 @@ class LiveParticles final : public LiveModel {
     if (read.start.file) document_.root.find("start")->find("file")->data = absolute(*read.start.file).string();
     original_.size = read.start.recipe.given.box.size;
     stepper_ = place(std::move(read));
-    packer_.emplace(simulation().box(), simulation().size(), order_rule_of(document_.root, dimensions()), reader());
+    packer_.emplace(simulation().box(), simulation().size(), order_rule_of(document_.root), reader());
     measure_original();
   }
 

@@ -38,7 +38,7 @@ py::tuple order_of_positions(const Scenario& scenario, const py::array_t<double>
   {
     const Unlocked unlocked;
     OneThread workers;
-    local = order_in_frame(particles, box, order_rule_of(scenario.document().root, box.dimensions), workers);
+    local = order_in_frame(particles, box, order_rule_of(scenario.document().root), workers);
   }
   if (!local) throw InputError("this frame has no local order: its positions do not fit its box, or its cutoff");
   return py::make_tuple(py::array_t<double>(rows.shape(0), local->order.data()),

@@ -47,8 +47,7 @@ void add_particle_run(const std::vector<RunPart>& parts, const Value& config, Js
   const auto reader_of = [&](std::size_t frame) {
     return [&, frame](std::size_t first, std::span<Particle> into) { trajectory.read(frame, first, into); };
   };
-  FramePacker packer(trajectory.box(), trajectory.size(), order_rule_of(config, trajectory.box().dimensions),
-                     reader_of(0));
+  FramePacker packer(trajectory.box(), trajectory.size(), order_rule_of(config), reader_of(0));
   const hdf5::Handle file = hdf5::open_file(parts.front().path.string());
   packer.describe(trajectory.species_names(), read_obstacle_rows(hdf5::open(file, "parameters")), data);
 

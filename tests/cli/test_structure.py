@@ -185,3 +185,14 @@ def test_a_profile_has_every_component(carom, keys):
         flow = np.average(speeds, weights=masses)
         assert profile[f"velocity_{name}"][1] == pytest.approx(flow)
         assert profile[f"temperature_{name}"][1] == pytest.approx((masses * (speeds - flow) ** 2).mean())
+
+
+def test_a_layer_of_spheres_has_the_order_of_disks(carom):
+    text = 't_end = 0\nbox = { size = [20, 1.2, 20], boundary = ["periodic", "walls", "periodic"] }\n'
+    summary, path = run(carom, text + "species.count = 120\nanalysis.order = {}")
+    box = freud.box.Box.square(20)
+    in_plane = box.wrap(frames(path)["position"][0][:, [0, 2, 1]] * [1, 1, 0])
+    psi = freud.order.Hexatic(6).compute((box, in_plane), {"num_neighbors": 6}).particle_order
+    # Heights can change which neighbour is the sixth nearest.
+    assert summary["local_order"]["mean"] == pytest.approx(abs(psi).mean(), abs=0.01)
+    assert summary["crystal_fraction"]["mean"] < 0.05

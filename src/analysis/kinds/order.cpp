@@ -44,7 +44,7 @@ class Order final : public SnapshotAverage {
              .type = Key::Type::integer,
              .lowest = 1,
              .highest = 100,
-             .otherwise = "12 for spheres; 4 for disks with `l = 4`, else 6",
+             .otherwise = "12 in space; in a plane 6, or 4 with `l = 4`",
              .excludes = "cutoff",
              .mistaken_for = {"analysis.order.neighbors"},
              .help = "So many nearest centres are a particle's neighbours."},
@@ -69,21 +69,21 @@ class Order final : public SnapshotAverage {
     const Box& box = context.subject.box;
     const double spacing = context.spacing();
     OrderRule rule{.degree = static_cast<int>(table["l"].integer()), .solid_product = table["solid_product"].real()};
-    auto most_bonds = std::int64_t{100};
     if (const auto cutoff = table.find("cutoff")) {
       rule.cutoff = cutoff->real();
       if (rule.cutoff > 5 * spacing)
         cutoff->refuse(fmt::format("that takes in far more than neighbours. Use at most {:.6g}", 5 * spacing));
-    } else {
-      const std::size_t usual = OrderRule::usual(box.dimensions, rule.degree).neighbours;
-      most_bonds = table.resolve("neighbours", static_cast<std::int64_t>(usual)).integer();
-      rule.neighbours = static_cast<std::size_t>(most_bonds);
     }
+    if (table.has("neighbours")) rule.neighbours = static_cast<std::size_t>(table["neighbours"].integer());
+    rule.fit_to(box, context.diameter);
+    const std::int64_t most_bonds =
+        rule.cutoff > 0 ? 100 : table.resolve("neighbours", static_cast<std::int64_t>(rule.neighbours)).integer();
     const Setting bonds = table.resolve("solid_bonds", std::min<std::int64_t>(most_bonds, 6));
     if (bonds.integer() > most_bonds)
       bonds.refuse(fmt::format("a particle has {} neighbours. Use at most that", most_bonds));
     rule.solid_bonds = static_cast<std::size_t>(bonds.integer());
-    const double usual = std::min((box.dimensions == 2 ? 20 : 5) * spacing, longest_side(box.size, box.dimensions) / 2);
+    const double usual =
+        std::min((rule.is_planar(box.dimensions) ? 20 : 5) * spacing, longest_side(box.size, box.dimensions) / 2);
     return {rule, read_r_max(table, box, usual), read_bins(table)};
   }
 
@@ -108,7 +108,8 @@ class Order final : public SnapshotAverage {
   Order(const Options& options, const AnalysisSubject& subject)
       : SnapshotAverage(subject), options_(options), subject_(subject) {
     for (const int degree : {4, 6}) {
-      if (subject.box.dimensions == 3 && degree != options.rule.degree) other_degrees_.push_back(degree);
+      if (!options.rule.is_planar(subject.box.dimensions) && degree != options.rule.degree)
+        other_degrees_.push_back(degree);
     }
   }
 
@@ -140,7 +141,7 @@ class Order final : public SnapshotAverage {
                                      {"correlation", {"r"}, correlation},
                                      {"samples", {}, {static_cast<double>(series_.samples())}}}};
     for (const int degree : {4, 6}) {
-      if (subject_.box.dimensions == 2) break;
+      if (options_.rule.is_planar(subject_.box.dimensions)) break;
       const auto other = std::ranges::find(other_degrees_, degree);
       const std::size_t at = other == other_degrees_.end() ? 1 : 3 + 2 * (other - other_degrees_.begin());
       result.arrays.push_back(over_time(fmt::format("q{}", degree), rows, at));

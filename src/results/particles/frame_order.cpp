@@ -8,8 +8,8 @@
 
 namespace carom {
 
-OrderRule order_rule_of(const Value& scenario, int dimensions) {
-  OrderRule rule = OrderRule::usual(dimensions);
+OrderRule order_rule_of(const Value& scenario) {
+  OrderRule rule;
   const std::optional<AnalysisSettings> settings = settings_of_analysis(scenario, "order");
   if (!settings) return rule;
   const auto read = [&]<class Number>(const char* key, double lowest, double highest, Number& into) {
@@ -19,20 +19,14 @@ OrderRule order_rule_of(const Value& scenario, int dimensions) {
   };
   // A stored scenario lacks the defaults of an analysis that runs in several stages.
   read("l", 1, 12, rule.degree);
-  rule = OrderRule::usual(dimensions, rule.degree);
   read("neighbours", 1, 100, rule.neighbours);
   read("cutoff", 1e-15, 1e15, rule.cutoff);
-  if (rule.cutoff > 0) {
-    rule.neighbours = 0;
-  } else {
-    rule.solid_bonds = std::min(rule.solid_bonds, rule.neighbours);
-  }
   read("solid_product", -1, 1, rule.solid_product);
   read("solid_bonds", 1, 100, rule.solid_bonds);
   return rule;
 }
 
-std::optional<LocalOrder> order_in_frame(std::span<const Particle> particles, const Box& box, const OrderRule& rule,
+std::optional<LocalOrder> order_in_frame(std::span<const Particle> particles, const Box& box, OrderRule rule,
                                          Workers& workers) {
   if (particles.empty()) return std::nullopt;
   for (int axis = 0; axis < box.dimensions; ++axis) {
@@ -44,6 +38,9 @@ std::optional<LocalOrder> order_in_frame(std::span<const Particle> particles, co
   }
   const double room = volume_of(box.size, box.dimensions) / static_cast<double>(particles.size());
   if (rule.cutoff > 20 * cube_side(room, box.size, box.dimensions)) return std::nullopt;
+  double diameters = 0;
+  for (const Particle& particle : particles) diameters += 2 * particle.radius;
+  rule.fit_to(box, diameters / static_cast<double>(particles.size()));
   return local_order(particles, geometry_of(box), rule, workers);
 }
 
