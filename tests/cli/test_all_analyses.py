@@ -90,6 +90,7 @@ def test_default_lags_run_in_even_ratios_from_free_flight_to_the_end(carom):
         ({"analysis.transport": {}, "box.boundary": "walls"}, "walls take up momentum"),
         ({"analysis.field.bins": [10**6, 10**6]}, "a grid of 1000000000000 cells needs"),
         ({"analysis.field.bins": [2, 2, 2]}, "the box has 2 dimensions"),
+        ({"analysis.field": {}, "ensemble.grid": '{ "analysis.field.bins" = [[2], [2, 2]] }'}, "has more axes"),
         ({"analysis.order.solid_bonds": 7}, "has 6 neighbours"),
         ({"analysis.rdf.stage": 1}, "the last is 0"),
     ],

@@ -201,6 +201,8 @@ def clusters(
 
 
 def _displacement_from_frames(run: ParticleRun) -> xr.Dataset:
+    if "stage" not in run.observables:
+        raise InputError(f"{run.path} has no msd, and only one frame; analyse with analysis.msd = {{}}")
     stages = run.observables["stage"].to_numpy()
     # The frame between two stages counts to the earlier one.
     first = max(int(np.searchsorted(stages, stages[-1])) - 1, 0)

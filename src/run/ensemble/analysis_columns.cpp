@@ -78,7 +78,9 @@ void AnalysisColumns::make_room(std::span<const AnalysisResult> results) {
     const AnalysisResult result = with_columns(whole);
     if (std::ranges::count(shapes_, result.name, &AnalysisResult::name) == 0)
       shapes_.push_back({.axes = result.axes, .name = result.name});
-    widen(*std::ranges::find(shapes_, result.name, &AnalysisResult::name), result);
+    AnalysisResult& shape = *std::ranges::find(shapes_, result.name, &AnalysisResult::name);
+    widen(shape, result);
+    if (!fits_into(result, shape)) clash_ = result.name;
   }
 }
 
@@ -97,6 +99,10 @@ void AnalysisColumns::check_room(std::span<const AnalysisResult> results) const 
 }
 
 void AnalysisColumns::add_to(EnsembleLayout& layout) const {
+  if (!clash_.empty()) {
+    throw InputError(fmt::format(
+        "analysis.{} has more axes in some members than in others; give all a list of as many bins", clash_));
+  }
   for (const AnalysisResult& shape : shapes_) {
     const std::size_t first = layout.columns.size();
     for (const AnalysisResult::Array& array : shape.arrays) {

@@ -18,6 +18,7 @@ class AnalysisColumns {
   /// Throws RunError if these results do not fit into the columns.
   void check_room(std::span<const AnalysisResult> results) const;
 
+  /// Throws InputError if the members that have made room cannot share their columns.
   void add_to(EnsembleLayout& layout) const;
 
   /// Writes one member's values into a block's `columns`, which are those that add_to() has declared. `results` is
@@ -27,6 +28,8 @@ class AnalysisColumns {
  private:
   /// The first member's results, with each axis as long as that of any member. Their values are not used.
   std::vector<AnalysisResult> shapes_;
+  /// The name of an analysis whose arrays have other axes in some members than in others, if there is one.
+  std::string clash_;
 };
 
 }  // namespace carom
