@@ -169,7 +169,7 @@ HelfandMoments::Fit HelfandMoments::fit(std::size_t group, std::size_t lags, con
 
   Fit fit;
   const JackknifeSlope* const chosen = plateau_of(candidates, shortest.is_enough);
-  if (chosen != nullptr) {
+  if (chosen != nullptr && chosen->whole > 0) {
     fit.slope = Estimate{chosen->whole, chosen->error()};
     fit.from = lag_of(chosen->lag);
   }

@@ -174,7 +174,8 @@ def test_defaults_suit_the_size_that_growth_to_a_compressibility_reaches(carom, 
 
 def test_defaults_count_the_heat_that_streams_will_make(carom):
     species = "species = [{ count = 54, temperature = 0 }, { count = 54, temperature = 0, velocity = [5, 0, 0] }]"
-    summary = carom.summary(f"{HALF_DENSITY}t_end = 400\n{species}\nanalysis = {{ transport = {{}}, vacf = {{}} }}")
+    text = f"{HALF_DENSITY}t_end = 400\n{species}\nanalysis = {{ transport = {{}}, vacf = {{}} }}"
+    summary = carom.summary(text, {"start.placement": "random"})
     assert carom.datasets(summary["output"])["analysis/vacf/time"][1] < summary["mean_free_time"]["mean"] / 10
     expected = ENSKOG["viscosity"] * summary["temperature"] ** 0.5
     assert summary["viscosity"]["mean"] == pytest.approx(expected, abs=4 * summary["viscosity"]["error"])

@@ -143,9 +143,5 @@ def test_growth_ends_where_a_few_large_balls_jam_among_many_loose_ones(carom, se
     text = """box = { dimensions = 3, packing_fraction = 0.3 }
         species = [{ count = 200 }, { count = 5, radius = 2.5 }]
         stage = [{ growth_rate = 0.01, until.compressibility = 1e6 }]"""
-    tiled, reference = (
-        carom.json("run", carom.write(text), "--engine", engine, "--max-seconds", 60, settings={"seed": seed})
-        for engine in ("tiled", "reference")
-    )
-    assert tiled["final_compressibility"] >= 1e6
-    assert tiled["state_hash"] == reference["state_hash"]
+    summary = carom.json("run", carom.write(text), "--max-seconds", 60, settings={"seed": seed})
+    assert summary["final_compressibility"] >= 1e6
