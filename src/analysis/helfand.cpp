@@ -92,7 +92,7 @@ void HelfandMoments::add(double time, const std::vector<double>& integrals) {
     for (std::size_t age = level == 0 ? 0 : 2; age < history.size(); ++age)
       add_change(history[age], integrals, sums.subspan((2 * level + age) * starts_.back()));
     if (history.size() < 4) history.emplace_back();
-    std::rotate(history.begin(), history.end() - 1, history.end());
+    std::ranges::rotate(history, history.end() - 1);
     history.front() = integrals;
   }
 }

@@ -106,15 +106,17 @@ StartFile read_gsd_frame(const GsdFile& gsd, std::size_t index, const std::strin
   read_gsd_box(gsd, index, name, file);
 
   const double count = gsd.scalar("particles/N", index, 0);
-  if (!(count >= 1))
+  if (!(count >= 1)) {
     throw InputError(
         fmt::format("{} has no particles in frame {}; choose another with start.frame or --frames", name, index));
+  }
   require_room_for(count, name);
   const auto rows = static_cast<std::size_t>(count);
   const std::vector<double> positions = gsd.numbers("particles/position", index, rows, 3);
-  if (positions.empty() && rows > 1)
+  if (positions.empty() && rows > 1) {
     throw InputError(
         fmt::format("{} has no positions in frame {}; choose another with start.frame or --frames", name, index));
+  }
   file.particles.resize(rows);
   const auto for_values = [&](const std::vector<double>& values, const auto& assign) {
     const std::size_t columns = values.size() / rows;

@@ -328,9 +328,10 @@ FrameIndex index_of_foreign_groups(const hdf5::Handle& particles, const std::str
   if (index.frames > INT32_MAX) throw hdf5::Error("it has too many frames");
   for (std::vector<double>* stamps : {&index.times, &index.steps})
     stamps->resize(std::min(stamps->size(), index.frames));
-  if (index.frames < most)
+  if (index.frames < most) {
     index.notes.push_back(
         fmt::format("{}: ignoring frame {} and any later ones, which are not whole", name, index.frames));
+  }
   return index;
 }
 

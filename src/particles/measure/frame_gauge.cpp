@@ -14,17 +14,18 @@ FrameAverages::FrameAverages() : pressure(std::numeric_limits<double>::quiet_NaN
 }
 
 FrameAverages FrameGauge::read(const State& state, const Sums& sums, Workers& workers) {
-  Reading now{.time = state.time, .fluxes = flux_totals(state, workers), .room = state.room};
+  FrameReading now{.time = state.time, .fluxes = flux_totals(state, workers), .room = state.room};
   now.room.add(state.now, state.epoch);
   for (int wall = 0; wall < wall_count; ++wall) {
     now.wall_impulse[wall] = state.tally.wall_impulse[wall].value();
     now.wall_heat[wall] = state.tally.wall_heat[wall].value();
   }
-  const std::optional<Reading> before = std::exchange(last_, now);
+  const std::optional<FrameReading> before = std::exchange(last_, now);
   return before && before->time < now.time ? between(*before, now, state, sums) : FrameAverages();
 }
 
-FrameAverages FrameGauge::between(const Reading& before, const Reading& now, const State& state, const Sums& sums) {
+FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading& now, const State& state,
+                                  const Sums& sums) {
   const int dimensions = state.box.dimensions;
   const double duration = now.time - before.time;
   FrameAverages averages;

@@ -20,6 +20,17 @@ struct FrameAverages {
   std::array<double, wall_count> wall_heat{};
 };
 
+/// The running totals at one frame.
+struct FrameReading {
+  double time = 0;
+  FluxTotals fluxes;
+  std::array<double, wall_count> wall_impulse{};
+  std::array<double, wall_count> wall_heat{};
+  RoomIntegral room;
+
+  void transfer(Archive& archive) { archive(time, fluxes, wall_impulse, wall_heat, room); }
+};
+
 /// Takes the FrameAverages from the running totals of a state, whose epochs must tally the flux of momentum.
 class FrameGauge {
  public:
@@ -31,19 +42,10 @@ class FrameGauge {
   void transfer(Archive& archive) { archive(last_); }
 
  private:
-  struct Reading {
-    double time = 0;
-    FluxTotals fluxes;
-    std::array<double, wall_count> wall_impulse{};
-    std::array<double, wall_count> wall_heat{};
-    RoomIntegral room;
+  static FrameAverages between(const FrameReading& before, const FrameReading& now, const State& state,
+                               const Sums& sums);
 
-    void transfer(Archive& archive) { archive(time, fluxes, wall_impulse, wall_heat, room); }
-  };
-
-  static FrameAverages between(const Reading& before, const Reading& now, const State& state, const Sums& sums);
-
-  std::optional<Reading> last_;
+  std::optional<FrameReading> last_;
 };
 
 }  // namespace carom

@@ -13,9 +13,10 @@ void Tally::collide(const CollidingBall& a, const CollidingBall& b, double conta
   const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
   collisions += sign;
   guarded_collisions += impulse.guarded ? sign : 0;
-  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k)
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k) {
     virial[k].add(impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second] *
                   sign);
+  }
   if (epoch.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
   if (epoch.fluxes == Fluxes::none) return;
   carried.finish(counted_a, counted_b, impulse.separation, epoch);

@@ -58,9 +58,10 @@ struct Tally {
     const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
     ++collisions;
     guarded_collisions += impulse.guarded ? 1 : 0;
-    for (std::size_t k = 0; k < tensor_components.size(); ++k)
+    for (std::size_t k = 0; k < tensor_components.size(); ++k) {
       terms.virial[k][row] =
           impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second];
+    }
     terms.heat[row] = impulse.heat;
     terms.timed_heat[row] = impulse.heat * time;
     if (!carried) return;

@@ -39,9 +39,10 @@ void refuse_to_replace_input(const std::filesystem::path& file, const RunOptions
     throw InputError(fmt::format("writing {} would replace the frames that are analysed; choose another name with -o",
                                  options.output.string()));
   }
-  if (!options.force && std::filesystem::is_regular_file(options.output, error))
+  if (!options.force && std::filesystem::is_regular_file(options.output, error)) {
     throw InputError(
         fmt::format("{} exists; choose another name, or replace it with --force", options.output.string()));
+  }
 }
 
 void store_analyses(const OutputFile& output, const AnalysedResult& result) {

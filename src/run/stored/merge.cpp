@@ -54,6 +54,25 @@ Report merge_particle_run(const std::vector<RunPart>& parts, std::span<const fs:
   return {to_text(json), merged.text};
 }
 
+/// Sorts the shards by their index. Throws InputError if one is repeated or missing.
+std::vector<RunPart> in_order_and_whole(std::vector<RunPart> shards) {
+  const auto index_of = [](const RunPart& part) { return shard_of(part).index; };
+  std::ranges::stable_sort(shards, {}, index_of);
+  const std::uint64_t count = shard_of(shards.front()).count;
+  if (const auto twin = std::ranges::adjacent_find(shards, {}, index_of); twin != shards.end()) {
+    throw InputError(fmt::format("shard {}/{} is repeated, in {} and {}; name it once", index_of(*twin), count,
+                                 twin->path.string(), std::next(twin)->path.string()));
+  }
+  std::vector<std::uint64_t> missing;
+  for (std::uint64_t index = 0; index < count && missing.size() < 20; ++index) {
+    if (!std::ranges::binary_search(shards, index, {}, index_of)) missing.push_back(index);
+  }
+  if (missing.empty()) return shards;
+  throw InputError(fmt::format("{} of the {} shards {} missing: {}{}; name them too, or run them",
+                               count - shards.size(), count, missing.size() == 1 ? "is" : "are",
+                               fmt::join(missing, ", "), missing.size() < count - shards.size() ? " and more" : ""));
+}
+
 /// Returns the shards in their order. Throws InputError if one is missing, repeated, incomplete or of another ensemble.
 std::vector<RunPart> read_shards(std::span<const fs::path> results) {
   std::vector<RunPart> shards;
@@ -90,22 +109,7 @@ std::vector<RunPart> read_shards(std::span<const fs::path> results) {
                                    shard.contents.committed, shard.contents.planned));
     }
   }
-
-  const auto index_of = [](const RunPart& part) { return shard_of(part).index; };
-  std::ranges::stable_sort(shards, {}, index_of);
-  const std::uint64_t count = shard_of(shards.front()).count;
-  if (const auto twin = std::ranges::adjacent_find(shards, {}, index_of); twin != shards.end()) {
-    throw InputError(fmt::format("shard {}/{} is repeated, in {} and {}; name it once", index_of(*twin), count,
-                                 twin->path.string(), std::next(twin)->path.string()));
-  }
-  std::vector<std::uint64_t> missing;
-  for (std::uint64_t index = 0; index < count && missing.size() < 20; ++index) {
-    if (!std::ranges::binary_search(shards, index, {}, index_of)) missing.push_back(index);
-  }
-  if (missing.empty()) return shards;
-  throw InputError(fmt::format("{} of the {} shards {} missing: {}{}; name them too, or run them",
-                               count - shards.size(), count, missing.size() == 1 ? "is" : "are",
-                               fmt::join(missing, ", "), missing.size() < count - shards.size() ? " and more" : ""));
+  return in_order_and_whole(std::move(shards));
 }
 
 }  // namespace

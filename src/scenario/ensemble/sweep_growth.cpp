@@ -110,7 +110,7 @@ class PointMatcher {
     if (wanted_grid == nullptr || stored_grid == nullptr) return;
     std::vector<const SweptKey*> shared;
     // The plan has the grid's keys first, in their written order.
-    for (std::size_t index = 0; Value::Entry & entry : std::get<Value::Table>(wanted_grid->data)) {
+    for (std::size_t index = 0; const Value::Entry& entry : std::get<Value::Table>(wanted_grid->data)) {
       const SweptKey& swept = plan_.swept()[index++];
       Value* const stored_entry = stored_grid->find(entry.key);
       if (stored_entry == nullptr) continue;

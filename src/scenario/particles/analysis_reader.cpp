@@ -62,6 +62,25 @@ std::vector<std::size_t> read_stage_indices(const Request& request, std::size_t 
   return indices;
 }
 
+/// The stages in which an analysis is to run. What a stage sets goes before what [analysis] says of that stage.
+std::map<std::size_t, Request> requests_for(const AnalysisKind& kind, const Setting& root,
+                                            std::map<std::size_t, Value>& trees, std::size_t stages) {
+  const auto analysis = root.find("analysis");
+  std::map<std::size_t, Request> requests;
+  if (analysis && analysis->has(kind.name)) {
+    const Request request{*analysis, (*analysis)[kind.name]};
+    for (const std::size_t stage : read_stage_indices(request, stages)) requests.emplace(stage, request);
+  }
+  for (auto& [stage, tree] : trees) {
+    const Setting all(*tree.find("analysis"), fmt::format("stage.{}.set.analysis", stage));
+    const auto own = all.find(kind.name);
+    if (const auto other = own && own->has("stage") ? own->find("stage") : all.find("stage"))
+      other->refuse("an analysis that a stage sets runs in that stage. Leave this out");
+    if (own) requests.insert_or_assign(stage, Request{all, *own});
+  }
+  return requests;
+}
+
 /// Reads the interval between samples into the context.
 void read_interval(const AnalysisKind& kind, const Request& request, const Setting& root, bool end_is_known,
                    AnalysisContext& context) {
@@ -102,21 +121,9 @@ std::vector<Key> analysis_keys() {
 std::vector<AnalysisPlan> read_analyses(const Setting& root, Keys keys, const StartRecipe& recipe,
                                         std::span<const Stage> stages) {
   std::map<std::size_t, Value> trees = analyses_of_stages(root, keys);
-  const auto analysis = root.find("analysis");
   std::vector<AnalysisPlan> plans;
   for (const AnalysisKind& kind : analysis_kinds()) {
-    std::map<std::size_t, Request> requests;
-    if (analysis && analysis->has(kind.name)) {
-      const Request request{*analysis, (*analysis)[kind.name]};
-      for (const std::size_t stage : read_stage_indices(request, stages.size())) requests.emplace(stage, request);
-    }
-    for (auto& [stage, tree] : trees) {
-      const Setting all(*tree.find("analysis"), fmt::format("stage.{}.set.analysis", stage));
-      const auto own = all.find(kind.name);
-      if (const auto other = own && own->has("stage") ? own->find("stage") : all.find("stage"))
-        other->refuse("an analysis that a stage sets runs in that stage. Leave this out");
-      if (own) requests.insert_or_assign(stage, Request{all, *own});
-    }
+    const std::map<std::size_t, Request> requests = requests_for(kind, root, trees, stages.size());
     for (auto [stage, request] : requests) {
       // Defaults that come from one stage must not pass to another that shares the table.
       Value copy = request.own.value();
