@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <system_error>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "results/ensemble/sweep_record.hpp"
