@@ -28,19 +28,18 @@ def last_frame(build: Path, name: str) -> tuple[Any, Any]:
 
 
 def tasks_for(box: Any, positions: Any) -> dict[str, Callable[[], Any]]:
-    """The nearest that freud has to each analysis with its default keys. Its order has no correlation."""
+    """The nearest that freud has to each analysis with its default keys.
+
+    Its order has no correlation. Its S(k) is left out, since it takes minutes even for 1000 wave vectors.
+    """
     system = (box, positions)
     spacing = (box.volume / len(positions)) ** (1 / box.dimensions)
     tasks: dict[str, Callable[[], Any]] = {
         "rdf": lambda: freud.density.RDF(200, 5 * spacing).compute(system),
         "clusters": lambda: freud.cluster.Cluster().compute(system, neighbors={"r_max": 1.1}),
     }
-    if box.is2D:
-        return tasks | {"order": lambda: freud.order.Hexatic(6).compute(system, {"num_neighbors": 6})}
-    return tasks | {
-        "order": lambda: freud.order.Steinhardt(6).compute(system, {"num_neighbors": 12}),
-        "structure_factor": lambda: freud.diffraction.StaticStructureFactorDirect(100, 20, 0, 1000).compute(system),
-    }
+    order = freud.order.Hexatic(6) if box.is2D else freud.order.Steinhardt(6)
+    return tasks | {"order": lambda: order.compute(system, {"num_neighbors": 6 if box.is2D else 12})}
 
 
 def main(build: Path) -> None:
