@@ -133,3 +133,14 @@ def test_the_helfand_curves_are_those_of_the_event_log(carom):
         assert curves.heat[index] == pytest.approx(variance(energy) / 3)
     assert summary["viscosity"] is None
     assert any("no viscosity" in note for note in summary["notes"])
+
+
+@pytest.mark.parametrize(("layers", "listed"), [(16, 4096), (17, 0)])
+def test_the_summary_has_room_for_the_forces_on_as_many_obstacles_as_are_measured(carom, layers, listed):
+    text = """t_end = 60
+        box.size = [16, 16, 17]
+        species = { count = 200, radius = 0.1 }
+        obstacle = { shape = "ball", center = [0.5, 0.5, 0.5], radius = 0.3 }"""
+    repeat = {"obstacle.0.repeat.count": [16, 16, layers], "obstacle.0.repeat.step": [1, 1, 1]}
+    summary = carom.summary(text, repeat)
+    assert len(carom.json("info", summary["output"])["force_by_obstacle"] or []) == listed

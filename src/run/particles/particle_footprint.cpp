@@ -78,9 +78,12 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
   layout.input_hash = scenario.start.input_hash;
   if (!scenario.has_stages) {
     constexpr double bytes_an_obstacle = 49;
+    // An obstacle whose force is measured has three exact sums, and their values at the end of each block.
+    constexpr double bytes_a_force = 4800;
+    const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
     layout.checkpoint_bytes =
-        4e4 + 88 * recipe.particle_count() +
-        bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
+        6e4 + 88 * recipe.particle_count() +
+        (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
         analysis_memory(scenario.analyses, recipe.particle_count());
   }
   return layout;

@@ -145,7 +145,8 @@ void ParticleRun::record_to(const OutputFile& output) {
   layout_.scenario_hash = scenario_.fingerprint();
   layout_.text_bytes =
       to_text(Json::array({start_report_.notes, start_report_.placements, layout_.species_names})).size() +
-      summary_bytes_an_obstacle * gauged_obstacles(staged_->engine().state().epoch);
+      summary_bytes_an_obstacle * gauged_obstacles(staged_->engine().state().epoch) +
+      summary_bytes_an_analysis * scenario_.analyses.size();
   recorder_.emplace(output, staged_->engine(), layout_, analyses(), saved_mark_);
 }
 

@@ -8,8 +8,9 @@
 
 namespace carom {
 
-/// The most text that the force on one obstacle adds to a summary.
+/// The most text that the force on one obstacle adds to a summary, and that the note of one analysis does.
 inline constexpr std::size_t summary_bytes_an_obstacle = 320;
+inline constexpr std::size_t summary_bytes_an_analysis = 320;
 
 /// The summary as it is stored, and as `--json` prints it. docs/commands.md lists the keys.
 Json summary_json(const ParticleSummary& summary);
