@@ -46,7 +46,8 @@ struct AnalysisResult {
     std::vector<double> values;
   };
 
-  /// There must be at least one axis. The last is the main one, which gives its name to no table or ensemble's axis.
+  /// There must be at least one axis. The last is the main one: its table and its axis in an ensemble are named
+  /// after the analysis alone.
   std::vector<Axis> axes;
   std::vector<Array> arrays;
   /// Tells the user why a figure is missing. It is usually empty.

@@ -253,9 +253,8 @@ Outcome::Outcome(const State& state)
   for (const ExactSum& sum : state.tally.wall_heat) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.fluxes.momentum) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.fluxes.energy) impulses.push_back(sum.value());
-  auto by_obstacle = state.tally.obstacle_momentum;
-  by_obstacle.resize(gauged_obstacles(state.epoch));
-  for (const auto& [x, y, z] : by_obstacle) impulses.insert(impulses.end(), {x.value(), y.value(), z.value()});
+  for (const auto& [x, y, z] : state.tally.obstacle_momentum)
+    impulses.insert(impulses.end(), {x.value(), y.value(), z.value()});
   for (const double coefficient : state.tally.energy.coefficients()) impulses.push_back(coefficient);
 }
 

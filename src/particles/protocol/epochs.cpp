@@ -98,6 +98,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
   state.epoch = epoch_in(geometry_of(system), system.box.gravity);
   state.epoch.seed = system.seed;
   state.epoch.walls = walls;
+  state.tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
   state.has_scatterers = has_scatterers(system.obstacles);
   const std::size_t count = system.particles.size();
   state.flights.resize(count);

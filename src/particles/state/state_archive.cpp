@@ -106,9 +106,8 @@ void transfer_tally(Archive& archive, State& state) {
     archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
             tally.wall_impulse, tally.obstacle_impulse);
     if (version >= 2) archive(tally.energy);
+    tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
     if (version >= 3) {
-      // An event that was undone may have lengthened the list, so it is saved at its full length.
-      tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
       archive(tally.wall_heat, state.epoch.fluxes, tally.fluxes, state.room);
       for (auto& momentum : tally.obstacle_momentum) archive(momentum);
     }

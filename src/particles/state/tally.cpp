@@ -1,6 +1,5 @@
 #include "particles/state/tally.hpp"
 
-#include <algorithm>
 #include <span>
 
 namespace carom {
@@ -37,7 +36,10 @@ void Tally::take(PairTerms& terms, const EpochParameters& epoch) {
 }
 
 void Tally::add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions) {
-  obstacle_momentum.resize(std::max(obstacle_momentum.size(), obstacle + 1));
+  if (obstacle_momentum.empty()) {
+    obstacle_hits.emplace_back(obstacle, momentum);
+    return;
+  }
   for (int axis = 0; axis < dimensions; ++axis) obstacle_momentum[obstacle][axis].add(momentum[axis]);
 }
 
@@ -52,10 +54,7 @@ Tally& Tally::operator+=(const Tally& other) {
     wall_heat[k] += other.wall_heat[k];
   }
   obstacle_impulse += other.obstacle_impulse;
-  obstacle_momentum.resize(std::max(obstacle_momentum.size(), other.obstacle_momentum.size()));
-  for (std::size_t obstacle = 0; obstacle < other.obstacle_momentum.size(); ++obstacle) {
-    for (int axis = 0; axis < 3; ++axis) obstacle_momentum[obstacle][axis] += other.obstacle_momentum[obstacle][axis];
-  }
+  for (const auto& [obstacle, momentum] : other.obstacle_hits) add_to_obstacle(obstacle, momentum, 3);
   energy += other.energy;
   fluxes += other.fluxes;
   return *this;
@@ -66,10 +65,13 @@ void Tally::carry() {
   for (ExactSum& sum : wall_impulse) sum.carry();
   for (ExactSum& sum : wall_heat) sum.carry();
   obstacle_impulse.carry();
+  fluxes.carry();
+  // These sums may be many, and have room for two thousand times as many terms.
+  if (wall_collisions - hits_at_carry < std::int64_t{1} << 30U) return;
+  hits_at_carry = wall_collisions;
   for (auto& momentum : obstacle_momentum) {
     for (ExactSum& sum : momentum) sum.carry();
   }
-  fluxes.carry();
 }
 
 }  // namespace carom

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "collide/obstacle_field.hpp"
@@ -16,7 +17,8 @@
 
 namespace carom {
 
-/// With more obstacles than this, the force on each is not measured, since every thread keeps a sum for each.
+/// With more obstacles than this, the force on each is not measured, since the summary and the checkpoint would grow
+/// too large.
 inline constexpr std::size_t most_gauged_obstacles = 4096;
 
 inline std::size_t gauged_obstacles(const BoxGeometry& geometry) {
@@ -39,8 +41,12 @@ struct Tally {
   std::array<ExactSum, wall_count> wall_heat;
   /// The size of all impulses on obstacles.
   ExactSum obstacle_impulse;
-  /// The momentum that each obstacle has received. The list may end after the last that has been hit.
+  /// The momentum that each obstacle has received. Only a State's own tally has these sums.
   std::vector<std::array<ExactSum, 3>> obstacle_momentum;
+  /// A thread's tally, which is emptied after a few events, lists the obstacles and their momenta here instead.
+  std::vector<std::pair<std::size_t, Vec3>> obstacle_hits;
+  /// What `wall_collisions` was when the obstacles' sums were last carried.
+  std::int64_t hits_at_carry = 0;
   FluxTally fluxes;
   /// Unlike the other totals, this covers the present epoch alone.
   EnergyTally energy;
@@ -91,6 +97,7 @@ struct Tally {
 
   [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }
 
+  /// Adds the tally of a thread.
   Tally& operator+=(const Tally& other);
   void carry();
 };
