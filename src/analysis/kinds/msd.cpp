@@ -1,19 +1,17 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "analysis/analysis_list.hpp"
 #include "analysis/diffusion.hpp"
-#include "analysis/histograms.hpp"
-#include "analysis/lag_schedule.hpp"
+#include "analysis/lag_average.hpp"
 #include "analysis/paths.hpp"
 
 namespace carom {
 namespace {
 
 /// The mean squared displacement, and the diffusion constant that follows from its slope.
-class Msd final : public Analysis {
+class Msd final : public LagAverage {
  public:
   static constexpr const char* name = "msd";
   static constexpr const char* help = "The mean squared displacement, less the centre of mass's conserved motion.";
@@ -48,42 +46,31 @@ class Msd final : public Analysis {
   }
 
   Msd(const Options& options, const AnalysisSubject& subject)
-      : options_(options),
+      : LagAverage(options.lags, subject, 1 + 2 * subject.species),
+        options_(options),
         subject_(subject),
         free_axes_(free_axes_of(subject.box)),
-        counts_(subject.species),
-        schedule_(options.lags, subject.times),
-        sums_(subject.awaits_transient) {}
-
-  [[nodiscard]] double next_time() const override { return schedule_.next_time(); }
-  [[nodiscard]] bool needs_last_sample(double /*transient*/) const override { return false; }
+        counts_(subject.species) {}
 
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
-    if (!schedule_.has_begun()) {
+    if (!schedule().has_begun()) {
       for (const Particle& particle : particles) ++counts_[particle.species];
     }
     const std::vector<Vec3> places = centred_places(particles, subject_.box, options_.conserved, snapshot.workers);
-    ++sums_at(schedule_.next_time(), 0)[0];
-    schedule_.advance(places, [&](std::size_t lag, double origin_time, std::span<const Vec3> origin) {
-      const std::span row = std::span(sums_at(origin_time, lag + 1)).subspan(row_of(lag), 1 + 2 * counts_.size());
-      ++row[0];
-      const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
-        for (std::size_t id = begin; id < end; ++id) {
-          const Vec3 step = places[id] - origin[id];
-          sums[particles[id].species] += squared_norm(step);
-          sums[counts_.size() + particles[id].species] += squared_norm(per_axis_product(step, free_axes_));
-        }
-      };
-      sum_in_parts(places.size(), row.subspan(1), snapshot.workers, add);
+    // A row has the number of origins, each species' squares, and those along the free axes alone.
+    compare(places, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
+      const Vec3 step = places[id] - origin;
+      if (id == 0) ++row[0];
+      row[1 + particles[id].species] += squared_norm(step);
+      row[1 + counts_.size() + particles[id].species] += squared_norm(per_axis_product(step, free_axes_));
     });
     return true;
   }
 
   [[nodiscard]] AnalysisResult result(double transient) const override {
-    Sums sums = sums_.since(transient);
-    const std::vector<double> times = schedule_.lags();
-    sums.resize(row_of(times.size()));
+    const Sums sums = sums_since(transient);
+    const std::vector<double> times = schedule().lags();
     const std::size_t species = counts_.size();
     std::vector<double> origins;
     std::vector<double> all;
@@ -96,7 +83,7 @@ class Msd final : public Analysis {
       for (std::size_t kind = 0; kind < species; ++kind)
         by_species[kind * times.size() + lag] = squares[kind] / (origins.back() * counts_[kind]);
     }
-    const double measured = schedule_.covered_time() - transient;
+    const double measured = schedule().covered_time() - transient;
     const double diffusion = diffusion_of(sums, measured, 0, species);
     std::vector<double> diffusions(species);
     bool has_all = std::isfinite(diffusion);
@@ -123,23 +110,11 @@ class Msd final : public Analysis {
       load_first_version(archive);
     } else {
       archive(counts_);
-      schedule_.transfer(archive, sums_);
+      LagAverage::transfer(archive, version);
     }
   }
 
  private:
-  using Sums = SumsByTime::Sums;
-
-  /// The sums begin with the number of samples. Then each lag has its number of origins, each species' squares, and
-  /// those along the free axes alone.
-  [[nodiscard]] std::size_t row_of(std::size_t lag) const { return 1 + lag * (1 + 2 * counts_.size()); }
-
-  Sums& sums_at(double time, std::size_t lags) {
-    Sums& sums = sums_.at(time);
-    sums.resize(std::max(sums.size(), row_of(lags)));
-    return sums;
-  }
-
   /// The diffusion constant of so many `species` from the `first` on, or NaN if there is none.
   [[nodiscard]] double diffusion_of(const Sums& sums, double measured, std::size_t first, std::size_t species) const {
     const auto total = [&](std::span<const double> values) {
@@ -147,7 +122,7 @@ class Msd final : public Analysis {
       return std::accumulate(own.begin(), own.end(), 0.0);
     };
     std::vector<Displacement> curve;
-    const std::vector<double> lags = schedule_.lags();
+    const std::vector<double> lags = schedule().lags();
     for (std::size_t lag = 0; lag < lags.size() && lags[lag] <= measured / 4; ++lag) {
       const double squares = sums[row_of(lag)] * total(counts_) * squared_norm(free_axes_);
       if (squares == 0) continue;
@@ -164,9 +139,7 @@ class Msd final : public Analysis {
     std::uint64_t samples = 0;
     archive(counts_, origins, squares, samples);
     archive.seal();
-    schedule_.load_first_version(archive, samples);
-    Sums& sums = sums_at(0, origins.size());
-    sums[0] = static_cast<double>(samples);
+    Sums& sums = load_first_origins(archive, samples, origins.size());
     const std::size_t species = counts_.size();
     for (std::size_t at = 0; at < squares.size(); ++at) {
       const std::span row = std::span(sums).subspan(row_of(at / species));
@@ -181,9 +154,6 @@ class Msd final : public Analysis {
   /// It has 1 for each axis along which diffusion is measured, and 0 for the others.
   Vec3 free_axes_;
   std::vector<double> counts_;
-  LagSchedule schedule_;
-  /// Each square is filed under the time of its origin.
-  SumsByTime sums_;
 };
 
 }  // namespace

@@ -8,8 +8,7 @@
 
 #include "analysis/analysis_list.hpp"
 #include "analysis/common_keys.hpp"
-#include "analysis/histograms.hpp"
-#include "analysis/lag_schedule.hpp"
+#include "analysis/lag_average.hpp"
 #include "analysis/paths.hpp"
 #include "numerics/portable_math.hpp"
 #include "numerics/sine.hpp"
@@ -37,7 +36,7 @@ double time_of_decay(std::span<const double> lags, std::span<const double> value
 
 /// The self part of the intermediate scattering function, and the non-Gaussian parameter. Both are taken along the axes
 /// in which particles can diffuse.
-class Scattering final : public Analysis {
+class Scattering final : public LagAverage {
  public:
   static constexpr const char* name = "scattering";
   static constexpr const char* help = "The self scattering function F_s(k, t), and the non-Gaussian parameter.";
@@ -80,34 +79,24 @@ class Scattering final : public Analysis {
   }
 
   Scattering(const Options& options, const AnalysisSubject& subject)
-      : options_(options), subject_(subject), schedule_(options.lags, subject.times), sums_(subject.awaits_transient) {
+      : LagAverage(options.lags, subject, subject.species * sum_count), options_(options), subject_(subject) {
     for (int axis = 0; axis < 3; ++axis) {
       if (free_axes_of(subject.box)[axis] > 0) axes_.push_back(axis);
     }
   }
 
-  [[nodiscard]] double next_time() const override { return schedule_.next_time(); }
-  [[nodiscard]] bool needs_last_sample(double /*transient*/) const override { return false; }
-
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
     const std::vector<Vec3> places = centred_places(particles, subject_.box, options_.conserved, snapshot.workers);
-    ++sums_at(schedule_.next_time(), 0)[0];
-    schedule_.advance(places, [&](std::size_t lag, double origin_time, std::span<const Vec3> origin) {
-      const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
-        for (std::size_t id = begin; id < end; ++id)
-          add_step((places[id] - origin[id]) * options_.k, sums.subspan(particles[id].species * sum_count));
-      };
-      sum_in_parts(places.size(), std::span(sums_at(origin_time, lag + 1)).subspan(row_of(lag), row_of(1) - 1),
-                   snapshot.workers, add);
+    compare(places, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
+      add_step((places[id] - origin) * options_.k, row.subspan(particles[id].species * sum_count));
     });
     return true;
   }
 
   [[nodiscard]] AnalysisResult result(double transient) const override {
-    const std::vector<double> lags = schedule_.lags();
-    Sums sums = sums_.since(transient);
-    sums.resize(row_of(lags.size()));
+    const std::vector<double> lags = schedule().lags();
+    const Sums sums = sums_since(transient);
     const Curves all = curves_of(sums, lags.size(), 0, subject_.species);
     const double relaxation = time_of_decay(lags, all.scattering);
     Curves by_species;
@@ -134,12 +123,8 @@ class Scattering final : public Analysis {
             .note = std::isfinite(relaxation) ? "" : "there is no relaxation time: F_s " + advice};
   }
 
-  void transfer(Archive& archive, std::uint32_t /*version*/) override { schedule_.transfer(archive, sums_); }
-
  private:
-  using Sums = SumsByTime::Sums;
-
-  /// The sums begin with the number of samples. Then each lag has these for each species. Steps are in units of 1/k.
+  /// Each lag has these sums for each species. Steps are in units of 1/k.
   enum Sum : std::uint8_t { steps, cosines, squares, fourth_powers, sum_count };
 
   struct Curves {
@@ -147,14 +132,6 @@ class Scattering final : public Analysis {
     std::vector<double> alpha2;
     std::vector<double> origins;
   };
-
-  [[nodiscard]] std::size_t row_of(std::size_t lag) const { return 1 + lag * subject_.species * sum_count; }
-
-  Sums& sums_at(double time, std::size_t lags) {
-    Sums& sums = sums_.at(time);
-    sums.resize(std::max(sums.size(), row_of(lags)));
-    return sums;
-  }
 
   /// The mean of cos(k.r) over the directions of k. In space that has a closed form. In a plane, four directions leave
   /// an error only where the steps have an eightfold anisotropy.
@@ -197,9 +174,6 @@ class Scattering final : public Analysis {
   Options options_;
   AnalysisSubject subject_;
   std::vector<int> axes_;
-  LagSchedule schedule_;
-  /// Each step is filed under the time of its origin.
-  SumsByTime sums_;
 };
 
 }  // namespace

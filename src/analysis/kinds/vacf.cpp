@@ -3,15 +3,14 @@
 #include <cmath>
 
 #include "analysis/analysis_list.hpp"
-#include "analysis/histograms.hpp"
-#include "analysis/lag_schedule.hpp"
+#include "analysis/lag_average.hpp"
 #include "analysis/paths.hpp"
 
 namespace carom {
 namespace {
 
 /// The velocity autocorrelation function, and its integral, which levels off at the diffusion constant.
-class Vacf final : public Analysis {
+class Vacf final : public LagAverage {
  public:
   static constexpr const char* name = "vacf";
   static constexpr const char* help = "The velocity autocorrelation function.";
@@ -44,34 +43,23 @@ class Vacf final : public Analysis {
   }
 
   Vacf(const Options& options, const AnalysisSubject& subject)
-      : options_(options), subject_(subject), schedule_(options.lags, subject.times), sums_(subject.awaits_transient) {}
-
-  [[nodiscard]] double next_time() const override { return schedule_.next_time(); }
-  [[nodiscard]] bool needs_last_sample(double /*transient*/) const override { return false; }
+      : LagAverage(options.lags, subject, subject.species * sum_count), options_(options), subject_(subject) {}
 
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
     const std::vector<Vec3> velocities = centred_velocities(particles, options_.conserved, snapshot.workers);
-    ++sums_at(schedule_.next_time(), 0)[0];
-    schedule_.advance(velocities, [&](std::size_t lag, double origin_time, std::span<const Vec3> origin) {
-      const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
-        for (std::size_t id = begin; id < end; ++id) {
-          const std::span own = sums.subspan(particles[id].species * sum_count);
-          ++own[terms];
-          own[products] += dot(velocities[id], origin[id]);
-          own[squares] += squared_norm(origin[id]);
-        }
-      };
-      sum_in_parts(particles.size(), std::span(sums_at(origin_time, lag + 1)).subspan(row_of(lag), row_of(1) - 1),
-                   snapshot.workers, add);
+    compare(velocities, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
+      const std::span own = row.subspan(particles[id].species * sum_count);
+      ++own[terms];
+      own[products] += dot(velocities[id], origin);
+      own[squares] += squared_norm(origin);
     });
     return true;
   }
 
   [[nodiscard]] AnalysisResult result(double transient) const override {
-    std::vector<double> lags = schedule_.lags();
-    Sums sums = sums_.since(transient);
-    sums.resize(row_of(lags.size()));
+    std::vector<double> lags = schedule().lags();
+    const Sums sums = sums_since(transient);
     lags.insert(lags.begin(), 0);
     AnalysisResult result{.axes = {{"time", lags, Binning::points}},
                           .arrays = {{"value", {"time"}},
@@ -90,21 +78,9 @@ class Vacf final : public Analysis {
     return result;
   }
 
-  void transfer(Archive& archive, std::uint32_t /*version*/) override { schedule_.transfer(archive, sums_); }
-
  private:
-  using Sums = SumsByTime::Sums;
-
-  /// The sums begin with the number of samples. Then each lag has these for each species.
+  /// Each lag has these sums for each species.
   enum Sum : std::uint8_t { terms, products, squares, sum_count };
-
-  [[nodiscard]] std::size_t row_of(std::size_t lag) const { return 1 + lag * subject_.species * sum_count; }
-
-  Sums& sums_at(double time, std::size_t lags) {
-    Sums& sums = sums_.at(time);
-    sums.resize(std::max(sums.size(), row_of(lags)));
-    return sums;
-  }
 
   [[nodiscard]] std::array<double, sum_count> total(const Sums& sums, std::size_t lag, std::size_t first,
                                                     std::size_t species) const {
@@ -134,9 +110,6 @@ class Vacf final : public Analysis {
 
   Options options_;
   AnalysisSubject subject_;
-  LagSchedule schedule_;
-  /// Each product is filed under the time of its origin.
-  SumsByTime sums_;
 };
 
 }  // namespace
