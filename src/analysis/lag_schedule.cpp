@@ -48,11 +48,13 @@ std::vector<Key> lag_keys() {
            .lowest = 0,
            .excludes_lowest = true,
            .otherwise = "about 1/16 of the free time; with an `interval`, lags are whole intervals",
+           .follows_t_end = true,
            .help = "The shortest time lag."},
           {.path = "lag_ratio",
            .lowest = 1.01,
            .highest = 10,
            .otherwise = "that of 64 lags up to the measured time",
+           .follows_t_end = true,
            .help = "The ratio of each time lag to the one before."}};
 }
 

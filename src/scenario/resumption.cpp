@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/analysis_list.hpp"
 #include "carom/core/error.hpp"
 #include "core/hash.hpp"
+#include "scenario/model_keys.hpp"
 #include "scenario/schema/keys.hpp"
 #include "scenario/schema/toml_reader.hpp"
 
@@ -99,15 +99,11 @@ Tree* find_path(Tree& root, std::string_view path) {
   return entry == nullptr || dot == std::string_view::npos ? entry : find_path(*entry, path.substr(dot + 1));
 }
 
-/// The defaults of these keys depend on t_end. Unless the user wrote them, they keep the values that the first t_end
-/// gave.
+/// Unless the user wrote them, the keys whose defaults depend on t_end keep the values that the first t_end gave.
 void keep_first_defaults(const Value& written, const Value& stored, Value& resolved) {
-  std::vector<std::string> paths{"output.frame_interval", "output.log_frames.first", "output.track.interval"};
-  for (const AnalysisKind& kind : analysis_kinds()) {
-    for (const char* key : {"interval", "first_lag", "lag_ratio", "vectors"})
-      paths.push_back(fmt::format("analysis.{}.{}", kind.name, key));
-  }
-  for (const std::string& path : paths) {
+  for (const Key& key : keys_of(resolved)) {
+    if (!key.follows_t_end) continue;
+    const std::string& path = key.path;
     const bool is_shared = path.starts_with("analysis") && path.ends_with("interval");
     const bool is_given =
         find_path(written, path) != nullptr || (is_shared && find_path(written, "analysis.interval") != nullptr);
@@ -116,7 +112,7 @@ void keep_first_defaults(const Value& written, const Value& stored, Value& resol
       *find_path(resolved, path) = *first;
     } else if (path.starts_with("analysis")) {
       // The run began with lags of whole intervals, and keeps them.
-      find_path(resolved, path.substr(0, path.rfind('.')))->remove({path.substr(path.rfind('.') + 1)});
+      find_path(resolved, key.parent())->remove({key.name()});
     }
   }
 }

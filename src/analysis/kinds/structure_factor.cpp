@@ -37,6 +37,7 @@ class StructureFactor final : public SnapshotAverage {
              .lowest = 1,
              .highest = 1e9,
              .otherwise = "what a few seconds allow, and at least 1000",
+             .follows_t_end = true,
              .help = "The most wave vectors that one sample takes."}};
   }
 

@@ -48,7 +48,7 @@ std::vector<Key> hybrid_keys(const hybrid::CompiledModel& model) {
       {.path = "output", .type = table, .preset = "{}",
        .help = "What is kept beside the final values."},
       {.path = "output.frame_interval", .lowest = 0, .otherwise = "`t_end` / 1000 for one member, else no frames",
-       .excludes = "frame_times",
+       .follows_t_end = true, .excludes = "frame_times",
        .help = "Time between frames; 0 gives the first and last only."},
       {.path = "output.frame_times", .form = Key::Form::list, .lowest = 0,
        .help = "The times of the frames, instead of an interval."},

@@ -16,8 +16,12 @@ namespace carom {
 namespace {
 
 Key interval_key(std::string path, std::string_view otherwise, std::string help) {
-  return {
-      .path = std::move(path), .lowest = 0, .excludes_lowest = true, .otherwise = otherwise, .help = std::move(help)};
+  return {.path = std::move(path),
+          .lowest = 0,
+          .excludes_lowest = true,
+          .otherwise = otherwise,
+          .follows_t_end = true,
+          .help = std::move(help)};
 }
 
 Key stage_key(std::string path, std::string_view otherwise, std::string help) {

@@ -40,6 +40,8 @@ struct Key {
   std::string preset;
   /// Describes the default for the key reference, if there is no preset, as when the default depends on other keys.
   std::string_view otherwise;
+  /// Whether the default depends on t_end. A run that is extended then keeps the value that its first t_end gave.
+  bool follows_t_end = false;
   bool required = false;
   /// The name of a key in the same table that cannot stand beside this one. Overriding either removes the other.
   std::string_view excludes;
