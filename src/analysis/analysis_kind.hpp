@@ -22,6 +22,9 @@ struct AnalysisContext {
   Defaults defaults = Defaults::current;
   /// Whether the user has chosen the interval between samples.
   bool has_own_interval = false;
+  /// Stored frames exist only at whole intervals, and may lack the radii. A stand-in then takes the `diameter`'s place.
+  bool has_stored_frames = false;
+  bool has_radii = true;
   /// The number of particles in the smallest species that has any.
   double rarest_species = 0;
 

@@ -59,9 +59,11 @@ std::vector<Key> lag_keys() {
 }
 
 LagPlan read_lags(const Setting& table, const AnalysisContext& context, double decay_time) {
+  const auto given = table.has("first_lag") ? table.find("first_lag") : table.find("lag_ratio");
+  if (given && context.has_stored_frames)
+    given->refuse("stored frames give only lags of whole frames. Leave it out, and thin them with `interval`");
   LagPlan plan;
-  if (table.has("first_lag") || table.has("lag_ratio") ||
-      (!context.has_own_interval && context.defaults != Defaults::of_format_1))
+  if (given || (!context.has_own_interval && context.defaults != Defaults::of_format_1))
     read_even_ratios(table, context, decay_time, plan);
   const double longest = context.subject.measured_time / context.subject.times.interval * (1 + 1e-14);
   while (plan.shown < most_lags && plan.lag(plan.shown) <= longest) ++plan.shown;

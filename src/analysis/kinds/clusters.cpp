@@ -42,6 +42,11 @@ class Clusters final : public SnapshotAverage {
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     const bool has_cutoff = table.has("cutoff");
+    if (!has_cutoff && !context.has_radii) {
+      table.complain(
+          "links particles by their radii, which the file does not give; set its cutoff to a distance between centres, "
+          "or set species.0.radius");
+    }
     const Setting given = has_cutoff ? table["cutoff"] : table.resolve("range", 1.1);
     const double longest = 5 * context.spacing() / (has_cutoff ? 1 : context.diameter);
     if (given.real() > std::max(longest, has_cutoff ? 0 : 2.0))

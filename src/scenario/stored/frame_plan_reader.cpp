@@ -24,12 +24,6 @@ void add_frame_scales(const FittedFrame& frame, AnalysisContext& context) {
 
 AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& kind, const FrameSelection& selection,
                                      const FittedFrame& first, std::size_t species, const StoredRun* run) {
-  const Setting table = root["analysis"][kind.name];
-  for (const char* key : {"first_lag", "lag_ratio"}) {
-    if (const auto lag = table.find(key))
-      lag->refuse("stored frames give only lags of whole frames. Leave it out, and thin them with `interval`");
-  }
-
   const auto samples = static_cast<double>(selection.count);
   const auto seed = run != nullptr ? run->seed() : static_cast<std::uint64_t>(root["seed"].integer());
   const Vec3 gravity =
@@ -42,20 +36,15 @@ AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& ki
                                       .samples = samples,
                                       .awaits_transient = false},
                           .has_own_interval = true,
+                          .has_stored_frames = true,
+                          .has_radii = first.has_radii,
                           .gravity = gravity,
                           .spacing = [&] { return spacing_in(first, gravity != Vec3{}); }};
   // Another program's file does not say whether a thermostat acts, so the motion of its centre of mass is left in.
   if (run != nullptr && run->conserves_momentum(selection.first, selection.last))
     context.conserved_axes = conserved_axes(first.box, {}, false);
   add_frame_scales(first, context);
-
-  AnalysisPlan plan{&kind, kind.name, 0, context.subject, kind.read(table, context)};
-  if (!first.has_radii && table.has("range")) {
-    table.complain(
-        "links particles by their radii, which the file does not give; set its cutoff to a distance between centres, "
-        "or set species.0.radius");
-  }
-  return plan;
+  return {&kind, kind.name, 0, context.subject, kind.read(root["analysis"][kind.name], context)};
 }
 
 }  // namespace carom
