@@ -8,7 +8,8 @@ void Tally::collide(const CollidingBall& a, const CollidingBall& b, double conta
                     const Vec3& shift, const EpochParameters& epoch, int sign) {
   const CollidingBall counted_a{a.flight, a.mass * sign};
   const CollidingBall counted_b{b.flight, b.mass * sign};
-  PairFluxes carried(counted_a, counted_b, time, epoch);
+  std::optional<PairFluxes> carried;
+  if (epoch.fluxes != Fluxes::none) carried.emplace(counted_a, counted_b, time, epoch);
   const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
   collisions += sign;
   guarded_collisions += impulse.guarded ? sign : 0;
@@ -17,9 +18,9 @@ void Tally::collide(const CollidingBall& a, const CollidingBall& b, double conta
                   sign);
   }
   if (epoch.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
-  if (epoch.fluxes == Fluxes::none) return;
-  carried.finish(counted_a, counted_b, impulse.separation, epoch);
-  fluxes.add(carried, epoch);
+  if (!carried) return;
+  carried->finish(counted_a, counted_b, impulse.separation, epoch);
+  fluxes.add(*carried, epoch);
 }
 
 void Tally::take(PairTerms& terms, const EpochParameters& epoch) {
