@@ -47,9 +47,7 @@ FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading
   }
   const double all_freedoms = static_cast<double>(state.size()) * dimensions;
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-    const auto [row, column] = tensor_components[k];
-    const double of_drift =
-        (moved[row] - sums.mass * sums.drift[row] * duration) * sums.drift[column] + sums.drift[row] * moved[column];
+    const double of_drift = flux_of_drift(k, sums.drift, moved, sums.mass * duration);
     const double kinetic = (now.fluxes.kinetic[k] - before.fluxes.kinetic[k] - of_drift) * all_freedoms / sums.freedoms;
     averages.pressure_tensor[k] =
         (kinetic + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);

@@ -31,9 +31,10 @@ void add_sample(const Sums& sums, Integrals& integrals) {
 }
 
 void add_room(const Vec3& size, double duration, int dimensions, Integrals& integrals) {
-  const double volume = volume_of(size, dimensions);
-  integrals[integral::volume] += volume * duration;
-  for (int axis = 0; axis < dimensions; ++axis) integrals[integral::area + axis] += volume / size[axis] * duration;
+  RoomIntegral room;
+  room.add(size, duration, dimensions);
+  integrals[integral::volume] += room.volume;
+  add_to(std::span(integrals).subspan(integral::area, room.area.size()), room.area);
 }
 
 /// Version 1 held the whole stress in the virial's place. Its kinetic part is taken to be the same in all directions.

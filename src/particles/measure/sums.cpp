@@ -104,10 +104,7 @@ Sums sum_particles(const State& state, Workers& workers) {
   if (sums.freedoms < all_freedoms) {
     Vec3& drift = sums.drift;
     for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / moments.mass : 0;
-    for (std::size_t k = 0; k < thermal.size(); ++k) {
-      const auto [row, column] = tensor_components[k];
-      thermal[k] -= (momentum[row] - moments.mass * drift[row]) * drift[column] + drift[row] * momentum[column];
-    }
+    for (std::size_t k = 0; k < thermal.size(); ++k) thermal[k] -= flux_of_drift(k, drift, momentum, moments.mass);
   }
   sums.temperature = std::max(trace_of(thermal), 0.0) / sums.freedoms;
   for (std::size_t k = 0; k < thermal.size(); ++k) sums.kinetic_stress[k] = thermal[k] * all_freedoms / sums.freedoms;

@@ -34,6 +34,12 @@ struct Sums {
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
 };
 
+/// What a `drift` adds to the component `k` of the sum of m v v, for particles of this total momentum and mass.
+inline double flux_of_drift(std::size_t k, const Vec3& drift, const Vec3& momentum, double mass) {
+  const auto [row, column] = tensor_components[k];
+  return (momentum[row] - mass * drift[row]) * drift[column] + drift[row] * momentum[column];
+}
+
 Sums sum_particles(const State& state, Workers& workers);
 
 std::uint64_t hash_particles(const State& state, Workers& workers);

@@ -11,12 +11,16 @@ struct RoomIntegral {
   double volume = 0;
   Vec3 area{};
 
+  /// Adds a `duration` in which the walls were `size` apart on average.
+  void add(const Vec3& size, double duration, int dimensions) {
+    const double enclosed = volume_of(size, dimensions);
+    volume += enclosed * duration;
+    for (int axis = 0; axis < dimensions; ++axis) area[axis] += enclosed / size[axis] * duration;
+  }
+
   /// Adds the first `duration` of an epoch.
   void add(double duration, const EpochParameters& epoch) {
-    const Vec3 size = mean_bounds(0, duration, epoch).size();
-    const double more = volume_of(size, epoch.dimensions) * duration;
-    volume += more;
-    for (int axis = 0; axis < epoch.dimensions; ++axis) area[axis] += more / size[axis];
+    add(mean_bounds(0, duration, epoch).size(), duration, epoch.dimensions);
   }
 
   void transfer(Archive& archive) { archive(volume, area); }
