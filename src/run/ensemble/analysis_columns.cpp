@@ -21,14 +21,17 @@ bool is_kept(const AnalysisResult::Array& array, const AnalysisResult& result) {
 }
 
 /// The coordinates of each axis as arrays, and then the result's own arrays. Lists of particles or pairs are left out.
-AnalysisResult with_columns(AnalysisResult result) {
-  std::vector<AnalysisResult::Array> arrays;
-  arrays.reserve(result.axes.size() + result.arrays.size());
-  for (const AnalysisResult::Axis& axis : result.axes) arrays.push_back({axis.name, {axis.name}, axis.coordinates});
-  std::ranges::move(result.arrays, std::back_inserter(arrays));
-  std::erase_if(arrays, [&](const AnalysisResult::Array& array) { return !is_kept(array, result); });
-  result.arrays = std::move(arrays);
-  std::erase_if(result.axes, std::mem_fn(&AnalysisResult::Axis::is_list));
+AnalysisResult with_columns(const AnalysisResult& whole) {
+  AnalysisResult result{.name = whole.name};
+  result.species = whole.species;
+  result.dimensions = whole.dimensions;
+  for (const AnalysisResult::Axis& axis : whole.axes) {
+    if (axis.is_list) continue;
+    result.axes.push_back(axis);
+    result.arrays.push_back({axis.name, {axis.name}, axis.coordinates});
+  }
+  std::ranges::copy_if(whole.arrays, std::back_inserter(result.arrays),
+                       [&](const AnalysisResult::Array& array) { return is_kept(array, whole); });
   return result;
 }
 
