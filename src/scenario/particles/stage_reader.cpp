@@ -55,12 +55,15 @@ void apply_change(Value& settings, Keys keys, const std::string& path, const Val
   apply_override(settings, keys, path, value);
 }
 
+/// About the packing fraction at which a disordered packing jams.
+double usual_jamming(int dimensions) { return dimensions == 2 ? 0.85 : 0.65; }
+
 /// The packing fraction at which a growth that begins at `from` is likely to end. A fluid's compressibility follows
 /// from its free path, and that of a dense one is at least d / (1 - fraction / jamming).
 double likely_end_of(const Growth& growth, double from, int dimensions) {
   const double end = fraction_after(growth, from, dimensions).value_or(never);
   if (!growth.compressibility) return end;
-  const double jamming = dimensions == 2 ? 0.85 : 0.65;
+  const double jamming = usual_jamming(dimensions);
   const auto is_past = [&](double fraction) {
     const double of_fluid = 1 + std::sqrt(std::numbers::pi / dimensions) / enskog_free_path(fraction, 1, dimensions);
     const double near_jamming = fraction > 0.8 * jamming ? dimensions / (1 - fraction / jamming) : 0;
@@ -101,9 +104,8 @@ class StageReader {
 
     if (stage.duration < never) growth.duration = stage.duration;
     if (const auto fault = growth_fault(growth, fraction_, dimensions_)) table.complain(*fault);
-    const double jamming = dimensions_ == 2 ? 0.85 : 0.65;
-    const double end =
-        fraction_after(growth, guessed_fraction_, dimensions_).value_or(std::max(jamming, 1.01 * guessed_fraction_));
+    const double end = fraction_after(growth, guessed_fraction_, dimensions_)
+                           .value_or(std::max(usual_jamming(dimensions_), 1.01 * guessed_fraction_));
     if (until) stage.expected_duration = std::abs(growth_time(guessed_fraction_, end, growth.rate, dimensions_));
     stage.likely_fraction = likely_end_of(growth, likely_fraction_, dimensions_);
     if (growth.compressibility)
@@ -151,6 +153,8 @@ class StageReader {
   /// The packing fraction at the next stage's start. After a stage that may end by its compressibility, or in which a
   /// wall moves, it is unknown and only the guess is left.
   std::optional<double> fraction_;
+  /// The first guess lets every growth to a compressibility go on until it jams, and spaces the frames. The second
+  /// follows the equation of state, and gives the analyses their defaults.
   double guessed_fraction_;
   double likely_fraction_;
   std::optional<Conditions> first_conditions_;
