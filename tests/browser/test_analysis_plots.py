@@ -99,6 +99,16 @@ def test_stages_walls_and_fields_over_one_and_three_axes(show, page):
     assert_map(page, "Temperature field", np.nansum(weights * temperature, axis=1) / weights.sum(axis=1))
 
 
+def test_analysed_frames_have_no_empty_plot(show, carom, page):
+    frames = show(MIXTURE).filename
+    assert "Energy" in titles(page)
+    analysed = carom("analyse", frames, "-o", "analysed.h5md", "--json", **{"analysis.order": "{}"})["output"]
+    page.open(carom("view", analysed, "--json")["output"])
+    assert "Order and crystal fraction" in titles(page)
+    for title in titles(page):
+        assert any(np.isfinite(curve).all(axis=-1).any() for curve in page.curves(title) if curve.size), title
+
+
 def test_a_sweep_has_the_means_of_its_replicas(show, page):
     means = show(MIXTURE, **{"ensemble.grid": "{t_end = [3, 6]}", "ensemble.replicas": 2})["statistics"]
     page.set('[aria-label="Quantity of Order and crystal fraction"]', "local", "change")

@@ -54,7 +54,8 @@ function observablePlots({ observables, isLive }) {
   const counts = ["collisions", "wall_collisions"].filter((name) => !isLive && shows(name));
   /** @type {[string, string[]][]} */
   const plots = [
-    ["Energy", energies],
+    // The result of `carom analyse` has no energies.
+    ["Energy", energies.filter((name) => isLive || valuesOf(observables, name).some(Number.isFinite))],
     ["Collisions so far", counts],
   ];
   if (shows("packing_fraction")) plots.splice(isLive ? 1 : 0, 0, ["Packing fraction", ["packing_fraction"]]);
