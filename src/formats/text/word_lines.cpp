@@ -55,7 +55,7 @@ std::string_view WordLines::comment() const {
   return mark == std::string_view::npos ? std::string_view() : trim(line_.substr(mark + 1));
 }
 
-std::string WordLines::place() const { return fmt::format("{}:{}", name_, number_); }
+std::string WordLines::place() const { return number_ > 0 ? fmt::format("{}:{}", name_, number_) : name_; }
 
 void WordLines::refuse(std::string_view fault) const { throw InputError(fmt::format("{}: {}", place(), fault)); }
 
