@@ -300,6 +300,30 @@ def test_members_without_final_states_are_run_again_as_in_a_fresh_sweep(carom, h
     carom.assert_same_results("a.h5", "fresh.h5")
 
 
+COLLAPSING = """t_end = 0.5
+box = { size = [6, 12], boundary = "walls", gravity = [0, -1] }
+species.count = 20
+collisions = { restitution = 0.3, wall_restitution = 0.3, elastic_speed = 0 }
+ensemble = { replicas = 2, member_files = true }
+"""
+ENDLESS = 'model = "bouncing_ball"\nt_end = 2\nmax_events = 20\nk = 0\nensemble.grid.y0 = [0.101, 1, 500]'
+
+
+@pytest.mark.parametrize(("text", "status"), [(COLLAPSING, 0), (ENDLESS, 1)])
+def test_a_result_is_kept_if_its_members_fail_on_the_way_to_a_later_end(carom, text, status):
+    carom.write(text)
+    grow(carom, status=status)
+    # A member that had failed before loses nothing.
+    assert "is kept as" not in grow(carom, {"t_end": 2.01 if status else 0.51}, status=status).stderr
+    assert not contents(carom, "a-earlier*")
+    old = {str(path).replace("a.h5", "a-earlier-2.h5"): data for path, data in contents(carom).items()}
+    (carom.folder / "a-earlier.h5").write_text("another file")
+    assert "is kept as a-earlier-2.h5" in grow(carom, {"t_end": 50}, status=1).stderr
+    assert {str(path): data for path, data in contents(carom, "a-earlier-2.h5*").items()} == old
+    assert (carom.folder / "a-earlier.h5").read_text() == "another file"
+    assert read(carom, "a.h5", "status")[1] != 0 == read(carom, "a-earlier-2.h5", "status")[1]
+
+
 def test_columns_are_found_by_name_and_padded(carom):
     carom.write(DISKS + 'analysis.rdf = {}\nensemble.grid."analysis.rdf.bins" = [4, 6]')
     grow(carom)

@@ -220,6 +220,10 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
 void EnsembleJob::build_on(const EarlierRuns& runs) {
   work.files_wait = asks_for_member_files(*plan) && runs.files_must_wait(plan->numbering());
   if (work.files_wait) work.member_folder = std::filesystem::absolute(waiting_folder(output.path())).string();
+  if (!runs.has_wanted_length(runs.runs().front())) {
+    shorter = StoredMembers(plan->numbering());
+    shorter.add(runs.runs().front().part);
+  }
   for (const EarlierRuns::Run& run : runs.runs()) {
     earlier.push_back({run.part.path, UINT64_MAX});
     if (!runs.has_wanted_length(run)) continue;

@@ -36,6 +36,8 @@ struct EnsembleJob {
   EnsembleLayout layout;
   MemberWork work;
   std::vector<Earlier> earlier;
+  /// The members of the result, if the run is to replace them by longer ones.
+  StoredMembers shorter;
   /// The stored result, if that already holds every member that is asked for.
   std::optional<RunPart> finished;
   double output_bytes = 0;

@@ -1,5 +1,7 @@
 #include "run/ensemble/ensemble_recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <system_error>
 #include <utility>
@@ -48,6 +50,7 @@ void EnsembleRecorder::write(const MemberBlock& block, std::uint64_t hash) {
   summary_.add(block, hash);
   if (block.stride == 1) table_.add(block);
   const hdf5::Lock lock;
+  has_lost_members_ = has_lost_members_ || job_.shorter.has_done_any_failure_of(block);
   writer_->write(block);
   written_ += block.status.size();
   commit_if_due();
@@ -81,8 +84,15 @@ void EnsembleRecorder::retire_files(std::uint64_t end) {
   }
 }
 
-void EnsembleRecorder::finish() {
+std::vector<std::string> EnsembleRecorder::finish() {
   const hdf5::Lock lock;
+  std::vector<std::string> notes;
+  // This comes before the segment is marked complete, since a resume lets a complete segment take over at once.
+  if (has_lost_members_) {
+    notes.push_back(
+        fmt::format("members that had reached the earlier t_end have now failed, so that result is kept as {}",
+                    keep_result(job_.output.path(), job_.output.member_folder()).string()));
+  }
   if (job_.work.files_wait) {
     writer_->commit();
     number_member_files({job_.plan->numbering(), job_.work.members}, job_.output.path());
@@ -91,6 +101,7 @@ void EnsembleRecorder::finish() {
   if (!segment_.empty()) job_.take_over(segment_);
   job_.output.remove_checkpoints();
   report(static_cast<double>(progress_.members));
+  return notes;
 }
 
 void EnsembleRecorder::report(double members_done) {

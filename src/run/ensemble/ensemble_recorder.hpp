@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/stopwatch.hpp"
@@ -36,7 +37,8 @@ class EnsembleRecorder {
   void add_progress(double members);
   void write(const MemberBlock& block, std::uint64_t hash);
   void commit();
-  void finish();
+  /// Makes the new file the result. Returns the notes on that.
+  std::vector<std::string> finish();
 
  private:
   void commit_if_due();
@@ -52,6 +54,8 @@ class EnsembleRecorder {
   /// The path of the segment that is being written. It is empty once that file has become the result.
   std::filesystem::path segment_;
   std::vector<EnsembleJob::Earlier> earlier_;
+  /// Whether a member has failed that the shorter result holds finished.
+  bool has_lost_members_ = false;
   std::uint64_t written_ = 0;
   std::uint64_t committed_ = 0;
   Stopwatch running_;

@@ -157,7 +157,7 @@ Report run_job(EnsembleJob& job, const RunOptions& options, const Stopwatch& tot
           {{"model", job.plan->model()}, {"members", members}, {"members_committed", recorder.written()}},
           job.output.path(), fmt::format("after {} of {}", recorder.written(), counted(members, "member")));
     }
-    recorder.finish();
+    job.notes.tell(recorder.finish());
     const double run_seconds = recorder.seconds();
     return ensemble_report(job, recorder.summary().json(), recorder.summary().events(),
                            options.shard.count == 1 ? recorder.table().text() : "", total.seconds() - run_seconds,

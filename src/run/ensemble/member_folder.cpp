@@ -160,6 +160,29 @@ void number_member_files(const NumberedMembers& members, const std::filesystem::
   });
 }
 
+std::filesystem::path keep_result(const std::filesystem::path& result, const std::filesystem::path& folder) {
+  std::filesystem::path kept = result;
+  change_folder(result, [&] {
+    for (int number = 1;; ++number) {
+      kept.replace_filename(fmt::format("{}-earlier{}{}", result.stem().string(),
+                                        number > 1 ? fmt::format("-{}", number) : "", result.extension().string()));
+      // A run that was killed in this step has linked the result already.
+      if (std::error_code ignored; std::filesystem::equivalent(result, kept, ignored)) break;
+      if (std::filesystem::exists(std::filesystem::symlink_status(kept)) ||
+          std::filesystem::exists(kept.string() + ".members"))
+        continue;
+      link_or_copy(result, kept);
+      break;
+    }
+    const std::filesystem::path kept_folder = kept.string() + ".members";
+    for (const std::filesystem::path& file : member_files(folder)) {
+      std::filesystem::create_directory(kept_folder);
+      link_member(file, kept_folder / file.filename());
+    }
+  });
+  return kept;
+}
+
 void take_over_member_files(const std::filesystem::path& result, const std::filesystem::path& folder) {
   const std::filesystem::path pending = pending_member_folder(result);
   change_folder(folder, [&] {

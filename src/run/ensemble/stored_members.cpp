@@ -46,6 +46,18 @@ void StoredMembers::add(const RunPart& part) {
   if (file.numbering == numbering_) file.numbering.reset();
 }
 
+bool StoredMembers::has_done_any_failure_of(const MemberBlock& block) const {
+  std::vector<std::uint64_t> rows;
+  for (const Failure& failure : block.failures) {
+    if (const std::optional<Place> place = find(failure.member)) rows.push_back(place->row);
+  }
+  if (rows.empty()) return false;
+  const File& file = files_.front();
+  const MemberBlock stored = read_members(file.path, {}, file.shard, rows.front(), rows.back() - rows.front() + 1);
+  const auto is_done = [&](std::uint64_t row) { return stored.status[row - rows.front()] == MemberStatus::done; };
+  return std::ranges::any_of(rows, is_done);
+}
+
 std::uint64_t StoredMembers::end_of_last_file() const {
   const File& file = files_.back();
   if (file.rows == 0) return 0;

@@ -31,6 +31,9 @@ class StoredMembers {
 
   [[nodiscard]] bool holds(std::uint64_t member) const { return find(member).has_value(); }
 
+  /// Whether a member that has failed in this block is done in the only file that has been added.
+  [[nodiscard]] bool has_done_any_failure_of(const MemberBlock& block) const;
+
   /// One past the last member in the file that was added last.
   [[nodiscard]] std::uint64_t end_of_last_file() const;
 
