@@ -324,6 +324,17 @@ def test_a_result_is_kept_if_its_members_fail_on_the_way_to_a_later_end(carom, t
     assert read(carom, "a.h5", "status")[1] != 0 == read(carom, "a-earlier-2.h5", "status")[1]
 
 
+def test_an_unfinished_growth_can_be_given_up_for_a_smaller_one(carom):
+    carom.write(FILES + COARSE)
+    grow(carom)
+    grow(carom, {"t_end": 9}, "--max-seconds", 0, status=75)
+    assert "delete the folder a.h5.parts" in grow(carom, {"t_end": 2}, status=2).stderr
+    shutil.rmtree(carom.folder / "a.h5.parts")
+    grow(carom, {"t_end": 2})
+    assert (read(carom, "a.h5", "time") == 2).all()
+    assert_files_fit(carom)
+
+
 def test_columns_are_found_by_name_and_padded(carom):
     carom.write(DISKS + 'analysis.rdf = {}\nensemble.grid."analysis.rdf.bins" = [4, 6]')
     grow(carom)

@@ -196,7 +196,12 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
   if (shown.contents.complete && !grown.is_larger()) {
     finished = shown;
   } else if (shown.contents.complete && &shown != &last) {
-    grown = grow(last);
+    try {
+      grown = grow(last);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}. That holds for its unfinished growth; to give that up, delete the folder {}",
+                                   error.what(), output.parts().string()));
+    }
   }
   require_shard(last, options.shard, name);
 
