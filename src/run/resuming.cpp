@@ -15,6 +15,14 @@ void require_same_inputs(std::uint64_t input_hash, const RunPart& part, std::str
                                    : ""));
 }
 
+std::vector<std::string> notes_on_kept_intervals(double crowding) {
+  if (crowding < 20) return {};
+  return {fmt::format(
+      "intervals that were left to their defaults keep the values of the first t_end, and give up to {:.0f} times as "
+      "many frames and samples as in a fresh run; that may be quicker and smaller",
+      crowding)};
+}
+
 Json stored_summary(const ResultContents& contents, const std::filesystem::path& result) {
   Json summary = Json::parse(contents.summary, nullptr, false);
   if (!summary.is_object()) throw InputError(fmt::format("{} is damaged: its summary cannot be read", result.string()));

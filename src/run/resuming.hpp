@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "results/run_parts.hpp"
 #include "run/report.hpp"
@@ -12,6 +14,9 @@ namespace carom {
 
 /// Throws InputError if the file that `key` names no longer gives what the run began with.
 void require_same_inputs(std::uint64_t input_hash, const RunPart& part, std::string_view key);
+
+/// Says that an extended run keeps intervals which are `crowding` times too short for its length, if that is much.
+std::vector<std::string> notes_on_kept_intervals(double crowding);
 
 /// Parses the summary of a complete result. Throws InputError if it is damaged.
 Json stored_summary(const ResultContents& contents, const std::filesystem::path& result);

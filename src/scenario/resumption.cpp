@@ -100,7 +100,9 @@ Tree* find_path(Tree& root, std::string_view path) {
 }
 
 /// Unless the user wrote them, the keys whose defaults depend on t_end keep the values that the first t_end gave.
-void keep_first_defaults(const Value& written, const Value& stored, Value& resolved) {
+/// Returns the Resumption's `crowding`.
+double keep_first_defaults(const Value& written, const Value& stored, Value& resolved) {
+  double crowding = 1;
   for (const Key& key : keys_of(resolved)) {
     if (!key.follows_t_end) continue;
     const std::string& path = key.path;
@@ -109,12 +111,15 @@ void keep_first_defaults(const Value& written, const Value& stored, Value& resol
         find_path(written, path) != nullptr || (is_shared && find_path(written, "analysis.interval") != nullptr);
     if (is_given || find_path(resolved, path) == nullptr) continue;
     if (const Value* const first = find_path(stored, path)) {
+      if (const double kept = first->number().value_or(0); kept > 0 && path.ends_with("interval"))
+        crowding = std::max(crowding, find_path(resolved, path)->number().value_or(0) / kept);
       *find_path(resolved, path) = *first;
     } else if (path.starts_with("analysis")) {
       // The run began with lags of whole intervals, and keeps them.
       find_path(resolved, key.parent())->remove({key.name()});
     }
   }
+  return crowding;
 }
 
 /// Format 1 wrote these defaults into every stored scenario. They are added to `resolved`, so that they do not count as
@@ -168,7 +173,7 @@ Resumption resume_scenario(const Scenario::Document& wanted, const std::string& 
   Resumption resumption{{wanted.name, wanted.file, parse_toml(config, result), {}, wanted.defaults}};
   Value& stored = resumption.document.root;
 
-  keep_first_defaults(wanted.root, stored, resolved);
+  resumption.crowding = keep_first_defaults(wanted.root, stored, resolved);
   if (wanted.defaults == Defaults::of_format_1) keep_presets_of_format_1(stored, resolved);
   resumption.is_longer = raise_to("t_end", &resolved, &stored, std::nullopt);
   resumption.has_more_replicas = raise_to("replicas", resolved.find("ensemble"), stored.find("ensemble"), 1);

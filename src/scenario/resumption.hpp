@@ -14,6 +14,8 @@ struct Resumption {
   Scenario::Document document;
   bool is_longer = false;
   bool has_more_replicas = false;
+  /// The largest ratio of a default interval in the wanted scenario to the one that is kept in its place.
+  double crowding = 1;
 };
 
 /// Compares the `wanted` scenario with `config`, the resolved scenario that is stored in the file called `result`.

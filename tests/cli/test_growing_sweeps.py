@@ -335,6 +335,15 @@ def test_an_unfinished_growth_can_be_given_up_for_a_smaller_one(carom):
     assert_files_fit(carom)
 
 
+@pytest.mark.parametrize(("text", "output"), [(FILES, "a.h5"), (DISKS, "a.h5md")])
+def test_a_much_later_end_says_what_the_kept_intervals_cost(carom, text, output):
+    carom.write(text)
+    grow(carom, output=output)
+    for end, is_noted in [(5, False), (1000, True)]:
+        checked = carom("check", "case.toml", "-o", output, "--resume", settings={"t_end": end})
+        assert ("up to 1000 times as many frames" in checked.stderr) == is_noted
+
+
 def test_columns_are_found_by_name_and_padded(carom):
     carom.write(DISKS + 'analysis.rdf = {}\nensemble.grid."analysis.rdf.bins" = [4, 6]')
     grow(carom)

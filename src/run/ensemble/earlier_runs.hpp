@@ -31,6 +31,7 @@ class EarlierRuns {
   EarlierRuns(const std::vector<RunPart>& parts, const EnsemblePlan& wanted);
 
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] std::optional<double> wanted_t_end() const { return wanted_t_end_; }
 
   /// Whether a run has the wanted length, so that its members can be copied.
   [[nodiscard]] bool has_wanted_length(const Run& run) const { return run.t_end == wanted_t_end_; }

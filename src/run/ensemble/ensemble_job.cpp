@@ -70,7 +70,7 @@ std::vector<std::string> check_growth_of_shard(const EarlierRuns::Run& last, con
 }
 
 /// Decides whether members go on to a larger `t_end` with their first defaults, and records that in the `history`.
-/// Returns the notes on those that do not go on.
+/// Returns the notes on that.
 std::vector<std::string> plan_extension(const EarlierRuns& runs, const EnsemblePlan& wanted, const OutputFile& output,
                                         SweepHistory& history) {
   if (!asks_for_member_files(wanted)) {
@@ -81,9 +81,13 @@ std::vector<std::string> plan_extension(const EarlierRuns& runs, const EnsembleP
   }
   const auto [going_on, starting_again] = runs.prospects(output);
   if (going_on > 0 && !history.first_t_end) history.first_t_end = runs.runs().back().t_end;
-  if (starting_again == 0) return {};
-  return {fmt::format("{} of the {} members have no final state in {}, so they are run again from the start",
-                      starting_again, runs.runs().back().members.range.count, output.member_folder().string())};
+  std::vector<std::string> notes;
+  if (history.first_t_end > 0.0 && runs.wanted_t_end())
+    notes = notes_on_kept_intervals(*runs.wanted_t_end() / *history.first_t_end);
+  if (starting_again == 0) return notes;
+  notes.push_back(fmt::format("{} of the {} members have no final state in {}, so they are run again from the start",
+                              starting_again, runs.runs().back().members.range.count, output.member_folder().string()));
+  return notes;
 }
 
 }  // namespace

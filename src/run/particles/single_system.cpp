@@ -84,6 +84,7 @@ struct ParticleJob {
       }
       require_same_inputs(scenario.start.input_hash, parts.back(), "start.file");
       is_longer = resumption.is_longer;
+      if (is_longer) notes.tell(notes_on_kept_intervals(resumption.crowding));
     } catch (const InputError&) {
       if (resume_from.empty() || !may_read_its_start_otherwise(last)) throw;
       std::tie(scenario, is_longer) = resume_with_stored_start(document, parts);
