@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
+#include <variant>
 #include <vector>
 
 #include "collide/wall.hpp"
@@ -83,6 +86,40 @@ double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> sta
   return square;
 }
 
+/// The mean path between two hits on obstacles, by Cauchy's formula: the free volume over the surface that a centre
+/// can touch, times pi in a plane and 4 in space. Planes are left out, since they are no closer than walls.
+double path_between_obstacles(const ParticleSystem& given, double radius) {
+  const int dimensions = given.box.dimensions;
+  double surface = 0;
+  double covered = 0;
+  for (const Obstacle& obstacle : given.obstacles) {
+    if (const auto* ball = std::get_if<FixedBall>(&obstacle)) {
+      const double volume = ball_volume(ball->radius + radius, dimensions);
+      covered += volume;
+      surface += dimensions * volume / (ball->radius + radius);
+    } else if (const auto* segment = std::get_if<Segment>(&obstacle)) {
+      const double length = std::sqrt(squared_norm(segment->to - segment->from));
+      covered += 2 * radius * length;
+      surface += 2 * (length + std::numbers::pi * radius);
+    }
+  }
+  const double whole = volume_of(given.box.size, dimensions);
+  const double free = std::max(whole - covered, 0.05 * whole);
+  return surface > 0 ? (dimensions == 2 ? std::numbers::pi : 4) * free / surface : never;
+}
+
+/// The factor by which contact distances beyond the mean `diameter` raise the rate of collisions.
+double rate_from_contacts(const ParticleSystem& given, std::span<const double> counts, double diameter) {
+  const double all = std::accumulate(counts.begin(), counts.end(), 0.0);
+  double factor = 1;
+  for (const auto& [first, second, distance] : given.contacts) {
+    const double ratio = std::max(distance / diameter, 1.0);
+    const double share = counts[first] * counts[second] / (all * all) * (first == second ? 1 : 2);
+    factor += share * ((given.box.dimensions == 2 ? ratio : ratio * ratio) - 1);
+  }
+  return factor;
+}
+
 void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, AnalysisContext& context) {
   const Box& box = recipe.given.box;
   const StartSums sums(recipe);
@@ -107,9 +144,17 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   if (!(speed > 0)) return;
   context.crossing_time = context.diameter * std::sqrt(box.dimensions) / speed;
   // Near jamming, the free path is about a diameter over the compressibility. Falling particles crowd at the floor.
-  const bool falls = context.gravity != Vec3{};
+  if (context.gravity != Vec3{}) fraction = std::max(fraction, 0.4);
+  // Obstacles may hold the particles in the part of the box where they start.
+  if (context.has_obstacles) {
+    const double closeness = even_spacing(recipe) / context.spacing();
+    fraction =
+        std::max(fraction, std::min(at_start * volume_of({closeness, closeness, closeness}, box.dimensions), 0.5));
+  }
+  const double between_pairs = enskog_free_path(fraction, context.diameter / 2, box.dimensions) /
+                               rate_from_contacts(recipe.given, sums.counts, sums.diameters / count);
   const double path =
-      std::min({enskog_free_path(falls ? std::max(fraction, 0.4) : fraction, context.diameter / 2, box.dimensions),
+      std::min({between_pairs, path_between_obstacles(recipe.given, context.diameter / 2),
                 context.diameter / compressibility.value_or(0x1p-60), longest_side(box.size, box.dimensions)});
   const Thermostat& thermostat = context.conditions.thermostat;
   context.free_time = 1 / (speed / path + (thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0));

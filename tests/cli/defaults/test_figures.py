@@ -3,6 +3,8 @@
 import signal
 import time
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -42,6 +44,28 @@ def test_in_a_bath_each_species_diffuses_at_einsteins_rate(carom, boundary):
     light, heavy = carom.results(text)["analysis/msd/diffusion_by_species"]
     assert light == pytest.approx(1, rel=0.1)
     assert heavy == pytest.approx(1e-3, rel=0.25)
+
+
+LORENTZ = """box.size = [30, 30]
+species = { count = 50, radius = 0.05 }
+obstacle = { shape = "ball", center = [1, 1], radius = 0.85, repeat = { count = [15, 15], step = [2, 2] } }
+"""
+WIDOM_ROWLINSON = """box.size = [20, 20]
+species = [{ name = "a", count = 100, radius = 0.01 }, { name = "b", count = 100, radius = 0.01 }]
+collisions.contact = [{ species = ["a", "b"], distance = 1 }]
+"""
+CORNERS = [[10, 10], [30, 10], [30, 30], [10, 30], [10, 10]]
+CONTAINER = "box.size = [400, 400]\nspecies = { count = 100, region = { from = [10, 10], to = [30, 30] } }\n" + "".join(
+    f'[[obstacle]]\nshape = "segment"\nfrom = {start}\nto = {end}\n' for start, end in itertools.pairwise(CORNERS)
+)
+
+
+@pytest.mark.parametrize("text", [LORENTZ, WIDOM_ROWLINSON, CONTAINER])
+def test_the_lags_begin_in_free_flight_whatever_ends_it(carom, text):
+    summary = carom.summary("t_end = 300\nanalysis.vacf = {}\n" + text)
+    results = carom.datasets(summary["output"])
+    assert results["analysis/vacf/time"][1] < summary["mean_free_time"]["mean"] / 8
+    assert results["analysis/vacf/value"][1] > 0.85
 
 
 def test_statistics_of_speeds_are_on_common_bins(carom):
