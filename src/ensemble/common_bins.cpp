@@ -15,10 +15,13 @@ std::span<const double> without_padding(std::span<const double> coordinates) {
 }
 
 double between_points(double place, std::span<const double> own, std::span<const double> values) {
-  const auto next = static_cast<std::size_t>(std::ranges::lower_bound(own, place) - own.begin());
+  auto next = static_cast<std::size_t>(std::ranges::lower_bound(own, place) - own.begin());
   if (next < own.size() && own[next] == place) return values[next];
-  if (next == 0 || next == own.size()) return unknown;
+  if (own.size() < 2) return unknown;
+  next = std::clamp<std::size_t>(next, 1, own.size() - 1);
   const double share = (place - own[next - 1]) / (own[next] - own[next - 1]);
+  // Replicas whose ends differ only a little must all count there, so a curve goes on for half a step.
+  if (share < -0.5 || share > 1.5) return unknown;
   return values[next - 1] + share * (values[next] - values[next - 1]);
 }
 
@@ -34,7 +37,8 @@ double over_bins(double from, double to, Binning binning, std::span<const double
     known += overlap;
   }
   if (binning == Binning::whole_density) return std::isnan(values.front()) ? unknown : sum / (to - from);
-  return known > 0 ? sum / known : unknown;
+  // A sliver of a neighbouring bin says nothing about this one.
+  return known >= std::min(to - from, 1.0) / 2 ? sum / known : unknown;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace carom {
 double reach_of(std::span<const double> coordinates);
 
 /// Resamples the `values` of a curve, in place, from its `own` coordinates onto the `common` ones. Bins contribute in
-/// proportion to their overlap, and points are interpolated linearly.
+/// proportion to their overlap, and points are interpolated linearly, up to half a step beyond the ends.
 void move_onto(std::span<const double> common, std::span<const double> own, Binning binning, std::span<double> values);
 
 }  // namespace carom

@@ -81,6 +81,21 @@ def test_statistics_of_speeds_are_on_common_bins(carom):
     assert (density * speeds**2).sum() * speeds[0] == pytest.approx(0.7, rel=0.005)
 
 
+def test_every_replica_counts_at_the_last_lag_and_none_in_a_bin_that_all_lack(carom):
+    text = """t_end = 30
+        measure_from = 0
+        box.packing_fraction = 0.5
+        species = { count = 100, radius.uniform = [0.3, 0.7] }
+        analysis = { msd = {}, structure_factor = {} }
+        ensemble.replicas = 16"""
+    results = carom.results(text)
+    assert len(set(results["msd_time"][:, -1])) > 1
+    assert results["statistics/msd_mean"][-1] == pytest.approx(results["msd"][:, -1].mean(), rel=1e-3)
+    is_empty = np.isnan(results["structure_factor"]).all(axis=0)
+    assert is_empty.any()
+    assert np.isnan(results["statistics/structure_factor_mean"][is_empty]).all()
+
+
 def test_statistics_of_drawn_boxes_and_ends_are_on_common_coordinates(carom):
     text = """species = [{ positions = [[2.25, 2]], velocity = [0, 1] }]
         start.temperature = 0
