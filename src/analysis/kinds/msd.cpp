@@ -1,11 +1,14 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "analysis/analysis_list.hpp"
+#include "analysis/confinement.hpp"
 #include "analysis/diffusion.hpp"
 #include "analysis/lag_average.hpp"
 #include "analysis/paths.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -16,18 +19,22 @@ class Msd final : public LagAverage {
   static constexpr const char* name = "msd";
   static constexpr const char* help = "The mean squared displacement, less the centre of mass's conserved motion.";
   static constexpr AnalysisNeeds needs{.fixed_box = true, .paths = true};
+  static constexpr std::uint32_t archive_version = 3;
 
   struct Options {
     LagPlan lags;
     /// The axes along which momentum is conserved. Along these, the centre of mass's motion is subtracted.
     std::array<bool, 3> conserved;
+    /// Whether walls or obstacles may end the displacement along a free axis.
+    bool may_be_confined;
   };
 
   static std::vector<Key> keys() { return lag_keys(); }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     return {read_lags(table, context),
-            context.defaults == Defaults::of_format_1 ? std::array{true, true, true} : context.conserved_axes};
+            context.defaults == Defaults::of_format_1 ? std::array{true, true, true} : context.conserved_axes,
+            context.has_obstacles || periodic_axis_count(context.subject.box) == 0};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
@@ -58,6 +65,7 @@ class Msd final : public LagAverage {
       for (const Particle& particle : particles) ++counts_[particle.species];
     }
     const std::vector<Vec3> places = centred_places(particles, subject_.box, options_.conserved, snapshot.workers);
+    if (options_.may_be_confined) confinement_.add(next_time(), places);
     // A row has the number of origins, each species' squares, and those along the free axes alone.
     compare(places, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
       const Vec3 step = places[id] - origin;
@@ -94,7 +102,9 @@ class Msd final : public LagAverage {
     const std::string note =
         std::string(std::isfinite(diffusion) ? "a species has" : "there is") +
         " no diffusion constant: up to a quarter of the measured time, the mean squared "
-        "displacement does not become linear in time; run for longer, unless the balls are confined";
+        "displacement does not become linear in time; run for longer" +
+        (longest_square() < never ? ", or in a larger or periodic box: steps beyond 1/25 of the container do not count"
+                                  : ", unless the balls are confined");
     return {.axes = {{"time", times, Binning::points}},
             .arrays = {{"value", {"time"}, all},
                        {"by_species", {species_axis, "time"}, by_species},
@@ -111,22 +121,38 @@ class Msd final : public LagAverage {
     } else {
       archive(counts_);
       LagAverage::transfer(archive, version);
+      if (version >= 3) archive(confinement_);
     }
   }
 
  private:
+  /// The mean square along one axis up to which no container bends the curve. Between walls that are L apart, the slope
+  /// falls short by 1.6 times the root of the mean square over L, so this limit keeps the error near 5 %.
+  [[nodiscard]] double longest_square() const {
+    double inverse_width = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (free_axes_[axis] == 0) continue;
+      const double between_walls = is_walled(subject_.box, axis) ? subject_.box.size[axis] : never;
+      inverse_width += 1 / std::min(confinement_.width(axis), between_walls) / squared_norm(free_axes_);
+    }
+    return inverse_width > 0 ? 1 / (625 * inverse_width * inverse_width) : never;
+  }
+
   /// The diffusion constant of so many `species` from the `first` on, or NaN if there is none.
   [[nodiscard]] double diffusion_of(const Sums& sums, double measured, std::size_t first, std::size_t species) const {
     const auto total = [&](std::span<const double> values) {
       const std::span own = values.subspan(first, species);
       return std::accumulate(own.begin(), own.end(), 0.0);
     };
+    const double longest = longest_square();
     std::vector<Displacement> curve;
     const std::vector<double> lags = schedule().lags();
     for (std::size_t lag = 0; lag < lags.size() && lags[lag] <= measured / 4; ++lag) {
       const double squares = sums[row_of(lag)] * total(counts_) * squared_norm(free_axes_);
       if (squares == 0) continue;
-      curve.push_back({lags[lag], total(std::span(sums).subspan(row_of(lag) + 1 + counts_.size())) / squares, squares});
+      const double mean_square = total(std::span(sums).subspan(row_of(lag) + 1 + counts_.size())) / squares;
+      if (mean_square > longest) break;
+      curve.push_back({lags[lag], mean_square, squares});
     }
     return diffusion_constant(curve).value_or(undefined);
   }
@@ -154,6 +180,7 @@ class Msd final : public LagAverage {
   /// It has 1 for each axis along which diffusion is measured, and 0 for the others.
   Vec3 free_axes_;
   std::vector<double> counts_;
+  Confinement confinement_;
 };
 
 }  // namespace

@@ -60,6 +60,26 @@ CONTAINER = "box.size = [400, 400]\nspecies = { count = 100, region = { from = [
 )
 
 
+@pytest.mark.parametrize("text", ['box = { size = [20, 20], boundary = "walls" }\nspecies.count = 100', CONTAINER])
+@pytest.mark.parametrize("end", [50, 200])
+def test_a_container_that_bends_the_displacement_gives_no_diffusion(carom, text, end):
+    summary = carom.summary(f"t_end = {end}\nanalysis.msd = {{}}\n" + text)
+    assert summary["diffusion"] is None
+    assert any("container" in note for note in summary["notes"])
+
+
+def test_a_wide_container_gives_einsteins_rate(carom):
+    text = 't_end = 2000\nbox = { size = [200, 200], boundary = "walls" }\nspecies = { count = 200, radius = 0.01 }\n'
+    summary = carom.summary(text + "thermostat = { temperature = 1, rate = 1 }\nanalysis.msd = {}")
+    assert summary["diffusion"] == pytest.approx(1, rel=0.08)
+
+
+def test_among_obstacles_the_displacement_and_the_velocities_give_one_diffusion(carom):
+    results = carom.results("t_end = 3000\nanalysis = { msd = {}, vacf = {} }\n" + LORENTZ, {"species.0.count": 200})
+    integral = np.interp(3, results["analysis/vacf/time"], results["analysis/vacf/integral"])
+    assert results["analysis/msd/diffusion"] == pytest.approx(integral, rel=0.15)
+
+
 @pytest.mark.parametrize("text", [LORENTZ, WIDOM_ROWLINSON, CONTAINER])
 def test_the_lags_begin_in_free_flight_whatever_ends_it(carom, text):
     summary = carom.summary("t_end = 300\nanalysis.vacf = {}\n" + text)
