@@ -1,5 +1,7 @@
 """The exact tallies, against the same integrals worked out from the event log."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -115,6 +117,9 @@ def test_a_container_of_segments_bears_the_pressure_of_a_box(carom):
     error = np.hypot(right["error"][0] / 10, plain["wall_pressure"]["error"])
     assert error < 0.02
     assert right["mean"] == pytest.approx([10 * plain["wall_pressure"]["mean"], 0], abs=40 * error)
+    shown = carom("info", inside["output"]).stdout
+    (printed,) = re.findall(r"obstacle 1 +bears \[([\d.]+)", shown)
+    assert float(printed) == pytest.approx(right["mean"][0], abs=right["error"][0])
 
 
 def test_the_helfand_curves_are_those_of_the_event_log(carom):

@@ -65,6 +65,21 @@ std::string boundaries_text(const Json& summary) {
   return text;
 }
 
+std::string obstacles_text(const Json& summary) {
+  if (!is_known(summary, "force_by_obstacle")) return "";
+  const Json& forces = summary["force_by_obstacle"];
+  if (forces.size() > 8) return report_line("obstacles", "--json gives the force on each, as force_by_obstacle");
+  std::string text;
+  for (std::size_t obstacle = 0; obstacle < forces.size(); ++obstacle) {
+    const Json& force = forces[obstacle];
+    std::vector<std::string> components(force.at("mean").size());
+    for (std::size_t axis = 0; axis < components.size(); ++axis)
+      components[axis] = estimate_text({{"mean", force["mean"][axis]}, {"error", force.at("error").at(axis)}});
+    text += report_line(fmt::format("obstacle {}", obstacle), fmt::format("bears [{}]", fmt::join(components, ", ")));
+  }
+  return text;
+}
+
 std::string analysis_figures_text(const Json& summary) {
   std::string text;
   for (const AnalysisKind& kind : analysis_kinds()) {
@@ -108,7 +123,7 @@ std::string summary_text(const Json& summary) {
     text += report_line("final Z",
                         fmt::format("{:.3g}, the compressibility as growth ended", real("final_compressibility")));
   }
-  text += averages_text(summary) + boundaries_text(summary) + analysis_figures_text(summary);
+  text += averages_text(summary) + boundaries_text(summary) + obstacles_text(summary) + analysis_figures_text(summary);
   return text + report_line("state hash", summary.at("state_hash").get<std::string>());
 }
 
