@@ -136,8 +136,11 @@ std::vector<std::string> FrameSampler::notes() const {
   const auto any_entry = [&](const auto& holds) { return std::ranges::any_of(entries_, holds); };
   if (clock_.unit() != "time" && any_entry([](const Entry& entry) { return entry.kind->needs.paths; }))
     notes.push_back(fmt::format("{} gives no times, so lags and rates are in {}s", name_, clock_.unit()));
-  if (paths_.has_inferred_images())
+  if (paths_.is_unwrapped()) {
+    notes.push_back(name_ + " has no images, and its coordinates spread beyond the box, so they count as unwrapped");
+  } else if (paths_.has_inferred_images()) {
     notes.push_back(name_ + " has no images, so each particle is taken to go the shortest way between frames");
+  }
   if (box_changes_) notes.push_back(name_ + ": the box changes; defaults and a field's axes go by the first frame's");
   return notes;
 }

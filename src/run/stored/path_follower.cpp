@@ -10,6 +10,17 @@
 #include "particles/state/geometry.hpp"
 
 namespace carom {
+namespace {
+
+/// Wrapped coordinates lie within one side of each other, wherever the box's origin is, or a little more if the program
+/// wraps them only now and then.
+bool spreads_beyond_box(const FittedFrame& frame, int axis) {
+  const auto coordinate = [&](const Particle& particle) { return unwrapped_position(particle, frame.box)[axis]; };
+  const auto [lowest, highest] = std::ranges::minmax(frame.particles, {}, coordinate);
+  return coordinate(highest) - coordinate(lowest) > 1.25 * frame.box.size[axis];
+}
+
+}  // namespace
 
 void PathFollower::require_same_particles(const FittedFrame& frame, const std::string& analysis) {
   if (frame.is_anonymous) {
@@ -26,24 +37,30 @@ void PathFollower::require_same_particles(const FittedFrame& frame, const std::s
 void PathFollower::unwrap_along(int axis, FittedFrame& frame, const std::string& analysis) {
   const double side = frame.box.size[axis];
   has_inferred_images_ = true;
+  std::vector<std::int32_t> images(places_.size());
   for (std::size_t row = 0; row < places_.size(); ++row) {
-    Particle& particle = frame.particles[row];
+    const Particle& particle = frame.particles[row];
     const double periods = (places_[row][axis] - particle.position[axis]) / side;
     // A step of over half a side looks like a shorter one. Among many particles, some then seem to go over a quarter.
     if (const double step = std::abs(periods - std::round(periods)); step > 0.25) {
+      is_unwrapped_ = !has_seen_wrapping_ && spreads_beyond_box(frame, axis);
+      if (is_unwrapped_) return;
       throw InputError(fmt::format(
           "{}, frame {}: particle {} has moved by at least {:.2g} of the box along {}, and the file has no images, so "
           "{} cannot tell its path; store images or, in a dump, xu yu zu, or use frames that are closer together",
           name_, frame.number, row, step, axis_names[axis], analysis));
     }
-    particle.image[axis] = static_cast<std::int32_t>(std::lround(periods));
+    images[row] = static_cast<std::int32_t>(std::lround(periods));
+  }
+  for (std::size_t row = 0; row < images.size(); ++row) {
+    if (std::exchange(frame.particles[row].image[axis], images[row]) != images[row]) has_seen_wrapping_ = true;
   }
 }
 
 void PathFollower::unwrap(FittedFrame& frame, const std::string& analysis) {
   if (places_.empty()) has_images_ = frame.has_images;
   for (int axis = 0; axis < frame.box.dimensions && !places_.empty(); ++axis) {
-    if (is_periodic(frame.box, axis) && !(has_images_[axis] && frame.has_images[axis]))
+    if (!is_unwrapped_ && is_periodic(frame.box, axis) && !(has_images_[axis] && frame.has_images[axis]))
       unwrap_along(axis, frame, analysis);
   }
   places_.resize(frame.particles.size());

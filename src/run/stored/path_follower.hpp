@@ -19,10 +19,12 @@ class PathFollower {
 
   void require_same_particles(const FittedFrame& frame, const std::string& analysis);
 
-  /// Along an axis without images, each particle is taken to have come the shortest way from the frame before.
+  /// Along an axis without images, each particle is taken to have come the shortest way from the frame before. Where
+  /// that is in doubt, coordinates that have never been wrapped and have spread beyond the box are taken as they are.
   void unwrap(FittedFrame& frame, const std::string& analysis);
 
   [[nodiscard]] bool has_inferred_images() const { return has_inferred_images_; }
+  [[nodiscard]] bool is_unwrapped() const { return is_unwrapped_; }
 
  private:
   void unwrap_along(int axis, FittedFrame& frame, const std::string& analysis);
@@ -33,6 +35,9 @@ class PathFollower {
   /// Whether the first frame had images along each axis.
   std::array<bool, 3> has_images_{};
   bool has_inferred_images_ = false;
+  /// Whether the shortest way has ever differed from the step in the file's own coordinates.
+  bool has_seen_wrapping_ = false;
+  bool is_unwrapped_ = false;
   /// The unwrapped positions in the frame before.
   std::vector<Vec3> places_;
 };
