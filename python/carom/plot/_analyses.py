@@ -160,7 +160,7 @@ def vacf(
 
 def transport(
     run: Result,
-    quantity: Literal["all", "shear", "bulk", "heat"] | None = None,
+    quantity: Literal["stress", "shear", "bulk", "heat"] | None = None,
     *,
     stage: int | None = None,
     at: At = None,
@@ -169,13 +169,13 @@ def transport(
     """The Einstein-Helfand curves, whose slopes at long lags are the viscosities and the thermal conductivity.
 
     Args:
-        quantity: By default "all", or "shear" for several points of a grid.
+        quantity: By default "stress", which is shear and bulk, or "shear" for several points of a grid. The heat has
+            other units, and so is drawn alone.
     """
     sources = sources_of(run, "transport", stage, at)
-    quantity = quantity or ("all" if len(sources) == 1 else "shear")
-    names = ["shear", "bulk", "heat"]
-    require_choice("quantity", quantity, ["all", *names])
-    arrays = {name: name for name in names if quantity in ("all", name)}
+    quantity = quantity or ("stress" if len(sources) == 1 else "shear")
+    require_choice("quantity", quantity, ["stress", "shear", "bulk", "heat"])
+    arrays: dict[str, str] = {"shear": "shear", "bulk": "bulk"} if quantity == "stress" else {quantity: quantity}
     return draw_curves(sources, arrays, ax, xscale="log", yscale="log", xlabel="lag", ylabel="Einstein-Helfand curve")
 
 

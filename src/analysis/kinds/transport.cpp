@@ -103,10 +103,10 @@ class Transport final : public Analysis {
             {"thermal_conductivity", "thermal_conductivity", true}};
   }
   static std::vector<AnalysisPlot> plots() {
-    return {{.title = "Einstein-Helfand curves",
-             .arrays = {"shear", "bulk", "heat"},
-             .axis_title = "lag",
-             .style = AnalysisPlot::Style::logarithmic}};
+    // The heat has other units, and so may lie many decades from the other two.
+    constexpr auto style = AnalysisPlot::Style::logarithmic;
+    return {{"Einstein-Helfand curves of the stress", {"shear", "bulk"}, "", "lag", style},
+            {"Einstein-Helfand curve of the heat", {"heat"}, "", "lag", style}};
   }
 
   Transport(const Options& /*options*/, const AnalysisSubject& subject) : subject_(subject), moments_(groups()) {}
