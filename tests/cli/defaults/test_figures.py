@@ -1,9 +1,8 @@
 """The analyses' figures with no key set."""
 
+import itertools
 import signal
 import time
-
-import itertools
 
 import numpy as np
 import pytest
