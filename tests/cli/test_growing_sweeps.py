@@ -306,10 +306,10 @@ species.count = 20
 collisions = { restitution = 0.3, wall_restitution = 0.3, elastic_speed = 0 }
 ensemble = { replicas = 2, member_files = true }
 """
-ENDLESS = 'model = "bouncing_ball"\nt_end = 2\nmax_events = 20\nk = 0\nensemble.grid.y0 = [0.101, 1, 500]'
+ENDLESS = 'model = "bouncing_ball"\nt_end = 2\nmax_events = 20\nparameters.k = 0\nensemble.grid.y0 = [0.101, 1, 500]'
 
 
-@pytest.mark.parametrize(("text", "status"), [(COLLAPSING, 0), (ENDLESS, 1)])
+@pytest.mark.parametrize(("text", "status"), [(COLLAPSING, 0), (ENDLESS, 1)], ids=["particles", "hybrid"])
 def test_a_result_is_kept_if_its_members_fail_on_the_way_to_a_later_end(carom, text, status):
     carom.write(text)
     grow(carom, status=status)

@@ -51,7 +51,7 @@ obstacle = { shape = "ball", center = [1, 1], radius = 0.85, repeat = { count = 
 """
 WIDOM_ROWLINSON = """box.size = [20, 20]
 species = [{ name = "a", count = 100, radius = 0.01 }, { name = "b", count = 100, radius = 0.01 }]
-collisions.contact = [{ species = ["a", "b"], distance = 1 }]
+collisions.contact = [["a", "b", 1]]
 """
 CORNERS = [[10, 10], [30, 10], [30, 30], [10, 30], [10, 10]]
 CONTAINER = "box.size = [400, 400]\nspecies = { count = 100, region = { from = [10, 10], to = [30, 30] } }\n" + "".join(
@@ -100,7 +100,7 @@ def test_statistics_of_speeds_are_on_common_bins(carom):
     assert (density * speeds**2).sum() * speeds[0] == pytest.approx(0.7, rel=0.005)
 
 
-def test_every_replica_counts_at_the_last_lag_and_none_in_a_bin_that_all_lack(carom):
+def test_every_replica_counts_at_the_last_lag_and_none_below_the_shortest_wave(carom):
     text = """t_end = 30
         measure_from = 0
         box.packing_fraction = 0.5
@@ -110,8 +110,9 @@ def test_every_replica_counts_at_the_last_lag_and_none_in_a_bin_that_all_lack(ca
     results = carom.results(text)
     assert len(set(results["msd_time"][:, -1])) > 1
     assert results["statistics/msd_mean"][-1] == pytest.approx(results["msd"][:, -1].mean(), rel=1e-3)
-    is_empty = np.isnan(results["structure_factor"]).all(axis=0)
-    assert is_empty.any()
+    middles = results["statistics/structure_factor_k_mean"]
+    is_empty = middles + middles[0] < np.nanmin(results["structure_factor_mean_k"])
+    assert is_empty.sum() == 2
     assert np.isnan(results["statistics/structure_factor_mean"][is_empty]).all()
 
 
