@@ -36,7 +36,7 @@ class Field final : public Analysis {
              .form = Key::Form::one_or_list,
              .lowest = 1,
              .highest = 1e6,
-             .otherwise = "about 20 particles in an occupied cell, and at most 16,384 cells",
+             .otherwise = "about 20 particles a cell, and at most 16,384 cells",
              .help = "The cells along each axis, or one number for all. A shorter list averages over the other axes."},
             {.path = "times",
              .type = Key::Type::integer,
@@ -48,7 +48,7 @@ class Field final : public Analysis {
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     const Box& box = context.subject.box;
-    const Setting bins = table.resolve("bins", usual_bins(context, table.value().origin));
+    const Setting bins = table.resolve("bins", usual_bins(context.subject, table.value().origin));
     const std::vector<Setting> counts = bins.is_list() ? bins.elements() : std::vector(box.dimensions, bins);
     if (counts.empty() || std::ssize(counts) > box.dimensions)
       bins.refuse(fmt::format("the box has {0} dimensions. Give from 1 to {0} numbers", box.dimensions));
@@ -137,16 +137,10 @@ class Field final : public Analysis {
     Vec3 momentum{};
   };
 
-  static Value::List usual_bins(const AnalysisContext& context, const Origin& origin) {
-    const Box& box = context.subject.box;
-    const auto particles = static_cast<double>(context.subject.particles);
-    const auto side_for = [&](double cells) {
-      return cube_side(volume_of(box.size, box.dimensions) / cells, box.size, box.dimensions);
-    };
-    // Particles that fill a part of the box get smaller cells, but no more cells than there are particles.
-    const double closeness = std::min(context.spacing() / side_for(particles), 1.0);
-    const double side =
-        std::max(closeness * side_for(std::max(particles / 20, 1.0)), side_for(std::min(particles, 16384.0)));
+  static Value::List usual_bins(const AnalysisSubject& subject, const Origin& origin) {
+    const Box& box = subject.box;
+    const double cells = std::clamp(static_cast<double>(subject.particles) / 20, 1.0, 16384.0);
+    const double side = cube_side(volume_of(box.size, box.dimensions) / cells, box.size, box.dimensions);
     Value::List bins;
     for (int axis = 0; axis < box.dimensions; ++axis)
       bins.push_back({std::max<std::int64_t>(floor_to_integer(box.size[axis] / side + 1e-6), 1), origin});

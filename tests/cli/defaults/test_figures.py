@@ -175,11 +175,3 @@ def test_a_signal_stops_a_long_sample_and_the_run_resumes_within_it(carom):
     rings = np.pi * np.diff(np.linspace(0, 1000, 201) ** 2)
     # Every pair is in range, and must have been counted once.
     assert (results["analysis/rdf/value"] * rings).sum() / 1e12 == pytest.approx(1, rel=1e-12)
-
-
-def test_the_default_field_resolves_a_bed_in_a_tall_box(carom):
-    text = """t_end = 5
-        box = { size = [30, 3000], boundary = ["periodic", "walls"], gravity = [0, -1] }
-        species = { count = 600, region = { from = [0, 0], to = [30, 60] } }
-        analysis.field = {}"""
-    assert np.count_nonzero(carom.results(text)["analysis/field/density"][0]) >= 8
