@@ -137,6 +137,7 @@ class Field final : public Analysis {
     Vec3 momentum{};
   };
 
+  /// They do not depend on the radii, which may be drawn, since replicas are averaged cell by cell.
   static Value::List usual_bins(const AnalysisSubject& subject, const Origin& origin) {
     const Box& box = subject.box;
     const double cells = std::clamp(static_cast<double>(subject.particles) / 20, 1.0, 16384.0);

@@ -143,7 +143,7 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
       std::sqrt(guess_squared_speed(recipe, stages, sums.mean_squared_speed(count, context.conserved_axes)));
   if (!(speed > 0)) return;
   context.crossing_time = context.diameter * std::sqrt(box.dimensions) / speed;
-  // Near jamming, the free path is about a diameter over the compressibility. Falling particles crowd at the floor.
+  // Falling particles crowd at the floor.
   if (context.gravity != Vec3{}) fraction = std::max(fraction, 0.4);
   // Obstacles may hold the particles in the part of the box where they start.
   if (context.has_obstacles) {
@@ -153,6 +153,7 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   }
   const double between_pairs = enskog_free_path(fraction, context.diameter / 2, box.dimensions) /
                                rate_from_contacts(recipe.given, sums.counts, sums.diameters / count);
+  // Near jamming, the free path is about a diameter over the compressibility.
   const double path =
       std::min({between_pairs, path_between_obstacles(recipe.given, context.diameter / 2),
                 context.diameter / compressibility.value_or(0x1p-60), longest_side(box.size, box.dimensions)});
