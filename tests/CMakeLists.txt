@@ -67,7 +67,10 @@ carom_suite(same-bits quick 30 carom_tests "[same-bits]")
 carom_suite(properties quick 5 carom_tests "[properties]")
 set_tests_properties(same-bits PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.06)
 set_tests_properties(properties PROPERTIES ENVIRONMENT CAROM_TEST_EFFORT=0.01)
-carom_pytest(cli quick 190 ${here}/cli --ignore=${here}/cli/test_crashes.py --ignore=${here}/cli/defaults)
+# Resuming takes half of the command's tests, so it is a suite of its own, which a second core can run.
+carom_pytest(resume quick 130 ${here}/cli/test_resume.py)
+carom_pytest(cli quick 140 ${here}/cli --ignore=${here}/cli/test_resume.py --ignore=${here}/cli/test_crashes.py
+             --ignore=${here}/cli/defaults)
 if(CAROM_BUILD_PYTHON)
   carom_pytest(python quick 40 ${here}/python -m "not heavy")
   carom_pytest(other-programs heavy 30 ${here}/python -m heavy --ignore=${here}/python/test_packaging.py)
