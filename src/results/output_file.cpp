@@ -68,6 +68,10 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 
 }  // namespace
 
+bool is_free_for_result(const fs::path& path) {
+  return !is_taken(path) && !is_taken(member_folder_of(path)) && !is_taken(parts_folder(path));
+}
+
 OutputFile::OutputFile(const OutputRequest& request, std::string stem, std::string suffix)
     : stem_(std::move(stem)),
       suffix_(std::move(suffix)),
@@ -121,7 +125,7 @@ bool OutputFile::resumes() const { return resume_ && is_taken(path_); }
 void OutputFile::choose_free_name() {
   do {
     path_ = ++last_number_ == 1 ? stem_ + suffix_ : fmt::format("{}-{}{}", stem_, last_number_, suffix_);
-  } while (is_taken(path_) || is_taken(member_folder()) || is_taken(parts()));
+  } while (!is_free_for_result(path_));
   target_ = path_;
 }
 

@@ -17,6 +17,14 @@ struct OutputRequest {
   std::function<void(const std::string&)> on_note;
 };
 
+/// The folder in which an ensemble keeps its members' own files.
+inline std::filesystem::path member_folder_of(const std::filesystem::path& result) {
+  return result.string() + ".members";
+}
+
+/// Whether nothing has this name, nor that of a folder which belongs to such a result.
+bool is_free_for_result(const std::filesystem::path& path);
+
 /// Manages the name of a result and the folder of its parts, which holds the lock, the checkpoint and the later
 /// segments. It writes no data itself. A file is begun under a temporary name and takes its real name only once it can
 /// be read, so a run that cannot start replaces nothing.
@@ -44,9 +52,7 @@ class OutputFile {
   [[nodiscard]] std::filesystem::path parts() const;
   [[nodiscard]] std::filesystem::path temporary_path() const { return parts() / "unfinished.tmp"; }
   [[nodiscard]] std::filesystem::path checkpoint_path() const { return parts() / "run.checkpoint"; }
-
-  /// The folder in which an ensemble keeps its members' own files.
-  [[nodiscard]] std::filesystem::path member_folder() const { return path_.string() + ".members"; }
+  [[nodiscard]] std::filesystem::path member_folder() const { return member_folder_of(path_); }
 
   /// Makes the temporary file the result of a new run, and removes the checkpoints and segments of any earlier run.
   /// This function and those below throw RunError.

@@ -91,7 +91,7 @@ std::vector<std::string> EnsembleRecorder::finish() {
   if (has_lost_members_) {
     notes.push_back(
         fmt::format("members that had reached the earlier t_end have now failed, so that result is kept as {}",
-                    keep_result(job_.output.path(), job_.output.member_folder()).string()));
+                    keep_result(job_.output.path()).string()));
   }
   if (job_.work.files_wait) {
     writer_->commit();

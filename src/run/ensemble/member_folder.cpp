@@ -10,6 +10,7 @@
 
 #include "carom/core/error.hpp"
 #include "results/checkpoint.hpp"
+#include "results/output_file.hpp"
 #include "results/run_parts.hpp"
 
 namespace carom {
@@ -160,7 +161,7 @@ void number_member_files(const NumberedMembers& members, const std::filesystem::
   });
 }
 
-std::filesystem::path keep_result(const std::filesystem::path& result, const std::filesystem::path& folder) {
+std::filesystem::path keep_result(const std::filesystem::path& result) {
   std::filesystem::path kept = result;
   change_folder(result, [&] {
     for (int number = 1;; ++number) {
@@ -168,14 +169,12 @@ std::filesystem::path keep_result(const std::filesystem::path& result, const std
                                         number > 1 ? fmt::format("-{}", number) : "", result.extension().string()));
       // A run that was killed in this step has linked the result already.
       if (std::error_code ignored; std::filesystem::equivalent(result, kept, ignored)) break;
-      if (std::filesystem::exists(std::filesystem::symlink_status(kept)) ||
-          std::filesystem::exists(kept.string() + ".members"))
-        continue;
+      if (!is_free_for_result(kept)) continue;
       link_or_copy(result, kept);
       break;
     }
-    const std::filesystem::path kept_folder = kept.string() + ".members";
-    for (const std::filesystem::path& file : member_files(folder)) {
+    const std::filesystem::path kept_folder = member_folder_of(kept);
+    for (const std::filesystem::path& file : member_files(member_folder_of(result))) {
       std::filesystem::create_directory(kept_folder);
       link_member(file, kept_folder / file.filename());
     }

@@ -54,9 +54,8 @@ void gather_member_files(const std::filesystem::path& folder, const NumberedMemb
 
 void number_member_files(const NumberedMembers& members, const std::filesystem::path& result);
 
-/// Gives a `result` and the members' files in its `folder` a second name, under which they outlast a successor. Returns
-/// that name.
-std::filesystem::path keep_result(const std::filesystem::path& result, const std::filesystem::path& folder);
+/// Gives a result and its members' files a second name, under which they outlast a successor. Returns that name.
+std::filesystem::path keep_result(const std::filesystem::path& result);
 
 /// Replaces the files in `folder` by the pending ones, if there are any.
 void take_over_member_files(const std::filesystem::path& result, const std::filesystem::path& folder);
