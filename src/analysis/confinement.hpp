@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "carom/core/vec3.hpp"
+#include "carom/particles/system.hpp"
 #include "core/archive.hpp"
 
 namespace carom {
@@ -23,10 +23,9 @@ class Confinement {
  private:
   struct Reach {
     double time = 0;
-    Vec3 low{};
-    Vec3 high{};
+    Bounds bounds;
 
-    void transfer(Archive& archive) { archive(time, low, high); }
+    void transfer(Archive& archive) { archive(time, bounds.low, bounds.high); }
   };
 
   /// The last is the present one. Each of the others is at least twice as late as the one before it.

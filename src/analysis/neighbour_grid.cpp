@@ -6,6 +6,7 @@
 
 #include "analysis/analysis_kernels.hpp"
 #include "numerics/portable_math.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -52,7 +53,7 @@ void NeighbourGrid::measure(std::span<const Particle> particles, double usual_ra
   workers.for_blocks(size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     Bounds bounds{low_, high_};
     for (const Particle& particle : particles.subspan(begin, end - begin))
-      bounds = {per_axis_min(bounds.low, particle.position), per_axis_max(bounds.high, particle.position)};
+      bounds = enclosing(bounds, particle.position);
     blocks[begin / Workers::block_size] = bounds;
   });
   for (const Bounds& bounds : blocks) {

@@ -7,6 +7,7 @@
 
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
+#include "core/vector_math.hpp"
 
 namespace carom {
 
@@ -26,6 +27,11 @@ inline double volume_of(const Vec3& size, int dimensions) {
 
 inline double longest_side(const Vec3& size, int dimensions) {
   return *std::max_element(size.begin(), size.begin() + dimensions);
+}
+
+/// The smallest cuboid that holds both the `bounds` and the `point`.
+inline Bounds enclosing(const Bounds& bounds, const Vec3& point) {
+  return {per_axis_min(bounds.low, point), per_axis_max(bounds.high, point)};
 }
 
 inline bool is_walled(const Box& box, int axis) {

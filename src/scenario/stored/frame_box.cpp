@@ -19,8 +19,7 @@ namespace {
 
 Bounds bounds_of_centres(std::span<const Particle> particles) {
   Bounds bounds{particles.front().position, particles.front().position};
-  for (const Particle& particle : particles)
-    bounds = {per_axis_min(bounds.low, particle.position), per_axis_max(bounds.high, particle.position)};
+  for (const Particle& particle : particles) bounds = enclosing(bounds, particle.position);
   return bounds;
 }
 
