@@ -49,7 +49,7 @@ class LagAverage : public Analysis {
   /// The sums over the origins after the transient, with a row for each lag of the result.
   [[nodiscard]] Sums sums_since(double transient) const {
     Sums sums = sums_.since(transient);
-    sums.resize(row_of(schedule_.lags().size()));
+    sums.resize(row_of(schedule_.lag_count()));
     return sums;
   }
 

@@ -54,6 +54,7 @@ class LagSchedule {
   [[nodiscard]] bool has_begun() const { return !levels_.front().origin.empty(); }
   /// About how long the run has been, as far as the samples tell.
   [[nodiscard]] double covered_time() const { return (latest_ + 1) * times_.interval; }
+  [[nodiscard]] std::size_t lag_count() const { return plan_.shown; }
   /// The lags of the result, in units of time.
   [[nodiscard]] std::vector<double> lags() const;
 
