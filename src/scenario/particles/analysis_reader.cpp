@@ -125,6 +125,8 @@ std::vector<Key> analysis_keys() {
 std::vector<AnalysisPlan> read_analyses(const Setting& root, Keys keys, const StartRecipe& recipe,
                                         std::span<const Stage> stages) {
   std::map<std::size_t, Value> trees = analyses_of_stages(root, keys);
+  // Estimating a stage's scales takes passes over the particles, so its analyses share them.
+  std::map<std::size_t, AnalysisContext> contexts;
   std::vector<AnalysisPlan> plans;
   for (const AnalysisKind& kind : analysis_kinds()) {
     const std::map<std::size_t, Request> requests = requests_for(kind, root, trees, stages.size());
@@ -132,7 +134,8 @@ std::vector<AnalysisPlan> read_analyses(const Setting& root, Keys keys, const St
       // Defaults that come from one stage must not pass to another that shares the table.
       Value copy = request.own.value();
       if (requests.size() > 1) request.own = Setting(copy, request.own.path());
-      AnalysisContext context = context_of_stage(recipe, stages, stage);
+      if (!contexts.contains(stage)) contexts.emplace(stage, context_of_stage(recipe, stages, stage));
+      AnalysisContext context = contexts.at(stage);
       const Growth& growth = stages[stage].growth;
       if (!kind.needs.events) read_interval(kind, request, root, !growth.compressibility, context);
       const std::string name = stage == requests.rbegin()->first ? kind.name : name_in_stage(kind, stage);
