@@ -417,15 +417,9 @@ def test_binary_files_are_not_taken_at_their_word(carom):
 
 def test_unwrapped_coordinates_without_images_may_take_long_steps(carom):
     places = np.random.default_rng(1).normal(0, 2, (9, 200, 3)).cumsum(axis=0) + 4
-
-    def write(frames):
-        header = '200\nLattice="8 0 0 0 8 0 0 0 8" Properties=species:S:1:pos:R:3 Time={}\n'
-        rows = ("".join(f"Ar {x} {y} {z}\n" for x, y, z in frame) for frame in frames)
-        (carom.folder / "walk.xyz").write_text("".join(header.format(time) + text for time, text in enumerate(rows)))
-
-    write(places)
+    carom.write(xyz_text(places), "walk.xyz")
     summary, found = analyse(carom, "walk.xyz", asking("msd"))
     assert found["msd/value"][-1] == pytest.approx(((places[8] - places[0]) ** 2).sum(axis=1).mean())
     assert any("count as unwrapped" in note for note in summary["notes"])
-    write(places % 8 - 4)
+    carom.write(xyz_text(places % 8 - 4), "walk.xyz")
     assert "cannot tell its path" in refusal(carom, "walk.xyz", asking("msd"))
