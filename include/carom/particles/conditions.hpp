@@ -4,8 +4,20 @@
 #include <cstdint>
 #include <optional>
 
+#include "carom/particles/material.hpp"
+
 // The settings of a particle system that may change during a run. docs/physics.md has the rules that they enter.
 namespace carom {
+
+/// Lets balls that have come to rest under gravity stand still, so that they cost no events. An empty threshold is
+/// chosen from gravity and the smallest diameter.
+struct Sleep {
+  /// A ball falls asleep if it is slower than this, and is held up by surfaces or by other such balls.
+  std::optional<double> speed;
+  /// A sleeper wakes if a hit would make it faster than this. Softer hits bounce off it as off an obstacle.
+  std::optional<double> wake_speed;
+  bool operator==(const Sleep&) const = default;
+};
 
 /// How much energy collisions take. Inelastic balls can collide infinitely often in a finite time (inelastic collapse),
 /// so a collapse guard makes the slowest collisions, or those in quickest succession, more elastic.
@@ -21,6 +33,23 @@ struct Collisions {
   /// elastic_speed)). Zero turns the guard off. If this is empty, the speed follows the system's own speeds and
   /// gravity.
   std::optional<double> elastic_speed;
+
+  /// Coulomb's coefficient, which limits the tangential impulse to so many times the normal one. If it is empty, there
+  /// is no limit.
+  std::optional<double> friction;
+  /// The share of their slip that two surfaces reverse, as far as the friction allows: -1 is smooth, 0 ends the slip,
+  /// and 1 is perfectly rough. If it is empty, it is 0 where there is a friction, and otherwise -1.
+  std::optional<double> tangential_restitution;
+  /// If this is given, it replaces `restitution`.
+  std::optional<Viscoelastic> viscoelastic;
+  /// The speed Delta of the model of that name: a pair that meets at the normal speed g parts at e g + 2 Delta.
+  double extra_speed = 0;
+  /// These three hold at walls and obstacles.
+  std::optional<double> wall_friction;
+  std::optional<double> wall_tangential_restitution;
+  std::optional<Viscoelastic> wall_viscoelastic;
+  /// If this is empty, no ball ever sleeps.
+  std::optional<Sleep> sleep;
   bool operator==(const Collisions&) const = default;
 };
 
@@ -31,7 +60,9 @@ struct Thermostat {
     /// Each particle gets a new Maxwellian velocity at random times, on average `rate` times per unit of time.
     andersen,
     /// All velocities are scaled to the temperature: at once, and then `rate` times per unit of time.
-    rescale
+    rescale,
+    /// Frequent small kicks give each particle the friction coefficient `rate`, and the noise that goes with it.
+    langevin
   };
   Kind kind = Kind::none;
   double temperature = 1;
@@ -55,6 +86,9 @@ struct Conditions {
   Thermostat thermostat;
   /// The walls are in the order x-, x+, y-, y+, z-, z+.
   std::array<Wall, 6> walls{};
+  Materials materials;
+  /// Between collisions, all velocities and spins decay at this rate. It must be zero under gravity.
+  double drag = 0;
   bool operator==(const Conditions&) const = default;
 };
 

@@ -7,17 +7,21 @@
 
 namespace carom {
 
-/// A change in the velocity of one particle or of a pair. Between its events a particle moves in a straight line, or on
-/// a parabola under gravity, so the events determine its whole path.
+/// A change in the motion of one particle or of a pair. Between its events a particle moves in a straight line, or on a
+/// parabola under gravity, so the events determine its whole path. A sleeping particle stands still.
 struct Event {
   enum class Kind : std::uint8_t {
     pair,
     wall,
     obstacle,
-    /// Andersen's thermostat drew a new velocity.
+    /// Andersen's or Langevin's thermostat changed the velocity.
     kick,
     /// The velocities were rescaled, or the conditions were changed.
-    imposed
+    imposed,
+    /// The particle fell asleep.
+    sleep,
+    /// The particle woke without being hit. One that a hit wakes has a `pair` event that gives it a velocity.
+    wake
   };
 
   double time = 0;
@@ -27,10 +31,11 @@ struct Event {
   /// The other particle's id, the wall's index in Conditions::walls, or the obstacle's index. It is -1 for the other
   /// kinds.
   std::int32_t partner = -1;
-  /// The unwrapped positions and the velocities just after the event. The first entry belongs to `particle`. The second
-  /// belongs to the other particle of a pair, and is zero for the other kinds.
+  /// The unwrapped positions, the velocities and the spins just after the event. The first entry belongs to
+  /// `particle`. The second belongs to the other particle of a pair, and is zero for the other kinds.
   std::array<Vec3, 2> position{};
   std::array<Vec3, 2> velocity{};
+  std::array<Vec3, 2> angular_velocity{};
   bool operator==(const Event&) const = default;
 };
 

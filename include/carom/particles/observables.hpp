@@ -15,6 +15,7 @@ namespace carom {
 /// only in collisions; it is in Averages.
 struct Observables {
   double time = 0;
+  /// The kinetic energy of translation.
   double kinetic_energy = 0;
   /// The gravitational energy, with the height of each centre measured from the walls that gravity pulls towards.
   double potential_energy = 0;
@@ -33,6 +34,12 @@ struct Observables {
   std::int64_t wall_collisions = 0;
   /// How many collisions of either kind the collapse guard made more elastic than their restitution.
   std::int64_t guarded_collisions = 0;
+  double rotational_energy = 0;
+  /// Twice the rotational energy over its degrees of freedom, of which a disk has one and a sphere three. It is empty
+  /// in a system that has never had friction or spin.
+  std::optional<double> rotational_temperature;
+  /// How many particles are asleep.
+  std::int64_t sleeping = 0;
 };
 
 /// A time average and its standard error. The error is empty if the run cannot tell it; Averages::steadiness says why.
@@ -51,7 +58,8 @@ enum class Steadiness : std::uint8_t {
 };
 
 /// Time averages over the last `duration` of a simulation. The measured time is cut into blocks, and the errors come
-/// from the scatter and the correlations of the block averages.
+/// from the scatter and the correlations of the block averages. Sleepers pass no force on, so all pressures and forces
+/// are empty if a ball has slept in that time.
 struct Averages {
   double duration = 0;
   /// The number of whole blocks that the errors come from.
@@ -61,7 +69,8 @@ struct Averages {
   std::optional<Estimate> pressure;
   /// The compressibility factor Z = P V / (N T).
   std::optional<Estimate> compressibility;
-  /// The pressure tensor, averaged over the box. In two dimensions, the third row and column are zero.
+  /// The pressure tensor, averaged over the box: the flux along the column's axis of the momentum along the row's. Only
+  /// friction makes it asymmetric. In two dimensions, the third row and column are zero.
   std::optional<std::array<std::array<Estimate, 3>, 3>> pressure_tensor;
   std::optional<Estimate> temperature;
   /// The mean time between two collisions of one particle, including those with walls and obstacles.

@@ -25,8 +25,8 @@ struct Plane {
   Vec3 normal{};
 };
 
-/// A fixed shape that particles bounce off, with the restitution of the walls. Along periodic axes, an obstacle repeats
-/// with the box.
+/// A fixed shape that particles bounce off as off the walls, unless it has an ObstacleMaterial. Along periodic axes, an
+/// obstacle repeats with the box.
 using Obstacle = std::variant<FixedBall, Segment, Plane>;
 
 }  // namespace carom

@@ -76,11 +76,15 @@ class CAROM_API Simulation {
   /// Fills `into` with the particles from index `first` on, for reading a large system piece by piece.
   void read(std::size_t first, std::span<Particle> into) const;
 
+  /// Each particle's spin, and whether it is asleep, in the order of particles().
+  [[nodiscard]] std::vector<Vec3> angular_velocities() const;
+  [[nodiscard]] std::vector<bool> asleep() const;
+
   [[nodiscard]] Observables observables() const;
   [[nodiscard]] Averages averages() const;
 
-  /// A hash of every position, velocity and image at the current time, for checking that two runs agree to the last
-  /// bit.
+  /// A hash of every position, velocity, spin and image at the current time, for checking that two runs agree to the
+  /// last bit.
   [[nodiscard]] std::uint64_t state_hash() const;
 
   /// Forgets the averages so far, and measures all that follows.
@@ -90,10 +94,11 @@ class CAROM_API Simulation {
   /// simulation measures in this way.
   void restart_averages_after_transient();
 
-  /// The setters take effect now, and restart the averages as restart_averages_after_transient() does. A setter that
-  /// throws InputError has changed nothing.
+  /// The setters take effect now, wake every sleeper, and restart the averages as restart_averages_after_transient()
+  /// does. A setter that throws InputError has changed nothing.
   void set_gravity(const Vec3& gravity);
   void set_velocities(std::span<const Vec3> velocities);
+  void set_angular_velocities(std::span<const Vec3> angular_velocities);
   /// A wall never jumps. One that is stopped stays where it is, and one that is started begins from where it is. Any
   /// other change of a wall's motion takes effect when the wall next passes its rest position.
   void set_conditions(const Conditions& conditions);

@@ -65,10 +65,16 @@ struct ParticleSystem {
   std::vector<Obstacle> obstacles;
   std::vector<Contact> contacts;
   Conditions conditions;
-  /// The seed of the random numbers that thermal walls and Andersen's thermostat draw.
+  /// The seed of the random numbers that thermal walls and thermostats draw.
   std::uint64_t seed = 1;
   /// If this is set, error messages use it to name a particle, for example by the line of the file that it came from.
   std::function<std::string(std::size_t index)> describe;
+  /// The spin of each particle, in radians for each unit of time, or nothing if none turns at the start. A disk turns
+  /// about z alone, anticlockwise if that component is positive.
+  std::vector<Vec3> angular_velocities;
+  /// The moment of inertia I / (m r^2) of each species. A species beyond the end of the list is solid, which gives 1/2
+  /// for a disk and 2/5 for a sphere.
+  std::vector<double> inertia;
 };
 
 }  // namespace carom
