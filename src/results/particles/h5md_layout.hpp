@@ -18,6 +18,7 @@ struct FrameFields {
   bool single_precision = false;
   /// Frames hold the radii only if those change during the run.
   bool radius = false;
+  bool angular_velocity = false;
 
   [[nodiscard]] bool has_any() const { return position || velocity || image || radius; }
 
