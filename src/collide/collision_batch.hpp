@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "collide/flight.hpp"
 #include "collide/pair_rule.hpp"
@@ -26,6 +27,8 @@ struct CollisionBatch {
   /// A flight's distance from `first_flight` is its place in `side`. Only a rule with side state reads these two.
   const Flight* first_flight = nullptr;
   SideState* side = nullptr;
+  /// The species, in the same order. Only an epoch that reads_species() needs them.
+  const std::int32_t* species = nullptr;
 
   /// Each collision appends its terms for the Tally here.
   PairTerms terms;

@@ -3,10 +3,14 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "carom/particles/conditions.hpp"
 #include "collide/box_geometry.hpp"
+#include "collide/material_table.hpp"
 #include "collide/pair_rule.hpp"
 
 namespace carom {
@@ -25,6 +29,12 @@ struct WallState : Wall {
 /// does not depend on this.
 enum class Fluxes : std::uint8_t { none, momentum, momentum_and_energy };
 
+/// The moment of inertia I / (m r^2) of a species. It is that of a solid ball unless it is `given`.
+inline double inertia_of(std::int32_t species, std::span<const double> given, int dimensions) {
+  if (std::cmp_less(species, given.size())) return given[species];
+  return dimensions == 2 ? 0.5 : 0.4;
+}
+
 /// Everything that the collision rules read apart from the particles themselves.
 ///
 /// An epoch is a stretch of time in which none of this changes. An event is therefore a pure function of its
@@ -33,6 +43,13 @@ struct EpochParameters : BoxGeometry {
   Vec3 gravity{};
   double gravity_size = 0;
   bool has_gravity = false;
+  /// Whether any ball was asleep at the epoch's start; see sleeper.hpp.
+  bool has_sleepers = false;
+  /// Whether the conditions let balls fall asleep between epochs.
+  bool allows_sleep = false;
+  double wake_speed = 0;
+  /// The rate at which velocities decay. It slows the epoch's clock; see drag_clock.hpp.
+  double drag = 0;
 
   /// The rate at which radii grow: each is that of its Flight times scale().
   double growth = 0;
@@ -42,6 +59,10 @@ struct EpochParameters : BoxGeometry {
   const PairRule* pair_rule = &smooth_rule;
   double restitution = 1;
   double wall_restitution = 1;
+  /// This is null if those two say all there is to say about contacts, and there is neither spin, drag nor sleep.
+  std::shared_ptr<const MaterialTable> materials;
+  /// As ParticleSystem::inertia.
+  std::vector<double> inertia;
   /// The two forms of the collapse guard, of which at least one is zero.
   double collapse_time = 0;
   double elastic_speed = 0;
@@ -52,9 +73,11 @@ struct EpochParameters : BoxGeometry {
   /// Unlike the rest, this may change at any pause.
   Fluxes fluxes = Fluxes::none;
   std::array<WallState, wall_count> walls{};
-  /// The rate and the temperature of Andersen's thermostat. The rate is zero without one.
+  /// The rate and the temperature of the kicks of Andersen's or Langevin's thermostat, and the share of a velocity that
+  /// one keeps. The rate is zero without them.
   double kick_rate = 0;
   double kick_temperature = 0;
+  double kick_keeps = 0;
   std::uint64_t seed = 0;
 
   /// How many epochs came before this one. Random draws are keyed by it.
@@ -72,9 +95,30 @@ struct EpochParameters : BoxGeometry {
   }
 
   [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
-  [[nodiscard]] bool pairs_are_inelastic() const { return restitution < 1 || pair_rule->exchanges_energy; }
-  [[nodiscard]] bool is_inelastic() const { return pairs_are_inelastic() || wall_restitution < 1; }
-  [[nodiscard]] bool pairs_change_energy() const { return pairs_are_inelastic() || growth != 0; }
+
+  /// The true velocities and spins at `time` are those of the flights times this.
+  [[nodiscard]] double pace(double time) const { return 1 - drag * time; }
+  /// The integral of the pace up to `time`. What is quadratic in the flights' velocities is integrated over this.
+  [[nodiscard]] double energy_clock(double time) const { return time * (1 - drag * time / 2); }
+
+  [[nodiscard]] bool has_spin() const { return pair_rule->has_spin; }
+  [[nodiscard]] double inertia_of(std::int32_t species) const {
+    return carom::inertia_of(species, inertia, dimensions);
+  }
+  /// Whether collisions depend on the species in another way than by their contact distance.
+  [[nodiscard]] bool reads_species() const {
+    return materials && (materials->tells_species_apart() || (has_spin() && !inertia.empty()));
+  }
+
+  [[nodiscard]] bool pairs_are_inelastic() const {
+    return pair_rule->exchanges_energy || (materials ? materials->pairs_are_inelastic() : restitution < 1);
+  }
+  [[nodiscard]] bool is_inelastic() const {
+    return pairs_are_inelastic() ||
+           (materials ? allows_sleep || materials->surfaces_are_inelastic() : wall_restitution < 1);
+  }
+  /// Whether they can change the kinetic energy of translation.
+  [[nodiscard]] bool pairs_change_energy() const { return pairs_are_inelastic() || growth != 0 || has_spin(); }
   [[nodiscard]] bool may_collapse() const { return is_inelastic() && collapse_time == 0 && elastic_speed == 0; }
 };
 

@@ -4,8 +4,11 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
+#include <type_traits>
 
 #include "collide/epoch_parameters.hpp"
+#include "collide/fall.hpp"
 #include "core/vector_math.hpp"
 
 namespace carom {
@@ -18,6 +21,7 @@ namespace carom {
 struct alignas(64) Flight {
   /// This is not wrapped into the box until the epoch ends.
   Vec3 position;
+  /// Under drag, the true velocity is this times the epoch's pace.
   Vec3 velocity;
   /// The event's time since the epoch began, so it is never negative.
   double time;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "collide/drag_clock.hpp"
 #include "core/random.hpp"
 #include "numerics/portable_math.hpp"
 
@@ -22,21 +23,31 @@ Vec3 draw_maxwellian(RandomStream& random, double variance, int dimensions) {
   return velocity;
 }
 
+/// A true variance of velocities, as the flights at `time` must hold it under drag.
+double variance_in_flight(double variance, double time, const EpochParameters& epoch) {
+  return epoch.drag == 0 ? variance : variance / (epoch.pace(time) * epoch.pace(time));
+}
+
 }  // namespace
 
 double kick_time(const Flight& flight, std::uint32_t id, const EpochParameters& epoch) {
   RandomStream random = stream_at(Purpose::kick_time, id, flight.time, epoch);
-  return std::max(flight.time + draw_exponential(random) / epoch.kick_rate, next_instant(flight.time));
+  const double delay = epoch.pace(flight.time) * clock_time(draw_exponential(random) / epoch.kick_rate, epoch.drag);
+  return std::max(flight.time + delay, next_instant(flight.time));
 }
 
 void kick(Flight& flight, double mass, std::uint32_t id, double time, const EpochParameters& epoch) {
   move_to(flight, time, epoch);
   RandomStream random = stream_at(Purpose::bath_velocity, id, time, epoch);
-  flight.velocity = draw_maxwellian(random, epoch.kick_temperature / mass, epoch.dimensions);
+  const double kept = epoch.kick_keeps;
+  const double variance = variance_in_flight((1 - kept * kept) * epoch.kick_temperature / mass, time, epoch);
+  const Vec3 drawn = draw_maxwellian(random, variance, epoch.dimensions);
+  flight.velocity = kept == 0 ? drawn : flight.velocity * kept + drawn;
 }
 
 Vec3 draw_emission(std::uint32_t id, double time, double variance, int axis, const EpochParameters& epoch) {
   RandomStream random = stream_at(Purpose::bath_velocity, id, time, epoch);
+  variance = variance_in_flight(variance, time, epoch);
   Vec3 velocity = draw_maxwellian(random, variance, epoch.dimensions);
   // Fast particles cross a plane more often, so this component has Rayleigh's distribution and not a Gaussian one.
   velocity[axis] = std::sqrt(2 * variance * std::abs(draw_exponential(random)));

@@ -4,15 +4,21 @@
 
 #include "collide/flight.hpp"
 
-// The random events: Andersen's kicks and emission from thermal walls. Each draw is keyed by the particle, the epoch
-// and the event's time, which no two events of one particle share. So a draw is a pure function of the flight, and an
-// event can be undone without winding back a counter.
+// The random events: a thermostat's kicks and emission from thermal walls. Each draw is keyed by the particle, the
+// epoch and the event's time, which no two events of one particle share. So a draw is a pure function of the flight,
+// and an event can be undone without winding back a counter.
 namespace carom {
 
-/// When Andersen's thermostat ends this flight, if nothing else does. Waiting has no memory, so a new draw for each
+/// The share of its velocity that a ball keeps at a kick of Langevin's thermostat. Kicks at the rate gamma / (1 - this)
+/// make the mean velocity decay at exactly the rate gamma. Smaller kicks would be closer to continuous noise, and cost
+/// more: with these, the temperature relaxes at 1.9 gamma in the place of 2 gamma.
+inline constexpr double langevin_keeps = 0.9;
+
+/// When the thermostat ends this flight, if nothing else does. Waiting has no memory, so a new draw for each
 /// flight makes a Poisson process.
 double kick_time(const Flight& flight, std::uint32_t id, const EpochParameters& epoch);
 
+/// Keeps the epoch's `kick_keeps` of the velocity, and adds the noise that leaves Maxwell's distribution unchanged.
 void kick(Flight& flight, double mass, std::uint32_t id, double time, const EpochParameters& epoch);
 
 /// The velocity of a particle that crosses a plane in a gas at equilibrium, in the positive direction of `axis`.

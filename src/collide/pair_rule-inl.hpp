@@ -8,6 +8,7 @@
 //
 // which changes the two velocities and side states. It must be a pure function of its arguments, because an undone
 // event is played again; and it must give the same bits with a and b exchanged, because either may find the collision.
+// It may also set the PairRule's `has_spin`, and `reads_materials` to have the Meeting's last fields filled in.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,7 @@
 #include <cstdint>
 
 #include "collide/collision_batch.hpp"
+#include "collide/contact_law.hpp"
 #include "collide/lanes-inl.hpp"
 #include "collide/member_columns-inl.hpp"
 #include "collide/pair_rule.hpp"
@@ -25,6 +27,11 @@ namespace carom::HWY_NAMESPACE {
 
 #include "collide/generic/flux-inl.hpp"
 
+template <class Rule>
+concept ReadsMaterials = Rule::reads_materials;
+template <class Rule>
+concept HasSpin = Rule::has_spin;
+
 /// Two balls at the moment of contact, as a rule sees them. Normal speeds are multiplied by the distance between the
 /// centres, which spares a square root.
 template <class Real, std::size_t Dimensions, std::size_t SideValues>
@@ -33,6 +40,9 @@ struct Meeting {
     Vector<Real, Dimensions> velocity;
     Real mass;
     std::array<Real, SideValues> side;
+    /// The present radius, and I / (m r^2). Only a rule that reads materials gets these.
+    Real radius;
+    Real inertia;
   };
 
   Ball a;
@@ -48,6 +58,8 @@ struct Meeting {
   Real parting;
   /// The normal speed at which the surfaces approach. It is never negative.
   Real closing;
+  /// The law of the two species, for a rule that reads materials.
+  ContactLaw<Real> law;
 };
 
 /// What a rule reports to the Tally. The fields mean what those of a PairImpulse do.
@@ -114,11 +126,19 @@ HWY_INLINE Response<Real, Dimensions> apply_rule(Flights& a, Flights& b, Real co
   meeting.squared_distance = squared_norm(meeting.separation);
   meeting.parting = (contact * scale_at(meeting.time, epoch)) * (contact * epoch.growth);
   meeting.closing = maximum(meeting.parting - dot(meeting.separation, a.velocity - b.velocity), 0.0);
+  if constexpr (ReadsMaterials<Rule>) {
+    meeting.a.radius = a.radius * scale_at(meeting.time, epoch);
+    meeting.b.radius = b.radius * scale_at(meeting.time, epoch);
+  }
 
   const Response<Real, Dimensions> response = Rule::respond(meeting, epoch);
   nudge_apart(meeting, a.radius + b.radius, is_used);
   a.velocity = meeting.a.velocity;
   b.velocity = meeting.b.velocity;
+  if (epoch.has_sleepers) [[unlikely]] {
+    a.velocity = kept_awake(a.velocity, epoch);
+    b.velocity = kept_awake(b.velocity, epoch);
+  }
   return response;
 }
 
@@ -131,6 +151,11 @@ PairImpulse collide_one(const CollidingBall& a, const CollidingBall& b, double c
   meeting.b.mass = b.mass;
   std::copy_n(a.side, Rule::side_values, meeting.a.side.begin());
   std::copy_n(b.side, Rule::side_values, meeting.b.side.begin());
+  if constexpr (ReadsMaterials<Rule>) {
+    meeting.a.inertia = epoch.inertia_of(a.species);
+    meeting.b.inertia = epoch.inertia_of(b.species);
+    meeting.law = epoch.materials->of_pair(a.species, b.species);
+  }
 
   move_to_contact(a.flight, b.flight, meeting, epoch);
   const auto [momentum, heat, guarded] =
@@ -164,24 +189,57 @@ HWY_INLINE void store_side(const CollisionBatch& batch, Flight* const* flights, 
   }
 }
 
-/// Stores the separation times the momentum transferred, by tensor_components, in each of the `columns` from `place`
-/// on.
-template <std::size_t Dimensions, class Meeting, class Columns>
-HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimensions>& response, Columns& columns,
-                             std::size_t place) {
-  for (std::size_t k = 0; k < tensor_size(Dimensions); ++k) {
-    const auto [row, column] = tensor_components[k];
-    store(meeting.separation[row] * response.momentum[column], &columns[k][place]);
+/// Gives a meeting the moments of inertia and the laws of the `used` pairs from `first` on.
+template <class Meeting>
+HWY_INLINE void load_materials(const CollisionBatch& batch, std::size_t first, std::size_t used, Meeting& meeting,
+                               const EpochParameters& epoch) {
+  if (!epoch.reads_species()) {
+    const auto& [restitution, viscosity, grip, friction, extra_speed] = epoch.materials->of_pair(0, 0);
+    meeting.law = {restitution, viscosity, grip, friction, extra_speed};
+    meeting.a.inertia = meeting.b.inertia = epoch.inertia_of(0);
+    return;
   }
+  using Column = std::array<double, lane_count>;
+  ContactLaw<Column> laws;
+  std::array<Column, 2> inertia;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    const std::size_t pair = first + std::min(lane, used - 1);
+    const std::int32_t a = batch.species[batch.a[pair] - batch.first_flight];
+    const std::int32_t b = batch.species[batch.b[pair] - batch.first_flight];
+    const ContactLaw<double>& law = epoch.materials->of_pair(a, b);
+    laws.restitution[lane] = law.restitution;
+    laws.viscosity[lane] = law.viscosity;
+    laws.grip[lane] = law.grip;
+    laws.friction[lane] = law.friction;
+    laws.extra_speed[lane] = law.extra_speed;
+    inertia[0][lane] = epoch.inertia_of(a);
+    inertia[1][lane] = epoch.inertia_of(b);
+  }
+  meeting.law = {load(laws.restitution.data()), load(laws.viscosity.data()), load(laws.grip.data()),
+                 load(laws.friction.data()), load(laws.extra_speed.data())};
+  meeting.a.inertia = load(inertia[0].data());
+  meeting.b.inertia = load(inertia[1].data());
 }
 
-template <std::size_t Dimensions, class Meeting>
+/// Stores the separation times the momentum transferred, by tensor_components, in each of the `columns` from `place`
+/// on.
+template <class Rule, std::size_t Dimensions, class Meeting, class Columns>
+HWY_INLINE void store_virial(const Meeting& meeting, const Response<Lanes, Dimensions>& response, Columns& columns,
+                             std::size_t place) {
+  for (std::size_t k = 0; k < tensor_size(Dimensions); ++k)
+    store(virial_of(meeting.separation, response.momentum, k, HasSpin<Rule>), &columns[k][place]);
+}
+
+template <class Rule, std::size_t Dimensions, class Meeting>
 HWY_INLINE void append_terms(const Meeting& meeting, const Response<Lanes, Dimensions>& response, std::size_t term,
                              const EpochParameters& epoch, CollisionBatch& batch) {
-  store_virial(meeting, response, batch.terms.virial, term);
+  store_virial<Rule>(meeting, response, batch.terms.virial, term);
+  for (std::size_t k = 0; k < off_diagonal_size(Dimensions) && HasSpin<Rule>; ++k)
+    store(twist_of(meeting.separation, response.momentum, off_diagonal[k]), &batch.terms.twist[k][term]);
   if (!epoch.pairs_change_energy()) return;
   store(response.heat, &batch.terms.heat[term]);
-  store(response.heat * meeting.time, &batch.terms.timed_heat[term]);
+  const Lanes energy_clock = meeting.time * (1.0 - epoch.drag * meeting.time * 0.5);
+  store(response.heat * energy_clock, &batch.terms.timed_heat[term]);
 }
 
 /// Stores what the two flights have carried up to their meeting, and returns their energy_imbalance() if that is
@@ -212,6 +270,7 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   meeting.b.mass = load(&batch.mass_b[first]);
   load_side(batch, &batch.a[first], used, meeting.a.side);
   load_side(batch, &batch.b[first], used, meeting.b.side);
+  if constexpr (ReadsMaterials<Rule>) load_materials(batch, first, used, meeting, epoch);
   const std::size_t term = batch.terms.count + first;
   const Lanes imbalance = append_flights(a, b, meeting, term, epoch, batch);
 
@@ -224,7 +283,7 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
   b.store(&batch.b[first]);
   store_side(batch, &batch.a[first], used, meeting.a.side);
   store_side(batch, &batch.b[first], used, meeting.b.side);
-  append_terms(meeting, response, term, epoch, batch);
+  append_terms<Rule>(meeting, response, term, epoch, batch);
   if (epoch.fluxes == Fluxes::momentum_and_energy) {
     const Lanes handed = energy_imbalance(a, meeting.a.mass, b, meeting.b.mass) - imbalance;
     for (std::size_t axis = 0; axis < Dimensions; ++axis) {
@@ -274,7 +333,7 @@ void collide_members(MemberEvents& events, std::size_t lanes, const EpochColumns
       store(where(is_pair, meeting.a.side[index], load(&events.a.side[index][first])), &events.a.side[index][first]);
       store(where(is_pair, meeting.b.side[index], load(&events.b.side[index][first])), &events.b.side[index][first]);
     }
-    store_virial(meeting, response, events.virial, first);
+    store_virial<Rule>(meeting, response, events.virial, first);
     store(response.heat, &events.heat[first]);
     store(where(response.guarded, 1.0, 0.0), &events.guarded[first]);
   }
@@ -283,14 +342,17 @@ void collide_members(MemberEvents& events, std::size_t lanes, const EpochColumns
 /// The rule's kernels for the instruction set that is being compiled.
 template <class Rule>
 RuleKernels rule_kernels(int dimensions) {
-  if (dimensions == 2) return {collide_batch<Rule, 2>, collide_members<Rule, 2>};
-  return {collide_batch<Rule, 3>, collide_members<Rule, 3>};
+  RuleKernels kernels{dimensions == 2 ? collide_batch<Rule, 2> : collide_batch<Rule, 3>, nullptr};
+  if constexpr (!ReadsMaterials<Rule>)
+    kernels.in_members = dimensions == 2 ? collide_members<Rule, 2> : collide_members<Rule, 3>;
+  return kernels;
 }
 
 /// The table of a rule. `Table` is Highway's dispatch table of a function that chooses its rule_kernels().
 template <class Rule, const auto& Table>
 constexpr PairRule pair_rule_of() {
-  return {Rule::name, Rule::side_values, Rule::exchanges_energy, collide_one<Rule>, kernels_in<RuleKernels, Table>};
+  return {Rule::name,    Rule::side_values, Rule::exchanges_energy,
+          HasSpin<Rule>, collide_one<Rule>, kernels_in<RuleKernels, Table>};
 }
 
 }  // namespace carom::HWY_NAMESPACE

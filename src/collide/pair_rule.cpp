@@ -7,6 +7,8 @@ namespace carom {
 std::vector<const PairRule*>& pair_rules() {
   static std::vector<const PairRule*> rules{
       &smooth_rule,
+      &grain_rule,
+      &rough_grain_rule,
   };
   return rules;
 }

@@ -15,6 +15,8 @@ struct PairTerms {
 
   /// The separation times the momentum transferred, by tensor_components.
   std::array<Column, tensor_components.size()> virial{};
+  /// The terms of the Tally's `twist`, which are written only where balls have spin.
+  std::array<Column, off_diagonal.size()> twist{};
   /// The change in kinetic energy, and that change times its time. They are written only if pairs can change it.
   Column heat{};
   Column timed_heat{};

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "collide/contact_law.hpp"
 #include "collide/flight.hpp"
+#include "collide/pair_rule.hpp"
 
 // What walls and obstacles share: when a gap closes, and how fast a ball leaves.
 namespace carom {
 
 namespace scalar {
+#include "collide/generic/contact_law-inl.hpp"
 #include "collide/generic/rebound-inl.hpp"
 }  // namespace scalar
 
@@ -20,5 +23,32 @@ struct Rebound {
   /// Whether the collapse guard acted.
   bool guarded = false;
 };
+
+/// A ball at the moment at which it touches a surface. Its flight has been moved to that moment.
+struct Touch {
+  /// When the flight began that ends here.
+  double start;
+  /// The unit vector from the surface to the ball.
+  Vec3 normal;
+  /// The distance from the ball's centre to the contact, over its radius.
+  double lever;
+  /// The speed at which the two approach, multiplied by `unit`.
+  double arriving;
+  double unit;
+  /// The acceleration that holds the ball against the surface.
+  double pressing;
+};
+
+/// Applies the friction of `law` to the ball's spin and its velocity along the surface. Returns the normal speed,
+/// multiplied by the touch's `unit`, that the caller is to give it.
+scalar::Parting<double> leave_surface(const CollidingBall& ball, const ContactLaw<double>& law, const Touch& touch,
+                                      const EpochParameters& epoch);
+
+/// The same with a `law` that is null in an epoch without materials, where only the walls' restitution acts.
+inline scalar::Parting<double> leave_surface(const CollidingBall& ball, const ContactLaw<double>* law,
+                                             const Touch& touch, const EpochParameters& epoch) {
+  if (law != nullptr) return leave_surface(ball, *law, touch, epoch);
+  return scalar::part_from_surface(touch.start, ball.flight.time, touch.arriving, touch.unit, touch.pressing, epoch);
+}
 
 }  // namespace carom

@@ -38,15 +38,20 @@ struct Surface {
   /// The distance of a point at this offset from the surface. It is negative inside a ball and behind a plane.
   [[nodiscard]] double distance(const Vec3& offset) const;
 
+  /// Whether the point lies beyond one end of a strip, where the ball at that end is what it can touch.
+  [[nodiscard]] bool is_beyond_end(const Vec3& offset) const {
+    return kind == Kind::strip && (dot(offset, along) < 0 || dot(offset, along) > extent);
+  }
+
   /// The unit vector from the surface towards a particle that touches it.
   [[nodiscard]] Vec3 outward(const Vec3& offset) const;
 
   /// When the flight hits the surface, or `never`. This is a pure function of the flight.
   [[nodiscard]] double contact_time(const Flight& flight, const Vec3& origin_shift, const EpochParameters& epoch) const;
 
-  /// Starts the particle's next flight with a rebound at `time`.
-  Rebound bounce(Flight& flight, double mass, double time, const Vec3& origin_shift,
-                 const EpochParameters& epoch) const;
+  /// Starts the particle's next flight with a rebound at `time`. `law` and `lever` are as for leave_surface().
+  Rebound bounce(const CollidingBall& ball, const ContactLaw<double>* law, double time, const Vec3& origin_shift,
+                 const EpochParameters& epoch, double lever = 1) const;
 };
 
 void add_surfaces(const Obstacle& obstacle, std::uint32_t index, std::vector<Surface>& surfaces);

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "collide/drag_clock.hpp"
 #include "collide/heat_bath.hpp"
 #include "numerics/sine.hpp"
 
@@ -16,7 +17,9 @@ double time_to_meet(double start, const scalar::Approach<double>& to_rest, int w
   const auto [gap, rate, acceleration] = to_rest;
   const double stroke = std::abs(epoch.walls[wall].amplitude);
   const double omega = angular_frequency(epoch.walls[wall]);
-  const double least_curvature = acceleration - stroke * omega * omega;
+  // On the clock that drag slows, the wall moves ever faster.
+  const double pace = epoch.drag > 0 ? epoch.pace(epoch.horizon) : 1;
+  const double least_curvature = acceleration - stroke * omega * (omega + epoch.drag) / (pace * pace);
   for (double delay = 0; start + delay <= epoch.horizon;) {
     const double rest_gap = gap + (rate + acceleration / 2 * delay) * delay;
     const double rest_rate = rate + acceleration * delay;
@@ -39,14 +42,17 @@ WallMotion wall_motion(int wall, double time, const EpochParameters& epoch) {
   if (state.amplitude == 0) return {};
   const double omega = angular_frequency(state);
   const double amplitude = inward_sign(wall) * state.amplitude;
-  const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * state.phase + omega * time);
-  return {amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
+  const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * state.phase + omega * real_time(time, epoch.drag));
+  const WallMotion motion{amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
+  if (epoch.drag == 0) return motion;
+  const double pace = epoch.pace(time);
+  return {motion.offset, motion.velocity / pace, (motion.acceleration + epoch.drag * motion.velocity) / (pace * pace)};
 }
 
 std::array<WallState, wall_count> walls_at(double time, const EpochParameters& epoch) {
   std::array<WallState, wall_count> walls = epoch.walls;
   for (WallState& wall : walls) {
-    wall.phase += wall.frequency * time;
+    wall.phase += wall.frequency * real_time(time, epoch.drag);
     wall.phase -= std::floor(wall.phase);
   }
   return walls;
@@ -62,10 +68,13 @@ Bounds mean_bounds(double from, double to, const EpochParameters& epoch) {
       continue;
     }
     // The mean of a sine is its value in the middle, times sin(x) / x of half the angle that it turns through.
-    const double angle = angular_frequency(epoch.walls[wall]) * (to - from) / 2;
+    const double begin = real_time(from, epoch.drag);
+    const double end = real_time(to, epoch.drag);
+    const double middle = clock_time((begin + end) / 2, epoch.drag);
+    const double angle = angular_frequency(epoch.walls[wall]) * (end - begin) / 2;
     const double share = angle > 0 ? sine_and_cosine(angle).sine / angle : 1;
     place_of_wall(wall, bounds) +=
-        epoch.walls[wall].rest + inward_sign(wall) * wall_motion(wall, (from + to) / 2, epoch).offset * share;
+        epoch.walls[wall].rest + inward_sign(wall) * wall_motion(wall, middle, epoch).offset * share;
   }
   return bounds;
 }
@@ -83,7 +92,8 @@ WallHit first_wall_hit(const Flight& flight, const EpochParameters& epoch) {
   return first;
 }
 
-Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double time, const EpochParameters& epoch) {
+Rebound bounce(const CollidingBall& ball, std::uint32_t id, int wall, double time, const EpochParameters& epoch) {
+  Flight& flight = ball.flight;
   const double temperature = epoch.walls[wall].temperature;
   const double start = flight.time;
   move_to(flight, time, epoch);
@@ -94,15 +104,18 @@ Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double t
   const double swelling = flight.radius * epoch.growth;
   const double before = sign * flight.velocity[axis];
   const double pressing = weight_on(wall, epoch) + motion.acceleration;
-  auto parting =
-      scalar::part_from_surface(start, time, std::abs(before - swelling - motion.velocity), 1, pressing, epoch);
+  scalar::Parting<double> parting{};
   if (temperature > 0) {
-    flight.velocity = draw_emission(id, time, temperature / mass, axis, epoch);
-    parting = {scalar::with_hop(flight.velocity[axis], pressing, epoch), false};
+    flight.velocity = draw_emission(id, time, temperature / ball.mass, axis, epoch);
+    parting.speed = scalar::with_hop(flight.velocity[axis], pressing, epoch);
+  } else {
+    Touch touch{start, {}, 1, std::abs(before - swelling - motion.velocity), 1, pressing};
+    touch.normal[axis] = sign;
+    parting = leave_surface(ball, epoch.materials ? &epoch.materials->of_wall(wall) : nullptr, touch, epoch);
   }
   const double after = scalar::velocity_from_wall(parting.speed, motion.velocity, swelling);
   flight.velocity[axis] = sign * after;
-  return {mass * (after - before), parting.guarded};
+  return {ball.mass * (after - before) * epoch.pace(time), parting.guarded};
 }
 
 }  // namespace carom

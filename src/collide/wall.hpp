@@ -30,7 +30,7 @@ inline double gap_to_wall(const Flight& flight, int wall, const EpochParameters&
 
 inline double weight_on(int wall, const EpochParameters& epoch) { return scalar::weight_on(wall, epoch); }
 
-/// A wall's displacement into the box from its rest position, and its derivatives.
+/// A wall's displacement into the box from its rest position, and its derivatives on the epoch's clock.
 struct WallMotion {
   double offset = 0;
   double velocity = 0;
@@ -61,6 +61,6 @@ struct WallHit {
 WallHit first_wall_hit(const Flight& flight, const EpochParameters& epoch);
 
 /// Starts the particle's next flight with a rebound at `time`.
-Rebound bounce(Flight& flight, double mass, std::uint32_t id, int wall, double time, const EpochParameters& epoch);
+Rebound bounce(const CollidingBall& ball, std::uint32_t id, int wall, double time, const EpochParameters& epoch);
 
 }  // namespace carom

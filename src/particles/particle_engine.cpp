@@ -63,7 +63,7 @@ ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution
 }
 
 void ParticleEngine::transfer_averages(Archive& archive) {
-  archive.section("averages", 3, [&](std::uint32_t version) {
+  archive.section("averages", 4, [&](std::uint32_t version) {
     if (version == 1) gauge_.load_first_version(archive, state(), sums());
     if (version >= 2) gauge_.transfer(archive, version);
     archive(conserved_energy_);
@@ -123,21 +123,38 @@ void ParticleEngine::read(std::size_t first, std::span<Particle> into) const {
   for_particles(first, into.size(), [&](std::size_t id, const Particle& particle) { into[id - first] = particle; });
 }
 
+std::vector<Vec3> ParticleEngine::angular_velocities() const {
+  std::vector<Vec3> spins(size());
+  for (std::size_t id = 0; id < spins.size(); ++id) spins[id] = spin_now(state(), id);
+  return spins;
+}
+
+std::vector<bool> ParticleEngine::asleep() const {
+  std::vector<bool> flags(size());
+  for (std::size_t id = 0; id < flags.size(); ++id) flags[id] = is_asleep(state(), id);
+  return flags;
+}
+
 Observables ParticleEngine::observables(const Sums& sums) const {
   const Tally& tally = state().tally;
+  const double spin_freedoms = static_cast<double>(size()) * (box().dimensions == 2 ? 1 : 3);
   std::optional<double> drift;
   if (const auto conserved = conserved_energy_)
     drift = *conserved > 0 ? (sums.total_energy() - *conserved) / *conserved : 0;
-  return {.time = time(),
-          .kinetic_energy = sums.kinetic_energy,
-          .potential_energy = sums.potential_energy,
-          .momentum = sums.momentum,
-          .temperature = sums.temperature,
-          .energy_drift = drift,
-          .final_compressibility = state().final_compressibility,
-          .collisions = tally.collisions,
-          .wall_collisions = tally.wall_collisions,
-          .guarded_collisions = tally.guarded_collisions};
+  return {
+      .time = time(),
+      .kinetic_energy = sums.kinetic_energy,
+      .potential_energy = sums.potential_energy,
+      .momentum = sums.momentum,
+      .temperature = sums.temperature,
+      .energy_drift = drift,
+      .final_compressibility = state().final_compressibility,
+      .collisions = tally.collisions,
+      .wall_collisions = tally.wall_collisions,
+      .guarded_collisions = tally.guarded_collisions,
+      .rotational_energy = sums.rotational_energy,
+      .rotational_temperature = has_spin() ? std::optional(2 * sums.rotational_energy / spin_freedoms) : std::nullopt,
+      .sleeping = sums.sleeping};
 }
 
 Averages ParticleEngine::averages() const {
@@ -162,15 +179,25 @@ void ParticleEngine::change(const std::function<void(State&)>& edit) {
   restart_gauge(true);
 }
 
-void ParticleEngine::set_gravity(const Vec3& gravity) {
-  if (const auto fault = gravity_fault(gravity, box())) throw InputError("gravity " + *fault);
-  change([&](State& state) { state.box.gravity = gravity; });
-}
+void ParticleEngine::set_gravity(const Vec3& gravity) { set_gravity_and_conditions(gravity, Conditions(conditions())); }
 
 void ParticleEngine::set_conditions(const Conditions& conditions) {
+  set_gravity_and_conditions(Vec3(box().gravity), conditions);
+}
+
+void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Conditions& conditions) {
+  if (const auto fault = gravity_fault(gravity, box())) throw InputError("gravity " + *fault);
   const State& now = state();
-  validate_conditions(conditions, box(), now.scales.largest_radius * now.epoch.scale(now.now));
+  Box wanted = box();
+  wanted.gravity = gravity;
+  // Growth may have taken the room of a vibration, which is no reason to refuse a change of gravity alone.
+  if (conditions != now.conditions) {
+    validate_conditions(conditions, wanted, now.scales.largest_radius * now.epoch.scale(now.now), obstacles().size());
+  } else if (const auto fault = drag_fault(conditions.drag, gravity)) {
+    throw InputError("the drag " + *fault);
+  }
   change([&](State& state) {
+    state.box.gravity = gravity;
     if (conditions.thermostat != state.conditions.thermostat) {
       state.thermostat_start = state.time;
       state.rescalings = 0;
@@ -202,6 +229,11 @@ void ParticleEngine::set_velocities(std::span<const Vec3> velocities) {
   change([&](State& state) {
     for (std::size_t id = 0; id < state.size(); ++id) state.flight(id).velocity = velocities[id];
   });
+}
+
+void ParticleEngine::set_angular_velocities(std::span<const Vec3> angular_velocities) {
+  validate_spins(angular_velocities, size(), box());
+  change([&](State& state) { set_spins(state, angular_velocities); });
 }
 
 }  // namespace carom

@@ -77,6 +77,11 @@ class ParticleEngine {
   [[nodiscard]] std::vector<Particle> particles() const;
   void read(std::size_t first, std::span<Particle> into) const;
 
+  [[nodiscard]] bool has_spin() const { return state().epoch.has_spin(); }
+  [[nodiscard]] std::vector<Vec3> angular_velocities() const;
+  [[nodiscard]] std::span<const double> inertia() const { return state().epoch.inertia; }
+  [[nodiscard]] std::vector<bool> asleep() const;
+
   [[nodiscard]] Sums sums() const { return sum_particles(state(), workers()); }
   [[nodiscard]] Observables observables() const { return observables(sums()); }
   /// This spares a pass over the particles where their sums are at hand.
@@ -88,7 +93,10 @@ class ParticleEngine {
   void restart_averages_after_transient() { restart_gauge(true); }
   void set_gravity(const Vec3& gravity);
   void set_velocities(std::span<const Vec3> velocities);
+  void set_angular_velocities(std::span<const Vec3> angular_velocities);
   void set_conditions(const Conditions& conditions);
+  /// Drag and gravity exclude each other, so a change from one to the other must be made at once.
+  void set_gravity_and_conditions(const Vec3& gravity, const Conditions& conditions);
   void grow(const Growth& growth);
   void on_events(EpochDriver::Listener listener) { driver_->on_events(std::move(listener)); }
   void tally_fluxes(Fluxes fluxes) { driver_->tally_fluxes(fluxes); }

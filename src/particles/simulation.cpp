@@ -49,6 +49,8 @@ std::int64_t Simulation::collisions() const { return parts_->engine.collisions()
 bool Simulation::is_growing() const { return parts_->engine.is_growing(); }
 std::vector<Particle> Simulation::particles() const { return parts_->engine.particles(); }
 void Simulation::read(std::size_t first, std::span<Particle> into) const { parts_->engine.read(first, into); }
+std::vector<Vec3> Simulation::angular_velocities() const { return parts_->engine.angular_velocities(); }
+std::vector<bool> Simulation::asleep() const { return parts_->engine.asleep(); }
 Observables Simulation::observables() const { return parts_->engine.observables(); }
 Averages Simulation::averages() const { return parts_->engine.averages(); }
 std::uint64_t Simulation::state_hash() const { return parts_->engine.state_hash(); }
@@ -57,6 +59,9 @@ void Simulation::restart_averages() { parts_->engine.restart_averages(); }
 void Simulation::restart_averages_after_transient() { parts_->engine.restart_averages_after_transient(); }
 void Simulation::set_gravity(const Vec3& gravity) { parts_->engine.set_gravity(gravity); }
 void Simulation::set_velocities(std::span<const Vec3> velocities) { parts_->engine.set_velocities(velocities); }
+void Simulation::set_angular_velocities(std::span<const Vec3> angular_velocities) {
+  parts_->engine.set_angular_velocities(angular_velocities);
+}
 void Simulation::set_conditions(const Conditions& conditions) { parts_->engine.set_conditions(conditions); }
 void Simulation::grow(const Growth& growth) { parts_->engine.grow(growth); }
 

@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "carom/core/error.hpp"
+#include "collide/drag_clock.hpp"
 #include "collide/heat_bath.hpp"
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
+#include "collide/sleeper.hpp"
 #include "collide/wall.hpp"
 #include "particles/protocol/epochs.hpp"
+#include "particles/state/solo_events.hpp"
 
 namespace carom::test {
 namespace {
@@ -36,30 +39,16 @@ class Table {
   void run() {
     for (Event event = first_event(); event.time < end_; event = first_event()) {
       state_.now = event.time;
-      Flight& flight = state_.flight(event.first);
-      const double mass = state_.masses[event.first];
-      const EpochParameters& epoch = state_.epoch;
       Tally& tally = state_.tally;
-      const Vec3 before = velocity_at(flight, event.time, epoch);
-      const bool is_solo = !is_particle(event.second);
-      if (is_solo && epoch.fluxes != Fluxes::none) tally.fluxes.add_flight(flight, mass, event.time, epoch);
-      if (!is_solo) {
+      const EpochParameters& epoch = state_.epoch;
+      if (is_particle(event.second)) {
         tally.collide(state_.ball(event.first), state_.ball(event.second),
                       state_.contact_factor(event.first, event.second), event.time, event.shift, epoch, 1);
         refill(event.second);
-      } else if (event.second < kick_code) {
-        const int wall = wall_of(event.second);
-        tally.add(bounce(flight, mass, event.first, wall, event.time, epoch), tally.wall_impulse[wall], 1);
-      } else if (event.second == kick_code) {
-        kick(flight, mass, event.first, event.time, epoch);
-        ++tally.kicks;
       } else {
-        const Surface& surface = epoch.obstacles->surfaces()[surface_of(event.second)];
-        tally.add(surface.bounce(flight, mass, event.time, event.shift, epoch), tally.obstacle_impulse, 1);
-        tally.add_to_obstacle(surface.obstacle, (before - flight.velocity) * mass, epoch.dimensions);
+        apply_solo_event(state_.ball(event.first), event.first, {event.time, event.second}, event.shift, epoch, tally,
+                         1);
       }
-      const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass, epoch);
-      if (is_solo && epoch.energy_varies) tally.add_change(event.time, heat, power, event.second);
       refill(event.first);
       if (is_epoch_exhausted(state_)) cut_epoch_short(state_, event.time);
       end_ = std::min(end_, epoch.horizon);
@@ -103,6 +92,7 @@ class Table {
   [[nodiscard]] Event first_alone(Index id) const {
     const EpochParameters& epoch = state_.epoch;
     const Flight& flight = state_.flight(id);
+    if (is_asleep(flight, epoch)) return {};
     const WallHit hit = first_wall_hit(flight, epoch);
     Event first{hit.time, id, wall_code(hit.wall)};
     if (epoch.kick_rate > 0) first = std::min(first, {kick_time(flight, id, epoch), id, kick_code});
@@ -144,7 +134,9 @@ class Table {
 void advance_all_pairs(State& state, double time) {
   const auto workers = make_workers(1);
   for (;;) {
-    const auto end = [&] { return time >= state.epoch_end ? state.epoch.horizon : time - state.epoch_start; };
+    const auto end = [&] {
+      return time >= state.epoch_end ? state.epoch.horizon : clock_time(time - state.epoch_start, state.epoch.drag);
+    };
     // Short stretches keep the images few.
     const double stretch = 4 * state.scales.mean_radius / state.scales.rms_speed;
     while (state.now < end()) Table(state, std::min(state.now + stretch, end())).run();

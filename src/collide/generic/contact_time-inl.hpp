@@ -22,7 +22,35 @@ template <class Real, std::size_t Dimensions>
   return where(meets, delay, never);
 }
 
-/// The motion of ball a as seen from ball b. Both fall alike, so it is a straight line under gravity too.
+/// Replaces the contact `time` in each lane in which one ball falls and the other sleeps. The root of their quartic
+/// takes a search, so it is found one lane at a time. The `columns` are those of a PairMotion: `falls_`, the start, the
+/// contact distance, and then the components of the separation and of the velocity.
+template <class Real, std::size_t Dimensions>
+[[gnu::noinline]] void time_falls_onto_sleepers(Real& time, const std::array<Real, 2 * Dimensions + 3>& columns,
+                                                const EpochParameters& epoch) {
+  using Column = std::array<double, sizeof(Real) / sizeof(double)>;
+  std::array<Column, 2 * Dimensions + 3> numbers;
+  Column times;
+  std::memcpy(&numbers, &columns, sizeof(numbers));
+  std::memcpy(&times, &time, sizeof(times));
+  for (std::size_t lane = 0; lane < times.size(); ++lane) {
+    const double falls = numbers[0][lane];
+    if (falls == 0) continue;
+    const double start = numbers[1][lane];
+    Vec3 offset{};
+    Vec3 velocity{};
+    for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+      offset[axis] = falls * numbers[3 + axis][lane];
+      velocity[axis] = falls * numbers[3 + Dimensions + axis][lane];
+    }
+    times[lane] =
+        maximum(start + delay_to_fixed_ball(offset, velocity, numbers[2][lane], 0, epoch), next_instant(start));
+  }
+  std::memcpy(static_cast<void*>(&time), &times, sizeof(times));
+}
+
+/// The motion of ball a as seen from ball b. Unless one sleeps, both fall alike, so it is a straight line under gravity
+/// too.
 ///
 /// It starts at the later of the two flights' starts, and never at "now". So a contact time has the same bits whenever
 /// and however often it is worked out, which lets a scheduler take events out of order.
@@ -38,7 +66,11 @@ class PairMotion {
         start_(maximum(a.time, b.time)),
         separation_(position_at(a, start_, epoch) - position_at(b, start_, epoch)),
         velocity_(velocity_at(a, start_, epoch) - velocity_at(b, start_, epoch)),
-        contact_distance_(contact_distance) {}
+        contact_distance_(contact_distance),
+        falls_(0.0) {
+    if (epoch.has_sleepers) [[unlikely]]
+      falls_ = where(is_still(b), Real(1.0), 0.0) - where(is_still(a), Real(1.0), 0.0);
+  }
 
   /// The periodic shift of the image of b that is nearest to a at `time`, or at the start if that is later. An
   /// `offset` in whole periods picks one of the images around that one.
@@ -57,6 +89,22 @@ class PairMotion {
 
  private:
   [[nodiscard, gnu::always_inline]] Real time_to_touch(const Vector<Real, Dimensions>& separation) const {
+    if constexpr (std::is_same_v<Epoch, EpochParameters>) {
+      if (epoch_->has_sleepers) [[unlikely]] {
+        std::array<Real, 2 * Dimensions + 3> columns{falls_, start_, contact_distance_};
+        for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+          columns[3 + axis] = separation[axis];
+          columns[3 + Dimensions + axis] = velocity_[axis];
+        }
+        Real time = time_on_line(separation);
+        time_falls_onto_sleepers<Real, Dimensions>(time, columns, *epoch_);
+        return time;
+      }
+    }
+    return time_on_line(separation);
+  }
+
+  [[nodiscard, gnu::always_inline]] Real time_on_line(const Vector<Real, Dimensions>& separation) const {
     if (epoch_->growth != 0) [[unlikely]] {
       const Real delay = delay_to_swelling_contact(separation, velocity_, contact_distance_ * scale_at(start_, *epoch_),
                                                    contact_distance_ * epoch_->growth);
@@ -80,4 +128,6 @@ class PairMotion {
   Vector<Real, Dimensions> separation_;
   Vector<Real, Dimensions> velocity_;
   Real contact_distance_;
+  /// It is 1 if only a falls, -1 if only b does, and otherwise 0.
+  Real falls_;
 };

@@ -7,7 +7,9 @@ template <class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto carried_momentum(const Flights& flight, Real mass, Real time, const Epoch& epoch) {
   constexpr std::size_t dimensions = std::tuple_size_v<decltype(flight.velocity)>;
   const Real elapsed = time - flight.time;
-  const Real weight = mass * elapsed;
+  Real weight = mass * elapsed;
+  if (epoch.drag != 0) [[unlikely]]
+    weight = weight * (1.0 - (epoch.drag * 0.5) * (time + flight.time));
   auto mean_velocity = flight.velocity;
   for (std::size_t axis = 0; axis < dimensions && epoch.has_gravity; ++axis)
     mean_velocity[axis] = mean_velocity[axis] + (epoch.gravity[axis] * 0.5) * elapsed;
@@ -22,10 +24,26 @@ template <class Flights, class Real, class Epoch>
   return terms;
 }
 
-/// The kinetic energy times the distance flown up to `time`. It holds only without gravity.
+/// The kinetic energy times the distance flown up to `time`. It holds only without gravity and drag.
 template <class Flights, class Real>
 [[gnu::always_inline]] inline auto carried_energy(const Flights& flight, Real mass, Real time) {
   return flight.velocity * (mass * squared_norm(flight.velocity) * ((time - flight.time) * 0.5));
+}
+
+/// The component `k` of a collision's virial, which is the momentum along the row's axis times the separation along the
+/// column's. A central impulse gives the same with the two exchanged, apart from rounding.
+template <class Real, std::size_t Dimensions>
+[[gnu::always_inline]] inline Real virial_of(const Vector<Real, Dimensions>& separation,
+                                             const Vector<Real, Dimensions>& momentum, std::size_t k, bool has_spin) {
+  const auto [row, column] = tensor_components[k];
+  return has_spin ? momentum[row] * separation[column] : separation[row] * momentum[column];
+}
+
+/// By how much the mirror image of that component exceeds it.
+template <class Real, std::size_t Dimensions>
+[[gnu::always_inline]] inline Real twist_of(const Vector<Real, Dimensions>& separation,
+                                            const Vector<Real, Dimensions>& momentum, std::size_t k) {
+  return virial_of(separation, momentum, k, false) - virial_of(separation, momentum, k, true);
 }
 
 /// Half of what a's kinetic energy exceeds b's by. Its change in a collision is the energy that b has handed to a, and

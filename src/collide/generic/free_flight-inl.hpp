@@ -1,10 +1,35 @@
 // How a particle moves between its events. `Flights` is a Flight, or FlightLanes with one flight in each lane.
 // arithmetic-inl.hpp says how the files in this folder are included.
 
+/// In an epoch that has sleepers, this tells them from the other balls.
+template <class Flights>
+[[gnu::always_inline]] inline auto is_still(const Flights& flight) {
+  return squared_norm(flight.velocity) == 0.0;
+}
+
+/// A ball that is awake must not pass for a sleeper. So if it happens to be still, it gets a velocity that no result
+/// can show.
+template <class Real, std::size_t Dimensions, class Epoch>
+[[gnu::always_inline]] inline Vector<Real, Dimensions> kept_awake(Vector<Real, Dimensions> velocity,
+                                                                  const Epoch& epoch) {
+  const auto is_zero = squared_norm(velocity) == 0.0;
+  for (std::size_t axis = 0; axis < Dimensions; ++axis)
+    velocity[axis] = where(is_zero, epoch.gravity[axis] * 1e-100, velocity[axis]);
+  return velocity;
+}
+
+/// For how long a flight has been falling at `time`. A sleeper does not fall.
+template <class Flights, class Real, class Epoch>
+[[gnu::always_inline]] inline Real time_fallen(const Flights& flight, Real time, const Epoch& epoch) {
+  if (epoch.has_sleepers) [[unlikely]]
+    return where(is_still(flight), 0.0, time - flight.time);
+  return time - flight.time;
+}
+
 template <class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto position_at(const Flights& flight, Real time, const Epoch& epoch) {
-  const Real elapsed = time - flight.time;
-  if (!epoch.has_gravity) return flight.position + flight.velocity * elapsed;
+  if (!epoch.has_gravity) return flight.position + flight.velocity * (time - flight.time);
+  const Real elapsed = time_fallen(flight, time, epoch);
   auto mean_velocity = flight.velocity;
   for (std::size_t axis = 0; axis < mean_velocity.size(); ++axis)
     mean_velocity[axis] = mean_velocity[axis] + (epoch.gravity[axis] * 0.5) * elapsed;
@@ -15,12 +40,14 @@ template <class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto velocity_at(const Flights& flight, Real time, const Epoch& epoch) {
   auto velocity = flight.velocity;
   if (!epoch.has_gravity) return velocity;
+  const Real elapsed = time_fallen(flight, time, epoch);
   for (std::size_t axis = 0; axis < velocity.size(); ++axis)
-    velocity[axis] = velocity[axis] + epoch.gravity[axis] * (time - flight.time);
+    velocity[axis] = velocity[axis] + epoch.gravity[axis] * elapsed;
   return velocity;
 }
 
-/// Starts a new flight at `time` that continues the old one.
+/// Starts a new flight at `time` that continues the old one. Where the epoch has sleepers and the new flight is to be
+/// kept, the caller must see that it is kept_awake().
 template <class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline void move_to(Flights& flight, Real time, const Epoch& epoch) {
   flight.position = position_at(flight, time, epoch);

@@ -42,10 +42,10 @@ Integrals sum_of(Blocks blocks, Integrals sum = {}) {
 std::vector<double> bath_temperatures(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   std::vector<double> temperatures;
-  if (state.epoch.is_inelastic() || state.growth || has_moving_walls(state.epoch) ||
+  if (state.epoch.is_inelastic() || state.growth || has_moving_walls(state.epoch) || state.epoch.drag > 0 ||
       thermostat.kind == Thermostat::Kind::rescale)
     return temperatures;
-  if (thermostat.kind == Thermostat::Kind::andersen) temperatures.push_back(thermostat.temperature);
+  if (thermostat.kind != Thermostat::Kind::none) temperatures.push_back(thermostat.temperature);
   for (const Wall& wall : state.epoch.walls) {
     if (wall.temperature > 0) temperatures.push_back(wall.temperature);
   }
@@ -277,6 +277,13 @@ void add_bulk_pressures(const State& state, const auto& estimate, Averages& aver
     tensor[row][column] = tensor[column][row] =
         estimate([&](const auto& part) { return mean_stress(state, part, k); }, 2);
   }
+  for (std::size_t k = 0; k < off_diagonal_size(state.box.dimensions) && state.epoch.has_spin(); ++k) {
+    const auto [row, column] = tensor_components[off_diagonal[k]];
+    const auto mirrored = [&](const auto& part) {
+      return mean_stress(state, part, off_diagonal[k]) + part[integral::twist + k] / part[integral::volume];
+    };
+    tensor[column][row] = estimate(mirrored, 2);
+  }
   if (state.epoch.has_gravity || state.epoch.obstacles) return;
 
   averages.pressure = estimate([&](const auto& part) { return mean_pressure(state, part); }, 2);
@@ -319,8 +326,9 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
                     is_steady ? std::optional(error_of(bars->variance_of(statistic, half_powers))) : std::nullopt};
   };
 
+  const bool passes_forces = !has_slept_since(state, averages.start + averages.transient);
   // Inside a container of obstacles, the box's walls tell nothing of the pressure.
-  if (!state.epoch.obstacles || mean_wall_pressure(state.box, total) != 0)
+  if (passes_forces && (!state.epoch.obstacles || mean_wall_pressure(state.box, total) != 0))
     add_wall_pressures(state.box, estimate, averages);
   if (total[integral::hits] > 0) {
     const auto count = static_cast<double>(state.size());
@@ -332,7 +340,7 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
   if (!averaging.has_temperature) return averages;
   averages.temperature = Estimate{mean_temperature(total)};
   if (is_steady) averages.temperature->error = error_of(bars->variance_of_temperature());
-  add_bulk_pressures(state, estimate, averages);
+  if (passes_forces) add_bulk_pressures(state, estimate, averages);
   return averages;
 }
 

@@ -29,7 +29,10 @@ inline constexpr std::size_t kinetic_stress = expansion + 3;
 inline constexpr std::size_t potential_energy = kinetic_stress + tensor_components.size();
 inline constexpr std::size_t energy_spread = potential_energy + 1;
 
-inline constexpr std::size_t count = energy_spread + 1;
+/// This is exact too. It is the change in the Tally's sums of that name.
+inline constexpr std::size_t twist = energy_spread + 1;
+
+inline constexpr std::size_t count = twist + off_diagonal.size();
 
 }  // namespace integral
 

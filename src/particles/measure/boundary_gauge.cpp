@@ -67,6 +67,7 @@ void BoundaryGauge::add_to(Averages& averages, const State& state, std::size_t l
   for (int wall = 0; wall < wall_count; ++wall) {
     if (is_walled(state.box, axis_of(wall))) averages.heat_by_wall[wall] = estimate(wall);
   }
+  if (has_slept_since(state, kept.front().time)) return;
   averages.force_by_obstacle.resize(gauged_obstacles(state.epoch));
   for (std::size_t index = wall_count; auto& force : averages.force_by_obstacle) {
     for (int axis = 0; axis < state.box.dimensions; ++axis) force[axis] = estimate(index++);

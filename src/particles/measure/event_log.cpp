@@ -13,6 +13,11 @@ Vec3 unwrapped(const Vec3& position, Index id, const State& state) {
   return unwrapped_position({.position = position, .image = state.images[id]}, state.box);
 }
 
+BallMotion motion_now(const State& state, std::size_t id) {
+  return {velocity_at(state.flight(id), state.now, state.epoch) * state.epoch.pace(state.now), spin_now(state, id),
+          is_asleep(state, id)};
+}
+
 }  // namespace
 
 std::vector<Event> take_events(State& state) {
@@ -23,15 +28,18 @@ std::vector<Event> take_events(State& state) {
   std::vector<Event> events;
   for (std::size_t at = 0; at < records.size(); ++at) {
     const EventRecord& record = records[at];
-    Event event{.time = std::min(state.epoch_start + record.time, state.epoch_end),
+    const double pace = state.epoch.pace(record.time);
+    Event event{.time = std::min(state.time_at(record.time), state.epoch_end),
                 .particle = static_cast<std::int32_t>(record.id),
                 .position = {unwrapped(record.position, record.id, state)},
-                .velocity = {record.velocity}};
+                .velocity = {record.velocity * pace},
+                .angular_velocity = {record.spin * pace}};
     if (is_particle(record.partner)) {
       const EventRecord& other = records[++at];
       event.partner = static_cast<std::int32_t>(other.id);
       event.position[1] = unwrapped(other.position, other.id, state);
-      event.velocity[1] = other.velocity;
+      event.velocity[1] = other.velocity * pace;
+      event.angular_velocity[1] = other.spin * pace;
     } else if (record.partner == kick_code) {
       event.kind = Event::Kind::kick;
     } else if (record.partner < kick_code) {
@@ -47,16 +55,25 @@ std::vector<Event> take_events(State& state) {
   return events;
 }
 
-std::vector<Event> imposed_events(const State& state, std::span<const Vec3> before) {
+std::vector<BallMotion> motions_now(const State& state) {
+  std::vector<BallMotion> motions(state.size());
+  for (std::size_t id = 0; id < motions.size(); ++id) motions[id] = motion_now(state, id);
+  return motions;
+}
+
+std::vector<Event> imposed_events(const State& state, std::span<const BallMotion> before) {
   std::vector<Event> events;
   for (Index id = 0; id < state.size(); ++id) {
-    const Flight& flight = state.flight(id);
-    if (flight.velocity == before[id]) continue;
+    const BallMotion now = motion_now(state, id);
+    if (now == before[id]) continue;
+    Event::Kind kind = Event::Kind::imposed;
+    if (now.is_asleep != before[id].is_asleep) kind = now.is_asleep ? Event::Kind::sleep : Event::Kind::wake;
     events.push_back({.time = state.epoch_start,
-                      .kind = Event::Kind::imposed,
+                      .kind = kind,
                       .particle = static_cast<std::int32_t>(id),
-                      .position = {unwrapped(flight.position, id, state)},
-                      .velocity = {flight.velocity}});
+                      .position = {unwrapped(state.flight(id).position, id, state)},
+                      .velocity = {now.velocity},
+                      .angular_velocity = {now.spin}});
   }
   return events;
 }

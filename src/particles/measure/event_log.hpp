@@ -11,7 +11,17 @@ namespace carom {
 /// Turns the state's records into events, in the order of strict time, and empties them.
 std::vector<Event> take_events(State& state);
 
-/// An imposed event for each particle whose velocity at the epoch's start differs from what it was `before`.
-std::vector<Event> imposed_events(const State& state, std::span<const Vec3> before);
+/// What can change in a ball between two epochs.
+struct BallMotion {
+  Vec3 velocity;
+  Vec3 spin;
+  bool is_asleep;
+  bool operator==(const BallMotion&) const = default;
+};
+
+std::vector<BallMotion> motions_now(const State& state);
+
+/// An event for each particle whose motion at the epoch's start differs from what it was `before`.
+std::vector<Event> imposed_events(const State& state, std::span<const BallMotion> before);
 
 }  // namespace carom

@@ -1,8 +1,12 @@
 #include "particles/measure/frame_gauge.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
+#include "collide/drag_clock.hpp"
+#include "numerics/portable_math.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -28,6 +32,7 @@ FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading
                                   const Sums& sums) {
   const int dimensions = state.box.dimensions;
   const double duration = now.time - before.time;
+  const bool passes_forces = !has_slept_since(state, before.time);
   FrameAverages averages;
   double impulse = 0;
   double area = 0;
@@ -35,19 +40,24 @@ FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading
     if (!is_walled(state.box, axis_of(wall))) continue;
     impulse += now.wall_impulse[wall] - before.wall_impulse[wall];
     area += now.room.area[axis_of(wall)] - before.room.area[axis_of(wall)];
-    averages.wall_force[wall] = (now.wall_impulse[wall] - before.wall_impulse[wall]) / duration;
+    if (passes_forces) averages.wall_force[wall] = (now.wall_impulse[wall] - before.wall_impulse[wall]) / duration;
     averages.wall_heat[wall] = (now.wall_heat[wall] - before.wall_heat[wall]) / duration;
   }
-  if (!sums.temperature) return averages;
+  if (!sums.temperature || !passes_forces) return averages;
 
   // As in sum_particles(), the kinetic part is taken about the conserved drift, and makes up for its lost freedoms.
   Vec3 moved = now.fluxes.mass_moment - before.fluxes.mass_moment;
+  // Under drag, the drift was faster than it is now. This is its r.m.s. value since the last frame, over the present
+  // one.
+  const double decay = std::min(state.epoch.drag * duration, 700.0);
+  const double earlier =
+      decay > 0 ? portable_exp(decay) * std::sqrt(clock_time(duration, 2 * state.epoch.drag) / duration) : 1;
   for (int axis = 0; axis < dimensions; ++axis) {
-    if (state.conserved_axes[axis]) moved[axis] = sums.momentum[axis] * duration;
+    if (state.conserved_axes[axis]) moved[axis] = sums.momentum[axis] * earlier * duration;
   }
   const double all_freedoms = static_cast<double>(state.size()) * dimensions;
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-    const double of_drift = flux_of_drift(k, sums.drift, moved, sums.mass * duration);
+    const double of_drift = flux_of_drift(k, sums.drift * earlier, moved, sums.mass * duration);
     const double kinetic = (now.fluxes.kinetic[k] - before.fluxes.kinetic[k] - of_drift) * all_freedoms / sums.freedoms;
     averages.pressure_tensor[k] =
         (kinetic + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);

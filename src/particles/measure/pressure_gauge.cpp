@@ -20,8 +20,8 @@ double first_block_length(const State& state) {
 
 /// While radii grow, or a gas cools with nothing to drive it, there is no steady state that a transient could lead to.
 bool can_settle(const State& state) {
-  return !state.growth &&
-         (!state.epoch.pairs_are_inelastic() || state.epoch.has_gravity || squared_driven_speed(state) > 0);
+  const bool cools = state.epoch.pairs_are_inelastic() || state.conditions.drag > 0;
+  return !state.growth && (!cools || state.epoch.has_gravity || squared_driven_speed(state) > 0);
 }
 
 void add_sample(const Sums& sums, Integrals& integrals) {
@@ -58,6 +58,7 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
       momentum(sums.momentum),
       expansion(sums.expansion) {
   for (int k = 0; k < (state.box.dimensions == 2 ? 3 : 6); ++k) virial[k] = state.tally.virial[k].value();
+  for (std::size_t k = 0; k < twist.size() && state.epoch.has_spin(); ++k) twist[k] = state.tally.twist[k].value();
   for (int wall = 0; wall < wall_count; ++wall) {
     if (state.epoch.walled[axis_of(wall)]) wall_impulse[wall] = state.tally.wall_impulse[wall].value();
   }
@@ -96,22 +97,26 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
     for (std::size_t k = 0; k < after.size(); ++k) integrals[first + k] += after[k] - before[k];
   };
   add_changes(integral::virial, last_.virial, now.virial);
+  add_changes(integral::twist, last_.twist, now.twist);
   add_changes(integral::wall_impulse, last_.wall_impulse, now.wall_impulse);
   add_changes(integral::momentum, last_.momentum, now.momentum);
   add_changes(integral::expansion, last_.expansion, now.expansion);
   if (!(duration > 0)) return;
 
   // Where walls move or the energy varies, both readings come from the same epoch, so its clock can be used.
-  const double since = last_.time_in_epoch;
-  const double span = now.time_in_epoch - since;
-  add_room(mean_bounds(since, now.time_in_epoch, epoch).size(), duration, epoch.dimensions, integrals);
+  add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch.dimensions, integrals);
+  const double since = epoch.energy_clock(last_.time_in_epoch);
+  const double span = epoch.energy_clock(now.time_in_epoch) - since;
   double temperature = sums.temperature.value_or(0);
   if (epoch.energy_varies && sums.temperature && span > 0) {
     const auto change = [&](std::size_t power) { return now.energy[power] - last_.energy[power]; };
-    const double by_events = (change(0) + (change(1) + change(2) * since) * since) / span;
-    const double by_falling =
-        (dot(epoch.gravity, sums.momentum) - sums.mass * squared_norm(epoch.gravity) * span / 3) * span / 2;
-    temperature = std::max(temperature - 2 * (by_events + by_falling) / sums.freedoms, 0.0);
+    const double by_events = (change(0) + (change(1) + (change(2) + change(3) * since) * since) * since) / span;
+    const double pull = (sums.mass - sums.sleeping_mass) * squared_norm(epoch.gravity);
+    const double by_falling = (dot(epoch.gravity, sums.momentum) - pull * span / 3) * span / 2;
+    // Under drag, the tally has followed the temperature of the flights, which is integrated over the energy clock.
+    const double pace = epoch.pace(now.time_in_epoch);
+    temperature = std::max(temperature / (pace * pace) - 2 * (by_events + by_falling) / sums.freedoms, 0.0);
+    if (epoch.drag > 0) temperature *= span / duration;
   }
   integrals[integral::temperature] += temperature * duration;
 }
@@ -119,7 +124,7 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
 void PressureGauge::finish_samples(const Sums& sums, Integrals& integrals) const {
   if (samples_ == 0) add_sample(sums, integrals);
   const double weight = integrals[integral::duration] / std::max(samples_, 1);
-  for (double& sum : std::span(integrals).subspan(integral::kinetic_stress)) sum *= weight;
+  for (double& sum : std::span(integrals).first(integral::twist).subspan(integral::kinetic_stress)) sum *= weight;
 }
 
 void PressureGauge::read(const State& state, const Sums& sums) {
@@ -155,13 +160,15 @@ Averages PressureGauge::averages(const State& state, const Sums& sums) const {
 }
 
 void PressureGauge::transfer(Archive& archive, std::uint32_t version) {
-  archive(last_.time, last_.time_in_epoch, last_.hits, last_.virial, last_.wall_impulse, last_.energy, last_.momentum,
-          last_.expansion, can_settle_, finds_transient_, first_length_, blocks_);
+  archive(last_.time, last_.time_in_epoch, last_.hits, last_.virial, last_.wall_impulse, last_.energy[0],
+          last_.energy[1], last_.energy[2], last_.momentum, last_.expansion, can_settle_, finds_transient_,
+          first_length_, blocks_);
   GaugeSeries::transfer_block(archive, open_);
   archive(samples_, next_sample_);
   // Earlier versions have no totals of the boundaries, whose estimates then begin with the next block.
   if (version >= 3) archive(boundaries_);
   if (version < 3) boundaries_ = {};
+  if (version >= 4) archive(last_.energy[3], last_.twist);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {

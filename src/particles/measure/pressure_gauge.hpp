@@ -43,6 +43,7 @@ class PressureGauge {
     double time_in_epoch;
     std::int64_t hits;
     std::array<double, tensor_components.size()> virial{};
+    std::array<double, off_diagonal.size()> twist{};
     std::array<double, wall_count> wall_impulse{};
     EnergyTally::Coefficients energy;
     Vec3 momentum;

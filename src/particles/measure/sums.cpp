@@ -17,6 +17,9 @@ struct Moments {
   Vec3 momentum{};
   /// Mass times the outer product of the velocity, by tensor_components.
   std::array<double, tensor_components.size()> flux{};
+  double rotational_energy = 0;
+  std::int64_t sleeping = 0;
+  double sleeping_mass = 0;
 
   Moments& operator+=(const Moments& other) {
     mass += other.mass;
@@ -25,9 +28,29 @@ struct Moments {
     expansion = expansion + other.expansion;
     momentum = momentum + other.momentum;
     for (std::size_t k = 0; k < flux.size(); ++k) flux[k] += other.flux[k];
+    rotational_energy += other.rotational_energy;
+    sleeping += other.sleeping;
+    sleeping_mass += other.sleeping_mass;
     return *this;
   }
+
+  /// Turns the sums of the flights' velocities into those of the true ones.
+  void slow_to(double pace) {
+    squared_energies *= pace * pace * pace * pace;
+    expansion = expansion * pace;
+    momentum = momentum * pace;
+    for (double& component : flux) component *= pace * pace;
+  }
 };
+
+void add_spin_and_sleep(const State& state, std::size_t id, Moments& sum) {
+  const double radius = state.flight(id).radius * state.epoch.scale(state.now);
+  const double inertia = state.epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
+  sum.rotational_energy += inertia * squared_norm(spin_now(state, id)) / 2;
+  if (!is_asleep(state, id)) return;
+  ++sum.sleeping;
+  sum.sleeping_mass += state.masses[id];
+}
 
 /// A small system takes hundreds of these sums for each thousand events, so this is written for speed.
 template <std::size_t Dimensions>
@@ -66,6 +89,9 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
     for (std::size_t k = 0; k < tensor_size(Dimensions); ++k)
       sum.flux[k] += mass * velocity[tensor_components[k].first] * velocity[tensor_components[k].second];
   });
+  if (epoch.has_spin() || epoch.has_sleepers)
+    for_ids(state, begin, end, [&](std::size_t id) { add_spin_and_sleep(state, id, sum); });
+  if (epoch.drag > 0) sum.slow_to(epoch.pace(state.now));
   return sum;
 }
 
@@ -91,10 +117,13 @@ Sums sum_particles(const State& state, Workers& workers) {
   const auto all_freedoms = static_cast<double>(std::ssize(state) * state.box.dimensions);
   Sums sums{.mass = moments.mass,
             .kinetic_energy = kinetic_energy,
+            .rotational_energy = moments.rotational_energy,
             .potential_energy = moments.potential_energy,
             .momentum = momentum,
             .freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true)),
-            .expansion = moments.expansion};
+            .expansion = moments.expansion,
+            .sleeping = moments.sleeping,
+            .sleeping_mass = moments.sleeping_mass};
   if (moments.squared_energies > 0)
     sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
   if (sums.freedoms == 0) return sums;

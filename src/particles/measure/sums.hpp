@@ -14,7 +14,9 @@ namespace carom {
 /// than the arithmetic.
 struct Sums {
   double mass = 0;
+  /// That of translation.
   double kinetic_energy = 0;
+  double rotational_energy = 0;
   double potential_energy = 0;
   Vec3 momentum{};
   /// The centre of mass's velocity, along the axes where that is conserved.
@@ -31,7 +33,11 @@ struct Sums {
   /// The sum of (m v^2)^2 over the square of the sum of m v^2. It shows how far the speeds are from Maxwell's.
   double energy_spread = 0;
 
-  [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
+  /// The number of the sleepers, and their mass.
+  std::int64_t sleeping = 0;
+  double sleeping_mass = 0;
+
+  [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy + rotational_energy; }
 };
 
 /// What a `drift` adds to the component `k` of the sum of m v v, for particles of this total momentum and mass.

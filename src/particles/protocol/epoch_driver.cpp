@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "carom/core/error.hpp"
+#include "collide/drag_clock.hpp"
 #include "particles/measure/event_log.hpp"
 #include "particles/schedule/lanes/lane_scheduler.hpp"
 #include "particles/schedule/large_scheduler.hpp"
@@ -42,26 +43,22 @@ bool EpochDriver::step(double time) {
   // The target on the epoch's clock. It is worked out anew after the step, because the scheduler may cut the epoch
   // short, and it is exact where `time` is the epoch's end.
   const auto wanted = [&] {
-    return time >= state_.epoch_end ? state_.epoch.horizon : std::min(time - state_.epoch_start, state_.epoch.horizon);
+    if (time >= state_.epoch_end) return state_.epoch.horizon;
+    return std::min(clock_time(time - state_.epoch_start, state_.epoch.drag), state_.epoch.horizon);
   };
   if (state_.now < wanted()) scheduler_->step(wanted());
   if (state_.now >= wanted()) {
     state_.time = std::min(time, state_.epoch_end);
   } else {
     const double short_of_it = std::nextafter(std::min(time, state_.epoch_end), 0.0);
-    state_.time = std::max(std::min(state_.epoch_start + state_.now, short_of_it), state_.time);
+    state_.time = std::max(std::min(state_.time_at(state_.now), short_of_it), state_.time);
   }
   if (!state_.records.empty()) listener_(take_events(state_));
   return state_.time == time;
 }
 
 void EpochDriver::between_epochs(const std::function<void()>& act) {
-  std::vector<Vec3> before;
-  if (state_.logs_events) {
-    before.resize(state_.size());
-    for (std::size_t id = 0; id < before.size(); ++id)
-      before[id] = velocity_at(state_.flight(id), state_.now, state_.epoch);
-  }
+  const std::vector<BallMotion> before = state_.logs_events ? motions_now(state_) : std::vector<BallMotion>();
   act();
   scheduler_->reset();
   if (!state_.logs_events) return;
@@ -79,6 +76,7 @@ void EpochDriver::change(const std::function<void(State&)>& edit) {
     end_epoch(state_, *workers_);
     edit(state_);
     state_.guard = {};
+    state_.sleep.disturbed_at = state_.epoch_start;
     begin_epoch(state_, *workers_);
     lift_resting_balls(state_);
   });

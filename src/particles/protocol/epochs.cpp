@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/drag_clock.hpp"
+#include "collide/material_table.hpp"
 #include "collide/obstacle_field.hpp"
 #include "collide/wall.hpp"
 #include "numerics/portable_math.hpp"
@@ -10,6 +12,7 @@
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/guard_control.hpp"
+#include "particles/protocol/sleep.hpp"
 #include "particles/protocol/wall_changes.hpp"
 #include "particles/state/geometry.hpp"
 
@@ -41,13 +44,60 @@ double update_guard(State& state, Workers& workers) {
   return plan.longest;
 }
 
+/// Chooses the cheapest rule that the conditions allow. Spin lasts, so its rule is never given up.
+void choose_pair_rule(State& state) {
+  const EpochParameters& epoch = state.epoch;
+  if (epoch.pair_rule != &smooth_rule && epoch.pair_rule != &grain_rule) return;
+  const PairRule* rule = &smooth_rule;
+  if (epoch.materials && (!epoch.materials->pairs_are_plain() || state.conditions.drag > 0)) rule = &grain_rule;
+  if (epoch.materials && is_rough(state.conditions)) rule = &rough_grain_rule;
+  if (rule != epoch.pair_rule) set_pair_rule(state, *rule);
+}
+
+/// Drag has nothing to slow once all has stopped for good, and its epochs would go on for ever. Growth holds the
+/// temperature, which would undo the drag.
+double drag_of_epoch(const State& state) {
+  if (state.conditions.drag == 0 || state.growth) return 0;
+  const bool is_stopped = state.epoch.kick_rate == 0 && !has_moving_walls(state.epoch) &&
+                          std::ranges::all_of(state.flights, scalar::is_still<Flight>) &&
+                          std::ranges::all_of(state.side.values, [](double value) { return value == 0; });
+  return is_stopped ? 0 : state.conditions.drag;
+}
+
 void apply_conditions(State& state) {
   EpochParameters& epoch = state.epoch;
   epoch.restitution = state.conditions.collisions.restitution;
   epoch.wall_restitution = state.conditions.collisions.wall_restitution;
   const Thermostat& thermostat = state.conditions.thermostat;
-  epoch.kick_rate = thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0;
+  derive_from_conditions(state);
+  choose_pair_rule(state);
+  const bool kicks = thermostat.kind == Thermostat::Kind::andersen || thermostat.kind == Thermostat::Kind::langevin;
+  epoch.kick_rate = kicks ? thermostat.rate / (1 - epoch.kick_keeps) : 0;
   epoch.kick_temperature = thermostat.temperature;
+}
+
+/// Makes a ball's flight and spin hold their true values again, at the end of an epoch with drag. What has become so
+/// slow that its square would soon underflow stops.
+void slow_down(const CollidingBall& ball, double pace, const EpochParameters& epoch) {
+  constexpr double slowest = 1e-60;
+  const auto slowed = [&](const Vec3& vector) {
+    return squared_norm(vector) < slowest * slowest ? Vec3{} : vector * pace;
+  };
+  ball.flight.velocity = slowed(ball.flight.velocity);
+  if (epoch.has_spin()) std::ranges::copy(slowed({ball.side[0], ball.side[1], ball.side[2]}), ball.side);
+}
+
+/// Sets the epoch's horizon and its end. `longest` is a length of real time, and `due` a time at which it must end.
+void set_length(State& state, double longest, double due) {
+  EpochParameters& epoch = state.epoch;
+  // This keeps the pace above a third, so that the slowed clock stays as accurate as the real one.
+  if (epoch.drag > 0) longest = std::min(longest, floor_power_of_two(1 / epoch.drag));
+  state.epoch_end = state.epoch_start + longest;
+  if (due < state.epoch_end) {
+    longest = std::max(due - state.epoch_start, 0.0);
+    state.epoch_end = std::max(due, state.epoch_start);
+  }
+  epoch.horizon = clock_time(longest, epoch.drag);
 }
 
 double next_rescaling(const State& state) {
@@ -98,6 +148,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
   state.epoch = epoch_in(geometry_of(system), system.box.gravity);
   state.epoch.seed = system.seed;
   state.epoch.walls = walls;
+  state.epoch.inertia = system.inertia;
   state.tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
   state.has_scatterers = has_scatterers(system.obstacles);
   const std::size_t count = system.particles.size();
@@ -118,6 +169,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
     squared_speeds += squared_norm(particle.velocity);
   }
   state.start_speed = std::sqrt(squared_speeds / static_cast<double>(count));
+  set_spins(state, system.angular_velocities);
   OneThread thread;
   begin_epoch(state, thread);
   lift_resting_balls(state);
@@ -131,7 +183,10 @@ void end_epoch(State& state, Workers& workers) {
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     for_ids(state, begin, end, [&](std::size_t id) {
       Flight& flight = state.flight(id);
+      const bool is_awake = epoch.has_sleepers && !is_asleep(flight, epoch);
       move_to(flight, state.now, epoch);
+      if (is_awake) flight.velocity = scalar::kept_awake(flight.velocity, epoch);
+      if (epoch.drag > 0) slow_down(state.ball(static_cast<Index>(id)), epoch.pace(state.now), epoch);
       flight.time = 0;
       flight.radius *= epoch.scale(state.now);
       wrap_into_box(flight.position, state.images[id], epoch);
@@ -151,23 +206,21 @@ void begin_epoch(State& state, Workers& workers) {
   epoch.set_gravity(state.box.gravity);
   epoch.growth = state.growth ? state.growth->rate : 0;
   const double for_walls = update_walls(state);
-  state.scales = measure_scales(state, workers);
   apply_conditions(state);
+  state.scales = measure_scales(state, workers);
+  epoch.drag = drag_of_epoch(state);
   note_what_is_conserved(state);
   const double for_guard = update_guard(state, workers);
+  const SleepPlan sleep = review_sleep(state, workers);
 
   // At the epoch's end, one unit in the clock's last place moves the fastest particle 2e-13 of the smallest diameter.
   // A very dilute gas accepts more, or it would do little else than begin epochs.
   const Scales& scales = state.scales;
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
   const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
-  epoch.horizon = std::min({accurate_length, for_walls, for_guard, state.growth ? plan_growth(state, workers) : never});
-  state.epoch_end = state.epoch_start + epoch.horizon;
-  if (const double due = std::min(next_rescaling(state), state.growth ? state.growth->end_time : never);
-      due < state.epoch_end) {
-    epoch.horizon = std::max(due - state.epoch_start, 0.0);
-    state.epoch_end = std::max(due, state.epoch_start);
-  }
+  const double for_growth = state.growth ? plan_growth(state, workers) : never;
+  set_length(state, std::min({accurate_length, for_walls, sleep.is_silent ? never : for_guard, for_growth}),
+             std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at}));
 
   epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
   epoch.touching_images = images_within(2 * scales.largest_radius * epoch.reach, epoch);

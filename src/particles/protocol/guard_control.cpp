@@ -33,6 +33,8 @@ GuardPlan plan_guard(State& state, Workers& workers) {
   const double scale = std::max(falling, present_speed(state, sums) / 8);
   if (scale == 0) return {0, never};
 
+  // Sleep gives up all motion that is a few times faster than this, so a finer guard would only cost events.
+  if (state.epoch.allows_sleep) guard.share = std::max(guard.share, pile_share);
   guard.time_unit = diameter / scale;
   guard.depth = falling > 0 ? sums.potential_energy / (sums.mass * falling * falling) : 0;
   if (guard.next_length == 0) guard.next_length = guard.time_unit / 64;

@@ -53,9 +53,10 @@ bool StrictScheduler::handle(const First& next) {
   const Index id = next.id;
   const auto [time, partner] = next.event;
   const EpochParameters& epoch = state_.epoch;
-  Flight& flight = state_.flight(id);
+  const Flight& flight = state_.flight(id);
   const auto record = [&](Index changed, Partner by) {
-    if (state_.logs_events) state_.records.push_back(EventRecord::into(state_.flight(changed), changed, by));
+    if (state_.logs_events)
+      state_.records.push_back(EventRecord::into(state_.flight(changed), state_.side_of(changed), changed, by, epoch));
   };
 
   if (is_particle(partner)) {
@@ -71,7 +72,7 @@ bool StrictScheduler::handle(const First& next) {
   }
   const bool is_solo = !is_particle(partner) && !is_bookkeeping(partner);
   if (is_solo) {
-    apply_solo_event(flight, state_.masses[id], id, next.event, epoch, state_.tally, 1);
+    apply_solo_event(state_.ball(id), id, next.event, epoch, state_.tally, 1);
     record(id, partner);
   }
   if (partner == reach_edge) cross_edge(id);
@@ -109,7 +110,7 @@ void StrictScheduler::report_stall(double time) {
   throw RunError(fmt::format(
       "the clock has stalled at t = {:.6g}, with over {} collisions in {:.3g} units of time. The particles involved, "
       "counted from 0, are {}{}. {}",
-      state_.epoch_start + time, watch.limit(), watch.tick(), fmt::join(named, ", "),
+      state_.time_at(time), watch.limit(), watch.tick(), fmt::join(named, ", "),
       unnamed > 0 ? fmt::format(" and {} more", unnamed) : "", cause_of_stall(state_)));
 }
 

@@ -101,6 +101,7 @@ ParticleSystem shrunken(ParticleSystem system, double scale) {
   }
   for (Contact& contact : system.contacts) contact.distance *= scale;
   system.conditions = {};
+  system.angular_velocities = {};
   system.box.gravity = {};
   return system;
 }

@@ -76,6 +76,9 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
       if (!std::holds_alternative<Plane>(obstacle)) system.obstacles.push_back(moved_by(obstacle, offset));
     }
   }
+  std::vector<Vec3>& spins = system.angular_velocities;
+  spins.resize(spins.size() * static_cast<std::size_t>(total));
+  for (std::size_t index = count; index < spins.size(); ++index) spins[index] = spins[index - count];
   for (int axis = 0; axis < 3; ++axis) system.box.size[axis] *= static_cast<double>(copies[axis]);
   if (system.describe) {
     system.describe = [count, original = std::move(system.describe)](std::size_t index) {
@@ -84,10 +87,20 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
   }
 }
 
+bool turns(const SpeciesRecipe& kind) { return kind.spin.value_or(Vec3{}) != Vec3{}; }
+
+void give_spins(ParticleSystem& system, const std::vector<SpeciesRecipe>& species) {
+  std::vector<Vec3>& spins = system.angular_velocities;
+  if (std::ranges::any_of(species, turns)) spins.resize(system.particles.size());
+  for (std::size_t id = 0; id < spins.size(); ++id)
+    spins[id] = species[system.particles[id].species].spin.value_or(spins[id]);
+}
+
 ParticleSystem set_in_motion(StartRecipe recipe) {
   ParticleSystem system = std::move(recipe.given);
   replicate(system, recipe.copies);
   draw_velocities(system, recipe.species, system.seed);
+  give_spins(system, recipe.species);
   return system;
 }
 
@@ -148,6 +161,10 @@ bool StartRecipe::is_at_rest() const {
     return species[particle.species].agitation.kind == Agitation::Kind::given && particle.velocity != Vec3{};
   };
   return std::ranges::none_of(species, is_stirred) && std::ranges::none_of(given.particles, comes_moving);
+}
+
+bool StartRecipe::starts_spinning() const {
+  return !given.angular_velocities.empty() || std::ranges::any_of(species, turns);
 }
 
 bool StartRecipe::moves_in_order() const {

@@ -71,6 +71,8 @@ struct SpeciesRecipe {
 
   Agitation agitation;
   Vec3 drift{};
+  /// The angular velocity of each ball. If it is empty, those that were given with the positions are kept.
+  std::optional<Vec3> spin;
 
   [[nodiscard]] double radius_of(std::size_t ordinal) const { return radii.empty() ? radius : radii[ordinal]; }
   [[nodiscard]] bool draws_velocities() const {
@@ -141,6 +143,7 @@ struct StartRecipe {
   [[nodiscard]] double mean_inverse_mass() const;
   [[nodiscard]] bool places_any() const;
   [[nodiscard]] bool is_at_rest() const;
+  [[nodiscard]] bool starts_spinning() const;
 
   /// Whether the given particles have only a few different speeds and no velocity is drawn at random, so that the
   /// motion may be periodic.

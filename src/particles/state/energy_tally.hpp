@@ -13,10 +13,11 @@ namespace carom {
 /// Between events, K changes at the rate g.P, and the total momentum P at the rate M g. Integration by parts then gives
 /// the integral from s to now in terms of K and P now, less a sum over the events since s: the heat of each times
 /// (t - s), less the change in g.P that it makes times (t - s)^2 / 2. That sum is a polynomial in s, and this holds
-/// its three coefficients. Times count from the epoch's start, so it is emptied with each epoch.
+/// its coefficients. M is the mass that is awake, so a ball that wakes adds its m g.g times (t - s)^3 / 6. Times count
+/// from the epoch's start, on its energy_clock(), so it is emptied with each epoch.
 class EnergyTally {
  public:
-  using Coefficients = std::array<double, 3>;
+  using Coefficients = std::array<double, 4>;
 
   /// `heat` is the change in kinetic energy, and `power` that in g.P. Negating both takes an event back.
   void add(double time, double heat, double power) {
@@ -32,17 +33,31 @@ class EnergyTally {
     sums_[1].add(heats);
   }
 
+  /// Counts a ball that begins to fall. `pull` is its mass times the square of gravity.
+  void add_waking(double time, double pull) {
+    sums_[0].add(pull * time * time * time / 6);
+    sums_[1].add(-pull * time * time / 2);
+    sums_[2].add(pull * time / 2);
+    sums_[3].add(-pull / 6);
+  }
+
   EnergyTally& operator+=(const EnergyTally& other) {
     for (std::size_t power = 0; power < other.sums_.size(); ++power) sums_[power] += other.sums_[power];
     return *this;
   }
 
-  [[nodiscard]] Coefficients coefficients() const { return {sums_[0].value(), sums_[1].value(), sums_[2].value()}; }
+  [[nodiscard]] Coefficients coefficients() const {
+    return {sums_[0].value(), sums_[1].value(), sums_[2].value(), sums_[3].value()};
+  }
 
-  void transfer(Archive& archive) { archive(sums_); }
+  /// Checkpoints from before there was sleep lack the last coefficient.
+  void transfer(Archive& archive, bool has_cubic) {
+    archive(sums_[0], sums_[1], sums_[2]);
+    if (has_cubic) archive(sums_[3]);
+  }
 
  private:
-  std::array<ExactSum, 3> sums_;
+  std::array<ExactSum, 4> sums_;
 };
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "collide/wall.hpp"
 
@@ -42,6 +43,11 @@ struct Prediction {
   Partner partner;
 };
 
+/// The spin that a ball's side state holds, or zero in an epoch without spin.
+inline Vec3 spin_in(std::span<const double> side, const EpochParameters& epoch) {
+  return epoch.has_spin() ? Vec3{side[0], side[1], side[2]} : Vec3{};
+}
+
 /// What an event did to one particle, for the event log. A collision of two makes two records. The partner is an id or
 /// a code, and never a slot.
 struct EventRecord {
@@ -50,9 +56,12 @@ struct EventRecord {
   double time;
   Vec3 position;
   Vec3 velocity;
+  Vec3 spin;
 
-  static EventRecord into(const Flight& flight, Index id, Partner partner) {
-    return {id, partner, flight.time, flight.position, flight.velocity};
+  /// The record of the event that began this flight. `side` is the side state that goes with the flight.
+  static EventRecord into(const Flight& flight, std::span<const double> side, Index id, Partner partner,
+                          const EpochParameters& epoch) {
+    return {id, partner, flight.time, flight.position, flight.velocity, spin_in(side, epoch)};
   }
 };
 

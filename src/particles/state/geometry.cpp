@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "collide/material_table.hpp"
 #include "collide/obstacle_field.hpp"
 #include "numerics/portable_math.hpp"
 
@@ -42,13 +43,17 @@ bool has_scatterers(std::span<const Obstacle> obstacles) {
 
 bool has_bath(const Conditions& conditions) {
   return conditions.thermostat.kind == Thermostat::Kind::andersen ||
+         conditions.thermostat.kind == Thermostat::Kind::langevin ||
          std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; });
 }
 
 std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers) {
   std::array<bool, 3> conserved{};
-  for (int axis = 0; axis < 3; ++axis)
-    conserved[axis] = is_periodic(box, axis) && !has_bath(conditions) && !has_scatterers;
+  const bool has_walls = periodic_axis_count(box) < box.dimensions;
+  const bool may_sleep = conditions.collisions.sleep && box.gravity != Vec3{};
+  if (has_bath(conditions) || has_scatterers || may_sleep || (has_walls && has_rough_surfaces(conditions)))
+    return conserved;
+  for (int axis = 0; axis < 3; ++axis) conserved[axis] = is_periodic(box, axis);
   return conserved;
 }
 

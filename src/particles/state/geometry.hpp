@@ -61,10 +61,10 @@ Obstacle moved_by(Obstacle obstacle, const Vec3& offset);
 /// Whether an obstacle can change the momentum along a periodic axis, as a plane cannot.
 bool has_scatterers(std::span<const Obstacle> obstacles);
 
-/// Whether Andersen's thermostat or a thermal wall draws new velocities.
+/// Whether a thermostat or a thermal wall draws random velocities.
 bool has_bath(const Conditions& conditions);
 
-/// The axes along which the total momentum is conserved.
+/// The axes along which the total momentum is conserved, or is changed by nothing but drag.
 std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers);
 
 /// The shortest side of the box, less the amplitudes of its two walls.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collide/drag_clock.hpp"
 #include "collide/wall.hpp"
 #include "core/archive.hpp"
 #include "particles/state/geometry.hpp"
@@ -18,9 +19,9 @@ struct RoomIntegral {
     for (int axis = 0; axis < dimensions; ++axis) area[axis] += enclosed / size[axis] * duration;
   }
 
-  /// Adds the first `duration` of an epoch.
-  void add(double duration, const EpochParameters& epoch) {
-    add(mean_bounds(0, duration, epoch).size(), duration, epoch.dimensions);
+  /// Adds an epoch up to `time` on its clock.
+  void add(double time, const EpochParameters& epoch) {
+    add(mean_bounds(0, time, epoch).size(), real_time(time, epoch.drag), epoch.dimensions);
   }
 
   void transfer(Archive& archive) { archive(volume, area); }

@@ -38,12 +38,14 @@ double squared_driven_speed(const State& state) {
     temperature = std::max(temperature, wall.temperature);
     shaking = std::max(shaking, 2 * std::numbers::pi * wall.frequency * std::abs(wall.amplitude));
   }
+  if (state.epoch.materials) shaking = std::max(shaking, 2 * state.epoch.materials->largest_extra_speed());
   const double thermal = temperature > 0 ? state.box.dimensions * temperature / std::ranges::min(state.masses) : 0;
   return thermal + shaking * shaking;
 }
 
 Scales measure_scales(const State& state, Workers& workers) {
-  const int dimensions = state.epoch.dimensions;
+  const EpochParameters& epoch = state.epoch;
+  const int dimensions = epoch.dimensions;
   const auto count = static_cast<double>(state.size());
   Scales scales{.smallest_radius = never};
   const double driven = squared_driven_speed(state);
@@ -53,8 +55,12 @@ Scales measure_scales(const State& state, Workers& workers) {
   const auto measure = [&](std::size_t id) {
     const Flight& flight = state.flight(id);
     const double swelling = 2 * flight.radius * state.epoch.growth;
+    // Friction can turn the energy of a spin into speed.
+    const double turning =
+        epoch.has_spin() ? epoch.inertia_of(state.species[id]) * squared_norm(spin_now(state, id) * flight.radius) : 0;
     const double squared_speed =
-        std::max(squared_norm(flight.velocity) + squared_fall_speed(flight, state.epoch), driven) + swelling * swelling;
+        std::max(squared_norm(flight.velocity) + turning + squared_fall_speed(flight, state.epoch), driven) +
+        swelling * swelling;
     return std::array{flight.radius, flight.radius / count, ball_volume(flight.radius, dimensions), squared_speed};
   };
   fold_by_id(state, workers, measure, [&](const std::array<double, 4>& measured) {

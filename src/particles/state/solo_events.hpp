@@ -4,7 +4,7 @@
 #include "particles/state/event.hpp"
 #include "particles/state/tally.hpp"
 
-// The events of one particle: with walls, obstacles and Andersen's thermostat.
+// The events of one particle: with walls, obstacles and the thermostat.
 namespace carom {
 
 /// Whether such events can happen away from the walls.
@@ -16,7 +16,11 @@ inline bool has_solo_events_inside(const EpochParameters& epoch) {
 Prediction first_solo_event(const Flight& flight, Index id, double from, double until, const EpochParameters& epoch);
 
 /// Starts the particle's next flight, and counts the event with `sign`.
-void apply_solo_event(Flight& flight, double mass, Index id, const Prediction& event, const EpochParameters& epoch,
+void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& event, const EpochParameters& epoch,
                       Tally& tally, int sign);
+
+/// The same for a caller that knows the `shift` of the obstacle's periodic image that is hit.
+void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& event, const Vec3& shift,
+                      const EpochParameters& epoch, Tally& tally, int sign);
 
 }  // namespace carom

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
+#include "collide/heat_bath.hpp"
+#include "collide/material_table.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -10,7 +13,7 @@ namespace carom {
 void cut_epoch_short(State& state, double time) {
   if (next_instant(time) >= state.epoch.horizon) return;
   state.epoch.horizon = next_instant(time);
-  state.epoch_end = std::min(state.epoch_start + state.epoch.horizon, state.epoch_end);
+  state.epoch_end = std::min(state.time_at(state.epoch.horizon), state.epoch_end);
 }
 
 void set_pair_rule(State& state, const PairRule& rule) {
@@ -19,10 +22,35 @@ void set_pair_rule(State& state, const PairRule& rule) {
   std::ranges::fill(state.side.values, 0);
 }
 
+void set_spins(State& state, std::span<const Vec3> spins) {
+  if (!state.epoch.has_spin() && std::ranges::all_of(spins, [](const Vec3& spin) { return spin == Vec3{}; })) return;
+  set_pair_rule(state, rough_grain_rule);
+  for (std::size_t id = 0; id < spins.size(); ++id)
+    std::ranges::copy(spins[id], state.ball(static_cast<Index>(id)).side);
+}
+
+void derive_from_conditions(State& state) {
+  EpochParameters& epoch = state.epoch;
+  const Conditions& conditions = state.conditions;
+  const Thermostat::Kind thermostat = conditions.thermostat.kind;
+  epoch.kick_keeps = thermostat == Thermostat::Kind::langevin ? langevin_keeps : 0;
+  // A thermostat would keep waking every ball, and sleepers that grow would grow into each other.
+  epoch.allows_sleep =
+      conditions.collisions.sleep && epoch.has_gravity && thermostat == Thermostat::Kind::none && epoch.growth == 0;
+
+  const bool needs_table = !has_plain_contacts(conditions) || conditions.drag > 0 || epoch.allows_sleep ||
+                           epoch.pair_rule == &grain_rule || epoch.has_spin();
+  if (!needs_table) {
+    epoch.materials.reset();
+  } else if (!epoch.materials || epoch.materials->conditions() != conditions) {
+    epoch.materials = std::make_shared<MaterialTable>(conditions);
+  }
+}
+
 Particle particle_now(const State& state, std::size_t id) {
   const Flight& flight = state.flight(id);
   Particle particle{.position = position_at(flight, state.now, state.epoch),
-                    .velocity = velocity_at(flight, state.now, state.epoch),
+                    .velocity = velocity_at(flight, state.now, state.epoch) * state.epoch.pace(state.now),
                     .radius = flight.radius * state.epoch.scale(state.now),
                     .mass = state.masses[id],
                     .species = state.species[id],
@@ -33,11 +61,12 @@ Particle particle_now(const State& state, std::size_t id) {
 
 void note_what_is_conserved(State& state) {
   const auto is_plain = [](const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0; };
-  state.conserves_energy =
-      !state.growth && !state.epoch.is_inelastic() && state.conditions.thermostat.kind == Thermostat::Kind::none &&
-      std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
+  state.conserves_energy = !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 &&
+                           state.conditions.thermostat.kind == Thermostat::Kind::none &&
+                           std::ranges::all_of(state.conditions.walls, is_plain) &&
+                           std::ranges::all_of(state.epoch.walls, is_plain);
   state.conserved_axes = conserved_axes(state.box, state.conditions, state.has_scatterers);
-  state.epoch.energy_varies = state.epoch.has_gravity || !state.conserves_energy;
+  state.epoch.energy_varies = state.epoch.has_gravity || state.epoch.has_spin() || !state.conserves_energy;
 }
 
 }  // namespace carom

@@ -4,11 +4,14 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "carom/particles/system.hpp"
+#include "collide/drag_clock.hpp"
 #include "collide/flight.hpp"
 #include "collide/side_state.hpp"
+#include "collide/sleeper.hpp"
 #include "core/big_vector.hpp"
 #include "core/defaults.hpp"
 #include "core/workers.hpp"
@@ -17,6 +20,7 @@
 #include "particles/state/guard_state.hpp"
 #include "particles/state/room_integral.hpp"
 #include "particles/state/scales.hpp"
+#include "particles/state/sleep_state.hpp"
 #include "particles/state/stall_watch.hpp"
 #include "particles/state/tally.hpp"
 
@@ -52,11 +56,11 @@ struct State {
   BigVector<std::array<std::int32_t, 3>> images;
 
   double epoch_start = 0;
-  /// The sum of `epoch_start` and `epoch.horizon`, or exactly the time of what is due then.
+  /// The real time at which the epoch's clock reaches `epoch.horizon`, or exactly the time of what is due then.
   double epoch_end = never;
-  /// The time since the epoch's start. Every event before this has happened, and none at or after it.
+  /// The time on the epoch's clock. Every event before this has happened, and none at or after it.
   double now = 0;
-  /// The time since the run's start, exactly as it was asked for. `epoch_start + now` may differ from it by rounding.
+  /// The time since the run's start, exactly as it was asked for. time_at(now) may differ from it by rounding.
   double time = 0;
 
   /// When the rescaling thermostat was set, and how often it has acted since.
@@ -66,6 +70,7 @@ struct State {
   /// The compressibility Z at the end of the latest growth, if there were enough collisions to measure it.
   std::optional<double> final_compressibility;
   GuardState guard;
+  SleepState sleep;
 
   Tally tally;
   /// It covers the epochs that have ended.
@@ -76,12 +81,17 @@ struct State {
   bool logs_events = false;
   std::vector<EventRecord> records;
 
+  /// The time since the run's start at which the epoch's clock shows `clock`.
+  [[nodiscard]] double time_at(double clock) const { return epoch_start + real_time(clock, epoch.drag); }
+
   [[nodiscard]] std::size_t size() const { return flights.size(); }
   [[nodiscard]] Flight& flight(std::size_t id) { return flights[places[id]]; }
   [[nodiscard]] const Flight& flight(std::size_t id) const { return flights[places[id]]; }
 
   [[nodiscard]] std::span<const double> side_of(std::size_t id) const { return side.at(places[id]); }
-  [[nodiscard]] CollidingBall ball(Index id) { return {flight(id), masses[id], side.at(places[id]).data()}; }
+  [[nodiscard]] CollidingBall ball(Index id) {
+    return {flight(id), masses[id], side.at(places[id]).data(), species[id]};
+  }
   [[nodiscard]] double contact_factor(Index id, Index other) const {
     return epoch.contacts.is_additive() ? 1 : epoch.contacts.factor(species[id], species[other]);
   }
@@ -127,6 +137,23 @@ void cut_epoch_short(State& state, double time);
 
 /// Makes pairs collide by `rule` from the next epoch on, with a side state of zeros. Call it between two epochs.
 void set_pair_rule(State& state, const PairRule& rule);
+
+/// Gives the particles these spins, by id, and a rule that keeps them. Call it between two epochs.
+void set_spins(State& state, std::span<const Vec3> spins);
+
+/// Works out what the epoch takes from the conditions, as far as checkpoints do not store it.
+void derive_from_conditions(State& state);
+
+inline Vec3 spin_now(const State& state, std::size_t id) {
+  return spin_in(state.side_of(id), state.epoch) * state.epoch.pace(state.now);
+}
+
+inline bool is_asleep(const State& state, std::size_t id) { return is_asleep(state.flight(id), state.epoch); }
+
+/// Whether any ball may have been asleep after this `time`.
+inline bool has_slept_since(const State& state, double time) {
+  return (state.epoch.has_sleepers && state.time > state.epoch_start) || state.sleep.slept_until > time;
+}
 
 /// A particle now, wrapped into the box.
 Particle particle_now(const State& state, std::size_t id);

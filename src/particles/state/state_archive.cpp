@@ -5,12 +5,11 @@
 #include <numeric>
 
 #include "collide/obstacle_field.hpp"
+#include "particles/state/conditions_archive.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
-
-void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wall.amplitude, wall.frequency); }
 
 void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles) {
   std::vector<std::uint8_t> shapes;
@@ -28,7 +27,7 @@ void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles) {
 }
 
 void transfer_epoch(Archive& archive, EpochParameters& epoch) {
-  archive.section("space", 2, [&](std::uint32_t version) {
+  archive.section("space", 3, [&](std::uint32_t version) {
     archive(epoch.growth, epoch.reach, epoch.contacts, epoch.restitution, epoch.wall_restitution, epoch.collapse_time,
             epoch.hop_time, epoch.kick_rate, epoch.kick_temperature, epoch.seed, epoch.number, epoch.horizon,
             epoch.touching_images);
@@ -38,6 +37,7 @@ void transfer_epoch(Archive& archive, EpochParameters& epoch) {
       if (version >= 2) archive(wall.rest);
     }
     if (version >= 2) archive(epoch.elastic_speed);
+    if (version >= 3) archive(epoch.inertia, epoch.drag, epoch.has_sleepers, epoch.wake_speed);
   });
   std::vector<Obstacle> obstacles;
   if (epoch.obstacles) obstacles.assign(epoch.obstacles->obstacles().begin(), epoch.obstacles->obstacles().end());
@@ -87,25 +87,17 @@ void transfer_pair_rule(Archive& archive, State& state) {
     if (rule == nullptr) throw Archive::TooNew(fmt::format("the pair rule \"{}\"", name));
     set_pair_rule(state, *rule);
   }
+  if (state.side.width == 0) return;
   for (const Index place : state.places) archive.bytes(std::as_writable_bytes(state.side.at(place)));
 }
 
-void transfer_conditions(Archive& archive, Conditions& conditions) {
-  archive.section("conditions", 2, [&](std::uint32_t version) {
-    auto& [collisions, thermostat, walls] = conditions;
-    archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
-            thermostat.temperature, thermostat.rate);
-    for (Wall& wall : walls) transfer_wall(archive, wall);
-    if (version >= 2) archive(collisions.elastic_speed);
-  });
-}
-
 void transfer_tally(Archive& archive, State& state) {
-  archive.section("tally", 3, [&](std::uint32_t version) {
+  archive.section("tally", 4, [&](std::uint32_t version) {
     Tally& tally = state.tally;
     archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
             tally.wall_impulse, tally.obstacle_impulse);
-    if (version >= 2) archive(tally.energy);
+    if (version >= 2) tally.energy.transfer(archive, version >= 4);
+    if (version >= 4) archive(tally.twist);
     tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
     if (version >= 3) {
       archive(tally.wall_heat, state.epoch.fluxes, tally.fluxes, state.room);
@@ -131,14 +123,13 @@ void transfer(Archive& archive, State& state) {
   if (archive.is_loading()) state.epoch = epoch_in(geometry_of(state.box), state.box.gravity);
   transfer_epoch(archive, state.epoch);
   transfer_conditions(archive, state.conditions);
-  archive.section("scales", 2, [&](std::uint32_t version) {
+  archive.section("scales", 3, [&](std::uint32_t version) {
     auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
     archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
     if (version >= 2) archive(state.guard);
+    if (version >= 3) archive(state.sleep);
   });
-  // Smooth balls need nothing of version 2, and are saved so that earlier releases can read them too.
-  const bool needs_version_2 = archive.is_loading() || state.epoch.pair_rule != &smooth_rule;
-  archive.section("particles", needs_version_2 ? 2 : 1, [&](std::uint32_t version) {
+  archive.section("particles", 2, [&](std::uint32_t version) {
     transfer_flights(archive, state);
     archive.in_bulk(state.images);
     archive(state.masses, state.species);
@@ -152,7 +143,9 @@ void transfer(Archive& archive, State& state) {
     if (version >= 2) archive(state.final_compressibility);
   });
   transfer_tally(archive, state);
-  if (archive.is_loading()) note_what_is_conserved(state);
+  if (!archive.is_loading()) return;
+  derive_from_conditions(state);
+  note_what_is_conserved(state);
 }
 
 }  // namespace carom

@@ -6,6 +6,14 @@ namespace carom {
 
 void Tally::collide(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,
                     const Vec3& shift, const EpochParameters& epoch, int sign) {
+  if (is_asleep(b.flight, epoch)) {
+    collide_with_sleeper(a, b, contact_factor, time, shift, epoch, sign);
+    return;
+  }
+  if (is_asleep(a.flight, epoch)) {
+    collide_with_sleeper(b, a, contact_factor, time, shift * -1, epoch, sign);
+    return;
+  }
   const CollidingBall counted_a{a.flight, a.mass * sign};
   const CollidingBall counted_b{b.flight, b.mass * sign};
   std::optional<PairFluxes> carried;
@@ -13,14 +21,27 @@ void Tally::collide(const CollidingBall& a, const CollidingBall& b, double conta
   const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
   collisions += sign;
   guarded_collisions += impulse.guarded ? sign : 0;
-  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k) {
-    virial[k].add(impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second] *
-                  sign);
-  }
-  if (epoch.pairs_change_energy()) energy.add(time, impulse.heat * sign, 0);
+  for (std::size_t k = 0; k < tensor_size(epoch.dimensions); ++k)
+    virial[k].add(scalar::virial_of(impulse.separation, impulse.momentum, k, epoch.has_spin()) * sign);
+  for (std::size_t k = 0; k < off_diagonal_size(epoch.dimensions) && epoch.has_spin(); ++k)
+    twist[k].add(scalar::twist_of(impulse.separation, impulse.momentum, off_diagonal[k]) * sign);
+  if (epoch.pairs_change_energy()) energy.add(epoch.energy_clock(time), impulse.heat * sign, 0);
   if (!carried) return;
   carried->finish(counted_a, counted_b, impulse.separation, epoch);
   fluxes.add(*carried, epoch);
+}
+
+void Tally::collide_with_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double contact_factor,
+                                 double time, const Vec3& shift, const EpochParameters& epoch, int sign) {
+  const Vec3 before = velocity_at(ball.flight, time, epoch);
+  collisions += sign;
+  guarded_collisions += hit_sleeper(ball, sleeper, contact_factor, time, shift, epoch) ? sign : 0;
+  const auto of_ball = scalar::energy_change(before, ball.flight.velocity, ball.mass * sign, epoch);
+  energy.add(time, of_ball.heat, of_ball.power);
+  if (is_asleep(sleeper.flight, epoch)) return;
+  const auto of_sleeper = scalar::energy_change(Vec3{}, sleeper.flight.velocity, sleeper.mass * sign, epoch);
+  energy.add(time, of_sleeper.heat, of_sleeper.power);
+  energy.add_waking(time, sleeper.mass * sign * squared_norm(epoch.gravity));
 }
 
 void Tally::take(PairTerms& terms, const EpochParameters& epoch) {
@@ -30,6 +51,8 @@ void Tally::take(PairTerms& terms, const EpochParameters& epoch) {
     virial[k].add(filled(terms.virial[k]));
     if (epoch.fluxes != Fluxes::none) fluxes.momentum[k].add(filled(terms.carried_momentum[k]));
   }
+  for (std::size_t k = 0; k < off_diagonal_size(epoch.dimensions) && epoch.has_spin(); ++k)
+    twist[k].add(filled(terms.twist[k]));
   for (int axis = 0; axis < epoch.dimensions && epoch.fluxes == Fluxes::momentum_and_energy; ++axis)
     fluxes.energy[axis].add(filled(terms.carried_energy[axis]));
   if (epoch.pairs_change_energy()) energy.add(filled(terms.heat), filled(terms.timed_heat));
@@ -50,6 +73,7 @@ Tally& Tally::operator+=(const Tally& other) {
   guarded_collisions += other.guarded_collisions;
   kicks += other.kicks;
   for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
+  for (std::size_t k = 0; k < twist.size(); ++k) twist[k] += other.twist[k];
   for (std::size_t k = 0; k < wall_impulse.size(); ++k) {
     wall_impulse[k] += other.wall_impulse[k];
     wall_heat[k] += other.wall_heat[k];
@@ -63,6 +87,7 @@ Tally& Tally::operator+=(const Tally& other) {
 
 void Tally::carry() {
   for (ExactSum& sum : virial) sum.carry();
+  for (ExactSum& sum : twist) sum.carry();
   for (ExactSum& sum : wall_impulse) sum.carry();
   for (ExactSum& sum : wall_heat) sum.carry();
   obstacle_impulse.carry();

@@ -9,6 +9,7 @@
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
 #include "collide/pair_terms.hpp"
+#include "collide/sleeper.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/state/energy_tally.hpp"
@@ -36,8 +37,10 @@ struct Tally {
   std::int64_t kicks = 0;
   /// The sum over pair collisions of the separation times the momentum transferred, by tensor_components.
   std::array<ExactSum, tensor_components.size()> virial;
+  /// By how much the virial's components below the diagonal exceed their mirror images, by off_diagonal.
+  std::array<ExactSum, off_diagonal.size()> twist;
   std::array<ExactSum, wall_count> wall_impulse;
-  /// The kinetic energy that each wall has given to the balls.
+  /// The kinetic energy that each wall has given to the balls, that of spin included.
   std::array<ExactSum, wall_count> wall_heat;
   /// The size of all impulses on obstacles.
   ExactSum obstacle_impulse;
@@ -58,18 +61,22 @@ struct Tally {
   /// The same, but faster: only the counts change at once, and the rest is appended to `terms`, which must have room.
   [[gnu::always_inline]] void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor,
                                       double time, const Vec3& shift, const EpochParameters& epoch, PairTerms& terms) {
+    if (has_sleeper(a.flight, b.flight, epoch)) [[unlikely]] {
+      collide(a, b, contact_factor, time, shift, epoch, 1);
+      return;
+    }
     const std::size_t row = terms.count++;
     std::optional<PairFluxes> carried;
     if (epoch.fluxes != Fluxes::none) carried.emplace(a, b, time, epoch);
     const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
     ++collisions;
     guarded_collisions += impulse.guarded ? 1 : 0;
-    for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-      terms.virial[k][row] =
-          impulse.separation[tensor_components[k].first] * impulse.momentum[tensor_components[k].second];
-    }
+    for (std::size_t k = 0; k < tensor_components.size(); ++k)
+      terms.virial[k][row] = scalar::virial_of(impulse.separation, impulse.momentum, k, epoch.has_spin());
+    for (std::size_t k = 0; k < off_diagonal.size() && epoch.has_spin(); ++k)
+      terms.twist[k][row] = scalar::twist_of(impulse.separation, impulse.momentum, off_diagonal[k]);
     terms.heat[row] = impulse.heat;
-    terms.timed_heat[row] = impulse.heat * time;
+    terms.timed_heat[row] = impulse.heat * epoch.energy_clock(time);
     if (!carried) return;
     carried->finish(a, b, impulse.separation, epoch);
     for (std::size_t k = 0; k < tensor_components.size(); ++k) terms.carried_momentum[k][row] = carried->momentum[k];
@@ -88,9 +95,9 @@ struct Tally {
 
   /// Counts the change in energy by an event of one particle with `partner`: the `heat`, and the change in gravity's
   /// `power`. Call it only if the epoch's energy varies.
-  void add_change(double time, double heat, double power, Partner partner) {
-    energy.add(time, heat, power);
-    if (partner < kick_code) wall_heat[wall_of(partner)].add(heat);
+  void add_change(double time, double heat, double power, Partner partner, const EpochParameters& epoch) {
+    energy.add(epoch.energy_clock(time), heat, power);
+    if (partner < kick_code) wall_heat[wall_of(partner)].add(heat * epoch.pace(time) * epoch.pace(time));
   }
 
   void add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions);
@@ -100,6 +107,11 @@ struct Tally {
   /// Adds the tally of a thread.
   Tally& operator+=(const Tally& other);
   void carry();
+
+ private:
+  /// Sleepers pass no force on, so this leaves the virial and the fluxes out.
+  void collide_with_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double contact_factor, double time,
+                            const Vec3& shift, const EpochParameters& epoch, int sign);
 };
 
 }  // namespace carom

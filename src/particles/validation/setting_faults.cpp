@@ -7,15 +7,11 @@
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/validation/material_faults.hpp"
 #include "particles/validation/validation.hpp"
 
 namespace carom {
 namespace {
-
-std::optional<std::string> range_fault(std::string_view name, double value, double lowest, double highest) {
-  if (value >= lowest && value <= highest) return std::nullopt;
-  return fmt::format("has the {} {}; use a number from {:g} to {:g}", name, value, lowest, highest);
-}
 
 /// The periodic images of an obstacle are searched one by one, so its points must lie within a few periods of the box.
 std::optional<std::string> place_fault(std::string_view name, const Vec3& point, const Box& box) {
@@ -63,6 +59,11 @@ std::optional<std::string> shape_fault(const Plane& plane, const Box& box) {
 
 }  // namespace
 
+std::optional<std::string> range_fault(std::string_view name, double value, double lowest, double highest) {
+  if (value >= lowest && value <= highest) return std::nullopt;
+  return fmt::format("has the {} {}; use a number from {:g} to {:g}", name, value, lowest, highest);
+}
+
 std::string wall_name(int wall) { return {axis_names[axis_of(wall)], wall % 2 == 0 ? '-' : '+'}; }
 
 std::optional<std::string> obstacle_fault(const Obstacle& obstacle, const Box& box) {
@@ -79,13 +80,16 @@ std::optional<std::string> contact_fault(const Contact& contact) {
 std::optional<std::string> wall_fault(const Conditions& conditions, int wall, const Box& box, double largest_radius) {
   const Wall& own = conditions.walls[wall];
   const int axis = axis_of(wall);
-  if (own == Wall{}) return std::nullopt;
+  const bool has_material = conditions.materials.walls[wall] != Material{};
+  if (own == Wall{} && !has_material) return std::nullopt;
   if (!is_walled(box, axis)) {
     return fmt::format(R"(is on the side {}, where the box has no wall; use the boundary "walls" for that axis)",
                        wall_name(wall));
   }
   if (auto fault = range_fault("temperature", own.temperature, 0, largest_magnitude * largest_magnitude)) return fault;
   if (auto fault = range_fault("frequency", own.frequency, 0, largest_magnitude)) return fault;
+  if (own.temperature > 0 && has_material)
+    return "has a temperature, so it draws new velocities and takes no restitution or friction; keep one of the two";
   if (own.amplitude == 0) return std::nullopt;
   if (own.temperature > 0) return "has both a temperature and an amplitude; keep one of the two";
   const double room =
@@ -94,13 +98,25 @@ std::optional<std::string> wall_fault(const Conditions& conditions, int wall, co
   return fmt::format("has the amplitude {}, which would crush the largest ball; use at most {:g}", own.amplitude, room);
 }
 
-void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius) {
+std::optional<std::string> drag_fault(double drag, const Vec3& gravity) {
+  if (!(drag >= 0 && drag <= largest_magnitude))
+    return fmt::format("is {}; use a number from 0 to {:g}", drag, largest_magnitude);
+  if (drag == 0 || gravity == Vec3{}) return std::nullopt;
+  return fmt::format(R"(is {}, and cannot act under gravity; use 0, or the thermostat "langevin" with that rate)",
+                     drag);
+}
+
+void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius, std::size_t obstacles) {
   const auto require = [](std::string_view name, const std::optional<std::string>& fault) {
     if (fault) throw InputError(fmt::format("{} {}", name, *fault));
   };
-  const auto& [collisions, thermostat, walls] = conditions;
-  require("collisions", range_fault("restitution", collisions.restitution, 0, 1));
-  require("collisions", range_fault("wall_restitution", collisions.wall_restitution, 0, 1));
+  const auto& [collisions, thermostat, walls, materials, drag] = conditions;
+  validate_materials(conditions, obstacles);
+  require("the drag", drag_fault(drag, box.gravity));
+  if (const auto& sleep = collisions.sleep) {
+    require("sleep", range_fault("speed", sleep->speed.value_or(1), smallest_magnitude, largest_magnitude));
+    require("sleep", range_fault("wake_speed", sleep->wake_speed.value_or(0), 0, largest_magnitude));
+  }
   require("collisions", range_fault("collapse_time", collisions.collapse_time.value_or(0), 0, largest_magnitude));
   require("collisions", range_fault("elastic_speed", collisions.elastic_speed.value_or(0), 0, largest_magnitude));
   if (thermostat.kind != Thermostat::Kind::none) {

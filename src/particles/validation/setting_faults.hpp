@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "carom/particles/system.hpp"
 
@@ -12,12 +13,14 @@ namespace carom {
 
 inline constexpr std::size_t max_obstacles = 10'000'000;
 
+std::optional<std::string> range_fault(std::string_view name, double value, double lowest, double highest);
 std::optional<std::string> obstacle_fault(const Obstacle& obstacle, const Box& box);
 std::optional<std::string> contact_fault(const Contact& contact);
 std::optional<std::string> wall_fault(const Conditions& conditions, int wall, const Box& box, double largest_radius);
+std::optional<std::string> drag_fault(double drag, const Vec3& gravity);
 
-/// Throws InputError for the first setting that cannot be used.
-void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius);
+/// Throws InputError for the first setting that cannot be used, in a system with so many `obstacles`.
+void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius, std::size_t obstacles);
 
 /// The name of a wall, such as "y-", from its index in Conditions::walls.
 std::string wall_name(int wall);

@@ -67,7 +67,7 @@ void validate_no_overlaps(const ParticleSystem& system) {
   const std::vector<std::uint32_t> order = largest_first(particles);
   const double largest = particles[order.front()].radius;
   const BoxGeometry geometry = geometry_of(system);
-  validate_conditions(system.conditions, system.box, largest);
+  validate_conditions(system.conditions, system.box, largest, system.obstacles.size());
   if (largest * geometry.contacts.largest_factor() > 8 * narrowest_gap(system.box, {})) {
     throw InputError("a contact distance is many times the box's shortest side; use a shorter one, or a larger box");
   }
@@ -153,6 +153,23 @@ std::optional<std::string> gravity_fault(const Vec3& gravity, const Box& box) {
   return std::nullopt;
 }
 
+void validate_spins(std::span<const Vec3> spins, std::size_t particles, const Box& box) {
+  if (spins.size() != particles) {
+    throw InputError(
+        fmt::format("there are {} angular velocities; give one for each of the {} particles", spins.size(), particles));
+  }
+  for (std::size_t id = 0; id < particles; ++id) {
+    const Vec3& spin = spins[id];
+    if (const auto fault = vector_fault(spin, 3))
+      throw InputError(fmt::format("particle {}: angular velocity {}", id, *fault));
+    if (box.dimensions == 2 && (spin[0] != 0 || spin[1] != 0)) {
+      throw InputError(
+          fmt::format("particle {}: angular velocity is {}, but a disk turns about z alone; use 0 for x and y", id,
+                      format_vector(spin, 3)));
+    }
+  }
+}
+
 void validate_box(const Box& box) {
   if (box.dimensions != 2 && box.dimensions != 3) {
     throw InputError(fmt::format("box.dimensions is {}; use 2 or 3", box.dimensions));
@@ -178,6 +195,12 @@ void validate_each_part(const ParticleSystem& system, const std::optional<Bounds
     if (const auto fault = contact_fault(system.contacts[index]))
       throw InputError(fmt::format("contact {} {}", index, *fault));
   }
+  for (std::size_t species = 0; species < system.inertia.size(); ++species) {
+    if (const auto fault = range_fault("inertia", system.inertia[species], smallest_inertia, largest_inertia))
+      throw InputError(fmt::format("species {} {}", species, *fault));
+  }
+  if (!system.angular_velocities.empty())
+    validate_spins(system.angular_velocities, system.particles.size(), system.box);
   for (std::size_t index = 0; index < system.particles.size(); ++index) {
     if (const auto fault =
             particle_fault(system.particles[index], system.box, walls.value_or(Bounds{{}, system.box.size}))) {

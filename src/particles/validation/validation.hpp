@@ -37,4 +37,11 @@ std::vector<std::uint32_t> largest_first(std::span<const Particle> particles);
 /// Formats a vector like "(1, 2)".
 std::string format_vector(const Vec3& vector, int dimensions);
 
+/// The range of I / (m r^2). A ball whose mass lies all at its rim has the largest.
+inline constexpr double smallest_inertia = 1e-6;
+inline constexpr double largest_inertia = 1;
+
+/// Throws InputError unless there is a usable spin for each of so many `particles`.
+void validate_spins(std::span<const Vec3> spins, std::size_t particles, const Box& box);
+
 }  // namespace carom

@@ -72,8 +72,11 @@ void StagedRun::impose_changes() {
   const bool sets_gravity = position_.stage == 0 || entered.gravity != stages_[position_.stage - 1].gravity;
   // A change begins an epoch, so a stage that makes none keeps the bits of an unbroken run.
   try {
-    if (sets_gravity && entered.gravity != engine_.box().gravity) engine_.set_gravity(entered.gravity);
-    if (entered.conditions != engine_.conditions()) engine_.set_conditions(entered.conditions);
+    // Drag excludes gravity, so a stage with drag ends any that there was.
+    const Vec3 gravity = sets_gravity || entered.conditions.drag > 0 ? entered.gravity : engine_.box().gravity;
+    if (gravity != engine_.box().gravity && engine_.conditions().drag == 0) engine_.set_gravity(gravity);
+    if (gravity != engine_.box().gravity || entered.conditions != engine_.conditions())
+      engine_.set_gravity_and_conditions(gravity, entered.conditions);
     if (entered.growth.rate != 0 || engine_.is_growing()) engine_.grow(entered.growth);
   } catch (const InputError& error) {
     throw RunError(error.what());

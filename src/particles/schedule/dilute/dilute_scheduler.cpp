@@ -15,7 +15,9 @@ constexpr Prediction no_event{never, look_again};
 bool DiluteScheduler::suits(const State& state) {
   const double largest = state.scales.largest_radius * state.epoch.reach;
   const auto has_room = [&](double period) { return period == 0 || period > 8 * largest; };
-  return largest <= 3 * state.scales.mean_radius && std::ranges::all_of(state.epoch.period, has_room);
+  // Paths are straight only in a frame that falls, and a sleeper does not.
+  return !state.epoch.has_sleepers && largest <= 3 * state.scales.mean_radius &&
+         std::ranges::all_of(state.epoch.period, has_room);
 }
 
 DiluteScheduler::DiluteScheduler(State& state, Workers& workers, std::size_t kernel)

@@ -18,7 +18,7 @@ bool suits_lanes(const State& state) {
   // A ball that fits between two walls exactly could meet both at one instant, and the lanes try only one of them.
   const bool has_room = 2.001 * state.scales.largest_radius < narrowest_gap(state.box, {});
   return state.size() <= most_balls_in_lanes && state.side.width <= most_side_values_in_lanes && epoch.growth == 0 &&
-         epoch.contacts.is_additive() && !has_solo_events_inside(epoch) && has_room &&
+         epoch.contacts.is_additive() && !epoch.materials && !has_solo_events_inside(epoch) && has_room &&
          std::ranges::all_of(epoch.walls, is_plain);
 }
 

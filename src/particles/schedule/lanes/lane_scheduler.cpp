@@ -60,7 +60,7 @@ void LaneScheduler::follow(const LaneEvent& event) {
     }
     flight.time = event.time;
     if (state_.logs_events) [[unlikely]]
-      state_.records.push_back(EventRecord::into(flight, ball, cause));
+      state_.records.push_back(EventRecord::into(flight, {}, ball, cause, state_.epoch));
   };
 
   Tally& tally = state_.tally;
@@ -71,7 +71,7 @@ void LaneScheduler::follow(const LaneEvent& event) {
       tally.fluxes.add_flight(state_.flight(id), state_.masses[id], event.time, epoch);
     begin_flight(0, id, wall_code(wall));
     tally.add(Rebound{event.terms[0], guarded}, tally.wall_impulse[wall], 1);
-    if (epoch.energy_varies) tally.add_change(event.time, event.heat, event.terms[1], wall_code(wall));
+    if (epoch.energy_varies) tally.add_change(event.time, event.heat, event.terms[1], wall_code(wall), epoch);
     return;
   }
   std::optional<PairFluxes> carried;

@@ -4,15 +4,16 @@
 #include <bit>
 #include <cmath>
 
+#include "collide/sleeper.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
 
-CellHash::CellHash(const State& state)
+CellHash::CellHash(const State& state, double margin)
     : epoch_(state.epoch), residents_(state.size()), heads_(std::bit_ceil(2 * state.size())) {
   // The range is a little more than a diameter, so that a centre may stray slightly outside its cell.
-  const double range =
-      2.002 * state.scales.largest_radius * epoch_.reach + 1e-10 * longest_side(epoch_.size, epoch_.dimensions);
+  const double range = 2.002 * state.scales.largest_radius * epoch_.reach +
+                       1e-10 * longest_side(epoch_.size, epoch_.dimensions) + margin;
 
   // Cells as wide as the mean spacing are crowded if the particles fill only a part of the box.
   constexpr double crowded = 4;
@@ -61,6 +62,7 @@ void CellHash::insert(Index id) {
 }
 
 double CellHash::predict_crossing(Index id, const Flight& flight, double now) {
+  if (is_asleep(flight, epoch_)) return never;
   Resident& resident = residents_[id];
   const Vec3 position = position_at(flight, now, epoch_);
   const Vec3 velocity = velocity_at(flight, now, epoch_);

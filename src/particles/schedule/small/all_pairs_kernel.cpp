@@ -138,7 +138,7 @@ void find_contacts(const BallTable& balls, std::span<ContactSearch> searches, do
   std::array<Seeker<Dimensions>, 2> seekers;
   std::array<std::size_t, 2 * BallTable::capacity / lane_count + 1> promising;
   std::size_t count = 0;
-  const bool sifts = until < never && balls.images.offsets.size() == 1 && epoch.growth == 0;
+  const bool sifts = until < never && balls.images.offsets.size() == 1 && epoch.growth == 0 && !epoch.has_sleepers;
   for (std::size_t which = 0; which < searches.size(); ++which) {
     begin_search<Dimensions, Wraps>(seekers[which], balls, searches[which].id, now, until);
     const Seeker<Dimensions>& seeker = seekers[which];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "collide/collision_batch.hpp"
@@ -26,7 +27,8 @@ class Collider {
   }
 
   /// Carries out the collisions. Their virial and heat reach the tally once there are many terms, or at flush().
-  void run(CollisionKernel kernel, const EpochParameters& epoch, Tally& tally);
+  /// `species` is as in a CollisionBatch.
+  void run(CollisionKernel kernel, const std::int32_t* species, const EpochParameters& epoch, Tally& tally);
   void flush(const EpochParameters& epoch, Tally& tally) { tally.take(batch_.terms, epoch); }
 
   void clear() { count_ = batch_.terms.count = 0; }

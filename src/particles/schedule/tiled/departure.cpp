@@ -27,11 +27,13 @@ HWY_INLINE void sketch(FlightLanes<Dimensions> flight, Departures& departures, s
   const auto zero = hn::Zero(narrow);
   // The factor keeps the rounded time from being later than the true one.
   const auto time = narrowed((load(&departures.from[first]) - scale.origin) * (scale.per_time * (1 - 0x1p-23)));
+  Lanes radius = product_plus(flight.radius, scale.per_radius, scale.blur);
+  if (epoch.has_sleepers) radius = where(is_still(flight), -radius, radius);
   move_to(flight, product_plus(widened(time), scale.time_unit, scale.origin), epoch);
   store(widened(time), &departures.sketch_time[first]);
 
   Quad place{zero, zero, zero, time};
-  Quad motion{zero, zero, zero, narrowed(product_plus(flight.radius, scale.per_radius, scale.blur))};
+  Quad motion{zero, zero, zero, narrowed(radius)};
   for (std::size_t axis = 0; axis < Dimensions; ++axis) {
     const Lanes spans = flight.position[axis] * scale.per_span[axis];
     // The last place of this sum is worth one step, so the low half of its bits counts the steps.
@@ -49,6 +51,7 @@ HWY_INLINE Lanes exit_times(FlightLanes<Dimensions> flight, Lanes from, const Sh
                             const EpochParameters& epoch) {
   Quad shell;
   hn::LoadInterleaved4(FloatTag(), reinterpret_cast<const float*>(shells), shell[0], shell[1], shell[2], shell[3]);
+  const LaneCondition sleeps = epoch.has_sleepers ? is_still(flight) : LaneCondition();
   move_to(flight, from, epoch);
   Vector<Lanes, Dimensions> offset;
   for (std::size_t axis = 0; axis < Dimensions; ++axis) {
@@ -64,7 +67,7 @@ HWY_INLINE Lanes exit_times(FlightLanes<Dimensions> flight, Lanes from, const Sh
     // The exact exit is a quartic's root. Instead, look only as far ahead as the path sags by half the room that is
     // left, and keep that much clear.
     const Lanes left = maximum(room - square_root(squared_offset), 0.0);
-    horizon = square_root(left / epoch.gravity_size);
+    horizon = where(sleeps, never, square_root(left / epoch.gravity_size));
     room = less_product(room, left, 0.5);
   }
   const Lanes squared_speed = squared_norm(flight.velocity);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "collide/flight.hpp"
@@ -86,7 +87,7 @@ class FlightLog {
     __builtin_prefetch(&entries_[std::min(cursor.next + 24, cursor.end - 1)], 1);
     entries_[cursor.next] = {flight.position, flight.velocity, flight.time, slots_[slot].past, partner};
     if (side_entries_.width > 0) [[unlikely]]
-      std::ranges::copy(side_.at(slot), side_entries_.at(cursor.next).begin());
+      copy_side(side_.at(slot), side_entries_.at(cursor.next));
     slots_[slot].past = first_number_ + cursor.next++;
   }
 
@@ -99,8 +100,20 @@ class FlightLog {
   }
 
   const ClosedFlight& operator[](std::uint32_t number) const { return entries_[number - first_number_]; }
+  [[nodiscard]] std::span<const double> side_of(std::uint32_t number) const {
+    return side_entries_.at(number - first_number_);
+  }
 
  private:
+  /// A copy of unknown length is a library call, which costs more than the three numbers of a spin.
+  static void copy_side(std::span<const double> from, std::span<double> to) {
+    if (from.size() == 3) {
+      std::memcpy(to.data(), from.data(), 3 * sizeof(double));
+    } else {
+      std::ranges::copy(from, to.begin());
+    }
+  }
+
   static constexpr std::uint32_t page = 256;
   static constexpr std::uint32_t half_the_numbers = UINT32_MAX / 2;
 

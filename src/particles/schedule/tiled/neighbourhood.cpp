@@ -20,8 +20,7 @@ Neighbourhood::Neighbourhood(State& state, Workers& workers)
       scratch_(static_cast<std::size_t>(workers.count())),
       pool_(state.size()),
       ids_(state.size()),
-      masses_(std::ranges::adjacent_find(state.masses, std::not_equal_to()) == state.masses.end() ? 0 : state.size()),
-      species_(state.epoch.contacts.is_additive() ? 0 : state.size()) {
+      masses_(std::ranges::adjacent_find(state.masses, std::not_equal_to()) == state.masses.end() ? 0 : state.size()) {
   workers.for_each(ids_.size(), [&](std::size_t id) { ids_[state.places[id]] = static_cast<Index>(id); });
 }
 
@@ -77,7 +76,8 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   const double widest_margin = margin_ + slack_ + most_widenings * double{widening_step_};
   sketch_scale_ = SketchScale(epoch(), state_.now, state_.scales.top_speed, widest_margin);
 
-  put_in_order(order);
+  put_in_order(order, workspace);
+  species_.resize(epoch().contacts.is_additive() && !epoch().reads_species() ? 0 : slots.size());
   pool_.clear();
   for (Scratch& scratch : scratch_) scratch.lists = {};
   workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int worker) {
@@ -95,12 +95,12 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
 }
 
 /// `order` gives the old slot for each new one, and is left with the particle's id in its place.
-void Neighbourhood::put_in_order(std::span<Index> order) {
-  if (side.width > 0) {
-    SideState sorted{side.width, BigVector<double>(side.values.size())};
-    workers_.for_each(slots.size(),
-                      [&](std::size_t slot) { std::ranges::copy(side.at(order[slot]), sorted.at(slot).begin()); });
-    side = std::move(sorted);
+void Neighbourhood::put_in_order(std::span<Index> order, Workspace& workspace) {
+  // One number of each particle is moved at a time, which needs less memory.
+  const std::span<double> column = take_array<double>(workspace, side.width > 0 ? slots.size() : 0);
+  for (std::size_t index = 0; index < side.width; ++index) {
+    workers_.for_each(slots.size(), [&](std::size_t slot) { column[slot] = side.at(order[slot])[index]; });
+    workers_.for_each(slots.size(), [&](std::size_t slot) { side.at(slot)[index] = column[slot]; });
   }
   workers_.for_each(slots.size(), [&](std::size_t slot) {
     std::memcpy(static_cast<void*>(&flights[slot]), &slots[order[slot]], sizeof(Flight));

@@ -85,6 +85,8 @@ class Neighbourhood {
 
   [[nodiscard]] Index id(Index slot) const { return ids_[slot]; }
   [[nodiscard]] double mass(Index slot) const { return masses_.empty() ? state_.masses.front() : masses_[slot]; }
+  [[nodiscard]] std::int32_t species(Index slot) const { return species_.empty() ? 0 : species_[slot]; }
+  [[nodiscard]] const std::int32_t* all_species() const { return species_.data(); }
 
   [[nodiscard]] Shells shells() const { return {&grid_.shell(0), slots.data(), widening_step_}; }
 
@@ -120,7 +122,7 @@ class Neighbourhood {
   }
 
   [[nodiscard]] double sample_list_length();
-  void put_in_order(std::span<Index> order);
+  void put_in_order(std::span<Index> order, Workspace& workspace);
   void make_slot(Index slot, Scratch& scratch);
   [[nodiscard]] double even_margin(double mean_neighbours) const;
   void choose_images();
@@ -133,7 +135,7 @@ class Neighbourhood {
   SketchScale sketch_scale_;
   ShellGrid grid_;
   ListPool pool_;
-  /// These go by slot. `masses_` is empty if all masses are equal, and `species_` if all sizes are additive.
+  /// These go by slot. `masses_` is empty if all masses are equal, and `species_` if no collision depends on them.
   BigVector<Index> ids_;
   BigVector<double> masses_;
   BigVector<std::int32_t> species_;

@@ -19,7 +19,7 @@ struct alignas(32) Sketch {
   std::array<std::uint32_t, 3> position;
   float time;
   std::array<float, 3> velocity;
-  /// The radius is enlarged by more than all rounding can amount to.
+  /// The radius is enlarged by more than all rounding can amount to. That of a sleeper has a minus sign.
   float radius;
 };
 

@@ -1,6 +1,8 @@
 #include "particles/schedule/tiled/sketch_scan.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <span>
 
@@ -76,17 +78,27 @@ HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index
 }
 #endif
 
-/// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch. `Plain`
-/// leaves out gravity and growth.
-template <int Dimensions, bool Plain>
+/// What a scan has to allow for, beside straight flights. Balls that grow never sleep.
+enum class Effects : std::uint8_t { none, gravity_or_growth, sleepers };
+
+/// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch.
+template <int Dimensions, Effects Kind>
 struct RoughMotion {
   HWY_INLINE RoughMotion(const Sketch& own, const std::array<Half, 2>& others, const SketchScale& scale)
       : squared_speeds(hn::Zero(FloatTag())),
         contact(hn::Set(FloatTag(), own.radius) + others[1][3]),
-        swelling(hn::Zero(FloatTag())) {
+        swelling(hn::Zero(FloatTag())),
+        falls(hn::Zero(FloatTag())) {
     const FloatTag tag;
     const auto& [place, motion] = others;
-    const Floats elapsed = hn::Set(tag, own.time) - place[3];
+    // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
+    Floats elapsed = hn::Set(tag, own.time) - place[3];
+    if constexpr (Kind == Effects::sleepers) {
+      const auto sleeps = hn::Lt(motion[3], hn::Zero(tag));
+      elapsed = hn::IfThenZeroElse(sleeps, elapsed);
+      contact = hn::Set(tag, std::abs(own.radius)) + hn::Abs(motion[3]);
+      falls = hn::IfThenElseZero(sleeps, hn::Set(tag, 1.0F)) - hn::Set(tag, own.radius < 0 ? 1.0F : 0.0F);
+    }
     for (int axis = 0; axis < Dimensions; ++axis) {
       const auto steps = hn::BitCast(hn::RebindToSigned<FloatTag>(),
                                      hn::Set(WordTag(), own.position[axis]) - hn::BitCast(WordTag(), place[axis]));
@@ -94,14 +106,14 @@ struct RoughMotion {
           hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
       velocity[axis] = hn::Set(tag, own.velocity[axis]) - motion[axis];
       squared_speeds = hn::MulAdd(motion[axis], motion[axis], squared_speeds);
-      if constexpr (!Plain) {
+      if constexpr (Kind != Effects::none) {
         const Floats gained = hn::Set(tag, scale.gravity[axis]) * elapsed;
         separation[axis] = hn::NegMulAdd(gained, elapsed * hn::Set(tag, 0.5F), separation[axis]);
         velocity[axis] = velocity[axis] - gained;
         squared_speeds = hn::MulAdd(gained, gained, squared_speeds);
       }
     }
-    if constexpr (!Plain) {
+    if constexpr (Kind != Effects::none) {
       // Balls that shrink are taken to keep their size.
       swelling = contact * hn::Set(tag, std::max(scale.growth, 0.0F));
       contact = contact * hn::Set(tag, scale.first_scale + scale.growth * own.time);
@@ -123,6 +135,8 @@ struct RoughMotion {
   Floats squared_speeds;
   Floats contact;
   Floats swelling;
+  /// It is 1 where only the particle falls, -1 where only the neighbour does, and otherwise 0.
+  Floats falls;
 };
 
 /// The squared distance less the squared contact distance is `gap` + 2 `radial` t + curvature t^2. The discriminant is
@@ -133,8 +147,8 @@ struct Quadratic {
   Floats discriminant;
 };
 
-template <int Dimensions, bool Plain>
-HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Plain>& motion, hn::Mask<FloatTag> is_padding,
+template <int Dimensions, Effects Kind>
+HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Kind>& motion, hn::Mask<FloatTag> is_padding,
                                   const SketchScale& scale) {
   const FloatTag tag;
   const Floats tolerance = hn::Set(tag, SketchScale::tolerance);
@@ -142,7 +156,7 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Plain>& motion, 
   // NOLINTBEGIN(misc-const-correctness): another instance of the template changes them.
   Floats radial = motion.dot(motion.separation, motion.velocity);
   Floats curvature = squared_speed;
-  if constexpr (!Plain) {
+  if constexpr (Kind != Effects::none) {
     radial = hn::NegMulAdd(motion.contact, motion.swelling, radial);
     curvature = hn::NegMulAdd(motion.swelling, motion.swelling, curvature);
   }
@@ -153,7 +167,7 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Plain>& motion, 
   const Floats doubt = hn::MulAdd(motion.contact, tolerance, hn::Set(tag, 2 * scale.blur));
   auto parts = hn::Gt(radial * hn::Abs(radial), doubt * doubt * (motion.squared_speeds + squared_speed));
   // NOLINTEND(misc-const-correctness)
-  if constexpr (!Plain) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
+  if constexpr (Kind != Effects::none) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
   return {
       gap, radial,
       hn::IfThenElse(hn::Or(parts, is_padding), hn::Set(tag, -1.0F), hn::NegMulAdd(curvature, gap, radial * radial))};
@@ -172,9 +186,40 @@ HWY_INLINE Floats first_root(const Quadratic& quadratic) {
   return hn::IfThenElse(hn::Lt(quadratic.discriminant, hn::Zero(tag)), hn::Set(tag, miss), root);
 }
 
+/// A lower bound on the delay until a ball that falls and one that sleeps touch. Their gap is never less than that to
+/// the plane which touches the sleeper where it is nearest now, and that gap is a parabola.
+template <int Dimensions>
+HWY_INLINE Floats delay_of_fall(const RoughMotion<Dimensions, Effects::sleepers>& motion, const SketchScale& scale) {
+  const FloatTag tag;
+  const Floats zero = hn::Zero(tag);
+  const Floats tolerance = hn::Set(tag, SketchScale::tolerance);
+  typename RoughMotion<Dimensions, Effects::sleepers>::Vector gravity;
+  for (int axis = 0; axis < Dimensions; ++axis) gravity[axis] = hn::Set(tag, scale.gravity[axis]) * motion.falls;
+  const Floats distance = hn::Max(hn::Sqrt(motion.dot(motion.separation, motion.separation)), hn::Set(tag, 1e-9F));
+  const Floats inverse = hn::Set(tag, 1.0F) / distance;
+  // The rounding of the positions tilts the plane by up to this angle.
+  const Floats doubt = hn::MulAdd(inverse, hn::Set(tag, 2 * scale.blur), tolerance);
+  const Floats speeds = hn::Sqrt(motion.squared_speeds + motion.dot(motion.velocity, motion.velocity));
+
+  const Floats gap = hn::NegMulAdd(distance, tolerance, distance - motion.contact);
+  const Floats rate = hn::NegMulAdd(doubt, speeds, motion.dot(motion.separation, motion.velocity) * inverse);
+  const Floats pressing =
+      hn::NegMulAdd(motion.dot(motion.separation, gravity), inverse, doubt * hn::Sqrt(motion.dot(gravity, gravity)));
+  const Floats discriminant = hn::MulAdd(pressing + pressing, gap, rate * rate);
+  const Floats root = hn::Sqrt(hn::Max(discriminant, zero));
+  const Floats tiny = hn::Set(tag, 1e-30F);
+
+  // A pair that closes meets at the first root. One that parts meets at the second, if it gets clear at all.
+  const auto closes = hn::Lt(rate, zero);
+  const Floats delay = hn::IfThenElse(closes, hn::Max(gap + gap, zero), rate + root) /
+                       hn::Max(hn::IfThenElse(closes, root - rate, pressing), tiny);
+  const auto is_stuck = hn::And(hn::Lt(gap, zero), hn::Or(closes, hn::Lt(discriminant, zero)));
+  return hn::IfThenZeroElse(is_stuck, hn::Min(delay * hn::Set(tag, 1 - 0x1p-10F), hn::Set(tag, miss)));
+}
+
 /// A lower bound on the delay until any other periodic image than the nearest is touched.
-template <int Dimensions, bool Plain>
-HWY_INLINE Floats delay_to_other_images(const RoughMotion<Dimensions, Plain>& motion, const SketchScale& scale) {
+template <int Dimensions, Effects Kind>
+HWY_INLINE Floats delay_to_other_images(const RoughMotion<Dimensions, Kind>& motion, const SketchScale& scale) {
   const FloatTag tag;
   Floats distance = hn::Set(tag, miss);
   for (int axis = 0; axis < Dimensions; ++axis)
@@ -262,7 +307,7 @@ HWY_INLINE void find_least(Scans& scans, std::uint32_t count, std::uint32_t rows
 
 /// Each stage is a loop of its own. One loop for all would be a chain too long for the processor to overlap with the
 /// next.
-template <int Dimensions, bool Plain>
+template <int Dimensions, Effects Kind>
 std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& source, const SketchScale& shared_scale) {
   const FloatTag tag;
   const WordTag word_tag;
@@ -287,7 +332,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
     const auto is_level = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.level_with[scan])));
     const std::uint32_t bits =
         bits_of(tag, hn::AndNot(hn::Or(is_padding, is_level), hn::Ge(others[0][3], hn::Set(tag, own.time))));
-    const Quadratic quadratic = quadratic_of(RoughMotion<Dimensions, Plain>(own, others, scale), is_padding, scale);
+    const Quadratic quadratic = quadratic_of(RoughMotion<Dimensions, Kind>(own, others, scale), is_padding, scale);
     hn::Store(quadratic.gap, tag, &bounds[first].key);
     hn::Store(quadratic.radial, tag, radials + first);
     hn::Store(quadratic.discriminant, tag, discriminants + first);
@@ -300,9 +345,18 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
                               hn::Load(tag, discriminants + first)};
     store_bounds(first_root(quadratic), first, bounds);
   }
+  if constexpr (Kind == Effects::sleepers) {
+    for (std::uint32_t first = 0; first < size; first += lanes) {
+      const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
+      const RoughMotion<Dimensions, Kind> motion(own, load_sketches(sketches, neighbours + first), scale);
+      const Floats on_line = own.radius < 0 ? hn::Set(tag, miss) : hn::Load(tag, &bounds[first].key);
+      store_bounds(hn::IfThenElse(hn::Eq(motion.falls, hn::Zero(tag)), on_line, delay_of_fall(motion, scale)), first,
+                   bounds);
+    }
+  }
   for (std::uint32_t first = 0; first < size && source.has_images; first += lanes) {
     const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
-    const RoughMotion<Dimensions, Plain> motion(own, load_sketches(sketches, neighbours + first), scale);
+    const RoughMotion<Dimensions, Kind> motion(own, load_sketches(sketches, neighbours + first), scale);
     store_bounds(hn::Min(hn::Load(tag, &bounds[first].key), delay_to_other_images(motion, scale)), first, bounds);
   }
   find_least(scans, static_cast<std::uint32_t>(count), rows);
@@ -310,9 +364,16 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
 }
 
 void choose_scan_kernel(const EpochParameters& epoch, ScanKernel& kernel) {
-  constexpr std::array kernels{scan_sketches<2, true>, scan_sketches<3, true>, scan_sketches<2, false>,
-                               scan_sketches<3, false>};
-  kernel = kernels[(epoch.dimensions == 2 ? 0 : 1) + (epoch.has_gravity || epoch.growth != 0 ? 2 : 0)];
+  using enum Effects;
+  constexpr std::array kernels{scan_sketches<2, none>,
+                               scan_sketches<3, none>,
+                               scan_sketches<2, gravity_or_growth>,
+                               scan_sketches<3, gravity_or_growth>,
+                               scan_sketches<2, sleepers>,
+                               scan_sketches<3, sleepers>};
+  Effects effects = epoch.has_gravity || epoch.growth != 0 ? gravity_or_growth : none;
+  if (epoch.has_sleepers) effects = sleepers;
+  kernel = kernels[(epoch.dimensions == 2 ? 0 : 1) + 2 * static_cast<std::size_t>(effects)];
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "collide/pair.hpp"
+#include "collide/sleeper.hpp"
 #include "particles/state/solo_events.hpp"
 
 namespace carom {
@@ -68,6 +69,7 @@ std::span<const BucketQueue::Entry> TilePass::prepare(std::span<BucketQueue::Ent
     batch[kept] = entry;
     kept += slots_[entry.slot].time == entry.time ? 1 : 0;
   }
+  const SideState& side = neighbourhood_.side;
   for (const BucketQueue::Entry& entry : batch.first(kept)) {
     const Slot& own = slots_[entry.slot];
     const Index other = is_particle(own.partner) ? own.partner : entry.slot;
@@ -76,6 +78,9 @@ std::span<const BucketQueue::Entry> TilePass::prepare(std::span<BucketQueue::Ent
     __builtin_prefetch(&flights_[other]);
     __builtin_prefetch(&shells_.built[entry.slot]);
     __builtin_prefetch(&shells_.built[other]);
+    if (side.width == 0) continue;
+    __builtin_prefetch(side.at(entry.slot).data());
+    __builtin_prefetch(side.at(other).data());
   }
   return batch.first(kept);
 }
@@ -110,7 +115,7 @@ inline void TilePass::give_up_hit(Index slot, double time) {
 }
 
 void TilePass::settle() {
-  scratch_.collider.run(neighbourhood_.kernels().collide, epoch_, scratch_.tally);
+  scratch_.collider.run(neighbourhood_.kernels().collide, neighbourhood_.all_species(), epoch_, scratch_.tally);
   scratch_.predictor.depart();
   scratch_.queue.push(scratch_.predictor.answer(), slots_);
 }
@@ -158,7 +163,7 @@ void TilePass::attempt_widening(Index slot, double time) {
 void TilePass::attempt_solo(Index slot, Partner code, double time) {
   if (!reserve_log()) return;
   log_.close(slot, code, scratch_.log_cursor);
-  apply_solo(slot, flights_[slot], code, time, 1);
+  apply_solo(slot, ball_in(slot), code, time, 1);
   replan(slot, time);
 }
 
@@ -185,7 +190,7 @@ void TilePass::attempt_solo(Index slot, Partner code, double time) {
   log_.close(slot, other, scratch_.log_cursor);
   // NOLINTNEXTLINE(readability-suspicious-call-argument): each ball is the other's partner.
   log_.close(other, slot, scratch_.log_cursor);
-  if (epoch_.touching_images.size() > 1) [[unlikely]] {
+  if (epoch_.touching_images.size() > 1 || has_sleeper(flights_[slot], flights_[other], epoch_)) [[unlikely]] {
     apply_collision(slot, ball_in(slot), other, ball_in(other), time, 1);
   } else {
     scratch_.collider.add(flights_[slot], neighbourhood_.mass(slot), flights_[other], neighbourhood_.mass(other),
@@ -243,23 +248,24 @@ void TilePass::undo_last_event(Index slot, Partner partner) {
   };
   // The event is played once more, on copies, to subtract exactly what it added to the tally.
   Flight flight = reopen(slot);
+  const auto copy_of = [&](Index original, Flight& copied_flight, std::vector<double>& copied_side) {
+    const std::span<const double> side = neighbourhood_.side.at(original);
+    copied_side.assign(side.begin(), side.end());
+    return CollidingBall{copied_flight, neighbourhood_.mass(original), copied_side.data(),
+                         neighbourhood_.species(original)};
+  };
   if (is_particle(partner)) {
     Flight other = reopen(partner);
-    const auto copy_of = [&](Index original, Flight& copied_flight, std::vector<double>& copied_side) {
-      const std::span<const double> side = neighbourhood_.side.at(original);
-      copied_side.assign(side.begin(), side.end());
-      return CollidingBall{copied_flight, neighbourhood_.mass(original), copied_side.data()};
-    };
     apply_collision(slot, copy_of(slot, flight, scratch_.replayed_side[0]), partner,
                     copy_of(partner, other, scratch_.replayed_side[1]), time, -1);
   } else {
-    apply_solo(slot, flight, partner, time, -1);
+    apply_solo(slot, copy_of(slot, flight, scratch_.replayed_side[0]), partner, time, -1);
   }
   ++scratch_.undone;
 }
 
 CollidingBall TilePass::ball_in(Index slot) const {
-  return {flights_[slot], neighbourhood_.mass(slot), neighbourhood_.side.at(slot).data()};
+  return {flights_[slot], neighbourhood_.mass(slot), neighbourhood_.side.at(slot).data(), neighbourhood_.species(slot)};
 }
 
 void TilePass::apply_collision(Index slot, const CollidingBall& ball, Index other, const CollidingBall& other_ball,
@@ -271,9 +277,8 @@ void TilePass::apply_collision(Index slot, const CollidingBall& ball, Index othe
   if (time >= window_.last_tick) scratch_.events_in_last_tick += sign;
 }
 
-void TilePass::apply_solo(Index slot, Flight& flight, Partner code, double time, int sign) {
-  apply_solo_event(flight, neighbourhood_.mass(slot), neighbourhood_.id(slot), {time, code}, epoch_, scratch_.tally,
-                   sign);
+void TilePass::apply_solo(Index slot, const CollidingBall& ball, Partner code, double time, int sign) {
+  apply_solo_event(ball, neighbourhood_.id(slot), {time, code}, epoch_, scratch_.tally, sign);
   if (time >= window_.last_tick) scratch_.events_in_last_tick += sign;
 }
 

@@ -47,7 +47,7 @@ struct alignas(64) ThreadScratch {
   BucketQueue queue;
   std::vector<Index> undo_stack;
   std::vector<SlotRun> vicinity;
-  /// Copies of two particles' side state, on which an undone collision is played again.
+  /// Copies of two particles' side state, on which an undone event is played again.
   std::array<std::vector<double>, 2> replayed_side;
 
   void clear() {
@@ -95,7 +95,7 @@ class TilePass {
   /// Carries out a physical event on the given flights and counts it with `sign`.
   void apply_collision(Index slot, const CollidingBall& ball, Index other, const CollidingBall& other_ball, double time,
                        int sign);
-  void apply_solo(Index slot, Flight& flight, Partner code, double time, int sign);
+  void apply_solo(Index slot, const CollidingBall& ball, Partner code, double time, int sign);
 
   [[nodiscard]] CollidingBall ball_in(Index slot) const;
   bool reserve_log();

@@ -215,11 +215,13 @@ void TiledScheduler::record_events(const Window& window) {
   const auto& slots = neighbourhood_.slots;
   for (Index slot = 0; slot < slots.size(); ++slot) {
     Flight flight = neighbourhood_.flights[slot];
+    std::span<const double> side = state_.side.at(slot);
     for (std::uint32_t entry = slots[slot].past; flight.time >= window.start && flight.time > 0;) {
       const ClosedFlight& closed = log_[entry];
       const Partner partner = is_particle(closed.partner) ? neighbourhood_.id(closed.partner) : closed.partner;
-      state_.records.push_back(EventRecord::into(flight, neighbourhood_.id(slot), partner));
+      state_.records.push_back(EventRecord::into(flight, side, neighbourhood_.id(slot), partner, state_.epoch));
       flight = closed.with_radius(flight.radius);
+      side = log_.side_of(entry);
       entry = closed.past;
     }
   }
@@ -244,7 +246,7 @@ void TiledScheduler::discard_window(const Window& window, bool needs_order) {
   ++diagnostics_.strict_stretches;
 }
 
-std::int64_t TiledScheduler::total(std::int64_t ThreadScratch::* counter) const {
+std::int64_t TiledScheduler::total(std::int64_t ThreadScratch::*counter) const {
   std::int64_t sum = 0;
   for (const ThreadScratch& scratch : scratch_) sum += scratch.*counter;
   return sum;

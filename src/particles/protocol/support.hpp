@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/workers.hpp"
+#include "particles/state/state.hpp"
+
+// Finds the balls that are held up against gravity. A ball is held if it could sink no further than a small gap while
+// its neighbours stay where they are. Those neighbours must be held in turn. One of them is always lower than the ball,
+// so every such chain ends on a wall or an obstacle, and no cluster can hold itself in the air.
+namespace carom {
+
+enum class Wakefulness : std::uint8_t { moving, slow, asleep };
+
+/// Updates `balls`, which goes by id. A sleeper stays asleep while it is held by balls of any kind. A slow ball falls
+/// asleep if it is held by sleepers and by others that fall asleep with it, and if its spin makes it slip no faster
+/// than `speed` where it has friction. All the rest are left `moving`. All flights must start at zero.
+void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers);
+
+}  // namespace carom

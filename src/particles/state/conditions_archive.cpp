@@ -1,0 +1,59 @@
+#include "particles/state/conditions_archive.hpp"
+
+#include <cstdint>
+#include <optional>
+
+namespace carom {
+namespace {
+
+void transfer_viscoelastic(Archive& archive, std::optional<Viscoelastic>& given) {
+  if (archive.is_there(given)) archive(given->restitution, given->speed);
+}
+
+void transfer_material(Archive& archive, Material& material) {
+  archive(material.restitution, material.friction, material.tangential_restitution, material.extra_speed);
+  transfer_viscoelastic(archive, material.viscoelastic);
+}
+
+void transfer_materials(Archive& archive, Materials& materials) {
+  // A material takes at least a byte for each of its five coefficients.
+  materials.pairs.resize(archive.count(materials.pairs.size(), 13));
+  for (auto& [first, second, material] : materials.pairs) {
+    archive(first, second);
+    transfer_material(archive, material);
+  }
+  for (Material& material : materials.walls) transfer_material(archive, material);
+  materials.obstacles.resize(archive.count(materials.obstacles.size(), 21));
+  for (auto& [first, count, material] : materials.obstacles) {
+    archive(first, count);
+    transfer_material(archive, material);
+  }
+}
+
+void transfer_grain_settings(Archive& archive, Collisions& collisions) {
+  archive(collisions.friction, collisions.tangential_restitution, collisions.extra_speed, collisions.wall_friction,
+          collisions.wall_tangential_restitution);
+  transfer_viscoelastic(archive, collisions.viscoelastic);
+  transfer_viscoelastic(archive, collisions.wall_viscoelastic);
+  if (archive.is_there(collisions.sleep)) archive(collisions.sleep->speed, collisions.sleep->wake_speed);
+}
+
+}  // namespace
+
+void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wall.amplitude, wall.frequency); }
+
+void transfer_conditions(Archive& archive, Conditions& conditions) {
+  archive.section("conditions", 3, [&](std::uint32_t version) {
+    auto& [collisions, thermostat, walls, materials, drag] = conditions;
+    archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
+            thermostat.temperature, thermostat.rate);
+    for (Wall& wall : walls) transfer_wall(archive, wall);
+    if (version >= 2) archive(collisions.elastic_speed);
+    if (version < 3) return;
+    transfer_grain_settings(archive, collisions);
+    transfer_materials(archive, materials);
+    archive(drag);
+  });
+}
+
+}  // namespace carom
