@@ -11,6 +11,7 @@
 #include "particles/start/occupied_spacing.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
+#include "scenario/particles/material_reader.hpp"
 #include "scenario/particles/start_reader.hpp"
 
 namespace carom {
@@ -19,6 +20,7 @@ namespace {
 Thermostat::Kind thermostat_kind(const Setting& root) {
   const std::string kind = root.has("thermostat") ? root["thermostat"]["kind"].text() : "none";
   if (kind == "none") return Thermostat::Kind::none;
+  if (kind == "langevin") return Thermostat::Kind::langevin;
   return kind == "andersen" ? Thermostat::Kind::andersen : Thermostat::Kind::rescale;
 }
 
@@ -63,6 +65,7 @@ void read_walls(const std::vector<Setting>& tables, const StartRecipe& recipe, C
     }
     conditions.walls[wall] = {table.real_or("temperature", 0), table.real_or("amplitude", 0),
                               table.real_or("frequency", 0)};
+    conditions.materials.walls[wall] = read_material(table);
     if (const auto fault = wall_fault(conditions, wall, recipe.given.box, largest)) table.complain(*fault);
   }
 }
@@ -70,10 +73,10 @@ void read_walls(const std::vector<Setting>& tables, const StartRecipe& recipe, C
 }  // namespace
 
 Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const std::optional<Conditions>& first) {
-  const Setting collisions = root["collisions"];
-  Conditions conditions{.collisions = {collisions["restitution"].real(), collisions["wall_restitution"].real()}};
-  if (const auto time = collisions.find("collapse_time")) conditions.collisions.collapse_time = time->real();
-  if (const auto speed = collisions.find("elastic_speed")) conditions.collisions.elastic_speed = speed->real();
+  Conditions conditions{.collisions = read_collisions(root["collisions"]),
+                        .materials = {.pairs = read_pair_materials(root, recipe.species),
+                                      .obstacles = recipe.given.conditions.materials.obstacles},
+                        .drag = root["box"].real_or("drag", 0)};
   read_walls(root.elements_of("wall"), recipe, conditions);
   conditions.thermostat.kind = thermostat_kind(root);
   if (conditions.thermostat.kind != Thermostat::Kind::none)

@@ -1,8 +1,11 @@
 #include "scenario/particles/particle_keys.hpp"
 
+#include <array>
+
 #include "particles/state/geometry.hpp"
 #include "particles/validation/validation.hpp"
 #include "scenario/particles/analysis_reader.hpp"
+#include "scenario/particles/material_keys.hpp"
 
 namespace carom {
 
@@ -35,6 +38,9 @@ std::vector<Key> particle_keys() {
        .help = "One kind of boundary for all axes, or one for each."},
       {.path = "box.gravity", .form = list, .lowest = -huge, .highest = huge, .otherwise = "none",
        .help = "An acceleration, along walled axes only."},
+      {.path = "box.drag", .lowest = 0, .highest = huge, .otherwise = "0",
+       .mistaken_for = {"box.damping", "box.friction", "box.viscosity", "collisions.drag", "species.drag"},
+       .help = "Velocities and spins decay as exp(-`drag` t) between collisions. It cannot act under gravity."},
 
       {.path = "species", .type = table, .form = list,
        .help = "One table for each kind of particle."},
@@ -82,6 +88,12 @@ std::vector<Key> particle_keys() {
        .help = "Overrides `start.speed` for this species."},
       {.path = "species.velocity", .form = list, .lowest = -huge, .highest = huge, .otherwise = "none",
        .help = "A drift, added to every particle's velocity. Set the temperature to 0 for no other motion."},
+      {.path = "species.spin", .form = one_or_list, .lowest = -huge, .highest = huge, .otherwise = "the file's, else 0",
+       .mistaken_for = {"species.angular_velocity", "species.omega"},
+       .help = "Each particle's angular velocity at the start: a vector for spheres, and one number for disks, anticlockwise."},
+      {.path = "species.inertia", .lowest = smallest_inertia, .highest = largest_inertia,
+       .otherwise = "1/2 for disks, 2/5 for spheres", .mistaken_for = {"species.moment_of_inertia"},
+       .help = "The moment of inertia over m r²."},
 
       {.path = "start", .type = table, .preset = "{}",
        .help = "Positions and velocities at time 0."},
@@ -108,35 +120,20 @@ std::vector<Key> particle_keys() {
       {.path = "start.replicate", .type = integer, .form = list, .lowest = 1, .highest = most,
        .otherwise = "1 along each axis",
        .help = "Copies of the box and its particles along each periodic axis."},
-
-      {.path = "collisions", .type = table, .preset = "{}",
-       .help = "How particles bounce."},
-      {.path = "collisions.restitution", .lowest = 0, .highest = 1, .preset = "1.0",
-       .help = "The coefficient of restitution: the fraction of the normal speed that a pair keeps."},
-      {.path = "collisions.wall_restitution", .lowest = 0, .highest = 1, .preset = "1.0",
-       .mistaken_for = {"wall.restitution", "obstacle.restitution", "box.restitution"},
-       .help = "The coefficient of restitution at walls and obstacles."},
-      {.path = "collisions.elastic_speed", .lowest = 0, .highest = huge, .otherwise = "follows the speeds and gravity",
-       .help = "Prevents inelastic collapse: slower impacts are elastic, and faster ones part at no less than "
-               "this speed; 0 turns it off."},
-      {.path = "collisions.collapse_time", .lowest = 0, .highest = huge, .otherwise = "none",
-       .help = "Replaces `elastic_speed` with the TC model: a collision this soon after either partner's last is "
-               "elastic; 0 turns both off."},
-      {.path = "collisions.contact", .type = mixed, .form = list_of_lists, .otherwise = "the sums of the radii",
-       .help = R"(Non-additive contact distances, as `[["big", "small", 0.9]]`.)"},
-
+  };
+  static const std::vector<Key> driving_keys{
       {.path = "thermostat", .type = table,
        .help = "Without this table, there is no thermostat."},
-      {.path = "thermostat.kind", .type = text, .choices = {"andersen", "rescale", "none"}, .preset = R"("andersen")",
-       .help = "Andersen's draws new velocities at random times; rescaling scales them all at once."},
+      {.path = "thermostat.kind", .type = text, .choices = {"andersen", "langevin", "rescale", "none"}, .preset = R"("andersen")",
+       .help = "Andersen's draws new velocities at random times, Langevin's adds friction and noise, and rescaling scales them all at once."},
       {.path = "thermostat.temperature", .lowest = tiny * tiny, .highest = huge * huge, .otherwise = "the start's, or 1 from rest",
        .help = "The temperature that the thermostat holds."},
       {.path = "thermostat.rate", .lowest = tiny, .highest = huge, .otherwise = "the thermal speed over the mean spacing",
        .mistaken_for = {"thermostat.frequency", "thermostat.interval"},
-       .help = "How often the thermostat acts on each particle in a unit of time."},
+       .help = "How often the thermostat acts on each particle in a unit of time; for Langevin's, the friction coefficient."},
 
       {.path = "wall", .type = table, .form = list,
-       .help = "One table for each wall that is thermal or moves."},
+       .help = "One table for each wall that is thermal, moves or has a material of its own."},
       {.path = "wall.side", .type = text, .choices = {"x-", "x+", "y-", "y+", "z-", "z+"}, .required = true,
        .help = R"(Which wall; `"y-"` is the one at y = 0.)"},
       {.path = "wall.temperature", .lowest = 0, .highest = huge * huge, .excludes_lowest = true, .excludes = "amplitude",
@@ -146,7 +143,8 @@ std::vector<Key> particle_keys() {
        .help = "Makes the wall vibrate: it is displaced by `amplitude` sin(2π `frequency` t) along its axis."},
       {.path = "wall.frequency", .lowest = 0, .highest = huge,
        .help = "The frequency of the vibration, in cycles for each unit of time."},
-
+  };
+  static const std::vector<Key> obstacle_keys{
       {.path = "obstacle", .type = table, .form = list,
        .help = "One table for each fixed shape, or array of them."},
       {.path = "obstacle.shape", .type = text, .choices = {"ball", "segment", "plane"}, .required = true,
@@ -171,7 +169,8 @@ std::vector<Key> particle_keys() {
        .help = "The distance between copies along each axis."},
       {.path = "obstacle.repeat.stagger", .type = flag, .preset = "false",
        .help = "Moves every second row half a step along x."},
-
+  };
+  static const std::vector<Key> stage_keys{
       {.path = "stage", .type = table, .form = list,
        .help = "One table for each stage. They run in order, and replace `t_end`."},
       {.path = "stage.duration", .lowest = 0,
@@ -187,8 +186,8 @@ std::vector<Key> particle_keys() {
        .help = "Radii grow as r (1 + rate t), at a held temperature; negative shrinks."},
       {.path = "stage.set", .type = sweep,
        .mistaken_for = {"stage.gravity", "stage.restitution", "stage.temperature", "stage.thermostat",
-                        "stage.collisions", "stage.wall", "stage.output", "stage.measure_from", "stage.analysis"},
-       .help = "Changes gravity, collisions, thermostat, walls, output or `measure_from`, for later stages too. An `analysis` runs in this stage alone."},
+                        "stage.collisions", "stage.wall", "stage.pair", "stage.output", "stage.measure_from", "stage.analysis"},
+       .help = "Changes gravity, drag, collisions, pairs, thermostat, walls, output or `measure_from`, for later stages too. An `analysis` runs in this stage alone."},
   };
   static const std::vector<Key> output_keys{
       {.path = "output", .type = table, .preset = "{}",
@@ -205,8 +204,8 @@ std::vector<Key> particle_keys() {
        .follows_t_end = true, .help = "The time of the first frame after time 0."},
       {.path = "output.log_frames.count", .type = integer, .lowest = 1, .highest = 1e6, .preset = "50",
        .help = "The number of frames, besides the one at time 0."},
-      {.path = "output.fields", .type = text, .form = list, .choices = {"position", "velocity", "image"},
-       .preset = R"(["position", "velocity", "image"])",
+      {.path = "output.fields", .type = text, .form = list, .choices = {"position", "velocity", "image", "angular_velocity"},
+       .otherwise = "all, but `angular_velocity` only with spin or friction",
        .help = "What a frame holds of each particle; `[]` keeps observables only."},
       {.path = "output.precision", .type = text, .choices = {"double", "single"}, .preset = R"("double")",
        .help = "The precision of positions and velocities in frames."},
@@ -222,9 +221,14 @@ std::vector<Key> particle_keys() {
        .help = "Wall-clock seconds between checkpoints; 0 writes one only when the run is stopped."},
   };
   // clang-format on
-  std::vector<Key> keys = analysis_keys();
-  keys.insert(keys.begin(), system_keys.begin(), system_keys.end());
-  keys.insert(keys.end(), output_keys.begin(), output_keys.end());
+  static const std::array contact_keys{collision_keys(), surface_material_keys("wall"),
+                                       surface_material_keys("obstacle")};
+  const auto& [of_pairs, of_walls, of_obstacles] = contact_keys;
+  const std::vector<Key> of_analyses = analysis_keys();
+  std::vector<Key> keys;
+  for (const auto* part : {&system_keys, &of_pairs, &driving_keys, &of_walls, &obstacle_keys, &of_obstacles,
+                           &stage_keys, &of_analyses, &output_keys})
+    keys.insert(keys.end(), part->begin(), part->end());
   return keys;
 }
 

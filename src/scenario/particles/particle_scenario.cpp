@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "collide/material_table.hpp"
 #include "particles/start/velocities.hpp"
 #include "particles/state/geometry.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/particles/analysis_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
 #include "scenario/particles/obstacle_reader.hpp"
+#include "scenario/particles/species_reader.hpp"
 #include "scenario/resumption.hpp"
 
 namespace carom {
@@ -49,6 +51,14 @@ Value tree_with_seed(const ParticleScenario& scenario) {
 
 }  // namespace
 
+bool ParticleScenario::has_spin() const {
+  return start.recipe.starts_spinning() || std::ranges::any_of(stages, is_rough, &Stage::conditions);
+}
+
+bool ParticleScenario::has_sleep() const {
+  return std::ranges::any_of(stages, [](const Stage& stage) { return stage.conditions.collisions.sleep.has_value(); });
+}
+
 std::string ParticleScenario::resolved() const { return to_toml(tree_with_seed(*this)); }
 
 std::uint64_t ParticleScenario::fingerprint() const { return fingerprint_of(tree_with_seed(*this)) ^ start.input_hash; }
@@ -79,7 +89,8 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
   ParticleScenario scenario{read_start(root, folder, arrays)};
   StartRecipe& recipe = scenario.start.recipe;
   recipe.defaults = defaults;
-  recipe.given.obstacles = read_obstacles(root, recipe.given.box, recipe.copy_count());
+  read_obstacles(root, recipe.copy_count(), recipe.given);
+  recipe.given.inertia = read_inertia(root, recipe.given.box.dimensions);
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
   read_protocol(root, keys, scenario);
   if (recipe.copy_count() > 1) refuse_identical_copies(scenario, root["start"]["replicate"]);

@@ -26,6 +26,10 @@ struct ParticleScenario {
   /// changed.
   std::shared_ptr<const Value> tree;
 
+  /// Whether balls turn or may sleep in any stage.
+  [[nodiscard]] bool has_spin() const;
+  [[nodiscard]] bool has_sleep() const;
+
   /// The scenario as TOML. Running that gives the same result.
   [[nodiscard]] std::string resolved() const;
   /// A hash that is the same for every scenario that can use this one's checkpoints.

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "collide/epoch_parameters.hpp"
+
 namespace carom {
 namespace {
 
@@ -10,6 +12,18 @@ std::optional<Agitation> agitation_in(const Setting& table) {
   if (const auto temperature = table.find("temperature"))
     return Agitation{Agitation::Kind::temperature, temperature->real()};
   return std::nullopt;
+}
+
+Vec3 read_spin(const Setting& spin, int dimensions) {
+  if (dimensions == 3) {
+    if (!spin.is_list()) spin.refuse("a sphere turns about an axis. Give a vector, as in [0, 0, 1]");
+    return spin.vector(3);
+  }
+  if (!spin.is_list()) return {0, 0, spin.real()};
+  const std::vector<Setting> parts = spin.elements();
+  if (parts.size() != 3 || parts[0].real() != 0 || parts[1].real() != 0)
+    spin.refuse("a disk turns about z alone. Give one number");
+  return spin.vector(3);
 }
 
 }  // namespace
@@ -33,9 +47,22 @@ SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dime
   SpeciesRecipe kind{
       .name = table["name"].text(), .origin = table.place(), .agitation = agitation_in(table).value_or(usual)};
   if (const auto drift = table.find("velocity")) kind.drift = drift->vector(dimensions);
+  if (const auto spin = table.find("spin")) kind.spin = read_spin(*spin, dimensions);
   if (const auto density = table.find("density")) kind.density = density->real();
   kind.mass = table.real_or("mass", 1);
   return kind;
+}
+
+std::vector<double> read_inertia(const Setting& root, int dimensions) {
+  std::vector<double> inertia;
+  for (std::size_t species = 0; const Setting& table : root.elements_of("species")) {
+    if (table.has("inertia")) {
+      inertia.resize(species, inertia_of(0, {}, dimensions));
+      inertia.push_back(table["inertia"].real());
+    }
+    ++species;
+  }
+  return inertia;
 }
 
 }  // namespace carom

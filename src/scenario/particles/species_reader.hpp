@@ -15,8 +15,11 @@ std::vector<Setting> read_species_tables(const Setting& root);
 /// Reads from [start] how velocities are drawn for species that do not say. By default a file's velocities are kept,
 /// and without any the temperature is 1.
 Agitation read_start_agitation(const Setting& start, bool file_has_velocities);
-/// Reads a species' name, mass or density, drift, and temperature or speed. `usual` applies if it has neither of the
-/// last two.
+/// Reads a species' name, mass or density, drift, spin, and temperature or speed. `usual` applies if it has neither of
+/// the last two.
 SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dimensions);
+
+/// Reads ParticleSystem::inertia, which stays empty if no species gives its own.
+std::vector<double> read_inertia(const Setting& root, int dimensions);
 
 }  // namespace carom

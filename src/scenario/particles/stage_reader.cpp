@@ -12,15 +12,17 @@
 #include "particles/protocol/growth.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/state/scales.hpp"
+#include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/material_reader.hpp"
 #include "scenario/schema/overrides.hpp"
 
 namespace carom {
 namespace {
 
 /// The top-level keys that a stage may change, wholly or in part.
-constexpr std::array changeable_keys{"box", "collisions", "thermostat", "wall", "output", "measure_from"};
+constexpr std::array changeable_keys{"box", "collisions", "pair", "thermostat", "wall", "output", "measure_from"};
 
 FrameFields read_fields(const Setting& output) {
   const std::vector<Setting> listed = output["fields"].elements();
@@ -29,12 +31,23 @@ FrameFields read_fields(const Setting& output) {
   return {.position = has("position"),
           .velocity = has("velocity"),
           .image = has("image"),
-          .single_precision = output["precision"].text() == "single"};
+          .single_precision = output["precision"].text() == "single",
+          .angular_velocity = has("angular_velocity")};
+}
+
+/// Frames hold the spins by default wherever friction is mentioned, so that all members of a sweep over it have them.
+void resolve_fields(const Setting& root, const StartRecipe& recipe) {
+  Value::List fields;
+  for (const char* name : {"position", "velocity", "image"}) fields.push_back({std::string(name), root.value().origin});
+  if (recipe.starts_spinning() || mentions_friction(root.value()))
+    fields.push_back({std::string("angular_velocity"), root.value().origin});
+  root["output"].resolve("fields", fields);
 }
 
 void for_changes_in(const std::string& path, const Value& value,
                     const std::function<void(const std::string&, const Value&)>& visit) {
-  if (const auto* table = value.as<Value::Table>(); table != nullptr && !table->empty() && path != "wall") {
+  if (const auto* table = value.as<Value::Table>();
+      table != nullptr && !table->empty() && path != "wall" && path != "pair") {
     for (const auto& [key, inner] : *table) for_changes_in(join_path(path, key), inner, visit);
   } else if (!path.empty()) {
     visit(path, value);
@@ -45,11 +58,12 @@ void apply_change(Value& settings, Keys keys, const std::string& path, const Val
   key_at(keys, path, value.origin);
   if (sets_analysis(path)) return;
   const std::string_view top = std::string_view(path).substr(0, path.find('.'));
-  if (std::ranges::count(changeable_keys, top) == 0 || (top == "box" && !path.starts_with("box.gravity")) ||
+  if (std::ranges::count(changeable_keys, top) == 0 ||
+      (top == "box" && !path.starts_with("box.gravity") && path != "box.drag") ||
       path.starts_with("collisions.contact")) {
     throw InputError(
-        fmt::format("{}: a stage cannot set {}; it can set box.gravity, collisions (but not their contact), "
-                    "thermostat, wall, output, measure_from and analysis",
+        fmt::format("{}: a stage cannot set {}; it can set box.gravity, box.drag, collisions (but not their contact), "
+                    "pair, thermostat, wall, output, measure_from and analysis",
                     value.origin.place(), path));
   }
   apply_override(settings, keys, path, value);
@@ -122,6 +136,7 @@ class StageReader {
   void read_settings(const Setting& settings, Stage& stage, bool is_only) {
     stage.gravity = read_gravity(settings["box"], recipe_.given.box);
     stage.conditions = read_conditions(settings, recipe_, first_conditions_);
+    if (const auto fault = drag_fault(stage.conditions.drag, stage.gravity)) settings["box"]["drag"].complain(*fault);
     if (!first_conditions_) first_conditions_ = stage.conditions;
     // A wall that has moved leaves another volume to later stages.
     if (std::ranges::any_of(stage.conditions.walls, moves)) fraction_.reset();
@@ -181,6 +196,7 @@ void for_stage_changes(const Setting& stage, const std::function<void(const std:
 }
 
 std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe& recipe) {
+  resolve_fields(root, recipe);
   const std::vector<Setting> tables = root.elements_of("stage");
   StageReader reader(recipe, std::max<std::size_t>(tables.size(), 1));
   if (tables.empty()) {

@@ -44,7 +44,7 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
   if (const auto* text = value.as<std::string>(); text != nullptr && is_garbled(*text))
     Setting(value, shown).refuse("some of its letters cannot be read. Save the file as UTF-8");
   bool valid = false;
-  switch (key.may_be_drawn && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
+  switch ((key.may_be_drawn || key.may_be_table) && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
     case Key::Type::real:
     case Key::Type::integer:
       valid = conform_number(value, key);
@@ -91,14 +91,15 @@ void conform_table(Value& table, Keys keys, std::string_view path, const std::st
     if (!key.path.starts_with(path) || key.parent() != path) continue;
     const std::string shown_key = join_path(shown, key.name());
     Value* value = table.find(key.name());
-    if (value != nullptr && !key.excludes.empty() && table.find(key.excludes) != nullptr) {
+    const bool has_rival = !key.excludes.empty() && table.find(key.excludes) != nullptr;
+    if (value != nullptr && has_rival) {
       Setting(*value, shown_key)
           .refuse(fmt::format("it cannot stand beside {}. Keep one of the two", join_path(shown, key.excludes)));
     }
     if (value == nullptr && key.required) {
       throw InputError(fmt::format("{}: {} is missing; give {}", table.origin.place(), shown_key, key.expectation()));
     }
-    if (value == nullptr && !key.preset.empty()) {
+    if (value == nullptr && !key.preset.empty() && !has_rival) {
       value = &table.put(key.name(), parse_typed_value(key.preset, table.origin.place()));
     }
     if (value != nullptr) conform_value(*value, keys, key, shown_key);

@@ -47,7 +47,7 @@ std::string Key::expectation_of_one() const {
     case Type::integer:
       return "a whole number" + range_of(*this);
     case Type::flag:
-      return "true or false";
+      return may_be_table ? "true, false or a table" : "true or false";
     case Type::table:
     case Type::sweep:
       return "a table";

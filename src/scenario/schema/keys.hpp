@@ -33,10 +33,12 @@ struct Key {
   bool excludes_highest = false;
   /// Whether a distribution may take the number's place. It is a table of the keys whose paths lie below this one.
   bool may_be_drawn = false;
+  /// Whether a table of the keys below this one may take the place of `true`.
+  bool may_be_table = false;
   /// The texts that are allowed, in lower case. If there are none, any text is.
   std::vector<std::string> choices;
 
-  /// The default, written as TOML. conform() fills it in where the key is absent.
+  /// The default, written as TOML. conform() fills it in where both the key and the one that it `excludes` are absent.
   std::string preset;
   /// Describes the default for the key reference, if there is no preset, as when the default depends on other keys.
   std::string_view otherwise;

@@ -51,6 +51,7 @@ class Walk {
   void step(std::string_view name) {
     // A path that goes on below a number, as "radius.uniform" does, replaces the number with a distribution.
     if (may_be_drawn_ && at_->find(name) == nullptr) *at_ = {Value::Table{}, origin_};
+    if (may_be_table_ && at_->as<bool>() != nullptr) *at_ = {Value::Table{}, origin_};
     if (at_->as<Value::List>() != nullptr) {
       enter_list(name);
     } else if (at_->as<Value::Table>() != nullptr) {
@@ -92,6 +93,7 @@ class Walk {
     key_path_ = key->path;
     is_at_sweep_ = key->type == Key::Type::sweep;
     may_be_drawn_ = key->may_be_drawn;
+    may_be_table_ = key->may_be_table;
   }
 
   Value* at_;
@@ -101,6 +103,7 @@ class Walk {
   std::string shown_;
   bool is_at_sweep_ = false;
   bool may_be_drawn_ = false;
+  bool may_be_table_ = false;
 };
 
 }  // namespace
@@ -122,7 +125,8 @@ Key key_at(Keys keys, std::string_view path, const Origin& origin) {
     }
     if (found.form != Key::Form::one && as_index(name)) {
       found.form = found.form == Key::Form::list_of_lists ? Key::Form::list : Key::Form::one;
-    } else if (found.form != Key::Form::one || (found.type != Key::Type::table && !found.may_be_drawn)) {
+    } else if (found.form != Key::Form::one ||
+               (found.type != Key::Type::table && !found.may_be_drawn && !found.may_be_table)) {
       throw InputError(fmt::format("{}: {} is {} and has no part {}; name it whole{}", origin.place(), shown,
                                    found.expectation(), quote(name),
                                    found.form == Key::Form::one ? "" : ", or by an index from 0"));
