@@ -19,9 +19,10 @@ TrajectoryContents read_trajectory(const hdf5::Handle& file, std::int64_t frames
   const hdf5::Shape masses = hdf5::shape_of(hdf5::open(trajectory, "mass"));
   contents.particles = masses.empty() ? 0 : static_cast<std::int64_t>(masses.front());
   if (frames > 0) contents.time = hdf5::read_number<double>(hdf5::open(trajectory, "box/edges/time"), frames - 1);
-  for (const char* field : {"position", "velocity", "image"}) {
+  for (const char* field : {"position", "velocity", "angular_velocity", "image"}) {
     if (hdf5::exists(trajectory, field)) contents.fields.emplace_back(field);
   }
+  contents.has_spin = hdf5::exists(file, "parameters/inertia");
   return contents;
 }
 

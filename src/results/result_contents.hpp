@@ -26,6 +26,8 @@ struct TrajectoryContents {
   /// The time of the last committed frame, if there is one.
   std::optional<double> time;
   std::vector<std::string> fields;
+  /// Whether the particles can turn, even if the frames do not hold their spins.
+  bool has_spin = false;
 };
 
 /// The part of a header that only the file of an ensemble or a hybrid model has.

@@ -82,6 +82,17 @@ class GroupTable {
     return suffixes;
   }
 
+  /// The indices along a short axis of the dataset `name` that become columns, each with its column's suffix.
+  [[nodiscard]] std::vector<std::pair<std::string, std::uint64_t>> columns_along(const std::string& axis,
+                                                                                 const std::string& name) const {
+    // A disk moves along x and y, but turns about z.
+    if (axis == "axis" && dimensions_ == 2 && name.ends_with("angular_velocity") && length_of(axis) == 3)
+      return {{"z", 2}};
+    std::vector<std::pair<std::string, std::uint64_t>> columns;
+    for (const std::string& suffix : suffixes_along(axis)) columns.emplace_back(suffix, columns.size());
+    return columns;
+  }
+
   void add(const std::string& name, const Names& own_axes) {
     const hdf5::Shape shape = hdf5::shape_of(hdf5::open(group_, name));
     if (shape.size() != own_axes.size() || (piece_.rows > 0 && hdf5::element_count(shape) == 0))
@@ -95,10 +106,9 @@ class GroupTable {
         continue;
       }
       const auto inner = std::exchange(suffixes_and_offsets, {});
-      for (std::uint64_t index = 0; const std::string& outer : suffixes_along(own_axes[k])) {
+      for (const auto& [outer, index] : columns_along(own_axes[k], name)) {
         for (const auto& [suffix, offset] : inner)
           suffixes_and_offsets.emplace_back(fmt::format("_{}{}", outer, suffix), offset + index * stride);
-        ++index;
       }
     }
     const std::uint64_t readable =

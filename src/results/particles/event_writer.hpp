@@ -6,12 +6,15 @@
 
 #include "carom/particles/event.hpp"
 #include "results/hdf5/record_list.hpp"
+#include "results/particles/h5md_layout.hpp"
 #include "results/result_file.hpp"
 
 namespace carom {
 
 /// The word for each Event::Kind.
-inline std::vector<std::string> event_kind_names() { return {"pair", "wall", "obstacle", "kick", "imposed"}; }
+inline std::vector<std::string> event_kind_names() {
+  return {"pair", "wall", "obstacle", "kick", "imposed", "sleep", "wake"};
+}
 
 /// Writes the group `events` of a particle run. Events come a few at a time, so they are gathered for longer writes.
 /// Every function throws hdf5::Error.
@@ -21,7 +24,7 @@ class EventWriter {
   /// the events that are expected.
   static constexpr hsize_t most_chunks = 1024;
 
-  EventWriter(const ResultFile& file, double expected_events, std::int64_t first);
+  EventWriter(const ResultFile& file, const H5mdLayout& layout, double expected_events);
 
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(records_.size() + gathered_.size()); }
   [[nodiscard]] bool has_room_for(std::size_t more) const {
@@ -34,6 +37,7 @@ class EventWriter {
 
  private:
   RecordList records_;
+  bool has_spin_;
   std::vector<Event> gathered_;
 };
 

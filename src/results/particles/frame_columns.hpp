@@ -17,6 +17,7 @@ struct FrameColumns {
   /// All but `radius` have three numbers for each particle.
   BigVector<double> position;
   BigVector<double> velocity;
+  BigVector<double> angular_velocity;
   BigVector<std::int32_t> image;
   BigVector<double> radius;
 };

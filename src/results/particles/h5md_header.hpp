@@ -10,6 +10,7 @@ namespace carom {
 inline constexpr const char* time_unit = "ps";
 inline constexpr const char* length_unit = "Angstrom";
 inline constexpr const char* speed_unit = "Angstrom ps-1";
+inline constexpr const char* spin_unit = "ps-1";
 
 void create_h5md_header(const hdf5::Handle& file);
 

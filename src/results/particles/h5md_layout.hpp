@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "carom/core/vec3.hpp"
 #include "results/result_contents.hpp"
 
 namespace carom {
@@ -20,13 +21,14 @@ struct FrameFields {
   bool radius = false;
   bool angular_velocity = false;
 
-  [[nodiscard]] bool has_any() const { return position || velocity || image || radius; }
+  [[nodiscard]] bool has_any() const { return position || velocity || image || radius || angular_velocity; }
 
   [[nodiscard]] double frame_bytes(double particles) const {
     constexpr double box_and_observables = 350;
     const int real_bytes = single_precision ? 4 : 8;
+    const int real_fields = (position ? 1 : 0) + (velocity ? 1 : 0) + (angular_velocity ? 1 : 0);
     return box_and_observables + (radius ? 8 * particles : 0) +
-           3 * particles * ((position ? real_bytes : 0) + (velocity ? real_bytes : 0) + (image ? 4 : 0));
+           3 * particles * (real_fields * real_bytes + (image ? 4 : 0));
   }
 };
 
@@ -42,6 +44,10 @@ struct H5mdLayout {
   /// Whether frames hold the FrameAverages. They do unless an earlier release has begun the run.
   bool has_frame_averages = true;
   std::vector<std::string> species_names;
+  /// The moment of inertia I / (m r^2) of each species. It is empty if the run has no spin.
+  std::vector<double> inertia;
+  /// Whether particles may fall asleep in any stage.
+  bool has_sleep = false;
   /// The length of the names, notes and forces that the summary will hold, for which room is set aside.
   std::size_t text_bytes = 0;
   std::set<std::int32_t> tracked_species;
@@ -57,12 +63,15 @@ struct H5mdLayout {
   double checkpoint_bytes = 0;
   /// The rows that earlier segments hold. The planned numbers above include them.
   RowCounts first_rows;
+
+  [[nodiscard]] bool has_spin() const { return !inertia.empty(); }
 };
 
 /// The rough size of the finished file, in bytes.
 inline double h5md_size(const H5mdLayout& layout, double particles, double tracked_particles) {
-  constexpr double constant_bytes = 88;
-  constexpr double event_bytes = 124;
+  const double spin_bytes = layout.has_spin() ? sizeof(Vec3) : 0;
+  const double constant_bytes = 88 + spin_bytes;
+  const double event_bytes = 124 + 2 * spin_bytes;
   return 2e5 + layout.checkpoint_bytes +
          static_cast<double>(layout.planned_frames) * layout.fields.frame_bytes(particles) +
          constant_bytes * particles +

@@ -89,6 +89,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
       fields_(layout.fields),
       moving_walls_(layout.moving_walls),
       has_averages_(layout.has_frame_averages),
+      has_spin_(layout.has_spin()),
+      has_sleep_(layout.has_sleep),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
@@ -103,8 +105,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
   create_analyses(file_.root(), analyses);
   if (layout.expected_events) {
     const auto first_burst = static_cast<double>(std::min(simulation.size(), piece_size));
-    events_.emplace(file_, std::max(*layout.expected_events, 4 * (static_cast<double>(first_.events) + first_burst)),
-                    first_.events);
+    events_.emplace(file_, layout,
+                    std::max(*layout.expected_events, 4 * (static_cast<double>(first_.events) + first_burst)));
   }
 }
 
@@ -135,6 +137,7 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   const hid_t real = fields.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
   if (fields.position) add_element(trajectory, "position", real, {count, 3}, length_unit);
   if (fields.velocity) add_element(trajectory, "velocity", real, {count, 3}, speed_unit);
+  if (fields.angular_velocity) add_element(trajectory, "angular_velocity", real, {count, 3}, spin_unit);
   if (fields.image) add_element(trajectory, "image", H5T_STD_I32LE, {count, 3});
 
   if (fields.radius) add_element(trajectory, "radius", H5T_IEEE_F64LE, {count}, length_unit);
@@ -163,10 +166,16 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
 std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const Observables& now,
                                                                          const FrameAverages& averages) const {
   constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+  const double total_energy = now.kinetic_energy + now.potential_energy + now.rotational_energy;
   std::vector<std::pair<std::string, double>> values{{"temperature", now.temperature.value_or(undefined)},
                                                      {"kinetic_energy", now.kinetic_energy},
                                                      {"potential_energy", now.potential_energy},
-                                                     {"total_energy", now.kinetic_energy + now.potential_energy}};
+                                                     {"total_energy", total_energy}};
+  if (has_spin_) {
+    values.emplace_back("rotational_energy", now.rotational_energy);
+    // The engine has no rotational temperature before the first stage with friction, when nothing turns yet.
+    values.emplace_back("rotational_temperature", now.rotational_temperature.value_or(0));
+  }
   for (int axis = 0; axis < simulation_.box().dimensions; ++axis) {
     values.emplace_back(std::string("momentum_") + axis_names[axis], now.momentum[axis]);
   }
@@ -192,6 +201,7 @@ void H5mdWriter::create_observables() {
   for (const auto& [name, value] : real_observables({}, {})) add_element(observables, name, H5T_IEEE_F64LE, {});
   for (const char* name : {"collisions", "wall_collisions", "guarded_collisions", "stage"})
     add_element(observables, name, H5T_STD_I64LE, {});
+  if (has_sleep_) add_element(observables, "sleeping", H5T_STD_I64LE, {});
 }
 
 void H5mdWriter::create_parameters(const H5mdLayout& layout) {
@@ -201,6 +211,10 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
                       "those of the scenario, with Boltzmann's constant 1; unit labels are nominal",
                       Text::variable_length);
   hdf5::set_attribute(parameters, "species_names", layout.species_names);
+  if (has_spin_) {
+    hdf5::write(hdf5::create_dataset(parameters, "inertia", H5T_IEEE_F64LE, {layout.inertia.size()}), H5T_NATIVE_DOUBLE,
+                layout.inertia.data());
+  }
   file_.set_constant("input_hash", layout.input_hash);
   file_.set_constant("scenario_hash", layout.scenario_hash);
   if (first_.frames > 0) {
@@ -221,6 +235,7 @@ void H5mdWriter::create_final_state() {
   hdf5::create_dataset(group, "time", H5T_IEEE_F64LE, {});
   hdf5::create_dataset(group, "position", H5T_IEEE_F64LE, shape);
   hdf5::create_dataset(group, "velocity", H5T_IEEE_F64LE, shape);
+  if (has_spin_) hdf5::create_dataset(group, "angular_velocity", H5T_IEEE_F64LE, shape);
   hdf5::create_dataset(group, "image", H5T_STD_I32LE, shape);
   hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {simulation_.size()});
 }
@@ -266,6 +281,7 @@ void H5mdWriter::begin_frame(std::size_t stage, FrameGauge& gauge) {
   series_.at("collisions").append_one(now.collisions);
   series_.at("wall_collisions").append_one(now.wall_collisions);
   series_.at("guarded_collisions").append_one(now.guarded_collisions);
+  if (has_sleep_) series_.at("sleeping").append_one(now.sleeping);
   series_.at("stage").append_one(static_cast<std::int64_t>(stage));
   ++frames_;
 }
@@ -273,6 +289,7 @@ void H5mdWriter::begin_frame(std::size_t stage, FrameGauge& gauge) {
 void H5mdWriter::append(const FrameColumns& columns) {
   if (fields_.position) series_.at("position").append<double>(columns.position);
   if (fields_.velocity) series_.at("velocity").append<double>(columns.velocity);
+  if (fields_.angular_velocity) series_.at("angular_velocity").append<double>(columns.angular_velocity);
   if (fields_.radius) series_.at("radius").append<double>(columns.radius);
   if (fields_.image) series_.at("image").append<std::int32_t>(columns.image);
 }
@@ -303,9 +320,11 @@ void H5mdWriter::finish(const std::string& summary, std::span<const AnalysisResu
   const Handle position = hdf5::open(file_.root(), "final_state/position");
   const Handle velocity = hdf5::open(file_.root(), "final_state/velocity");
   const Handle image = hdf5::open(file_.root(), "final_state/image");
-  for_column_pieces({.radius = true}, [&](std::size_t first, const FrameColumns& piece) {
+  const Handle spin = has_spin_ ? hdf5::open(file_.root(), "final_state/angular_velocity") : Handle();
+  for_column_pieces({.radius = true, .angular_velocity = has_spin_}, [&](std::size_t first, const FrameColumns& piece) {
     write_rows(position, first, piece.position);
     write_rows(velocity, first, piece.velocity);
+    if (has_spin_) write_rows(spin, first, piece.angular_velocity);
     write_rows(radius, first, piece.radius);
     write_rows(image, first, piece.image);
   });

@@ -84,6 +84,8 @@ class H5mdWriter {
   FrameFields fields_;
   std::set<int> moving_walls_;
   bool has_averages_;
+  bool has_spin_;
+  bool has_sleep_;
   RowCounts first_;
   /// These two count the rows of this file alone, without those of earlier segments.
   hsize_t planned_frames_;

@@ -59,8 +59,8 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
   FrameFields& fields = layout.fields;
   for (const Stage& stage : scenario.stages) {
     fields = {fields.position || stage.fields.position, fields.velocity || stage.fields.velocity,
-              fields.image || stage.fields.image, fields.single_precision && stage.fields.single_precision,
-              fields.radius || stage.growth.rate != 0};
+              fields.image || stage.fields.image,       fields.single_precision && stage.fields.single_precision,
+              fields.radius || stage.growth.rate != 0,  fields.angular_velocity || stage.fields.angular_velocity};
     for (int wall = 0; wall < wall_count; ++wall) {
       // Format 1 did not store the places of walls, and all segments of a run must hold the same datasets.
       if (moves(stage.conditions.walls[wall]) && layout.defaults != Defaults::of_format_1)
@@ -75,6 +75,9 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
     }
   }
   const StartRecipe& recipe = scenario.start.recipe;
+  for (std::int32_t species = 0; scenario.has_spin() && species < std::ssize(recipe.species); ++species)
+    layout.inertia.push_back(inertia_of(species, recipe.given.inertia, recipe.given.box.dimensions));
+  layout.has_sleep = scenario.has_sleep();
   layout.input_hash = scenario.start.input_hash;
   if (!scenario.has_stages) {
     constexpr double bytes_an_obstacle = 49;
