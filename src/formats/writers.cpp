@@ -21,4 +21,14 @@ void ChosenFrames::note_walls(std::string_view format, std::string_view remedy) 
     notes.push_back(fmt::format("{} cannot say which sides are walls; {}", format, remedy));
 }
 
+void ChosenFrames::note_lost_spins(std::string_view reason) const {
+  if (trajectory.has_spin()) notes.push_back(fmt::format("the export leaves out the spins, since {}", reason));
+}
+
+bool ChosenFrames::offer_spins() const {
+  if (have("angular_velocity")) return true;
+  note_lost_spins(R"(the frames lack them; add "angular_velocity" to output.fields)");
+  return false;
+}
+
 }  // namespace carom

@@ -26,13 +26,19 @@ struct ChosenFrames {
   /// Writers add remarks here about what their format cannot hold.
   std::vector<std::string>& notes;
 
-  /// Whether every chosen frame has the field "position", "velocity" or "image".
+  /// Whether every chosen frame has the field "position", "velocity", "angular_velocity" or "image".
   [[nodiscard]] bool have(const std::string& field) const {
     return std::ranges::all_of(numbers, [&](std::size_t frame) { return trajectory.has(field, frame); });
   }
 
   /// If the box has walls, adds a note that `format` cannot record them, followed by the `remedy`.
   void note_walls(std::string_view format, std::string_view remedy) const;
+
+  /// If the run has spin, adds a note that the export lacks it, for the given `reason`.
+  void note_lost_spins(std::string_view reason) const;
+
+  /// Whether the chosen frames have spins to write. If only the run has them, this adds a note.
+  [[nodiscard]] bool offer_spins() const;
 
   /// Returns the box's boundary as a scenario would give it: ["periodic", "walls"].
   [[nodiscard]] std::string boundary_as_toml() const;

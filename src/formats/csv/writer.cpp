@@ -76,13 +76,21 @@ void write_start_csv(const ChosenFrames& frames, Sink& sink) {
 
   const bool has_velocity = frames.have("velocity");
   const bool has_image = frames.have("image");
+  const bool has_spin = frames.offer_spins();
+  // A disk turns about z alone.
+  const auto about_axes = [&](const auto& values) {
+    return fmt::format("{}", fmt::join(std::span(values).last(axes == 2 ? 1 : 3), ","));
+  };
   sink.write(along_axes(std::array{"x", "y", "z"}));
   if (has_velocity) sink.print(",{}", along_axes(std::array{"vx", "vy", "vz"}));
+  if (has_spin) sink.print(",{}", about_axes(std::array{"wx", "wy", "wz"}));
   if (has_image) sink.print(",{}", along_axes(std::array{"ix", "iy", "iz"}));
   sink.write(",radius,mass,species\n");
-  trajectory.for_particles(frames.numbers.front(), [&](std::size_t /*id*/, const Particle& particle) {
+  const std::size_t frame = frames.numbers.front();
+  trajectory.for_particles_with_spins(frame, [&](std::size_t /*id*/, const Particle& particle, const Vec3& spin) {
     sink.write(along_axes(particle.position - bounds.low));
     if (has_velocity) sink.print(",{}", along_axes(particle.velocity));
+    if (has_spin) sink.print(",{}", about_axes(spin));
     if (has_image) sink.print(",{}", along_axes(particle.image));
     sink.print(",{},{},", particle.radius, particle.mass);
     CsvField{sink}(std::string_view(trajectory.species_names()[particle.species]));

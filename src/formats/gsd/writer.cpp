@@ -113,6 +113,25 @@ class CentredBox {
   Floats sides_{};
 };
 
+/// HOOMD turns a particle about each axis that has a moment of inertia, so a disk gets one about z alone.
+void write_gsd_moments(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
+  const Vec3 axes = trajectory.box().dimensions == 2 ? Vec3{0, 0, 1} : Vec3{1, 1, 1};
+  gsd.begin_chunk("particles/moment_inertia", GsdWriter::float32, trajectory.size(), 3);
+  trajectory.for_particles(frame, [&](std::size_t /*id*/, const Particle& particle) {
+    sink.write_bytes_of(in_single_precision(axes * trajectory.moment_of_inertia(particle)));
+  });
+}
+
+/// The chunk holds the quaternion 2 q (0, L), where L is the angular momentum in the particle's own frame. Carom keeps
+/// no orientation q, and leaves it at the schema's default of 1.
+void write_gsd_spins(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
+  gsd.begin_chunk("particles/angmom", GsdWriter::float32, trajectory.size(), 4);
+  trajectory.for_particles_with_spins(frame, [&](std::size_t /*id*/, const Particle& particle, const Vec3& spin) {
+    sink.write_bytes_of(0.0F);
+    sink.write_bytes_of(in_single_precision(spin * (2 * trajectory.moment_of_inertia(particle))));
+  });
+}
+
 }  // namespace
 
 void write_gsd(const ChosenFrames& frames, Sink& sink) {
@@ -121,6 +140,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
   GsdWriter gsd(sink);
   const bool has_velocity = frames.have("velocity");
   const bool has_image = frames.have("image");
+  const bool has_spin = frames.offer_spins();
   for (const std::size_t& frame : frames.numbers) {
     const auto write_field = [&](const std::string& name, GsdWriter::Type type, const auto& value_of) {
       constexpr std::size_t value_bytes = 4;
@@ -142,6 +162,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
     if (is_first || trajectory.radii_change()) {
       write_field("diameter", GsdWriter::float32,
                   [](const Particle& one) { return static_cast<float>(2 * one.radius); });
+      if (has_spin) write_gsd_moments(trajectory, frame, gsd, sink);
     }
     write_field("position", GsdWriter::float32, [&](const Particle& one) { return box.position_of(one); });
     if (has_velocity) {
@@ -149,6 +170,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
                   [](const Particle& one) { return in_single_precision(one.velocity); });
     }
     if (has_image) write_field("image", GsdWriter::int32, [](const Particle& one) { return one.image; });
+    if (has_spin) write_gsd_spins(trajectory, frame, gsd, sink);
     gsd.end_frame();
   }
   gsd.close();

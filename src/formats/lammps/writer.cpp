@@ -36,11 +36,11 @@ void write_lammps_dump(const ChosenFrames& frames, Sink& sink) {
                frame, trajectory.size(), boundary_flag(box, 0), boundary_flag(box, 1), boundary_flag(box, 2), names);
     const Bounds bounds = lammps_bounds(trajectory, frame);
     for (int axis = 0; axis < 3; ++axis) sink.print("{} {}\n", bounds.low[axis], bounds.high[axis]);
-    sink.print("ITEM: ATOMS id type x y z{}{} radius mass\n", columns.has_velocity ? " vx vy vz" : "",
-               columns.has_image ? " ix iy iz" : "");
-    trajectory.for_particles(frame, [&](std::size_t id, const Particle& particle) {
+    sink.print("ITEM: ATOMS id type x y z{}{} radius mass{}\n", columns.has_velocity ? " vx vy vz" : "",
+               columns.has_image ? " ix iy iz" : "", columns.has_spin ? " omegax omegay omegaz" : "");
+    trajectory.for_particles_with_spins(frame, [&](std::size_t id, const Particle& particle, const Vec3& spin) {
       sink.print("{} {}", id + 1, particle.species + 1);
-      columns.print(particle, sink);
+      columns.print(particle, spin, sink);
       sink.write("\n");
     });
   }
@@ -78,10 +78,14 @@ void write_lammps_data(const ChosenFrames& frames, Sink& sink) {
     sink.write("\n");
   });
   if (frames.have("velocity")) {
+    // The style's rows always hold a spin.
+    const bool has_spin = frames.offer_spins();
     sink.write("\nVelocities\n\n");
-    trajectory.for_particles(frame, [&](std::size_t id, const Particle& particle) {
-      sink.print("{} {} {} {} 0 0 0\n", id + 1, particle.velocity[0], particle.velocity[1], particle.velocity[2]);
+    trajectory.for_particles_with_spins(frame, [&](std::size_t id, const Particle& particle, const Vec3& spin) {
+      sink.print("{} {} {}\n", id + 1, fmt::join(particle.velocity, " "), fmt::join(has_spin ? spin : Vec3{}, " "));
     });
+  } else {
+    frames.note_lost_spins("a LAMMPS data file holds them only beside velocities, which the frame lacks");
   }
   sink.close();
 }

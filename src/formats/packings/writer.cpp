@@ -54,6 +54,7 @@ void write_sph(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
   const std::vector<std::string> letters = sph_letters(frames);
   frames.notes.emplace_back(".sph cannot hold velocities or masses");
+  frames.note_lost_spins(".sph cannot hold them");
   note_lost_walls(frames, ".sph");
   const int dimensions = trajectory.box().dimensions;
   double largest_radius = 0;
@@ -80,6 +81,7 @@ void write_sph(const ChosenFrames& frames, Sink& sink) {
 void write_xyzd(const ChosenFrames& frames, Sink& sink) {
   frames.notes.emplace_back(
       ".xyzd cannot hold species, images, velocities or masses; its box is in the .nfo file beside it");
+  frames.note_lost_spins(".xyzd cannot hold them");
   note_lost_walls(frames, ".xyzd");
   const Vec3 low = frames.trajectory.bounds(frames.numbers.front()).low;
   frames.trajectory.for_particles(frames.numbers.front(), [&](std::size_t /*id*/, const Particle& particle) {

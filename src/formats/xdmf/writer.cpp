@@ -60,6 +60,7 @@ void write_xdmf(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
   if (!trajectory.has("position"))
     throw InputError("XDMF points to frames, and these have no positions; export to .gsd or .xyz instead");
+  if (!trajectory.has("angular_velocity")) frames.note_lost_spins("XDMF points to frames, and these lack them");
   sink.write(R"(<?xml version="1.0" encoding="UTF-8"?>
 <Xdmf Version="2.0"><Domain><Grid Name="particles" GridType="Collection" CollectionType="Temporal">
 )");
@@ -72,10 +73,10 @@ void write_xdmf(const ChosenFrames& frames, Sink& sink) {
                frame, trajectory.time(frame), trajectory.size());
     print_xdmf_data(place, reference, "position", sink);
     sink.write("</Geometry>\n");
-    for (const std::string field : {"velocity", "image", "radius", "mass", "species"}) {
+    for (const std::string field : {"velocity", "angular_velocity", "image", "radius", "mass", "species"}) {
       if (!trajectory.has(field)) continue;
       sink.print(R"(  <Attribute Name="{}" AttributeType="{}" Center="Node">)", field,
-                 field == "velocity" || field == "image" ? "Vector" : "Scalar");
+                 field.ends_with("velocity") || field == "image" ? "Vector" : "Scalar");
       print_xdmf_data(place, reference, field, sink);
       sink.write("</Attribute>\n");
     }

@@ -22,13 +22,14 @@ void write_xyz(const ChosenFrames& frames, Sink& sink) {
     // ASE needs a chemical symbol as the species, and X is none in particular. OVITO goes by the type before it, and
     // knows images only by the name map_shift.
     sink.print(
-        " Properties=type:I:1:species:S:1:pos:R:3{}{}:radius:R:1:masses:R:1:type_name:S:1{} pbc=\"{} {} {}\" Time={:#} "
-        "dimensions={}\n",
+        " Properties=type:I:1:species:S:1:pos:R:3{}{}:radius:R:1:masses:R:1{}:type_name:S:1{} pbc=\"{} {} {}\" "
+        "Time={:#} dimensions={}\n",
         columns.has_velocity ? ":velo:R:3" : "", columns.has_image ? ":image:I:3" : "",
-        columns.has_image ? ":map_shift:I:3" : "", flag(0), flag(1), flag(2), trajectory.time(frame), box.dimensions);
-    trajectory.for_particles(frame, [&](std::size_t /*id*/, const Particle& particle) {
+        columns.has_spin ? ":angular_velocity:R:3" : "", columns.has_image ? ":map_shift:I:3" : "", flag(0), flag(1),
+        flag(2), trajectory.time(frame), box.dimensions);
+    trajectory.for_particles_with_spins(frame, [&](std::size_t /*id*/, const Particle& particle, const Vec3& spin) {
       sink.print("{} X", particle.species + 1);
-      columns.print(particle, sink);
+      columns.print(particle, spin, sink);
       sink.print(" {}", names[particle.species]);
       if (columns.has_image) MotionColumns::print_three(particle.image, sink);
       sink.write("\n");

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "particles/state/geometry.hpp"
 #include "results/particles/wall_places.hpp"
 
 namespace carom {
@@ -30,6 +31,10 @@ Trajectory::Trajectory(const std::vector<RunPart>& parts) {
     frames_ += segments_.back().frames;
     if (&part != &parts.back()) continue;
     species_names_ = hdf5::texts_attribute(hdf5::open(file, "parameters"), "species_names");
+    if (hdf5::exists(file, "parameters/inertia")) {
+      inertia_.resize(species_names_.size());
+      hdf5::read_flat(hdf5::open(file, "parameters/inertia"), H5T_NATIVE_DOUBLE, inertia_.data(), 0, inertia_.size());
+    }
     if (part.contents.complete) final_state_ = hdf5::open(file, "final_state");
   }
   const auto& contents = std::get<TrajectoryContents>(parts.front().contents.details);
@@ -73,6 +78,10 @@ Bounds Trajectory::bounds(std::size_t frame) const {
   return bounds;
 }
 
+double Trajectory::moment_of_inertia(const Particle& particle) const {
+  return inertia_of(particle.species, inertia_, box_.dimensions) * particle.mass * particle.radius * particle.radius;
+}
+
 bool Trajectory::has(const std::string& field) const { return hdf5::exists(segments_.front().group, field); }
 
 void Trajectory::read(std::size_t frame, std::size_t first, std::span<Particle> into) const {
@@ -100,6 +109,36 @@ void Trajectory::read(std::size_t frame, std::size_t first, std::span<Particle> 
     return particle.species < 0 || std::cmp_greater_equal(particle.species, species_names_.size());
   };
   if (std::ranges::any_of(into, has_no_name)) throw hdf5::Error("a particle's species has no name");
+}
+
+void Trajectory::read_spins(std::size_t frame, std::size_t first, std::span<Vec3> into) const {
+  const auto read_from = [&](const hdf5::Handle& dataset, hsize_t row) {
+    hdf5::read_flat(dataset, H5T_NATIVE_DOUBLE, into.data(), 3 * row, 3 * into.size());
+  };
+  if (has("angular_velocity")) {
+    const Place place = place_of(frame);
+    read_from(hdf5::open(place.group, "angular_velocity/value"), place.row * size_ + first);
+  } else if (has("angular_velocity", frame)) {
+    read_from(hdf5::open(final_state_, "angular_velocity"), first);
+  } else {
+    std::ranges::fill(into, Vec3{});
+  }
+}
+
+void Trajectory::for_spins_of_frames(const std::function<void(double, std::span<const Vec3>)>& use) const {
+  const std::size_t at_once = piece_size / std::max<std::size_t>(size_, 1) + 1;
+  std::vector<double> times(at_once);
+  std::vector<Vec3> spins(at_once * size_);
+  for (const Segment& segment : segments_) {
+    const hdf5::Handle clock = hdf5::open(segment.group, "box/edges/time");
+    const hdf5::Handle values = hdf5::open(segment.group, "angular_velocity/value");
+    for (std::size_t first = 0; first < segment.frames; first += at_once) {
+      const std::size_t rows = std::min(at_once, segment.frames - first);
+      hdf5::read_flat(clock, H5T_NATIVE_DOUBLE, times.data(), first, rows);
+      hdf5::read_flat(values, H5T_NATIVE_DOUBLE, spins.data(), 3 * first * size_, 3 * rows * size_);
+      for (std::size_t row = 0; row < rows; ++row) use(times[row], std::span(spins).subspan(row * size_, size_));
+    }
+  }
 }
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,7 +41,12 @@ class Trajectory {
   [[nodiscard]] bool radii_change() const { return radii_change_; }
   [[nodiscard]] bool has_obstacles() const { return hdf5::exists(segments_.front().group, "/parameters/obstacles"); }
 
-  /// Whether every frame has "position", "velocity" or "image".
+  /// Whether the particles can turn, even if the frames do not hold their spins.
+  [[nodiscard]] bool has_spin() const { return !inertia_.empty(); }
+  /// The particle's moment of inertia about its centre.
+  [[nodiscard]] double moment_of_inertia(const Particle& particle) const;
+
+  /// Whether every frame has "position", "velocity", "angular_velocity" or "image".
   [[nodiscard]] bool has(const std::string& field) const;
   /// Whether this frame has the field. The last frame of a complete run also has those of the final state.
   [[nodiscard]] bool has(const std::string& field, std::size_t frame) const {
@@ -53,7 +59,6 @@ class Trajectory {
   /// Calls `use(id, particle)` for each particle in turn, with little memory.
   template <class Use>
   void for_particles(std::size_t frame, const Use& use) const {
-    constexpr std::size_t piece_size = 16384;
     std::vector<Particle> piece;
     for (std::size_t id = 0; id < size_;) {
       piece.resize(std::min(piece_size, size_ - id));
@@ -62,7 +67,26 @@ class Trajectory {
     }
   }
 
+  /// Calls `use(id, particle, spin)` in the same way. The spins are zero if the frame lacks them.
+  template <class Use>
+  void for_particles_with_spins(std::size_t frame, const Use& use) const {
+    std::vector<Vec3> spins;
+    for_particles(frame, [&](std::size_t id, const Particle& particle) {
+      if (id % piece_size == 0) {
+        spins.resize(std::min(piece_size, size_ - id));
+        read_spins(frame, id, spins);
+      }
+      use(id, particle, spins[id % piece_size]);
+    });
+  }
+
+  /// Calls `use(time, spins)` for every frame in turn, all of which must have spins. Small frames are read many at a
+  /// time, since each call of the library is slow.
+  void for_spins_of_frames(const std::function<void(double, std::span<const Vec3>)>& use) const;
+
  private:
+  static constexpr std::size_t piece_size = 16384;
+
   struct Segment {
     std::filesystem::path path;
     hdf5::Handle group;
@@ -70,6 +94,7 @@ class Trajectory {
   };
 
   [[nodiscard]] bool is_final(std::size_t frame) const { return final_state_.id() >= 0 && frame + 1 == frames_; }
+  void read_spins(std::size_t frame, std::size_t first, std::span<Vec3> into) const;
 
   std::vector<Segment> segments_;
   hdf5::Handle final_state_;
@@ -78,6 +103,8 @@ class Trajectory {
   Box box_;
   bool radii_change_ = false;
   std::vector<std::string> species_names_;
+  /// I / (m r^2) of each species, or nothing if the run has no spin.
+  std::vector<double> inertia_;
 };
 
 }  // namespace carom
