@@ -25,6 +25,20 @@ std::int32_t StartFile::species_of(std::string_view label) {
   return species_indices_.emplace(label, static_cast<std::int32_t>(species_labels.size() - 1)).first->second;
 }
 
+void StartFile::set_spin(std::size_t row, const Vec3& spin) {
+  if (row >= angular_velocities.size()) {
+    if (spin == Vec3{}) return;
+    angular_velocities.resize(row + 1);
+  }
+  angular_velocities[row] = spin;
+}
+
+void StartFile::add_inertia(double factor) {
+  if (!(factor > 0 && std::isfinite(factor))) return;
+  const auto [least, greatest] = inertia_range.value_or(std::array{factor, factor});
+  inertia_range = {std::min(least, factor), std::max(greatest, factor)};
+}
+
 void StartFile::number_types_by_labels() {
   std::vector<std::int64_t> numbers;
   for (const std::string& label : species_labels) {
@@ -59,6 +73,10 @@ void StartFile::sort_by_id(std::vector<std::int64_t>& keys, const std::string& n
       std::ranges::transform(order, values.begin(), [&](std::uint32_t row) { return unsorted[row]; });
     };
     reorder(std::span(particles).subspan(first));
+    if (!angular_velocities.empty()) {
+      angular_velocities.resize(particles.size());
+      reorder(std::span(angular_velocities).subspan(first));
+    }
     if (!lines.empty()) reorder(std::span(lines).subspan(first));
     reorder(std::span(keys));
   }

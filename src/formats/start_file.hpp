@@ -22,6 +22,8 @@ namespace carom {
 /// its default here, and the scenario supplies it later.
 struct StartFile {
   std::vector<Particle> particles;
+  /// The spins of the particles, as far as the last one that turns. A file without spin thus needs no memory for them.
+  std::vector<Vec3> angular_velocities;
   /// The line on which each particle stands, for messages. Empty if the format has no such lines.
   std::vector<std::size_t> lines;
   /// The file's name for each species, indexed by Particle::species. Empty if the file has no species.
@@ -45,6 +47,12 @@ struct StartFile {
   bool has_masses = false;
   /// Whether Particle::velocity holds momenta, which must still be divided by the masses.
   bool has_momenta = false;
+  /// Whether `angular_velocities` holds the angular momenta of solid spheres, as LAMMPS gives them for ellipsoids.
+  bool has_angular_momenta = false;
+  /// Whether each spin is one number that names no axis. It is kept as z, and means nothing for a sphere.
+  bool has_scalar_spins = false;
+  /// The least and the greatest I / (m r^2) among the particles, if the file gives moments of inertia.
+  std::optional<std::array<double, 2>> inertia_range;
   /// Whether the format is any but CSV. A simulation program wrote such a file, so its positions may be unwrapped, and
   /// its species need not have the scenario's names.
   bool is_foreign = false;
@@ -79,6 +87,11 @@ struct StartFile {
 
   /// Returns the index of a label in `species_labels`, and adds the label if it is new.
   std::int32_t species_of(std::string_view label);
+
+  void set_spin(std::size_t row, const Vec3& spin);
+
+  /// Widens `inertia_range` to hold this value of I / (m r^2), unless it is no positive, finite number.
+  void add_inertia(double factor);
 
   /// Uses the labels as the type numbers, if all of them are whole numbers. Types count from 1, unless there is a type
   /// 0.

@@ -1,6 +1,6 @@
-// Reads a start from a table with one row for each particle. The columns x and y are required; z, velocities, images,
-// radius or diameter, mass and species are optional, and there is no box. People type such tables or save them from
-// spreadsheets, so headings are matched loosely, and TextTable accepts many separators and ways to write a number.
+// Reads a start from a table with one row for each particle. The columns x and y are required; z, velocities, spins,
+// images, radius or diameter, mass and species are optional, and there is no box. People type such tables or save them
+// from spreadsheets, so headings are matched loosely, and TextTable accepts many separators and ways to write a number.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,11 +23,13 @@ using Columns = std::map<std::string, std::size_t, std::less<>>;
 
 constexpr std::array<std::string_view, 3> position_names{"x", "y", "z"};
 constexpr std::array<std::string_view, 3> velocity_names{"vx", "vy", "vz"};
+/// The last of these is a disk's spin, which needs no axis.
+constexpr std::array<std::string_view, 4> spin_names{"wx", "wy", "wz", "spin"};
 constexpr std::array<std::string_view, 3> image_names{"ix", "iy", "iz"};
 constexpr std::array<std::string_view, 4> property_names{"radius", "diameter", "mass", "species"};
 
-/// Reduces a heading to lower case without spaces, punctuation or a unit in brackets, and shortens "position" and
-/// "velocity". So "V_x (m/s)" and "velocity x" both become "vx".
+/// Reduces a heading to lower case without spaces, punctuation or a unit in brackets, and shortens the words for
+/// position, velocity and spin. So "V_x (m/s)" and "velocity x" both become "vx", and "omega_z" becomes "wz".
 std::string plain_name(std::string_view heading) {
   std::string name = to_lower(heading.substr(0, heading.find_first_of("([")));
   std::erase_if(
@@ -38,12 +40,17 @@ std::string plain_name(std::string_view heading) {
   for (const std::string_view prefix : {"velocity", "vel"}) {
     if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.replace(0, prefix.size(), "v");
   }
+  for (const std::string_view prefix : {"angularvelocity", "angularvel", "angvel", "omega", "spin", "ω", "Ω"}) {
+    if (name == prefix) return "spin";
+    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.replace(0, prefix.size(), "w");
+  }
   return name;
 }
 
 bool is_known(std::string_view name) {
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
-  return among(position_names) || among(velocity_names) || among(image_names) || among(property_names);
+  return among(position_names) || among(velocity_names) || among(spin_names) || among(image_names) ||
+         among(property_names);
 }
 
 /// Refuses an unknown heading that looks like a misspelling of a missing column, since ignoring it would lose its
@@ -83,6 +90,35 @@ Columns find_columns(const TextTable& table, std::vector<std::string>& ignored) 
     }
   }
   return columns;
+}
+
+/// Carom converts no units. That is harmless for lengths and times, which only have to agree with the scenario's, but
+/// an angle must be in radians.
+void refuse_unclear_spins(const TextTable& table, const Columns& columns) {
+  if (columns.contains("spin") && columns.contains("wz"))
+    throw InputError(fmt::format("{}: two columns give the spin about z; keep one", table.header_place()));
+  for (const std::string_view name : spin_names) {
+    const auto column = columns.find(name);
+    if (column == columns.end()) continue;
+    const std::string& heading = table.header()[column->second];
+    const auto is_named = [&](const char* unit) { return to_lower(heading).find(unit) != std::string::npos; };
+    if (std::ranges::none_of(std::array{"deg", "°", "rpm", "rps", "rev", "hz"}, is_named)) continue;
+    throw InputError(fmt::format("{}: the column {} is not in radians; convert it to radians for each unit of time",
+                                 table.header_place(), quote(heading)));
+  }
+}
+
+void read_spins(const TextTable& table, const Columns& columns, StartFile& file) {
+  refuse_unclear_spins(table, columns);
+  file.has_scalar_spins = columns.contains("spin") && !columns.contains("wx") && !columns.contains("wy");
+  for (std::size_t at = 0; at < spin_names.size(); ++at) {
+    const auto column = columns.find(spin_names[at]);
+    for (std::size_t row = 0; column != columns.end() && row < table.row_count(); ++row) {
+      Vec3 spin = row < file.angular_velocities.size() ? file.angular_velocities[row] : Vec3{};
+      spin[std::min<std::size_t>(at, 2)] = table.number(row, column->second);
+      file.set_spin(row, spin);
+    }
+  }
 }
 
 double read_radius(const TextTable& table, std::size_t row, const Columns& columns) {
@@ -151,6 +187,7 @@ StartFile read_start_csv(const std::filesystem::path& path) {
     if (const auto column = columns.find("species"); column != columns.end())
       particle.species = file.species_of(without_formula_guard(table.text(row, column->second)));
   }
+  read_spins(table, columns, file);
   return file;
 }
 

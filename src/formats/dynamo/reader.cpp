@@ -1,7 +1,7 @@
 // Reads DynamO's XML configuration files of version 1.5, following the program at https://github.com/dynamomd/DynamO.
-// Such a file describes a whole simulation. Carom takes the particles, their species, masses and sizes, and the box; a
-// note names whatever else the file sets up, for the scenario to give. Particles have no size of their own in DynamO,
-// so it is derived from the interactions that apply to them.
+// Such a file describes a whole simulation. Carom takes the particles, their species, masses, sizes and spins, and the
+// box; a note names whatever else the file sets up, for the scenario to give. Particles have no size of their own in
+// DynamO, so it is derived from the interactions that apply to them.
 #include <bzlib.h>
 #include <fmt/format.h>
 
@@ -69,6 +69,7 @@ class DynamoReader {
       file_.particles.push_back({.position = vector_in(point, "P"), .velocity = vector_in(point, "V"), .species = -1});
     read_species();
     read_interactions();
+    read_spins();
     read_box();
     for (const pugi::xml_node& local : simulation_.child("Locals").children("Local")) {
       if (!read_wall(local)) leave_out(local);
@@ -98,6 +99,7 @@ class DynamoReader {
   void read_species() {
     for (const pugi::xml_node& kind : simulation_.child("Genus").children("Species")) {
       const std::int32_t species = file_.species_of(kind.attribute("Name").as_string("0"));
+      inertia_constants_.resize(file_.species_labels.size(), property(kind, "InertiaConstant", 0));
       const std::vector<bool> is_of_kind = particles_in(kind.child("IDRange"), points_.size());
       for (std::size_t id = 0; id < points_.size(); ++id) {
         Particle& particle = file_.particles[id];
@@ -106,13 +108,22 @@ class DynamoReader {
         particle = {particle.position, particle.velocity, 0, property(kind, "Mass", id), species};
         if (examples_.size() == static_cast<std::size_t>(species)) examples_.push_back(id);
       }
-      if (type_of(kind) != "Point") leave_out(kind);
+      if (type_of(kind) != "Point" && type_of(kind) != "SphericalTop") leave_out(kind);
     }
     if (const auto lone = std::ranges::find(file_.particles, -1, &Particle::species); lone != file_.particles.end()) {
       throw DynamoFault(
           fmt::format("particle {} has no species; widen an IDRange in <Genus>", lone - file_.particles.begin()));
     }
     file_.number_types_in_order();
+  }
+
+  /// The element <O> is a particle's angular velocity, and a species' InertiaConstant is I / m.
+  void read_spins() {
+    for (std::size_t id = 0; id < points_.size(); ++id) {
+      if (!points_[id].child("O").empty()) file_.set_spin(id, vector_in(points_[id], "O"));
+      const Particle& particle = file_.particles[id];
+      file_.add_inertia(inertia_constants_[particle.species] / (particle.radius * particle.radius));
+    }
   }
 
   static bool has_round_core(const std::string& type) {
@@ -136,12 +147,20 @@ class DynamoReader {
         }
       }
       if (type != "HardSphere") leave_out(interaction);
-      for (const char* key : {"Elasticity", "TangentialElasticity"}) {
-        if (const std::string_view value = interaction.attribute(key).as_string("1"); real_in(value) != 1)
-          left_out_.push_back(fmt::format("{} {}", key, quote(value)));
-      }
+      note_elasticities(interaction);
     }
     note_contact_distances(interactions);
+  }
+
+  void note_elasticities(const pugi::xml_node& interaction) {
+    if (const std::string_view value = interaction.attribute("Elasticity").as_string("1"); real_in(value) != 1)
+      left_out_.push_back(fmt::format("Elasticity {}", quote(value)));
+    const std::string_view value = interaction.attribute("TangentialElasticity").as_string("1");
+    const std::optional<double> number = real_in(value);
+    if (number == 1) return;
+    // DynamO's coefficient is the share of the slip that is kept, and Carom's the share that is reversed.
+    left_out_.push_back(fmt::format("TangentialElasticity {}{}", quote(value),
+                                    number ? fmt::format(" (tangential_restitution = {})", 0 - *number) : ""));
   }
 
   /// Looks for non-additive mixtures. For each two species, it compares the distance at which a particle of one meets a
@@ -217,6 +236,8 @@ class DynamoReader {
   std::vector<pugi::xml_node> points_;
   /// The id of one particle of each species.
   std::vector<std::size_t> examples_;
+  /// The InertiaConstant of each species, or zero if it has none.
+  std::vector<double> inertia_constants_;
   std::array<std::array<bool, 2>, 3> has_wall_{};
   std::vector<std::string> left_out_;
   StartFile file_;

@@ -12,6 +12,7 @@
 #include "core/vector_math.hpp"
 #include "formats/gsd/file.hpp"
 #include "formats/gsd/layout.hpp"
+#include "formats/gsd/spins.hpp"
 #include "formats/readers.hpp"
 
 namespace carom {
@@ -198,7 +199,9 @@ class GsdFrames final : public FrameSource {
 StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) {
   const std::string name = path.string();
   const GsdFile gsd(name);
-  StartFile file = read_gsd_frame(gsd, choose_frame(frame, gsd.frames(), name), name);
+  const std::size_t index = choose_frame(frame, gsd.frames(), name);
+  StartFile file = read_gsd_frame(gsd, index, name);
+  read_gsd_spins(gsd, index, name, file);
   std::ranges::copy(notes_on_gsd(gsd, name), std::back_inserter(file.notes));
   return file;
 }

@@ -86,6 +86,7 @@ class H5mdParticles {
         });
     file_.has_images.fill(has_images && (first_ == 0 || file_.has_images[0]));
     read_motion(axes);
+    read_spins();
     read_sizes_and_masses();
     read_species(names, label);
     if (!ids.empty()) file_.sort_by_id(ids, name_, first_);
@@ -143,6 +144,21 @@ class H5mdParticles {
     set_for_all(file_.has_momenta, !has_velocity && assign(frame_.at_this_step("momentum"), axes, to_velocity),
                 "momentum");
     set_for_all(file_.has_velocities, has_velocity || file_.has_momenta, "velocity");
+  }
+
+  /// H5MD itself has no element for spins. A group without them has particles that do not turn.
+  void read_spins() {
+    const auto sample = frame_.at_this_step("angular_velocity");
+    if (!sample) return;
+    const std::vector<double> values = sample->values<double>();
+    const bool is_scalar = values.size() == slots_;
+    if (!is_scalar && values.size() != 3 * slots_)
+      throw hdf5::Error("angular_velocity has neither 1 nor 3 numbers for each particle");
+    file_.has_scalar_spins = file_.has_scalar_spins || is_scalar;
+    for (std::size_t row = first_; const std::size_t slot : present_) {
+      file_.set_spin(row++, is_scalar ? Vec3{0, 0, values[slot]}
+                                      : Vec3{values[3 * slot], values[3 * slot + 1], values[3 * slot + 2]});
+    }
   }
 
   void read_sizes_and_masses() {
@@ -207,8 +223,8 @@ void note_mixed_lengths(const hdf5::Handle& group, const std::string& name, Star
 }
 
 void note_unused_elements(const hdf5::Handle& group, const std::string& name, StartFile& file) {
-  const std::set<std::string> used{"box",  "position", "image",    "velocity", "momentum",
-                                   "mass", "radius",   "diameter", "species",  "id"};
+  const std::set<std::string> used{"box",    "position", "image",   "velocity", "momentum",        "mass",
+                                   "radius", "diameter", "species", "id",       "angular_velocity"};
   std::vector<std::string> elements = hdf5::entries(group);
   std::erase_if(elements, [&](const std::string& element) { return used.contains(element); });
   file.leave_out(name, "the elements", elements);
@@ -240,7 +256,15 @@ void read_own_result(const std::filesystem::path& path, std::int64_t frame, Star
                          file.notes);
   read_h5md_box(chosen, name, file);
   H5mdParticles(chosen, name, file).read(hdf5::texts_attribute(hdf5::open(root, "parameters"), "species_names"), "");
-  file.dimensions = std::get<TrajectoryContents>(contents.details).dimensions == 2 ? 2 : 3;
+  const auto& trajectory = std::get<TrajectoryContents>(contents.details);
+  file.dimensions = trajectory.dimensions == 2 ? 2 : 3;
+  if (trajectory.has_spin) {
+    const hdf5::Handle inertia = hdf5::open(root, "parameters/inertia");
+    for (hsize_t species = 0; species < hdf5::element_count(hdf5::shape_of(inertia)); ++species)
+      file.add_inertia(hdf5::read_number<double>(inertia, species));
+    if (!chosen.at_this_step("angular_velocity"))
+      file.notes.push_back(name + ": that frame lacks the run's spins; the last frame of a complete run has them");
+  }
   file.has_obstacles = hdf5::exists(root, "parameters/obstacles");
 }
 

@@ -96,8 +96,8 @@ class DataReader {
     return mass->second;
   }
 
-  /// Calls `use(numbers, particle)` for each row of a section whose rows begin with an atom's id and three numbers.
-  /// Returns the number of rows.
+  /// Calls `use(row, index)` for each row of a section whose rows begin with an atom's id and three numbers. `index` is
+  /// that of the atom's particle. Returns the number of rows.
   template <class Use>
   std::size_t for_rows_by_id(const std::string& section, const Use& use) {
     std::vector<bool> is_given(ids_.size());
@@ -111,22 +111,39 @@ class DataReader {
         row.refuse(fmt::format("the id {} is repeated, or no atom has it; give each atom one row", id));
       is_given[at] = true;
       ++rows;
-      use(Vec3{row.real_at(1), row.real_at(2), row.real_at(3)}, file_.particles[at]);
+      use(row, at);
     });
     return rows;
   }
 
+  static Vec3 three_numbers_at(const WordLines& row, std::size_t first) {
+    return {row.real_at(first), row.real_at(first + 1), row.real_at(first + 2)};
+  }
+
+  /// After its velocity, a sphere has its angular velocity, and an ellipsoid its angular momentum. A hybrid style that
+  /// has yet more columns does not say which are which.
   void read_velocities() {
     file_.has_velocities = true;
-    require_all_rows("Velocities", for_rows_by_id("Velocities", [](const Vec3& velocity, Particle& particle) {
-                       particle.velocity = velocity;
-                     }));
+    file_.has_angular_momenta = weighs_by_density_ && !diameter_;
+    bool has_unknown_columns = false;
+    const std::size_t rows = for_rows_by_id("Velocities", [&](const WordLines& row, std::size_t index) {
+      file_.particles[index].velocity = three_numbers_at(row, 1);
+      if (weighs_by_density_ && row.words().size() == 7) {
+        file_.set_spin(index, three_numbers_at(row, 4));
+      } else if (row.words().size() > 4) {
+        has_unknown_columns = true;
+      }
+    });
+    require_all_rows("Velocities", rows);
+    if (has_unknown_columns) file_.notes.push_back(name_ + ": ignoring the columns of Velocities after vz");
   }
 
   /// Atoms gave each ellipsoid its density in place of a mass. This multiplies it by the volume, and makes a ball of an
   /// ellipsoid with three equal diameters.
   void read_ellipsoids() {
-    for_rows_by_id("Ellipsoids", [](const Vec3& diameters, Particle& particle) {
+    for_rows_by_id("Ellipsoids", [&](const WordLines& row, std::size_t index) {
+      const Vec3 diameters = three_numbers_at(row, 1);
+      Particle& particle = file_.particles[index];
       particle.mass *= ball_volume(0.5, 3) * diameters[0] * diameters[1] * diameters[2];
       if (diameters[0] == diameters[1] && diameters[1] == diameters[2]) particle.radius = diameters[0] / 2;
     });

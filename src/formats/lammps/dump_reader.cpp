@@ -24,6 +24,7 @@ class DumpColumns {
   DumpColumns(const WordLines& header, StartFile& file)
       : names_(header.words().begin() + 2, header.words().end()), is_used_(names_.size()) {
     find_positions(header);
+    file.has_angular_momenta = !find_spins("omega") && find_spins("angmom");
     for (int axis = 0; axis < 3; ++axis) {
       velocity_[axis] = use(std::string("v") + axis_names[axis]);
       image_[axis] = use(std::string("i") + axis_names[axis]);
@@ -54,11 +55,14 @@ class DumpColumns {
   void read(const WordLines& row, StartFile& file) {
     row.require_words(names_.size(), "those that ITEM: ATOMS names");
     Particle& particle = file.particles.emplace_back();
+    Vec3 spin{};
     for (int axis = 0; axis < 3; ++axis) {
+      if (spin_[axis]) spin[axis] = row.real_at(*spin_[axis]);
       if (position_.columns[axis]) particle.position[axis] = position_.at(row, axis, file);
       if (velocity_[axis]) particle.velocity[axis] = row.real_at(*velocity_[axis]);
       particle.image[axis] = image_at(row, axis, file);
     }
+    file.set_spin(file.particles.size() - 1, spin);
     if (diameter_) particle.radius = row.real_at(*diameter_) / 2;
     if (radius_) particle.radius = row.real_at(*radius_);
     if (mass_) particle.mass = row.real_at(*mass_);
@@ -105,6 +109,12 @@ class DumpColumns {
     if (!position_.columns[0]) header.refuse("the dump has no positions; write x y z, xs ys zs or xu yu zu");
   }
 
+  /// Returns whether there is any column of this `quantity`. A dump of disks may well have only that about z.
+  bool find_spins(const std::string& quantity) {
+    for (int axis = 0; axis < 3; ++axis) spin_[axis] = use(quantity + axis_names[axis]);
+    return spin_[0] || spin_[1] || spin_[2];
+  }
+
   /// Takes the image from its column, or else from the difference between the unwrapped and the wrapped position.
   [[nodiscard]] std::int32_t image_at(const WordLines& row, int axis, const StartFile& file) const {
     if (!position_.is_wrapped || !position_.columns[axis]) return 0;
@@ -117,7 +127,7 @@ class DumpColumns {
   std::vector<std::string> names_;
   std::vector<bool> is_used_;
   Coordinates position_, unwrapped_;
-  std::array<Column, 3> velocity_, image_;
+  std::array<Column, 3> velocity_, spin_, image_;
   Column id_ = use("id"), radius_ = use("radius"), diameter_ = use("diameter"), mass_ = use("mass");
   TypeColumns types_;
 };

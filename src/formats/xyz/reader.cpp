@@ -174,6 +174,10 @@ class XyzRows {
     for (const char* name : {"image", "map_shift"}) {
       if (const auto* image = properties.use({name}, 1, 3); image != nullptr && image->columns > 1) image_ = image;
     }
+    spin_ = properties.use({"angular_velocity", "angular_velocities", "angularvelocity", "omega"}, 1, 3);
+    if (spin_ != nullptr && spin_->columns == 2)
+      lines.refuse(fmt::format("the property {} has 2 columns; give 3, or 1 for disks", spin_->name));
+    file.has_scalar_spins = spin_ != nullptr && spin_->columns == 1;
     size_ = properties.use({"radius", "radii", "diameter", "diameters"});
     mass_ = properties.use({"mass", "masses"});
     id_ = properties.use({"id"}, 1, SIZE_MAX);
@@ -202,6 +206,12 @@ class XyzRows {
     types_.read(row.words());
   }
 
+  [[nodiscard]] Vec3 spin_in(const WordLines& row) const {
+    if (spin_ == nullptr) return {};
+    if (spin_->columns == 1) return {0, 0, row.real_at(spin_->first)};
+    return {row.real_at(spin_->first), row.real_at(spin_->first + 1), row.real_at(spin_->first + 2)};
+  }
+
   [[nodiscard]] std::optional<std::int64_t> id_in(const WordLines& row) const {
     return id_ != nullptr ? whole_number_in(row.words()[id_->first]) : std::nullopt;
   }
@@ -211,6 +221,7 @@ class XyzRows {
  private:
   const XyzProperties::Property* position_ = nullptr;
   const XyzProperties::Property* motion_ = nullptr;
+  const XyzProperties::Property* spin_ = nullptr;
   const XyzProperties::Property* image_ = nullptr;
   const XyzProperties::Property* size_ = nullptr;
   const XyzProperties::Property* mass_ = nullptr;
@@ -258,6 +269,7 @@ StartFile read_xyz_frame(WordLines& lines) {
     }
     file.lines.push_back(lines.line_number());
     rows.read(lines, particle);
+    file.set_spin(file.lines.size() - 1, rows.spin_in(lines));
     if (const auto id = rows.id_in(lines)) file.ids.push_back(*id);
   }
   if (file.ids.size() != file.particles.size()) file.ids.clear();

@@ -86,7 +86,7 @@ struct ParticleJob {
       is_longer = resumption.is_longer;
       if (is_longer) notes.tell(notes_on_kept_intervals(resumption.crowding));
     } catch (const InputError&) {
-      if (resume_from.empty() || !may_read_its_start_otherwise(last)) throw;
+      if (resume_from.empty() || !may_read_its_start_otherwise(last, scenario)) throw;
       std::tie(scenario, is_longer) = resume_with_stored_start(document, parts);
     }
     if (last.complete && !is_longer) finished = joined_contents(parts);

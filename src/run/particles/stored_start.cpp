@@ -53,7 +53,11 @@ void take_defaults_from_file(Value& stored, Value& wanted) {
 
 }  // namespace
 
-bool may_read_its_start_otherwise(const ResultContents& contents) {
+bool may_read_its_start_otherwise(const ResultContents& contents, const ParticleScenario& wanted) {
+  const auto* const trajectory = std::get_if<TrajectoryContents>(&contents.details);
+  if (trajectory != nullptr && !trajectory->has_spin && wanted.start.file &&
+      !wanted.start.recipe.given.angular_velocities.empty())
+    return true;
   if (contents.defaults() != Defaults::of_format_1) return false;
   const Value stored = parse_toml(contents.config, "the stored scenario");
   const Value* const start = stored.find("start");

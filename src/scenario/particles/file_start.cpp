@@ -12,6 +12,7 @@
 #include "scenario/particles/box_fitter.hpp"
 #include "scenario/particles/file_box.hpp"
 #include "scenario/particles/file_species.hpp"
+#include "scenario/particles/file_spins.hpp"
 #include "scenario/particles/size_reader.hpp"
 #include "scenario/particles/species_reader.hpp"
 
@@ -30,6 +31,12 @@ std::uint64_t hash_of_file(const StartFile& file) {
       hasher.add(value);
   }
   for (const double side : file.size.value_or(Vec3{})) hasher.add(side);
+  // Only the particles that turn count, so a file without spin has the hash that earlier releases stored.
+  for (std::size_t row = 0; row < file.angular_velocities.size(); ++row) {
+    const Vec3& spin = file.angular_velocities[row];
+    if (spin == Vec3{}) continue;
+    for (const double value : {static_cast<double>(row), spin[0], spin[1], spin[2]}) hasher.add(value);
+  }
   return hasher.value();
 }
 
@@ -103,7 +110,9 @@ std::vector<std::string> fit_to_scenario(const Setting& root, StartFile file, co
                                          StartRecipe& recipe) {
   recipe.is_from_file = root["start"].has("file");
   recipe.given.box = read_file_box(root, file, name, file.notes);
-  read_file_species(root, read_species_tables(root), file, name, recipe);
+  const std::vector<Setting> tables = read_species_tables(root);
+  read_file_species(root, tables, file, name, recipe);
+  recipe.given.angular_velocities = take_file_spins(file, name, tables, recipe.given.box.dimensions);
   recipe.given.particles = std::move(file.particles);
   std::vector<std::string> notes = std::move(file.notes);
   fit_box_to_file(root, file, name, recipe, notes);
