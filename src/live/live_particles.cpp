@@ -15,6 +15,7 @@
 #include "particles/state/geometry.hpp"
 #include "results/particles/frame_order.hpp"
 #include "run/particles/stepper.hpp"
+#include "viewer/disk_angles.hpp"
 #include "viewer/frame_packer.hpp"
 
 namespace carom::live {
@@ -39,12 +40,23 @@ struct Original {
   double duration = 0;
   /// Whether the balls end with the radii of the [[species]] tables.
   bool tables_give_radii = true;
+  /// Whether any stage has spin, sleep or drag.
+  bool has_spin = false;
+  bool has_sleep = false;
+  bool has_drag = false;
   /// The unit vector along which the gravity slider pulls.
   Vec3 down{};
   double highest_gravity = 0;
   /// The simulated time that passes in each second of watching.
   double pace = 1;
 };
+
+/// The coefficient that a restitution slider moves. Where the restitution falls with the speed, it is the value at the
+/// reference speed, so that the slider keeps that law.
+template <class Number, class Law>
+Number& restitution_in_force(Number& constant, Law& viscoelastic) {
+  return viscoelastic ? viscoelastic->restitution : constant;
+}
 
 /// A particle system under sliders. The sliders change the running system at once. They are also kept as settings,
 /// which are imposed again when a stage begins, and written into the scenario for a restart or for saving.
@@ -55,6 +67,9 @@ class LiveParticles final : public LiveModel {
     ParticleScenario read = read_for_stepping(document_);
     const auto grows = [](const Stage& stage) { return stage.growth.rate != 0; };
     original_.tables_give_radii = !read.start.file && std::ranges::none_of(read.stages, grows);
+    original_.has_spin = read.has_spin();
+    original_.has_sleep = read.has_sleep();
+    original_.has_drag = std::ranges::any_of(read.stages, [](const Stage& stage) { return stage.conditions.drag > 0; });
     original_.duration = read.stages.back().expected_duration;
     // The scenario may be saved in another folder, so the path of its start file must not be relative.
     if (read.start.file) document_.root.find("start")->find("file")->data = absolute(*read.start.file).string();
@@ -62,12 +77,16 @@ class LiveParticles final : public LiveModel {
     stepper_ = place(std::move(read));
     packer_.emplace(simulation().box(), simulation().size(), order_rule_of(document_.root), reader());
     measure_original();
+    follow_turning();
   }
 
   void describe(Json& data) const override {
     packer_->describe(stepper_->species_names(), rows_of(simulation().obstacles()), data);
     data.update({{"frames", Json::array()}, {"observables", Json::array()}, {"analyses", Json::array()}});
     data["summary"] = {{"particles", simulation().size()}, {"dimensions", dimensions()}};
+    data["liveObservables"] = Json::array();
+    const Json optional = optional_observables({});
+    for (const auto& [name, value] : optional.items()) data["liveObservables"].push_back(name);
   }
 
   Json step(double seconds) override {
@@ -81,8 +100,10 @@ class LiveParticles final : public LiveModel {
                  {"temperature", now.temperature.value_or(NAN)},
                  {"kinetic_energy", now.kinetic_energy},
                  {"potential_energy", now.potential_energy},
-                 {"total_energy", now.kinetic_energy + now.potential_energy},
+                 {"total_energy", now.kinetic_energy + now.potential_energy + now.rotational_energy},
                  {"packing_fraction", simulation().packing_fraction()}}}};
+    state["observables"].update(optional_observables(now));
+    if (follow_turning()) state["frame"]["angles"] = angles_.packed_angles();
     if (settings_.radius && !simulation().is_growing() && std::abs(radius() / *settings_.radius - 1) > 1e-6) {
       state["refusal"] =
           fmt::format("The balls jam beyond a radius of {:.4g}, short of {:.4g}.", radius(), *settings_.radius);
@@ -102,6 +123,8 @@ class LiveParticles final : public LiveModel {
     if (slider == "gravity") {
       if (value != 0 && periodic_axis_count(simulation().box()) == dimensions())
         throw InputError(R"(gravity needs walls, and this box is periodic; start with --set box.boundary="walls")");
+      if (value != 0 && original_.has_drag)
+        throw InputError("gravity cannot act together with drag; start with --set box.drag=0");
       // Adding zero turns -0 into 0.
       changed.gravity = original_.down * value + Vec3{};
     } else if (slider == "restitution") {
@@ -119,7 +142,11 @@ class LiveParticles final : public LiveModel {
     settings_ = changed;
   }
 
-  void restart() override { stepper_ = start_with_settings().second; }
+  void restart() override {
+    stepper_ = start_with_settings().second;
+    angles_ = {};
+    follow_turning();
+  }
 
   [[nodiscard]] std::string scenario() const override { return to_toml(start_with_settings().first); }
 
@@ -129,6 +156,24 @@ class LiveParticles final : public LiveModel {
 
   [[nodiscard]] viewer::FramePacker::Reader reader() const {
     return [this](std::size_t first, std::span<Particle> into) { simulation().read(first, into); };
+  }
+
+  /// The observables that only a run with spin or sleep has.
+  [[nodiscard]] Json optional_observables(const Observables& now) const {
+    Json values = Json::object();
+    if (original_.has_spin) {
+      values["rotational_energy"] = now.rotational_energy;
+      values["rotational_temperature"] = now.rotational_temperature.value_or(0);
+    }
+    if (original_.has_sleep) values["sleeping"] = now.sleeping;
+    return values;
+  }
+
+  /// Brings the disks' angles up to the present. Returns false if the page shows no turning.
+  bool follow_turning() {
+    if (!original_.has_spin || !packer_->shows_disks()) return false;
+    angles_.add_sample(stepper_->time(), simulation().angular_velocities());
+    return true;
   }
 
   [[nodiscard]] double radius_at(double packing_fraction) const {
@@ -203,8 +248,10 @@ class LiveParticles final : public LiveModel {
       simulation().set_gravity(*settings.gravity);
     Conditions conditions = simulation().conditions();
     Collisions& collisions = conditions.collisions;
-    collisions.restitution = settings.restitution.value_or(collisions.restitution);
-    collisions.wall_restitution = settings.wall_restitution.value_or(collisions.wall_restitution);
+    if (settings.restitution)
+      restitution_in_force(collisions.restitution, collisions.viscoelastic) = *settings.restitution;
+    if (settings.wall_restitution)
+      restitution_in_force(collisions.wall_restitution, collisions.wall_viscoelastic) = *settings.wall_restitution;
     if (conditions != simulation().conditions()) simulation().set_conditions(conditions);
   }
 
@@ -272,9 +319,14 @@ class LiveParticles final : public LiveModel {
     Json all{slider("gravity", dot(box.gravity, original_.down), 0, original_.highest_gravity, "It needs walls."),
              slider("radius", settings_.radius.value_or(radius()), original_.radius / 10, highest_radius(),
                     "The mean. All balls grow or shrink to it, in proportion."),
-             slider("restitution", collisions.restitution, 0, 1, "The share of the normal speed that a pair keeps.")};
-    if (periodic_axis_count(box) < dimensions() || !simulation().obstacles().empty())
-      all.push_back(slider("wall_restitution", collisions.wall_restitution, 0, 1, "The same for walls and obstacles."));
+             slider("restitution", restitution_in_force(collisions.restitution, collisions.viscoelastic), 0, 1,
+                    collisions.viscoelastic ? "The share of the normal speed that a pair keeps, at the reference speed."
+                                            : "The share of the normal speed that a pair keeps.")};
+    if (periodic_axis_count(box) < dimensions() || !simulation().obstacles().empty()) {
+      all.push_back(slider("wall_restitution",
+                           restitution_in_force(collisions.wall_restitution, collisions.wall_viscoelastic), 0, 1,
+                           "The same for walls and obstacles."));
+    }
     return all;
   }
 
@@ -285,6 +337,7 @@ class LiveParticles final : public LiveModel {
   ParticleSettings settings_;
   std::unique_ptr<Stepper> stepper_;
   std::optional<viewer::FramePacker> packer_;
+  viewer::DiskAngles angles_;
   /// The order takes time from the motion, so it is found only while the page colours the balls by it.
   viewer::FramePacker::Extras extras_{.speed = true};
 };

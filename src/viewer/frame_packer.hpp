@@ -40,6 +40,8 @@ class FramePacker {
   [[nodiscard]] std::size_t bytes_a_frame() const;
 
   [[nodiscard]] bool is_field() const { return radii_.empty(); }
+  /// Whether single disks are drawn, which can bear a mark that shows their turning.
+  [[nodiscard]] bool shows_disks() const { return box_.dimensions == 2 && !is_field(); }
 
  private:
   [[nodiscard]] std::size_t cell_count() const { return cells_[0] * cells_[1] * cells_[2]; }

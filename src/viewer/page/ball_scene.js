@@ -130,12 +130,13 @@ export class BallScene {
         if (frame.density?.levels[index]) addCell(across, down, colourOf(index));
       } else {
         const radius = data.balls.radii[index] * (frame.growth ?? 1);
+        const angle = frame.angles ? (frame.angles[index] * Math.PI) / 128 : NaN;
         if (!wraps || Math.min(x, y, data.size[0] - x, data.size[1] - y) > radius) {
-          raster.addBall(across, down, scale * radius, colourOf(index), isSolid);
+          raster.addBall(across, down, scale * radius, colourOf(index), isSolid, angle);
           continue;
         }
         for (const [dx, dy] of periodicShifts(data, [x - radius, y - radius], [x + radius, y + radius])) {
-          raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false);
+          raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false, angle);
         }
       }
     }

@@ -46,11 +46,11 @@ function labelOf(name) {
  * @param {ParticleData} data
  * @returns {[string, string[]][]}
  */
-function observablePlots({ observables, isLive }) {
+function observablePlots({ observables, isLive, liveObservables = [] }) {
   const shows = (/** @type {string} */ name) => isLive || varies(valuesOf(observables, name));
-  const energies = shows("potential_energy")
-    ? ["kinetic_energy", "potential_energy", "total_energy"]
-    : ["kinetic_energy"];
+  const has = (/** @type {string} */ name) => liveObservables.includes(name) || valuesOf(observables, name).length > 0;
+  const energies = ["kinetic_energy", ...["rotational_energy"].filter(has), ...["potential_energy"].filter(shows)];
+  if (energies.length > 1) energies.push("total_energy");
   const counts = ["collisions", "wall_collisions"].filter((name) => !isLive && shows(name));
   /** @type {[string, string[]][]} */
   const plots = [
@@ -59,7 +59,10 @@ function observablePlots({ observables, isLive }) {
     ["Collisions so far", counts],
   ];
   if (shows("packing_fraction")) plots.splice(isLive ? 1 : 0, 0, ["Packing fraction", ["packing_fraction"]]);
-  if (shows("temperature") && !isLive) plots.push(["Temperature", ["temperature"]]);
+  const temperatures = ["temperature", ...["rotational_temperature"].filter(has)];
+  // Without spin, a live page leaves out the temperature, which has the shape of the kinetic energy.
+  if (isLive ? temperatures.length > 1 : temperatures.some(shows)) plots.push(["Temperature", temperatures]);
+  plots.push(["Asleep", ["sleeping"].filter(has)]);
   return [...plots, ...fluxPlots(observables)].filter(([, names]) => names.length > 0);
 }
 

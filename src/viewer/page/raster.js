@@ -23,8 +23,11 @@ export class Raster {
     this.pixels.fill(0);
   }
 
-  /** @param {number} x @param {number} y @param {number} radius @param {number} colour @param {boolean} isSphere */
-  addBall(x, y, radius, colour, isSphere) {
+  /**
+   * @param {number} x @param {number} y @param {number} radius @param {number} colour @param {boolean} isSphere
+   * @param {number} angle Unless this is NaN, a disk gets a pale spoke in this direction, anticlockwise from the right.
+   */
+  addBall(x, y, radius, colour, isSphere, angle = NaN) {
     const {
       pixels,
       image: { width, height },
@@ -35,6 +38,11 @@ export class Raster {
     const whole = (drawn - 0.5) ** 2;
     // A darker rim tells touching disks apart.
     const rim = drawn > 2.5 ? drawn - Math.min(1.5, drawn / 5) : Infinity;
+    // On a smaller disk, the spoke would hide the colour.
+    const hasSpoke = drawn > 2.5 && !Number.isNaN(angle);
+    const spokeX = hasSpoke ? Math.cos(angle) : 0,
+      spokeY = hasSpoke ? -Math.sin(angle) : 0,
+      spokeReach = Math.max(drawn / 9, 0.6) + 0.5;
     const red = colour >> 16,
       green = (colour >> 8) & 255,
       blue = colour & 255;
@@ -60,6 +68,10 @@ export class Raster {
           const facing = (0.79 * Math.sqrt(Math.max(drawn * drawn - squared, 0)) - 0.36 * dx - 0.5 * dy) / drawn;
           light = 0.42 + 0.58 * Math.min(Math.max(facing, 0), 1);
           glint = facing > 0.9 ? Math.min(facing - 0.9, 0.1) ** 2 * 45 : 0;
+        } else if (hasSpoke) {
+          const along = Math.max(dx * spokeX + dy * spokeY, 0);
+          const fromSpoke = Math.sqrt(Math.max(squared - along * along, 0));
+          glint = 0.85 * Math.max(Math.min(spokeReach - fromSpoke, rim - distance, 1), 0);
         }
         const own = added / (covered + added),
           kept = 1 - own;

@@ -39,6 +39,8 @@ interface ParticleFrame {
   /** If balls are shown, a frame has their positions, and the factor by which their radii have grown. */
   positions?: Float32Array;
   growth?: number;
+  /** If disks turn, a frame has their angles in 256ths of a turn, anticlockwise from the x axis. */
+  angles?: Uint8Array;
   /** The corners between the walls, if one is displaced. */
   walls?: Corners;
   /** If cells are shown, a frame has a value for each, with x running fastest. */
@@ -105,6 +107,8 @@ interface ParticleData extends Heading {
   cells?: Vector;
   frames: ParticleFrame[];
   observables: Column[];
+  /** Which observables of spin and sleep a live run will send, since its plots are laid out before any arrive. */
+  liveObservables?: string[];
   analyses: AnalysisPlot[];
 }
 
