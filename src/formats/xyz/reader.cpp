@@ -174,7 +174,7 @@ class XyzRows {
     for (const char* name : {"image", "map_shift"}) {
       if (const auto* image = properties.use({name}, 1, 3); image != nullptr && image->columns > 1) image_ = image;
     }
-    spin_ = properties.use({"angular_velocity", "angular_velocities", "angularvelocity", "omega"}, 1, 3);
+    spin_ = properties.use({"omega", "angular_velocity", "angular_velocities", "angularvelocity"}, 1, 3);
     if (spin_ != nullptr && spin_->columns == 2)
       lines.refuse(fmt::format("the property {} has 2 columns; give 3, or 1 for disks", spin_->name));
     file.has_scalar_spins = spin_ != nullptr && spin_->columns == 1;
