@@ -67,6 +67,24 @@ def test_untouched_particles_move_as_in_a_run(carom, client_of):
     assert state["observables"]["kinetic_energy"] == summary["kinetic_energy"]
 
 
+def test_sliders_keep_friction_drag_and_a_restitution_that_falls_with_speed(carom, client_of):
+    Path("grains.toml").write_text("""
+        box = { size = [10, 10], boundary = "walls", drag = 0.1 }
+        species.count = 10
+        collisions = { friction = 0.3, viscoelastic = { restitution = 0.9, speed = 2 } }
+        stage = [{ duration = 1e4 }, { duration = 1, set.collisions.restitution = 0.7 }]
+        """)
+    with client_of("grains.toml") as client:
+        assert client.sliders()["restitution"] == 0.9
+        assert client.set("restitution", 0.5) is None
+        assert "drag" in client.set("gravity", 1)
+        assert client.sliders()["restitution"] == 0.5
+        saved = client.save()
+    assert saved["collisions"] == {"friction": 0.3, "viscoelastic": {"restitution": 0.5, "speed": 2}}
+    assert saved["stage"][1]["set"]["collisions.restitution"] == 0.5
+    carom("check", "saved.toml")
+
+
 def test_radii_grow_without_overlap_and_stop_where_they_jam(carom, client_of):
     with client_of("billiards") as client:
         assert client.set("radius", 1.2) is None

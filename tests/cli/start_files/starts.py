@@ -16,6 +16,7 @@ def start_from(carom, name, lines=""):
     data = carom.datasets(summary["output"])
     found = {key: data[f"final_state/{key}"] for key in ("position", "velocity", "radius", "image")}
     found |= {key: data[f"particles/trajectory/{key}"] for key in ("mass", "species")}
+    found["spin"] = data.get("final_state/angular_velocity")
     found["names"] = [data["parameters@species_names"][kind].decode() for kind in found["species"]]
     found["walls"] = [
         kind != b"periodic" for kind in data["particles/trajectory/box@boundary"][: summary["dimensions"]]
