@@ -1,9 +1,14 @@
 #include "live/particle_settings.hpp"
 
 #include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "scenario/model_keys.hpp"
+#include "scenario/particles/stage_reader.hpp"
 #include "scenario/schema/overrides.hpp"
+#include "scenario/schema/setting.hpp"
 
 namespace carom::live {
 namespace {
@@ -34,23 +39,41 @@ void scale_radius(Value& radius, double factor) {
   }
 }
 
+/// The keys and values that the settings come to, under the keys of a scenario or a stage that are `in_force`. A
+/// restitution that falls with the speed keeps that law.
+std::vector<Value::Entry> changes_for(const ParticleSettings& settings, const Value& in_force, int dimensions) {
+  const Origin& origin = in_force.origin;
+  std::vector<Value::Entry> changes;
+  if (settings.gravity) changes.push_back({"box.gravity", vector_value(*settings.gravity, dimensions, origin)});
+  const Value* const collisions = in_force.find("collisions");
+  for (const auto& [prefix, restitution] : {std::pair<std::string, std::optional<double>>("", settings.restitution),
+                                            {"wall_", settings.wall_restitution}}) {
+    if (!restitution) continue;
+    const bool falls = collisions != nullptr && collisions->find(prefix + "viscoelastic") != nullptr;
+    changes.push_back(
+        {"collisions." + prefix + (falls ? "viscoelastic.restitution" : "restitution"), {*restitution, origin}});
+  }
+  return changes;
+}
+
 }  // namespace
 
 void write_conditions(Value& root, const ParticleSettings& settings, int dimensions) {
   const std::vector<Key> keys = keys_of_model(particle_model);
-  const auto write = [&](const std::string& path, const Value& value) {
-    apply_override(root, keys, path, value);
-    for (Value& stage : root.elements_of("stage")) {
-      if (Value* const changes = stage.find("set")) {
-        // The last change to a key in a stage is the one that counts, so this change goes at the end.
-        changes->remove({path});
-        changes->put(path, value);
-      }
+  for (const auto& [path, value] : changes_for(settings, root, dimensions)) apply_override(root, keys, path, value);
+  Value in_force = root;
+  for (Value& stage : root.elements_of("stage")) {
+    Value* const changes = stage.find("set");
+    if (changes == nullptr) continue;
+    for_stage_changes({stage, "stage"}, [&](const std::string& path, const Value& value) {
+      if (!sets_analysis(path)) apply_override(in_force, keys, path, value);
+    });
+    for (const auto& [path, value] : changes_for(settings, in_force, dimensions)) {
+      // The last change to a key in a stage is the one that counts, so this change goes at the end.
+      changes->remove({path});
+      changes->put(path, value);
     }
-  };
-  if (settings.gravity) write("box.gravity", vector_value(*settings.gravity, dimensions, root.origin));
-  if (settings.restitution) write("collisions.restitution", {*settings.restitution, root.origin});
-  if (settings.wall_restitution) write("collisions.wall_restitution", {*settings.wall_restitution, root.origin});
+  }
 }
 
 void scale_radii(Value& root, double factor, const Vec3& size, int dimensions) {
