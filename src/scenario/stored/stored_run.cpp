@@ -9,6 +9,33 @@
 #include "scenario/schema/toml_reader.hpp"
 
 namespace carom {
+namespace {
+
+/// Whether a wall or an obstacle can push a particle along a periodic axis.
+bool surfaces_take_momentum(const Setting& root) {
+  const Setting collisions = root["collisions"];
+  const auto is_rough = [&](const Setting& surface) {
+    const bool has_friction = surface.has("friction") || collisions.has("wall_friction");
+    const double friction = surface.real_or("friction", collisions.real_or("wall_friction", 1));
+    const double usual = collisions.real_or("wall_tangential_restitution", has_friction ? 0 : -1);
+    return friction > 0 && surface.real_or("tangential_restitution", usual) > -1;
+  };
+  const auto wall_pushes = [&](const Setting& wall) { return wall.real_or("temperature", 0) > 0 || is_rough(wall); };
+  const auto scatters = [&](const Setting& shape) { return shape["shape"].text() != "plane" || is_rough(shape); };
+  // The scenario's root has no material keys, so it stands for the walls that have no table.
+  return is_rough(root) || std::ranges::any_of(root.elements_of("wall"), wall_pushes) ||
+         std::ranges::any_of(root.elements_of("obstacle"), scatters);
+}
+
+/// Whether random kicks, drag or sleep change the momentum of particles that touch no surface.
+bool bulk_takes_momentum(const Setting& root) {
+  const std::string thermostat = root.has("thermostat") ? root["thermostat"]["kind"].text() : "none";
+  const Value* const sleep = root["collisions"].value().find("sleep");
+  const bool sleeps = sleep != nullptr && (sleep->as<bool>() == nullptr || *sleep->as<bool>());
+  return thermostat == "andersen" || thermostat == "langevin" || sleeps || root["box"].real_or("drag", 0) > 0;
+}
+
+}  // namespace
 
 StoredRun::StoredRun(FrameSource& source, const std::string& name) : index_(source.index()) {
   const std::vector<Key> keys = keys_of_model(particle_model);
@@ -33,12 +60,8 @@ StoredRun::StoredRun(FrameSource& source, const std::string& name) : index_(sour
 }
 
 StoredRun::StageForces StoredRun::forces_in(const Setting& root, int dimensions) {
-  const auto is_thermal = [](const Setting& wall) { return wall.real_or("temperature", 0) > 0; };
-  const auto scatters = [](const Setting& obstacle) { return obstacle["shape"].text() != "plane"; };
-  const bool has_andersen = root.has("thermostat") && root["thermostat"]["kind"].text() == "andersen";
   return {.gravity = root["box"].has("gravity") ? root["box"]["gravity"].vector(dimensions) : Vec3{},
-          .conserves_momentum = !has_andersen && std::ranges::none_of(root.elements_of("wall"), is_thermal) &&
-                                std::ranges::none_of(root.elements_of("obstacle"), scatters)};
+          .conserves_momentum = !surfaces_take_momentum(root) && !bulk_takes_momentum(root)};
 }
 
 const StoredRun::StageForces& StoredRun::stage_of(std::size_t frame) const {
