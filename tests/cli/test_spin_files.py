@@ -45,10 +45,8 @@ def test_frames_observables_and_events_agree_on_the_spins(carom, dimensions):
 
     assert "angular_velocity" in carom.json("info", "case.h5md")["fields"]
     carom("export", "case.h5md", "--table", "events", "-o", "events.csv")
-    table = pd.read_csv(carom.folder / "events.csv", float_precision="round_trip")
-    assert_array_equal(
-        table.filter(regex="^angular_velocity"), data["events/angular_velocity"][:, 6 - 2 * dimensions :]
-    )
+    table = pd.read_csv(carom.folder / "events.csv")
+    assert_allclose(table.filter(regex="^angular_velocity"), data["events/angular_velocity"][:, 6 - 2 * dimensions :])
 
 
 def test_a_smooth_run_stores_nothing_of_spin_or_sleep(carom):

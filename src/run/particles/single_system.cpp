@@ -88,6 +88,8 @@ struct ParticleJob {
     } catch (const InputError&) {
       if (resume_from.empty() || !may_read_its_start_otherwise(last, scenario)) throw;
       std::tie(scenario, is_longer) = resume_with_stored_start(document, parts);
+      // These are not among the notes that the checkpoint has kept.
+      notes.tell(scenario.start.notes);
     }
     if (last.complete && !is_longer) finished = joined_contents(parts);
   }

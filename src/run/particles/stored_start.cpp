@@ -55,7 +55,7 @@ void take_defaults_from_file(Value& stored, Value& wanted) {
 
 bool may_read_its_start_otherwise(const ResultContents& contents, const ParticleScenario& wanted) {
   const auto* const trajectory = std::get_if<TrajectoryContents>(&contents.details);
-  if (trajectory != nullptr && !trajectory->has_spin && wanted.start.file &&
+  if (trajectory != nullptr && !trajectory->has_spin && wanted.start.file && wanted.has_spin() &&
       !wanted.start.recipe.given.angular_velocities.empty())
     return true;
   if (contents.defaults() != Defaults::of_format_1) return false;
