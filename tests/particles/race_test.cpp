@@ -5,6 +5,7 @@
 #include "particles/protocol/epoch_driver.hpp"
 #include "support/catch.hpp"
 #include "support/random_cases.hpp"
+#include "support/random_grains.hpp"
 
 namespace carom::test {
 namespace {
@@ -33,8 +34,8 @@ TEST_CASE("tile tasks on plain threads give the reference's bits", "[races]") {
   std::int64_t undone = 0;
   std::int64_t widenings = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
-    RandomCase drawn = random_case(seed, 5000, 3);
-    if (seed % 3 == 2) drawn.pair_rule = find_pair_rule("heat store");
+    RandomCase drawn = seed % 4 == 1 ? random_grains(seed, 5000, 3) : random_case(seed, 5000, 3);
+    if (seed % 6 == 2) drawn.pair_rule = find_pair_rule("heat store");
     CAPTURE(seed, drawn.description);
     EpochDriver reference(drawn.start(), Engine::reference, make_workers(1));
     reference.advance_to(drawn.t_end);

@@ -1,15 +1,18 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <string>
 
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/epoch_driver.hpp"
 #include "particles/schedule/small/all_pairs_kernel.hpp"
 #include "particles/schedule/tiled/kernels.hpp"
+#include "particles/state/state_archive.hpp"
 #include "support/all_pairs.hpp"
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random_cases.hpp"
+#include "support/random_grains.hpp"
 #include "support/systems.hpp"
 
 namespace carom::test {
@@ -117,22 +120,48 @@ bool goes_on(std::uint64_t done, std::uint64_t cases, bool is_covered) {
   return done < cases || (!is_covered && done < 200);
 }
 
+/// Holds the reference scheduler to the all-pairs loop, and every other to the reference. Returns the reference's film.
+Film check_all_schedulers(const RandomCase& drawn, std::uint64_t seed, Diagnostics& total) {
+  CAPTURE(seed, drawn.description);
+  State state = drawn.start();
+  advance_all_pairs(state, drawn.t_end);
+  Film expected = reference_film(drawn, frame_count_for(seed));
+  REQUIRE(expected.outcome == Outcome(state));
+  CHECK(std::ranges::is_sorted(expected.events, {}, &Event::time));
+  check_tiled(drawn, seed, expected, total);
+  check_strict(drawn, seed, expected, total);
+  return expected;
+}
+
 void check_small_cases(std::uint64_t first_seed, std::uint64_t cases, int most_particles, double events_each,
-                       const Coverage& coverage, const PairRule* rule = &smooth_rule) {
+                       const Coverage& coverage, const PairRule* rule = &smooth_rule,
+                       decltype(&random_case) draw = random_case) {
   Diagnostics total;
   for (std::uint64_t seed = first_seed; goes_on(seed - first_seed, cases, coverage(total)); ++seed) {
-    RandomCase drawn = random_case(seed, 1 + static_cast<int>(seed * 37 % most_particles), events_each);
+    RandomCase drawn = draw(seed, 1 + static_cast<int>(seed * 37 % most_particles), events_each);
     drawn.pair_rule = rule;
-    CAPTURE(seed, drawn.description);
-    State state = drawn.start();
-    advance_all_pairs(state, drawn.t_end);
-    const Film expected = reference_film(drawn, frame_count_for(seed));
-    REQUIRE(expected.outcome == Outcome(state));
-    CHECK(std::ranges::is_sorted(expected.events, {}, &Event::time));
-    check_tiled(drawn, seed, expected, total);
-    check_strict(drawn, seed, expected, total);
+    check_all_schedulers(drawn, seed, total);
   }
   CHECK(coverage(total));
+}
+
+/// Saves a state on the way, and lets another scheduler finish what has been loaded.
+void check_resumed(const RandomCase& drawn) {
+  CAPTURE(drawn.description);
+  EpochDriver whole(drawn.start(), Engine::tiled, make_workers(1));
+  whole.advance_to(drawn.t_end * 0.6);
+  State saved = whole.state();
+  whole.advance_to(drawn.t_end);
+
+  std::string bytes;
+  Archive saving = Archive::saving_to(bytes);
+  transfer(saving, saved);
+  State loaded;
+  Archive loading = Archive::loading_from(bytes);
+  transfer(loading, loaded);
+  EpochDriver resumed(std::move(loaded), Engine::reference, make_workers(1));
+  resumed.advance_to(drawn.t_end);
+  CHECK(Outcome(resumed.state()) == Outcome(whole.state()));
 }
 
 }  // namespace
@@ -171,13 +200,48 @@ TEST_CASE("they agree under a rule with side state", "[same-bits][side-state]") 
       1'000'000, with_effort(20), 6, 200, [](const Diagnostics& total) { return total.windows > 100; }, rule);
 }
 
+TEST_CASE("they agree with spin, materials, drag and Langevin's thermostat", "[same-bits][grains]") {
+  const auto coverage = [](const Diagnostics& total) {
+    return total.undone_events > 100 && total.serial_events > 100 && total.dilute_spells > 10;
+  };
+  check_small_cases(4'000'000, with_effort(80), 150, 12, coverage, &smooth_rule, random_grains);
+  check_small_cases(
+      5'000'000, with_effort(30), 6, 200, [](const Diagnostics& total) { return total.windows > 100; }, &smooth_rule,
+      random_grains);
+}
+
+TEST_CASE("they agree on who falls asleep and wakes", "[same-bits][grains]") {
+  Diagnostics total;
+  std::ptrdiff_t sleeps = 0;
+  std::ptrdiff_t wakes = 0;
+  const auto is_covered = [&] { return total.undone_events > 100 && sleeps > 50 && wakes > 0; };
+  for (std::uint64_t seed = 6'000'000; goes_on(seed - 6'000'000, with_effort(30), is_covered()); ++seed) {
+    const Film film = check_all_schedulers(random_bed(seed, 2 + static_cast<int>(seed * 37 % 50)), seed, total);
+    sleeps += std::ranges::count(film.events, Event::Kind::sleep, &Event::kind);
+    wakes += std::ranges::count(film.events, Event::Kind::wake, &Event::kind);
+  }
+  CHECK(is_covered());
+  for (std::uint64_t seed = 7'000'000; seed < 7'000'000 + with_effort(3) - 1; ++seed) {
+    const RandomCase drawn = random_bed(seed, 800);
+    CAPTURE(seed, drawn.description);
+    check_tiled(drawn, seed, reference_film(drawn, 1), total);
+  }
+}
+
+TEST_CASE("grains go on from a checkpoint with the same bits", "[same-bits][grains]") {
+  for (std::uint64_t seed = 8'000'000; seed < 8'000'000 + with_effort(100); ++seed) {
+    CAPTURE(seed);
+    check_resumed(seed % 3 == 0 ? random_bed(seed, 20) : random_grains(seed, 40, 12));
+  }
+}
+
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {
   Diagnostics total;
   const auto is_covered = [&] {
     return std::min(total.undone_events, total.serial_events) > with_effort(1000) && total.abandoned_windows > 0;
   };
   for (std::uint64_t seed = 2'000'000; goes_on(seed - 2'000'000, with_effort(50), is_covered()); ++seed) {
-    const RandomCase drawn = random_case(seed, 3000, 5);
+    const RandomCase drawn = seed % 5 < 3 ? random_case(seed, 3000, 5) : random_grains(seed, 3000, 5);
     CAPTURE(seed, drawn.description);
     check_tiled(drawn, seed, reference_film(drawn, frame_count_for(seed)), total);
   }

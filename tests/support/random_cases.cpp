@@ -7,29 +7,16 @@
 #include <cmath>
 
 #include "carom/core/error.hpp"
-#include "core/random.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/epochs.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/start/recipe.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/validation.hpp"
+#include "support/dice.hpp"
 
 namespace carom::test {
 namespace {
-
-class Dice {
- public:
-  Dice(std::uint64_t seed, std::uint64_t use) : random_(seed, Purpose::position, UINT64_MAX, use) {}
-
-  bool chance(double probability) { return random_.uniform() < probability; }
-  double between(double low, double high) { return low + (high - low) * random_.uniform(); }
-  double log_between(double low, double high) { return std::exp(between(std::log(low), std::log(high))); }
-  double one_of(std::initializer_list<double> values) { return std::data(values)[random_.below(values.size())]; }
-
- private:
-  RandomStream random_;
-};
 
 Box draw_boundaries(Dice& dice) {
   Box box{.dimensions = dice.chance(0.5) ? 2 : 3};
@@ -223,7 +210,7 @@ State RandomCase::start() const {
   state.epoch.fluxes = static_cast<Fluxes>(system.particles.size() % 3);
   if (growth.rate == 0 && pair_rule == &smooth_rule) return state;
   OneThread thread;
-  set_pair_rule(state, *pair_rule);
+  if (pair_rule != &smooth_rule) set_pair_rule(state, *pair_rule);
   if (growth.rate != 0) start_growth(state, growth, sum_particles(state, thread).temperature.value_or(0));
   begin_epoch(state, thread);
   return state;
@@ -249,6 +236,7 @@ Outcome::Outcome(const State& state)
       kicks(state.tally.kicks),
       impulses{state.tally.obstacle_impulse.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
+  for (const ExactSum& sum : state.tally.twist) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_heat) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.fluxes.momentum) impulses.push_back(sum.value());
