@@ -38,7 +38,9 @@ double particle_memory(const ParticleScenario& scenario) {
   layout.fields.single_precision = false;
   const bool copies_frames =
       recipe.particle_count() >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
-  return 3e7 + bytes_a_particle * recipe.particle_count() +
+  // Spin is kept in the state and, for undoing events, in the schedulers' logs.
+  const double spin_bytes = layout.has_spin() ? 80 : 0;
+  return 3e7 + (bytes_a_particle + spin_bytes) * recipe.particle_count() +
          (copies_frames ? layout.fields.frame_bytes(recipe.particle_count()) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
          analysis_memory(scenario.analyses, recipe.particle_count());
@@ -85,7 +87,7 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
     constexpr double bytes_a_force = 4800;
     const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
     layout.checkpoint_bytes =
-        6e4 + 88 * recipe.particle_count() +
+        6e4 + (layout.has_spin() ? 112 : 88) * recipe.particle_count() +
         (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
         analysis_memory(scenario.analyses, recipe.particle_count());
   }
