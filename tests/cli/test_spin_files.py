@@ -93,7 +93,7 @@ def test_an_export_starts_with_the_same_spins(carom, dimensions):
         if name != "case.h5md":
             carom("export", "case.h5md", "-o", name, *(["--table", "start"] if name == "a.csv" else []))
         carom.write(f't_end = 0\nstart.file = "{name}"\nbox.size = {[8] * dimensions}', "again.toml")
-        summary = carom.json("run", "again.toml", "--force")
+        summary = carom.json("run", "again.toml", "-o", "again.h5md", "--force")
         assert_allclose(carom.datasets("again.h5md")[FINAL], spins, rtol=1e-6 if name == "a.gsd" else 0, err_msg=name)
         # Only these two formats hold the moments of inertia, of which one is not a solid ball's.
         assert any("species.inertia" in note for note in summary["notes"]) == (name in ("a.gsd", "case.h5md"))
