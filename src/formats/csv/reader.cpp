@@ -92,12 +92,18 @@ Columns find_columns(const TextTable& table, std::vector<std::string>& ignored) 
   return columns;
 }
 
-/// Carom converts no units. That is harmless for lengths and times, which only have to agree with the scenario's, but
-/// an angle must be in radians.
+/// Refuses columns of spin that are repeated, incomplete or not in radians. Carom converts no units. That is harmless
+/// for lengths and times, which only have to agree with the scenario's, but not for angles.
 void refuse_unclear_spins(const TextTable& table, const Columns& columns) {
   if (columns.contains("spin") && columns.contains("wz"))
     throw InputError(fmt::format("{}: two columns give the spin about z; keep one", table.header_place()));
+  // A file of disks may have a column z and only the spin about z.
+  const bool is_tilted = columns.contains("z") && (columns.contains("wx") || columns.contains("wy"));
   for (const std::string_view name : spin_names) {
+    if (is_tilted && name != "spin" && !columns.contains(name)) {
+      throw InputError(fmt::format("{}: the column {} is missing; give a spin about every axis, or about z alone",
+                                   table.header_place(), name));
+    }
     const auto column = columns.find(name);
     if (column == columns.end()) continue;
     const std::string& heading = table.header()[column->second];

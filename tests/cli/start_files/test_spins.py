@@ -64,7 +64,10 @@ def test_a_spheres_spin_needs_an_axis(carom):
     assert "name no axis" in start["notes"]
 
 
-@pytest.mark.parametrize(("columns", "reason"), [("omega (rpm),mass", "not in radians"), ("spin,wz", "two columns")])
+@pytest.mark.parametrize(
+    ("columns", "reason"),
+    [("omega (rpm),mass", "not in radians"), ("spin,wz", "two columns"), ("z,wx", "wy is missing")],
+)
 def test_unclear_columns_are_refused(carom, columns, reason):
     assert reason in refusal(carom, carom.write(f"x,y,{columns}\n2,2,1,1\n", "a.csv"), SQUARE)
 
