@@ -33,6 +33,9 @@ struct AnalysisContext {
   Conditions conditions;
   bool has_obstacles = false;
   bool radii_grow = false;
+  /// Whether particles may turn, from their start or from friction in this stage or an earlier one.
+  bool has_spin = false;
+  bool may_sleep = false;
   std::array<bool, 3> conserved_axes{};
   double diameter = 0;
   /// The time between a particle's collisions, and the time in which it would fly its diameter. Both are `never` if

@@ -9,6 +9,8 @@
 
 #include "analysis/analysis_list.hpp"
 #include "analysis/histograms.hpp"
+#include "collide/material_table.hpp"
+#include "numerics/portable_math.hpp"
 
 namespace carom {
 namespace {
@@ -26,6 +28,8 @@ class Contacts final : public Analysis {
     /// It is counted in events.
     double window;
     Vec3 gravity;
+    double drag;
+    bool has_friction;
   };
 
   static std::vector<Key> keys() {
@@ -37,11 +41,18 @@ class Contacts final : public Analysis {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
-    return {table["window"].real() * static_cast<double>(context.subject.particles) / 2, context.gravity};
+    if (context.may_sleep) {
+      table.complain(
+          "finds forces from collisions, and sleeping balls have none. Measure it in a stage with collisions.sleep = "
+          "false");
+    }
+    return {table["window"].real() * static_cast<double>(context.subject.particles) / 2, context.gravity,
+            context.conditions.drag, is_rough(context.conditions)};
   }
 
-  static double memory(const Options& /*options*/, const AnalysisContext& context) {
-    return (sizeof(Ball) + 1200) * static_cast<double>(context.subject.particles);
+  static double memory(const Options& options, const AnalysisContext& context) {
+    const std::size_t vectors = options.has_friction ? most_partners * sizeof(VectorImpulse) : 0;
+    return static_cast<double>((sizeof(Ball) + vectors + 1200) * context.subject.particles);
   }
 
   static std::vector<AnalysisFigure> figures() {
@@ -60,6 +71,7 @@ class Contacts final : public Analysis {
   bool sample(const Snapshot& snapshot) override {
     for (const Particle& particle : snapshot.particles())
       balls_.push_back({particle.velocity, snapshot.clock, particle.mass, particle.radius});
+    if (options_.has_friction) vector_impulses_.resize(most_partners * balls_.size());
     window_starts_ = {snapshot.clock, snapshot.clock};
     return true;
   }
@@ -67,14 +79,14 @@ class Contacts final : public Analysis {
   void on_events(std::span<const Event> events) override {
     for (const Event& event : events.first(balls_.empty() ? 0 : events.size())) {
       Ball& ball = balls_[event.particle];
-      const Vec3 change = event.velocity[0] - (ball.velocity + options_.gravity * (event.time - ball.time));
+      const Vec3 change = event.velocity[0] - velocity_at(event.time, ball);
       ball.velocity = event.velocity[0];
       ball.time = event.time;
       if (event.kind == Event::Kind::pair) {
         balls_[event.partner].velocity = event.velocity[1];
         balls_[event.partner].time = event.time;
       }
-      if (event.kind <= Event::Kind::obstacle) count(event, ball.mass * std::sqrt(squared_norm(change)));
+      if (event.kind <= Event::Kind::obstacle) count(event, ball.mass, change);
     }
   }
 
@@ -110,11 +122,13 @@ class Contacts final : public Analysis {
   void transfer(Archive& archive, std::uint32_t /*version*/) override {
     archive(events_, latest_, window_starts_, total_impulse_);
     archive.in_bulk(balls_);
+    if (options_.has_friction) archive.in_bulk(vector_impulses_);
   }
 
  private:
   static constexpr std::size_t force_bins = 40;
   static constexpr double force_range = 8;
+  static constexpr std::size_t most_partners = 16;
 
   /// What one partner has done. The times of its first and last hit are counted in events, from 1.
   struct Hits {
@@ -134,8 +148,12 @@ class Contacts final : public Analysis {
     double time;
     double mass;
     double radius;
-    std::array<Hits, 16> partners;
+    std::array<Hits, most_partners> partners;
   };
+
+  /// Hits::impulse as vectors, on the ball that keeps them. With friction, the hits of one contact point in different
+  /// directions and partly cancel, so the sum of their sizes would overstate the force.
+  using VectorImpulse = std::array<Vec3, 2>;
 
   struct Contact {
     std::int32_t particle;
@@ -155,13 +173,33 @@ class Contacts final : public Analysis {
   /// The rows of the list of contacts. The closest packings have 3 and 6 for each particle.
   [[nodiscard]] std::size_t room() const { return (subject_.box.dimensions == 2 ? 4 : 8) * subject_.particles; }
 
-  void count(const Event& event, double impulse) {
+  /// The velocity of a ball that has had no event until this `time`. Drag and gravity never act together.
+  [[nodiscard]] Vec3 velocity_at(double time, const Ball& ball) const {
+    if (options_.drag > 0) return ball.velocity * portable_exp(-options_.drag * (time - ball.time));
+    return ball.velocity + options_.gravity * (time - ball.time);
+  }
+
+  /// The index in `vector_impulses_` for one of the `hits` that the ball with this `id` keeps.
+  [[nodiscard]] std::size_t index_of(std::int32_t id, const Hits& hits) const {
+    return most_partners * static_cast<std::size_t>(id) + static_cast<std::size_t>(&hits - balls_[id].partners.data());
+  }
+
+  /// The size of the impulse that those hits have passed on in both windows.
+  [[nodiscard]] double net_impulse(std::int32_t id, const Hits& hits) const {
+    if (!options_.has_friction) return hits.impulse[0] + hits.impulse[1];
+    const auto& [earlier, present] = vector_impulses_[index_of(id, hits)];
+    return std::sqrt(squared_norm(earlier + present));
+  }
+
+  /// Counts a collision that has changed the velocity of the event's first particle, of this `mass`, by `change`.
+  void count(const Event& event, double mass, const Vec3& change) {
     if (std::fmod(++events_, std::ceil(options_.window)) == 0) {
       window_starts_ = {window_starts_[1], latest_};
       total_impulse_ = {total_impulse_[1], 0};
       for (Ball& ball : balls_) {
         for (Hits& hits : ball.partners) hits.impulse = {hits.impulse[1], 0};
       }
+      for (VectorImpulse& impulse : vector_impulses_) impulse = {impulse[1], Vec3{}};
     }
     latest_ = event.time;
     std::int32_t keeper = event.particle;
@@ -171,13 +209,19 @@ class Contacts final : public Analysis {
     auto& partners = balls_[keeper].partners;
     Hits* hits = std::ranges::find_if(
         partners, [&](const Hits& known) { return known.partner == fresh.partner && known.kind == fresh.kind; });
-    if (hits == partners.end()) {
+    const bool is_new = hits == partners.end();
+    if (is_new) {
       hits = std::ranges::min_element(partners, {}, &Hits::last);
       *hits = fresh;
     }
+    const double impulse = mass * std::sqrt(squared_norm(change));
     hits->last = events_;
     hits->impulse[1] += impulse;
     total_impulse_[1] += impulse;
+    if (!options_.has_friction) return;
+    VectorImpulse& sums = vector_impulses_[index_of(keeper, *hits)];
+    if (is_new) sums = {};
+    sums[1] = sums[1] + change * (keeper == event.particle ? mass : -mass);
   }
 
   /// Whether a ball's free path is under a fiftieth of its diameter, as it is above a compressibility of about 100. In
@@ -204,8 +248,7 @@ class Contacts final : public Analysis {
       for (const Hits& hits : balls_[id].partners) {
         if (hits.last <= events_ - span) continue;
         if (hits.first <= middle && hits.last > middle) lasting_impulse += hits.impulse[0] + hits.impulse[1];
-        Contact contact{id, hits.kind, hits.partner,
-                        (hits.impulse[0] + hits.impulse[1]) / (latest_ - window_starts_[0])};
+        Contact contact{id, hits.kind, hits.partner, net_impulse(id, hits) / (latest_ - window_starts_[0])};
         if (contact.is_pair() && contact.partner < id) std::swap(contact.particle, contact.partner);
         contacts.push_back(contact);
       }
@@ -258,6 +301,8 @@ class Contacts final : public Analysis {
   Options options_;
   AnalysisSubject subject_;
   std::vector<Ball> balls_;
+  /// There is one for each of every ball's partners, or none without friction.
+  std::vector<VectorImpulse> vector_impulses_;
   /// The number of collisions so far, and the time of the latest.
   double events_ = 0;
   double latest_ = 0;

@@ -11,6 +11,7 @@
 #include "analysis/analysis_list.hpp"
 #include "analysis/helfand.hpp"
 #include "analysis/histograms.hpp"
+#include "collide/material_table.hpp"
 #include "particles/measure/flux_totals.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/state/geometry.hpp"
@@ -27,7 +28,13 @@ std::string transport_fault(const AnalysisContext& context) {
   if (context.has_obstacles) return "obstacles take up momentum. Leave them out";
   if (conditions.thermostat.kind != Thermostat::Kind::none)
     return R"(a thermostat changes the energy. Keep it to an earlier stage, and set thermostat.kind = "none" in this)";
-  if (conditions.collisions.restitution < 1) return "inelastic collisions lose energy. Use a restitution of 1";
+  if (conditions.drag > 0) return "drag takes up energy and momentum. Set box.drag = 0 in this stage";
+  if (context.has_spin)
+    return "it leaves out spin. Use a start without spin, and no friction or tangential_restitution up to this stage";
+  const MaterialTable materials(conditions);
+  if (materials.largest_extra_speed() > 0) return "an extra_speed adds energy. Leave it out, also in [[pair]]";
+  if (materials.pairs_are_inelastic())
+    return "inelastic collisions lose energy. Use a restitution of 1 for every pair, and no viscoelastic";
   if (context.radii_grow) return "growth changes the energy. Add a stage without growth, and measure in that";
   if (context.subject.particles < 2) return "one particle has no collisions. Use more";
   return context.crossing_time < never ? "" : "nothing moves. Give the particles a temperature";

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "collide/material_table.hpp"
 #include "collide/wall.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/start/occupied_spacing.hpp"
@@ -67,7 +68,32 @@ struct StartSums {
   double drawn_squares = 0;
 };
 
-/// The mean squared speed in the last of the `stages`: that of the start, until a thermostat or a wall sets another.
+/// The T / m at which pairs gain as much from the `extra_speed` as they lose by the `restitution`. The normal speeds g
+/// of collisions in a Maxwellian gas have the mean sqrt(pi T / m) and the mean square 4 T / m, and the balance is
+/// <(e g + 2 Delta)^2> = <g^2>.
+double steady_squared_speed(double restitution, double extra_speed) {
+  // Elastic pairs heat up without end, so for those this is only a scale.
+  const double loss = std::max(1 - restitution * restitution, 0.02);
+  const double gain = restitution / std::numbers::inv_sqrtpi;
+  const double speed = extra_speed * (gain + std::sqrt(gain * gain + 4 * loss)) / (2 * loss);
+  return speed * speed;
+}
+
+/// The highest T / m that the extra speed of any pair of species keeps up, or zero if none has one.
+double squared_speed_of_extra(const Conditions& conditions) {
+  const Collisions& all = conditions.collisions;
+  const double usual = all.viscoelastic ? all.viscoelastic->restitution : all.restitution;
+  double square = steady_squared_speed(usual, all.extra_speed);
+  for (const PairMaterial& pair : conditions.materials.pairs) {
+    const Material& own = pair.material;
+    const double restitution = own.viscoelastic ? own.viscoelastic->restitution : own.restitution.value_or(usual);
+    square = std::max(square, steady_squared_speed(restitution, own.extra_speed.value_or(all.extra_speed)));
+  }
+  return square;
+}
+
+/// The mean squared speed in the last of the `stages`: that of the start, until a thermostat, a wall or an extra speed
+/// sets another.
 double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> stages, double of_start) {
   const Box& box = recipe.given.box;
   double square = of_start;
@@ -76,6 +102,8 @@ double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> sta
     double temperature = thermostat.kind == Thermostat::Kind::none ? 0 : thermostat.temperature;
     for (const Wall& wall : stage.conditions.walls) temperature = std::max(temperature, wall.temperature);
     if (temperature > 0) square = box.dimensions * temperature * recipe.mean_inverse_mass();
+    const double driven = box.dimensions * squared_speed_of_extra(stage.conditions);
+    if (driven > 0) square = temperature > 0 ? std::max(square, driven) : driven;
   }
   for (const Wall& wall : stages.back().conditions.walls) {
     const double shaking = 2 * std::numbers::pi * wall.frequency * wall.amplitude;
@@ -120,6 +148,13 @@ double rate_from_contacts(const ParticleSystem& given, std::span<const double> c
   return factor;
 }
 
+/// The rate at which a particle loses its velocity without any collision.
+double forgetting_rate(const Conditions& conditions) {
+  const auto [kind, temperature, rate] = conditions.thermostat;
+  const bool kicks = kind == Thermostat::Kind::andersen || kind == Thermostat::Kind::langevin;
+  return (kicks ? rate : 0) + conditions.drag;
+}
+
 void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, AnalysisContext& context) {
   const Box& box = recipe.given.box;
   const StartSums sums(recipe);
@@ -157,8 +192,7 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   const double path =
       std::min({between_pairs, path_between_obstacles(recipe.given, context.diameter / 2),
                 context.diameter / compressibility.value_or(0x1p-60), longest_side(box.size, box.dimensions)});
-  const Thermostat& thermostat = context.conditions.thermostat;
-  context.free_time = 1 / (speed / path + (thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0));
+  context.free_time = 1 / (speed / path + forgetting_rate(context.conditions));
 }
 
 }  // namespace
@@ -173,6 +207,7 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
   const bool is_of_format_1 = recipe.defaults == Defaults::of_format_1;
   const double duration = stage.likely_duration && !is_of_format_1 ? *stage.likely_duration : stage.expected_duration;
   const Box box = recipe.whole_box();
+  const auto has_friction = [](const Stage& any) { return is_rough(any.conditions); };
   AnalysisContext context{
       .subject = {.box = box,
                   .particles = static_cast<std::size_t>(recipe.particle_count()),
@@ -187,6 +222,8 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
       .conditions = stage.conditions,
       .has_obstacles = !recipe.given.obstacles.empty(),
       .radii_grow = stage.growth.rate != 0,
+      .has_spin = recipe.starts_spinning() || std::ranges::any_of(stages.first(index + 1), has_friction),
+      .may_sleep = stage.conditions.collisions.sleep && permits_sleep(stage),
       .conserved_axes = conserved_axes(box, stage.conditions, has_scatterers(recipe.given.obstacles)),
       .spacing = [&recipe, is_of_format_1, falls] {
         return is_of_format_1 ? even_spacing(recipe) : occupied_spacing(recipe, falls);
