@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "carom/core/error.hpp"
 #include "core/stopwatch.hpp"
@@ -22,10 +23,11 @@ namespace {
 /// the recorder in the order of their members.
 class BlockFlow {
  public:
-  BlockFlow(const EnsembleJob& job, const RunOptions& options, const Stopwatch& total, EnsembleRecorder& recorder,
+  BlockFlow(EnsembleJob& job, const RunOptions& options, const Stopwatch& total, EnsembleRecorder& recorder,
             WorkerRanks& worker_ranks)
       : job_(job),
         work_(job.work),
+        notes_(job.notes),
         options_(options),
         total_(total),
         recorder_(recorder),
@@ -67,7 +69,12 @@ class BlockFlow {
       reported += members;
       recorder_.add_progress(members);
     };
-    auto pieces = work_.compute(index, *job_.source, on_progress, [&] { return should_stop(); });
+    const auto on_note = [&](const std::string& note) {
+      // The recorder reports the progress under the same lock, so the front end is never called by two threads at once.
+      const hdf5::Lock lock;
+      notes_.tell({&note, 1});
+    };
+    auto pieces = work_.compute(index, *job_.source, on_progress, [&] { return should_stop(); }, on_note);
     if (!pieces) return [&] { has_gap_ = true; };
     auto block = std::make_shared<const MemberBlock>(assemble(index, std::move(*pieces)));
     return [&, index, block, reported, hash = hash_of(*block, job_.layout)] {
@@ -82,7 +89,9 @@ class BlockFlow {
   MemberBlock assemble(std::uint64_t index, std::vector<MemberBlock> pieces) {
     if (!pieces.empty()) has_computed_ = true;
     for (MemberBlock& piece : pieces) pad_block(job_.source->layout, job_.layout, piece);
-    return work_.stored.assemble(work_.block(index), std::move(pieces), job_.layout);
+    MemberBlock block = work_.stored.assemble(work_.block(index), std::move(pieces), job_.layout);
+    job_.source->complete_stored(block);
+    return block;
   }
 
   void deliver(std::uint64_t index, const MemberBlock& block, std::uint64_t hash, double reported) {
@@ -106,6 +115,7 @@ class BlockFlow {
 
   const EnsembleJob& job_;
   const MemberWork& work_;
+  NoteTeller& notes_;
   const RunOptions& options_;
   const Stopwatch& total_;
   EnsembleRecorder& recorder_;

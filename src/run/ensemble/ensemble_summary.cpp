@@ -46,6 +46,18 @@ EnsembleSummary::EnsembleSummary(const MemberSource& source) : source_(source) {
   for (const auto& [column, beside, meaning] : source.gaps) {
     if (index_of(column) < columns.size()) gaps_.push_back({meaning, index_of(column), index_of(beside)});
   }
+  for (const MemberSource::Caveat& caveat : source.caveats) {
+    CaveatWatch& watch = caveats_.emplace_back(CaveatWatch{&caveat});
+    for (const std::string& name : caveat.columns) watch.columns.push_back(index_of(name));
+  }
+}
+
+void EnsembleSummary::CaveatWatch::add(const MemberBlock& block) {
+  std::vector<double> values(columns.size());
+  for (std::size_t member = 0; member < block.status.size() && !has_applied; ++member) {
+    std::ranges::transform(columns, values.begin(), [&](std::size_t column) { return block.columns[column][member]; });
+    has_applied = block.status[member] == MemberStatus::done && caveat->applies(values);
+  }
 }
 
 void EnsembleSummary::add(const MemberBlock& block, std::uint64_t hash) {
@@ -61,6 +73,7 @@ void EnsembleSummary::add(const MemberBlock& block, std::uint64_t hash) {
         ++gap.members;
     }
   }
+  for (CaveatWatch& watch : caveats_) watch.add(block);
   if (source_.layout.members() > 1) return;
   only_ = {.event_times = block.event_times, .event_kinds = block.event_kinds};
   for (const std::vector<double>& column : block.columns) only_.columns.push_back({column.front()});
@@ -80,6 +93,9 @@ Json EnsembleSummary::json() const {
     if (gap.members == 0) continue;
     json["notes"].push_back(
         fmt::format("{} of the {} members have {}", gap.members, source_.layout.members(), gap.meaning));
+  }
+  for (const CaveatWatch& watch : caveats_) {
+    if (watch.has_applied) json["notes"].push_back(watch.caveat->note);
   }
   if (source_.layout.members() == 1) add_only_member(json);
   return json;

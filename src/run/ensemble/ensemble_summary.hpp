@@ -39,6 +39,15 @@ class EnsembleSummary {
     std::uint64_t members = 0;
   };
   std::vector<GapCount> gaps_;
+  /// For each of the source's caveats, the indices of its columns, and whether it has applied to a member so far.
+  struct CaveatWatch {
+    const MemberSource::Caveat* caveat;
+    std::vector<std::size_t> columns;
+    bool has_applied = false;
+
+    void add(const MemberBlock& block);
+  };
+  std::vector<CaveatWatch> caveats_;
   /// If the run has a single member, this holds its events and the first value of each column.
   MemberBlock only_;
 };

@@ -9,6 +9,7 @@
 #include "particles/schedule/lanes/lane_pool.hpp"
 #include "run/ensemble/member_folder.hpp"
 #include "run/particles/particle_run.hpp"
+#include "run/particles/sleep_notes.hpp"
 
 namespace carom {
 namespace {
@@ -170,6 +171,10 @@ class MemberRuns {
     const double t_end = staged.expected_end();
     const double share = t_end > 0 ? staged.time() / t_end : 1;
     progress_ += share - std::exchange(seat.reported, share);
+    if (request_.on_note && !has_named_sleep_ && is_slow_without_sleep(staged.engine())) {
+      request_.on_note(note_on_resting_contacts);
+      has_named_sleep_ = true;
+    }
     // Members in lanes are asked to stop only after the lanes have run, so every run gets somewhere.
     if (!staged.engine().is_waiting() && (!lanes_ || staged.time() > seat.first_time)) poll();
     return !is_stopping_;
@@ -192,6 +197,7 @@ class MemberRuns {
   std::uint64_t next_ = 0;
   double progress_ = 0;
   bool is_stopping_ = false;
+  bool has_named_sleep_ = false;
   std::optional<ParticleScenario> shared_;
   std::uint64_t shared_point_ = 0;
 };

@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "carom/particles/execution.hpp"
@@ -39,6 +41,8 @@ struct BlockRequest {
   /// It is told of the progress since its last call, counted in members. An exception from it ends the block.
   std::function<void(double)> on_progress;
   std::function<bool()> should_stop;
+  /// If this is set, it is told at once of a remark that should not wait for the end. It may be told more than once.
+  std::function<void(const std::string&)> on_note;
 };
 
 /// Runs the members of one kind of model, and describes the columns that they fill. Everything else about an ensemble
@@ -56,6 +60,9 @@ class MemberSource {
 
   /// Removes the checkpoints of members that have been committed.
   virtual void forget(const MemberRange& /*members*/, const std::filesystem::path& /*checkpoint_folder*/) const {}
+
+  /// Fills in what is known of stored members whose file lacks a column, because their sweep had no use for it then.
+  virtual void complete_stored(MemberBlock& /*block*/) const {}
 
   EnsembleLayout layout;
   Workload workload;
@@ -77,6 +84,14 @@ class MemberSource {
     std::string meaning;
   };
   std::vector<Gap> gaps;
+
+  /// A note that the summary has if it `applies` to any member. The test is given the member's values of the `columns`.
+  struct Caveat {
+    std::string note;
+    std::vector<std::string> columns;
+    std::function<bool(std::span<const double>)> applies;
+  };
+  std::vector<Caveat> caveats;
 };
 
 /// These throw InputError if a fault is common to all members. The plan must outlive the source.

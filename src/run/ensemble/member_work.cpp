@@ -12,9 +12,9 @@ MemberRange MemberWork::block(std::uint64_t index) const {
   return {members.member(index * block_size), members.stride, std::min(block_size, members.count - index * block_size)};
 }
 
-std::optional<std::vector<MemberBlock>> MemberWork::compute(std::uint64_t index, const MemberSource& source,
-                                                            const std::function<void(double)>& on_progress,
-                                                            const std::function<bool()>& should_stop) const {
+std::optional<std::vector<MemberBlock>> MemberWork::compute(
+    std::uint64_t index, const MemberSource& source, const std::function<void(double)>& on_progress,
+    const std::function<bool()>& should_stop, const std::function<void(const std::string&)>& on_note) const {
   const MemberRange range = block(index);
   std::vector<MemberBlock> pieces;
   for (std::uint64_t begin = 0, end = 0; begin < range.count; begin = end + 1) {
@@ -26,7 +26,8 @@ std::optional<std::vector<MemberBlock>> MemberWork::compute(std::uint64_t index,
                              checkpoint_folder,
                              resumes,
                              on_progress,
-                             should_stop});
+                             should_stop,
+                             on_note});
     if (!piece) return pieces.empty() ? std::nullopt : std::optional(std::move(pieces));
     if (pieces.emplace_back(std::move(*piece)).status.size() < end - begin) break;
   }

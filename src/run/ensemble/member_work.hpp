@@ -31,9 +31,9 @@ struct MemberWork {
 
   /// Runs the stretches of a block that are not among the `stored` members. If the run stops, it returns only what
   /// has been done up to the first gap, or nothing.
-  [[nodiscard]] std::optional<std::vector<MemberBlock>> compute(std::uint64_t index, const MemberSource& source,
-                                                                const std::function<void(double)>& on_progress,
-                                                                const std::function<bool()>& should_stop) const;
+  [[nodiscard]] std::optional<std::vector<MemberBlock>> compute(
+      std::uint64_t index, const MemberSource& source, const std::function<void(double)>& on_progress,
+      const std::function<bool()>& should_stop, const std::function<void(const std::string&)>& on_note = {}) const;
 
   void transfer(Archive& archive) {
     archive(config, defaults, history, members.first, members.stride, members.count, block_size, stored, member_folder,

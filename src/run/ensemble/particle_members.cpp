@@ -21,6 +21,8 @@
 #include "run/ensemble/member_source.hpp"
 #include "run/ensemble/summary_columns.hpp"
 #include "run/particles/particle_footprint.hpp"
+#include "run/particles/sleep_notes.hpp"
+#include "scenario/particles/stage_context.hpp"
 
 namespace carom {
 namespace {
@@ -31,6 +33,39 @@ std::optional<std::filesystem::path> resolve_shared_keys(const Setting& root, co
   const auto file = root["start"].find("file");
   return file ? std::optional(file->resolve_file(folder)) : std::nullopt;
 }
+
+/// What the surveyed members do about sleep, from which follow the notes that their ensemble may need.
+class SleepSurvey {
+ public:
+  void add(const ParticleScenario& scenario) {
+    const Stage& last = scenario.stages.back();
+    is_on_ = is_on_ || scenario.has_sleep();
+    can_act_ = can_act_ || sleep_can_act(scenario);
+    is_forgone_ = is_forgone_ || (permits_sleep(last) && !last.conditions.collisions.sleep);
+  }
+
+  /// Stored members have only their columns to go by. Of those, the potential energy tells that there is gravity.
+  void add_notes_to(MemberSource& source) const {
+    using Values = std::span<const double>;
+    if (is_on_ && !can_act_) source.notes.emplace_back(note_on_idle_sleep);
+    if (is_forgone_) {
+      source.caveats.push_back({note_on_resting_contacts,
+                                {"potential_energy", "guarded_collisions", "collisions", "wall_collisions"},
+                                [](Values of) { return of[0] != 0 && is_mostly_at_rest(of[1], of[2] + of[3]); }});
+    }
+    if (can_act_) {
+      source.caveats.push_back({note_on_sleepers,
+                                {"potential_energy", "wall_pressure", "mean_temperature"},
+                                [](Values of) { return of[0] != 0 && std::isnan(of[1]) && !std::isnan(of[2]); }});
+    }
+  }
+
+ private:
+  bool is_on_ = false;
+  bool can_act_ = false;
+  /// Whether a member has it off in a last stage in which it could act.
+  bool is_forgone_ = false;
+};
 
 /// Turns the members of a particle ensemble into columns. Those must be fixed before the first member runs, so a sample
 /// of the members is read beforehand to find their sizes.
@@ -63,6 +98,18 @@ class ParticleMembers final : public MemberSource {
       }
     }
     share_threads();
+  }
+
+  void complete_stored(MemberBlock& block) const override {
+    for (const SummaryColumn& column : summary_columns_) {
+      if (!column.is_zero_unless_stored) continue;
+      const auto index =
+          std::ranges::find(layout.columns, column.quantity.name, &Column::name) - layout.columns.begin();
+      for (std::size_t row = 0; row < block.status.size(); ++row) {
+        double& value = block.columns[index][row];
+        if (block.status[row] == MemberStatus::done && std::isnan(value)) value = 0;
+      }
+    }
   }
 
   void forget(const MemberRange& members, const std::filesystem::path& checkpoint_folder) const override {
@@ -144,6 +191,7 @@ class ParticleMembers final : public MemberSource {
     std::exception_ptr first_error;
     bool one_starts = false;
     int dimensions = 2;
+    SleepSurvey sleep;
     const std::vector<std::uint64_t> sample = plan_.sample();
     for (const std::uint64_t member : sample) {
       try {
@@ -164,6 +212,7 @@ class ParticleMembers final : public MemberSource {
         for (const AnalysisPlan& plan : scenario.analyses) shapes.push_back(plan.result_of(*plan.make(), 0));
         analyses_.make_room(shapes);
         add_columns_for(scenario, summary_columns_);
+        sleep.add(scenario);
         surveyed_memory_ = std::max(surveyed_memory_, particle_memory(scenario));
         if (has_files_) workload.member_file_bytes += particle_output_size(scenario);
       } catch (const InputError&) {
@@ -171,6 +220,7 @@ class ParticleMembers final : public MemberSource {
       }
     }
     if (!one_starts) std::rethrow_exception(first_error);
+    sleep.add_notes_to(*this);
     workload.member_file_bytes *= static_cast<double>(plan_.members()) / static_cast<double>(sample.size());
     const bool varies = std::ranges::count(plan_.swept(), "box.dimensions", &SweptKey::path) > 0;
     return varies ? 3 : dimensions;

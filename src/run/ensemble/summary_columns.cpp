@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "collide/material_table.hpp"
 #include "core/vector_math.hpp"
 #include "results/particles/wall_places.hpp"
 
@@ -27,14 +28,22 @@ void add_estimate_columns(const std::string& name,
 /// Each obstacle takes up to six columns, so the forces on more are left to the members' own files.
 constexpr double most_obstacles_in_columns = 64;
 
+/// Whether the wall with this index can give energy to the balls, or take any from them.
+bool exchanges_energy(const Conditions& conditions, int wall) {
+  const Collisions& all = conditions.collisions;
+  Conditions own{.collisions = {.wall_restitution = all.wall_restitution,
+                                .wall_friction = all.wall_friction,
+                                .wall_tangential_restitution = all.wall_tangential_restitution,
+                                .wall_viscoelastic = all.wall_viscoelastic}};
+  own.materials.walls.fill(conditions.materials.walls[wall]);
+  return conditions.walls[wall].temperature > 0 || moves(conditions.walls[wall]) || !is_elastic(own);
+}
+
 void add_boundary_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
   const StartRecipe& recipe = scenario.start.recipe;
   const Stage& last = scenario.stages.back();
-  const auto exchanges_energy = [&](const Wall& wall) {
-    return wall.temperature > 0 || moves(wall) || last.conditions.collisions.wall_restitution < 1;
-  };
   for (int wall = 0; wall < wall_count; ++wall) {
-    if (!is_walled(recipe.given.box, axis_of(wall)) || !exchanges_energy(last.conditions.walls[wall])) continue;
+    if (!is_walled(recipe.given.box, axis_of(wall)) || !exchanges_energy(last.conditions, wall)) continue;
     add_estimate_columns(
         wall_observable(wall) + "_heat", [=](const ParticleSummary& run) { return run.averages.heat_by_wall[wall]; },
         columns);
@@ -52,6 +61,24 @@ void add_boundary_columns(const ParticleScenario& scenario, std::vector<SummaryC
   }
 }
 
+void add_tensor_columns(int row, int column, std::vector<SummaryColumn>& columns) {
+  const auto entry_in = [=](const ParticleSummary& run) {
+    const auto& tensor = run.averages.pressure_tensor;
+    return tensor && std::max(row, column) < run.dimensions ? std::optional((*tensor)[row][column]) : std::nullopt;
+  };
+  add_estimate_columns(fmt::format("pressure_{}{}", axis_names[row], axis_names[column]), entry_in, columns);
+}
+
+/// Friction makes the pressure tensor asymmetric, so these include its lower triangle.
+void add_spin_columns(int dimensions, std::vector<SummaryColumn>& columns) {
+  using Run = const ParticleSummary&;
+  columns.push_back({{"rotational_temperature"}, [](Run run) { return run.now.rotational_temperature; }});
+  columns.push_back({{"rotational_energy"}, [](Run run) { return run.now.rotational_energy; }, true});
+  for (int row = 1; row < dimensions; ++row) {
+    for (int column = 0; column < row; ++column) add_tensor_columns(row, column, columns);
+  }
+}
+
 void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>& columns) {
   const auto estimate_in = [&figure](const ParticleSummary& run) {
     return std::ranges::find(run.analysis_figures, &figure, &AnalysisFigures::value_type::first)->second;
@@ -65,6 +92,11 @@ void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>
 void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
   std::vector<SummaryColumn> wanted;
   add_boundary_columns(scenario, wanted);
+  if (scenario.has_spin()) add_spin_columns(scenario.start.recipe.given.box.dimensions, wanted);
+  if (scenario.has_sleep()) {
+    wanted.push_back(
+        {{"sleeping", ValueKind::integer}, [](const ParticleSummary& run) { return run.now.sleeping; }, true});
+  }
   for (const AnalysisPlan& plan : scenario.analyses) {
     for (const AnalysisFigure& figure : plan.kind->figures) add_figure_columns(figure, wanted);
   }
@@ -94,13 +126,7 @@ std::vector<SummaryColumn> summary_columns(int dimensions) {
   add_estimate_columns("mean_temperature", [](Run run) { return run.averages.temperature; }, columns);
   add_estimate_columns("mean_free_time", [](Run run) { return run.averages.mean_free_time; }, columns);
   for (int row = 0; row < dimensions; ++row) {
-    for (int column = row; column < dimensions; ++column) {
-      const auto entry_in = [=](Run run) {
-        const auto& tensor = run.averages.pressure_tensor;
-        return tensor && column < run.dimensions ? std::optional((*tensor)[row][column]) : std::nullopt;
-      };
-      add_estimate_columns(fmt::format("pressure_{}{}", axis_names[row], axis_names[column]), entry_in, columns);
-    }
+    for (int column = row; column < dimensions; ++column) add_tensor_columns(row, column, columns);
   }
   columns.push_back({{"measured_from"}, [](Run run) { return run.measured_from; }});
   columns.push_back({{"final_compressibility"}, [](Run run) { return run.now.final_compressibility; }});

@@ -29,18 +29,26 @@ double guess_event_rate(const StartRecipe& recipe) {
   return recipe.particle_count() * speed * dimensions * fraction / (radius * (1 - std::min(fraction, 0.9)));
 }
 
+/// How often a thermostat changes the velocity of each particle.
+double kicks_a_particle(const Thermostat& thermostat) {
+  if (thermostat.kind == Thermostat::Kind::none) return 0;
+  return thermostat.kind == Thermostat::Kind::langevin ? 10 * thermostat.rate : thermostat.rate;
+}
+
+/// Spins and sleep are side state, which the schedulers keep, sort and log beside the flights.
+bool has_side_state(const ParticleScenario& scenario) { return scenario.has_spin() || scenario.has_sleep(); }
+
 }  // namespace
 
 double particle_memory(const ParticleScenario& scenario) {
   const StartRecipe& recipe = scenario.start.recipe;
   constexpr double bytes_an_obstacle = 500;
+  const double side_bytes = has_side_state(scenario) ? 60 : 0;
   H5mdLayout layout = layout_of(scenario);
   layout.fields.single_precision = false;
   const bool copies_frames =
       recipe.particle_count() >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
-  // Spin is kept in the state and, for undoing events, in the schedulers' logs.
-  const double spin_bytes = layout.has_spin() ? 80 : 0;
-  return 3e7 + (bytes_a_particle + spin_bytes) * recipe.particle_count() +
+  return 3e7 + (bytes_a_particle + side_bytes) * recipe.particle_count() +
          (copies_frames ? layout.fields.frame_bytes(recipe.particle_count()) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
          analysis_memory(scenario.analyses, recipe.particle_count());
@@ -72,8 +80,9 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
     layout.tracked_species.insert(stage.tracked_species.begin(), stage.tracked_species.end());
     if (!stage.tracked_species.empty()) layout.planned_track_samples += stage.track_times.count();
     if (stage.logs_events) {
-      layout.expected_events =
-          layout.expected_events.value_or(0) + guess_event_rate(scenario.start.recipe) * stage.expected_duration;
+      const double rate = guess_event_rate(scenario.start.recipe) +
+                          kicks_a_particle(stage.conditions.thermostat) * scenario.start.recipe.particle_count();
+      layout.expected_events = layout.expected_events.value_or(0) + rate * stage.expected_duration;
     }
   }
   const StartRecipe& recipe = scenario.start.recipe;
@@ -87,7 +96,7 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
     constexpr double bytes_a_force = 4800;
     const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
     layout.checkpoint_bytes =
-        6e4 + (layout.has_spin() ? 112 : 88) * recipe.particle_count() +
+        6e4 + (has_side_state(scenario) ? 128 : 88) * recipe.particle_count() +
         (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
         analysis_memory(scenario.analyses, recipe.particle_count());
   }

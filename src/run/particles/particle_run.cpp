@@ -9,6 +9,7 @@
 #include "core/write_error.hpp"
 #include "results/run_parts.hpp"
 #include "run/particles/particle_footprint.hpp"
+#include "run/particles/sleep_notes.hpp"
 #include "run/particles/summary_json.hpp"
 
 namespace carom {
@@ -92,7 +93,7 @@ ParticleRun::ParticleRun(ParticleScenario scenario, const Execution& execution,
       execution_(execution),
       lanes_(lanes),
       layout_(layout_of(scenario_)),
-      start_report_{.notes = scenario_.start.notes},
+      start_report_{.notes = notes_before_run(scenario_)},
       sampler_(scenario_.analyses) {
   StartRecipe recipe = std::move(scenario_.start.recipe);
   if (!resume_from.empty()) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/analysis_list.hpp"
+#include "run/particles/sleep_notes.hpp"
 
 namespace carom {
 namespace {
@@ -17,9 +18,12 @@ std::optional<double> find_figure(std::span<const AnalysisResult> results, const
   return array->values.front();
 }
 
-std::vector<std::string> notes_on(const StartReport& start, const Averages& averages,
+std::vector<std::string> notes_on(const ParticleEngine& engine, const StartReport& start, const Averages& averages,
                                   std::span<const AnalysisResult> analyses) {
   std::vector<std::string> notes = start.notes;
+  if (would_gain_from_sleep(engine)) notes.emplace_back(note_on_resting_contacts);
+  if (averages.duration > 0 && has_slept_since(engine.state(), averages.start + averages.transient))
+    notes.emplace_back(note_on_sleepers);
   if (averages.duration > 0 && averages.steadiness == Steadiness::drifting) {
     notes.emplace_back(
         "the averages have no error bars, because the system still drifts; they are not those of a steady state, and "
@@ -61,7 +65,7 @@ ParticleSummary summarise(const ParticleEngine& engine, std::span<const Analysis
                           .now = engine.observables(),
                           .averages = averages,
                           .measured_from = averages.start + averages.transient,
-                          .notes = notes_on(start, averages, analyses),
+                          .notes = notes_on(engine, start, averages, analyses),
                           .state_hash = engine.state_hash()};
   for (std::size_t index = 0; index < start.placements.size(); ++index)
     summary.placements.emplace_back(species_names[index], start.placements[index]);

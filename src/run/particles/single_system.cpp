@@ -18,6 +18,7 @@
 #include "run/output_request.hpp"
 #include "run/particles/particle_footprint.hpp"
 #include "run/particles/particle_run.hpp"
+#include "run/particles/sleep_notes.hpp"
 #include "run/particles/stored_start.hpp"
 #include "run/particles/summary_json.hpp"
 #include "run/particles/summary_text.hpp"
@@ -158,7 +159,12 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
   job.notes.tell(particle_run.start_notes());
 
   Timing timing{engine.threads()};
+  bool has_named_sleep = false;
   const auto on_step = [&] {
+    if (!has_named_sleep && is_slow_without_sleep(engine)) {
+      job.notes.tell(std::vector<std::string>{note_on_resting_contacts});
+      has_named_sleep = true;
+    }
     if (options.on_progress) {
       options.on_progress({engine.time(), particle_run.staged().expected_end(), engine.collisions(),
                            total.seconds() - timing.setup_seconds});
@@ -197,7 +203,7 @@ Report check_particles(const Scenario::Document& document, const RunOptions& opt
   const double output_bytes = particle_output_size(job.scenario);
   const std::uint64_t frames = layout_of(job.scenario).planned_frames;
   job.scenario.start.recipe.means.should_stop = {};
-  StartReport report{.notes = job.scenario.start.notes};
+  StartReport report{.notes = notes_before_run(job.scenario)};
   const ParticleSystem system = make_start(std::move(job.scenario.start.recipe), report);
   validate(system);
   job.notes.tell(report.notes);

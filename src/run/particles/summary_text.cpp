@@ -42,8 +42,9 @@ std::string guard_text(const Json& summary) {
 
 std::string averages_text(const Json& summary) {
   std::string text;
-  // Elastic balls in free flight keep their temperature, and only gravity gives them a potential energy.
-  const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0;
+  // Elastic balls keep their temperature, unless they share their energy with gravity or with their spins.
+  const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0 ||
+                                  is_known(summary, "rotational_temperature");
   for (std::string key : {"mean_temperature", "pressure", "compressibility", "wall_pressure", "mean_free_time"}) {
     if (!is_known(summary, key.c_str()) || (key == "mean_temperature" && !temperature_varies)) continue;
     const std::string value = estimate_text(summary[key]);
@@ -117,6 +118,12 @@ std::string summary_text(const Json& summary) {
   if (!summary.at("temperature").is_null())
     text += report_line("temperature", fmt::format("{:.6g}", real("temperature")));
   text += report_line("kinetic energy", fmt::format("{:.8g}", real("kinetic_energy")));
+  if (is_known(summary, "rotational_temperature")) {
+    text += report_line("rotation", fmt::format("temperature {:.6g}, energy {:.8g}", real("rotational_temperature"),
+                                                real("rotational_energy")));
+  }
+  if (is_known(summary, "sleeping") && integer("sleeping") > 0)
+    text += report_line("sleeping", fmt::format("{} of {}", integer("sleeping"), integer("particles")));
   if (!summary.at("energy_drift").is_null())
     text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
   if (is_known(summary, "final_compressibility")) {

@@ -1,0 +1,34 @@
+#include "run/particles/sleep_notes.hpp"
+
+#include <algorithm>
+
+#include "scenario/particles/stage_context.hpp"
+
+namespace carom {
+
+bool is_mostly_at_rest(double guarded, double all) { return guarded >= 1e4 && 2 * guarded > all; }
+
+bool would_gain_from_sleep(const ParticleEngine& engine) {
+  const auto& tally = engine.state().tally;
+  return !engine.conditions().collisions.sleep &&
+         permits_sleep(engine.box().gravity, engine.conditions(), engine.is_growing()) &&
+         is_mostly_at_rest(static_cast<double>(tally.guarded_collisions),
+                           static_cast<double>(tally.collisions + tally.wall_collisions));
+}
+
+bool is_slow_without_sleep(const ParticleEngine& engine) {
+  return engine.state().tally.guarded_collisions >= 1'000'000 && would_gain_from_sleep(engine);
+}
+
+bool sleep_can_act(const ParticleScenario& scenario) {
+  return std::ranges::any_of(
+      scenario.stages, [](const Stage& stage) { return stage.conditions.collisions.sleep && permits_sleep(stage); });
+}
+
+std::vector<std::string> notes_before_run(const ParticleScenario& scenario) {
+  std::vector<std::string> notes = scenario.start.notes;
+  if (scenario.has_sleep() && !sleep_can_act(scenario)) notes.emplace_back(note_on_idle_sleep);
+  return notes;
+}
+
+}  // namespace carom
