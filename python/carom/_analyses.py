@@ -9,7 +9,7 @@ import xarray as xr
 from carom._errors import InputError
 from carom._native import core
 
-_EVENT_KINDS = ["pair", "wall", "obstacle", "kick", "imposed"]
+_EVENT_KINDS = ["pair", "wall", "obstacle", "kick", "imposed", "sleep", "wake"]
 
 
 def last_stage_of(name: str, config: str) -> int:

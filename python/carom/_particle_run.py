@@ -22,7 +22,7 @@ _GROUP = "particles/trajectory"
 
 
 def _read_field(
-    parts: Sequence[Part], name: str, axes: tuple[slice, ...], frames: range, particles: slice
+    parts: Sequence[Part], name: str, axes: tuple[int | slice, ...], frames: range, particles: slice
 ) -> NDArray[Any]:
     return read_joined(parts, [part.rows for part in parts], name, frames, particles)[:, :, *axes]
 
@@ -36,8 +36,8 @@ def _read_unwrapped(
 class ParticleRun:
     """The committed frames of one system of particles, as `load` and `run` return them.
 
-    Vectors have as many columns as the box has dimensions. Using what the run has not recorded raises `InputError`,
-    which names the key that records it.
+    Vectors have as many columns as the box has dimensions, but a disk's angular velocity is one number. Using what the
+    run has not recorded raises `InputError`, which names the key that records it.
 
     Attributes:
         path: The result file.
@@ -59,6 +59,7 @@ class ParticleRun:
         self.complete: bool = self._last.complete
         self.dimensions = int(self._first.attribute("parameters", "dimension"))
         self._axes = slice(self.dimensions)
+        self._spin_axes = 2 if self.dimensions == 2 else self._axes
         self.box_size: NDArray[np.float64] = self._first.read(f"{_GROUP}/box/edges/value", 0).diagonal()[self._axes]
         boundary = self._first.attribute(f"{_GROUP}/box", "boundary")[self._axes]
         self.periodic: NDArray[np.bool_] = np.array([text_of(kind) == "periodic" for kind in boundary])
@@ -114,6 +115,11 @@ class ParticleRun:
     def velocities(self) -> Frames:
         """[frame, particle, axis]."""
         return self._frames("velocity")
+
+    @cached_property
+    def angular_velocities(self) -> Frames:
+        """In radians for each unit of time: [frame, particle] for disks, and [frame, particle, axis] for spheres."""
+        return self._frames("angular_velocity")
 
     @cached_property
     def images(self) -> Frames:
@@ -181,10 +187,15 @@ class ParticleRun:
 
     @cached_property
     def final_state(self) -> dict[str, NDArray[Any]]:
-        """`position`, `velocity`, `image` and `radius` at the end, with all digits, whatever the frames hold."""
+        """`position`, `velocity`, `image` and `radius` at the end, with all digits, whatever the frames hold.
+
+        A run with spin also has `angular_velocity`.
+        """
         self._require(self.complete, "has no final state yet; resume it")
         names = [name for name in ("position", "velocity", "image") if self._last.has(f"final_state/{name}")]
         state = {name: self._last.read(f"final_state/{name}")[:, self._axes] for name in names}
+        if self._last.has("final_state/angular_velocity"):
+            state["angular_velocity"] = self._last.read("final_state/angular_velocity")[:, self._spin_axes]
         return state | {"radius": self._last.read("final_state/radius")}
 
     @cached_property
@@ -290,7 +301,7 @@ class ParticleRun:
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        """A row for each change of a velocity, in time order. Unlike the frames, it is read whole."""
+        """A row for each change of a particle's motion, in time order. Unlike the frames, it is read whole."""
         self._require(self._first.has("events"), "has no event log; run with output.events = true")
         counts = [part.events for part in self._parts]
         table = pd.DataFrame(
@@ -301,6 +312,11 @@ class ParticleRun:
         for name in ("position", "velocity", "partner_position", "partner_velocity"):
             for axis, column in zip("xyz"[self._axes], self._series(f"events/{name}", counts).T, strict=False):
                 table[f"{name}_{axis}"] = column
+        for name in ("angular_velocity", "partner_angular_velocity"):
+            if self._first.has(f"events/{name}"):
+                columns = dict(zip("xyz", self._series(f"events/{name}", counts).T, strict=True))
+                for axis in "xyz"[self._spin_axes]:
+                    table[f"{name}_{axis}"] = columns[axis]
         return table
 
     def _require(self, condition: bool, fault: str) -> None:
@@ -317,9 +333,11 @@ class ParticleRun:
     def _frames(self, field: str) -> Frames:
         name = f"{_GROUP}/{field}/value"
         self._require(self._first.has(name), f'has no {field} in its frames; add "{field}" to output.fields')
-        axes = () if field == "radius" else (self._axes,)
+        axes: tuple[int | slice, ...] = ()
+        if field != "radius":
+            axes = (self._spin_axes if field == "angular_velocity" else self._axes,)
         return Frames(
             partial(_read_field, self._parts, name, axes),
-            (len(self), self._particles, *[self.dimensions] * len(axes)),
+            (len(self), self._particles, *[self.dimensions for axis in axes if isinstance(axis, slice)]),
             self._first.look(lambda file: file[name].dtype),
         )

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _PARTICLE = core.particle_type()
 _FIELDS = {"positions": "position", "velocities": "velocity", "radii": "radius", "masses": "mass"}
+# The core keeps these apart from the particles, so that smooth systems need no room for them.
+_SPINS = "angular_velocities"
 
 
 def _numbers(name: str, values: ArrayLike) -> NDArray[np.float64]:
@@ -42,20 +44,32 @@ def _fill(particles: NDArray[Any], dimensions: int, name: str, values: ArrayLike
     column[tuple(map(slice, shape))] = numbers
 
 
+def _spins_in(arrays: Mapping[str, ArrayLike], size: int, dimensions: int) -> NDArray[np.float64]:
+    """The angular velocities with three columns, as the core takes them, or with no rows if they are not given."""
+    if _SPINS not in arrays:
+        return np.zeros((0, 3))
+    numbers = _numbers(_SPINS, arrays[_SPINS])
+    shape, each = ((size,), "one number for each disk") if dimensions == 2 else ((size, 3), "a row for each sphere")
+    if numbers.shape != shape:
+        raise InputError(f"{_SPINS} has the shape {numbers.shape}; give {shape}, {each}")
+    return np.column_stack([np.zeros((size, 2)), numbers]) if dimensions == 2 else numbers
+
+
 def _start_from(arrays: Mapping[str, ArrayLike], species: ArrayLike | None) -> core.Start:
     shape = _numbers("positions", arrays["positions"]).shape
     if len(shape) != 2 or shape[0] == 0 or shape[1] not in (2, 3):
         raise InputError(f"positions has the shape {shape}; give a row of 2 or 3 columns for each particle")
     particles = np.zeros(shape[0], _PARTICLE)
     particles["radius"], particles["mass"] = 0.5, 1
-    for name, values in arrays.items():
-        _fill(particles, shape[1], name, values)
+    names = [name for name in arrays if name in _FIELDS]
+    for name in names:
+        _fill(particles, shape[1], name, arrays[name])
     labels: dict[str, int] = {}
     if species is not None:
         if np.shape(species) != shape[:1]:
             raise InputError(f"species has the shape {np.shape(species)}; give {shape[:1]}, a name or number for each")
         particles["species"] = [labels.setdefault(str(label), len(labels)) for label in np.asarray(species).tolist()]
-    return core.Start(particles, shape[1], [_FIELDS[name] for name in arrays], list(labels))
+    return core.Start(particles, shape[1], [_FIELDS[name] for name in names], list(labels), _spins_in(arrays, *shape))
 
 
 class Simulation:
@@ -63,7 +77,7 @@ class Simulation:
 
     It goes through the scenario's stages with the same bits as `carom run`, however it is stepped. `t_end` is not
     needed, and the last stage has no end. Arrays are copies: assign a whole one to change the system. A change takes
-    effect now and restarts the averages; one that raises `InputError` has changed nothing.
+    effect now, wakes every sleeper and restarts the averages; one that raises `InputError` has changed nothing.
 
     Args:
         scenario: A built-in name, a TOML file, or a dict of the same keys.
@@ -71,7 +85,8 @@ class Simulation:
         set: Changes to the scenario, by dotted path.
         engine: The scheduler. Both give the same bits.
         positions: [particle, axis]. These take the place of the scenario's placement.
-        velocities: With `positions`, like the next three. What is not given comes from the scenario.
+        velocities: With `positions`, like the next four. What is not given comes from the scenario.
+        angular_velocities: [particle] for disks, and [particle, axis] for spheres.
         radii: One for each particle, or one for all.
         masses: Likewise.
         species: For each particle, the name or index of a [[species]] table, or any label if there are none.
@@ -90,11 +105,18 @@ class Simulation:
         engine: Engine = "tiled",
         positions: ArrayLike | None = None,
         velocities: ArrayLike | None = None,
+        angular_velocities: ArrayLike | None = None,
         radii: ArrayLike | None = None,
         masses: ArrayLike | None = None,
         species: ArrayLike | None = None,
     ) -> None:
-        given = {"positions": positions, "velocities": velocities, "radii": radii, "masses": masses}
+        given = {
+            "positions": positions,
+            "velocities": velocities,
+            _SPINS: angular_velocities,
+            "radii": radii,
+            "masses": masses,
+        }
         arrays = {name: values for name, values in given.items() if values is not None}
         if positions is None and (arrays or species is not None):
             raise InputError("a start from arrays needs positions; give them, or assign the other arrays afterwards")
@@ -257,6 +279,23 @@ class Simulation:
         self.set_state(velocities=velocities)
 
     @property
+    def angular_velocities(self) -> NDArray[np.float64]:
+        """In radians for each unit of time: [particle] for disks, anticlockwise, and [particle, axis] for spheres."""
+        with self._stepper() as stepper:
+            spins = stepper.angular_velocities()
+        return state_array(spins[:, 2] if self.dimensions == 2 else spins)
+
+    @angular_velocities.setter
+    def angular_velocities(self, angular_velocities: ArrayLike) -> None:
+        self.set_state(angular_velocities=angular_velocities)
+
+    @property
+    def asleep(self) -> NDArray[np.bool_]:
+        """For each particle, whether it is asleep. None is without `collisions.sleep`."""
+        with self._stepper() as stepper:
+            return state_array(stepper.asleep())
+
+    @property
     def radii(self) -> NDArray[np.float64]:
         """[particle]."""
         return self._read("radius")
@@ -279,17 +318,24 @@ class Simulation:
         return local_order(self._scenario, self.positions, self.box_size, self.periodic)
 
     def set_state(self, **arrays: ArrayLike) -> None:
-        """Assigns several of `positions`, `velocities`, `radii` and `masses` at once, where one alone would overlap."""
-        if unknown := arrays.keys() - _FIELDS.keys():
-            raise InputError(f"cannot set {', '.join(sorted(unknown))}; use {', '.join(_FIELDS)}")
+        """Assigns several arrays at once, where one alone would overlap.
+
+        They may be `positions`, `velocities`, `angular_velocities`, `radii` and `masses`. The others stay as they are.
+        """
+        if unknown := arrays.keys() - {*_FIELDS, _SPINS}:
+            raise InputError(f"cannot set {', '.join(sorted(unknown))}; use {', '.join([*_FIELDS, _SPINS])}")
+        spins = _spins_in(arrays, len(self), self.dimensions)
         with self._stepper() as stepper:
             particles = stepper.particles()
             for name, values in arrays.items():
-                _fill(particles, self.dimensions, name, values)
+                if name in _FIELDS:
+                    _fill(particles, self.dimensions, name, values)
             if arrays.keys() <= {"velocities"}:
                 stepper.set_velocities(particles)
+            elif arrays.keys() == {_SPINS}:
+                stepper.set_angular_velocities(spins)
             else:
-                stepper.set_particles(particles)
+                stepper.set_particles(particles, spins)
 
     def _read(self, field: str) -> NDArray[Any]:
         with self._stepper() as stepper:

@@ -29,12 +29,23 @@ using ParticleArray = py::array_t<Particle, py::array::c_style>;
 
 std::vector<Particle> copy_of(const ParticleArray& array) { return {array.data(), array.data() + array.size()}; }
 
+/// It has three columns, and a row for each particle or none at all.
+using VectorArray = py::array_t<double, py::array::c_style>;
+
+std::vector<Vec3> vectors_of(const VectorArray& array) {
+  const auto rows = array.unchecked<2>();
+  std::vector<Vec3> vectors(static_cast<std::size_t>(rows.shape(0)));
+  for (py::ssize_t row = 0; row < rows.shape(0); ++row) vectors[row] = {rows(row, 0), rows(row, 1), rows(row, 2)};
+  return vectors;
+}
+
 /// `given` names the fields of `particles` that the user has set, beside the position. The others are ignored.
 StartFile start_from_arrays(const ParticleArray& particles, int dimensions, const std::vector<std::string>& given,
-                            const std::vector<std::string>& species_labels) {
+                            const std::vector<std::string>& species_labels, const VectorArray& angular_velocities) {
   const auto is_given = [&](const char* field) { return std::ranges::count(given, field) > 0; };
   StartFile start;
   start.particles = copy_of(particles);
+  start.angular_velocities = vectors_of(angular_velocities);
   start.species_labels = species_labels;
   start.has_z = dimensions == 3;
   start.has_velocities = is_given("velocity");
@@ -74,6 +85,22 @@ ParticleArray read_particles(const Stepper& stepper) {
   const std::span into(array.mutable_data(), stepper.simulation().size());
   const Unlocked unlocked;
   stepper.simulation().read(0, into);
+  return array;
+}
+
+VectorArray read_angular_velocities(const Stepper& stepper) {
+  VectorArray array({static_cast<py::ssize_t>(stepper.simulation().size()), py::ssize_t{3}});
+  double* into = array.mutable_data();
+  const Unlocked unlocked;
+  for (const Vec3& spin : stepper.simulation().angular_velocities()) into = std::ranges::copy(spin, into).out;
+  return array;
+}
+
+py::array_t<bool> read_asleep(const Stepper& stepper) {
+  py::array_t<bool> array(static_cast<py::ssize_t>(stepper.simulation().size()));
+  bool* const into = array.mutable_data();
+  const Unlocked unlocked;
+  std::ranges::copy(stepper.simulation().asleep(), into);
   return array;
 }
 
@@ -124,6 +151,8 @@ void bind_stepper(py::module_& module) {
       .def("obstacles", obstacles_of)
       .def("gravity", [](const Stepper& self) { return self.simulation().box().gravity; })
       .def("particles", read_particles)
+      .def("angular_velocities", read_angular_velocities)
+      .def("asleep", read_asleep)
       .def(
           "restart_averages", [](Stepper& self) { self.simulation().restart_averages(); }, unlocked)
       .def(
@@ -136,10 +165,17 @@ void bind_stepper(py::module_& module) {
              const Unlocked released;
              self.simulation().set_velocities(velocities);
            })
-      .def("set_particles", [](Stepper& self, const ParticleArray& particles) {
+      .def("set_angular_velocities",
+           [](Stepper& self, const VectorArray& angular_velocities) {
+             const std::vector<Vec3> spins = vectors_of(angular_velocities);
+             const Unlocked released;
+             self.simulation().set_angular_velocities(spins);
+           })
+      .def("set_particles", [](Stepper& self, const ParticleArray& particles, const VectorArray& angular_velocities) {
         std::vector<Particle> copy = copy_of(particles);
+        std::vector<Vec3> spins = vectors_of(angular_velocities);
         const Unlocked released;
-        self.set_particles(std::move(copy));
+        self.set_particles(std::move(copy), std::move(spins));
       });
 }
 

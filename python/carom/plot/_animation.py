@@ -13,6 +13,7 @@ from carom._errors import InputError
 from carom._particle_run import ParticleRun
 from carom.plot._balls import Colour, draw_balls, draw_box, explain_colours
 from carom.plot._curves import course_of, phase_plane_of
+from carom.plot._turning import turning_marks
 
 _MOST_FRAMES = 300
 
@@ -31,7 +32,8 @@ def _writer_for(path: Path, fps: int) -> AbstractMovieWriter:
     return FFMpegWriter(fps)
 
 
-def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, first: int) -> Callable[[int], None]:
+def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, frames: list[int]) -> Callable[[int], None]:
+    first = frames[0]
     draw_box(ax, run)
     disks = draw_balls(ax, run, first, color)
     if color == "speed":
@@ -39,12 +41,14 @@ def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, first: int) 
     explain_colours(ax, disks, color)
     # The first frame's scale holds throughout.
     scale = disks.norm
+    move_marks = turning_marks(ax, run, frames)
 
     def draw(frame: int) -> None:
         nonlocal disks
         disks.remove()
         disks = draw_balls(ax, run, frame, color)
         disks.set_norm(scale)
+        move_marks(frame)
 
     return draw
 
@@ -75,6 +79,8 @@ def animate(
 ) -> Path:
     """Writes a film of a particle run or a hybrid run, and returns its path.
 
+    If the frames hold angular velocities, each of up to 3000 disks has a spoke that shows its turning.
+
     Args:
         path: Ends in .gif, or in .mp4, which needs ffmpeg. An existing file is replaced once the film is whole.
         frames: By default all, or every so many if there are over 300.
@@ -91,7 +97,7 @@ def animate(
 
     figure = Figure(layout="constrained")
     ax = figure.subplots()
-    draw = _moving_balls(ax, course, color, chosen[0]) if isinstance(course, ParticleRun) else _moving_point(ax, course)
+    draw = _moving_balls(ax, course, color, chosen) if isinstance(course, ParticleRun) else _moving_point(ax, course)
     # The layout is made once, so that the axes stand still.
     draw(chosen[0])
     figure.draw_without_rendering()

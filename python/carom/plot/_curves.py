@@ -35,7 +35,9 @@ def observables(
     if isinstance(result, ParticleRun):
         course = result.observables
         falls = bool(course["potential_energy"].any())
-        usual = ["kinetic_energy", "potential_energy", "total_energy"] if falls else ["kinetic_energy"]
+        turns = "rotational_energy" in course and bool(course["rotational_energy"].any())
+        shown = {"rotational_energy": turns, "potential_energy": falls, "total_energy": falls or turns}
+        usual = ["kinetic_energy", *(name for name in shown if shown[name])]
     else:
         course = course_of(result)
         usual = [str(name) for name, values in course.data_vars.items() if values.dtype.kind == "f"]

@@ -12,6 +12,7 @@
 #include "core/vector_math.hpp"
 #include "formats/start_file.hpp"
 #include "run/particles/particle_footprint.hpp"
+#include "run/particles/sleep_notes.hpp"
 #include "scenario/model_keys.hpp"
 
 namespace carom {
@@ -45,6 +46,7 @@ void remove_what_arrays_give(Value& root, const StartFile& arrays) {
     table.remove({"region", "positions", "placement", "cells"});
     if (tables.size() == 1 || !arrays.species_labels.empty()) table.remove({"count"});
     if (arrays.has_velocities) table.remove({"temperature", "speed", "velocity"});
+    if (!arrays.angular_velocities.empty()) table.remove({"spin"});
     if (arrays.has_radii) table.remove({"radius"});
     if (arrays.has_masses) table.remove({"mass", "density"});
   }
@@ -78,7 +80,7 @@ ParticleScenario read_for_stepping(const Scenario::Document& document, StartFile
 Stepper::Stepper(ParticleScenario scenario, const Execution& execution)
     : species_names_(names_of_species(scenario.start.recipe)),
       execution_(execution),
-      start_report_{.notes = std::move(scenario.start.notes)},
+      start_report_{.notes = notes_before_run(scenario)},
       run_(std::move(scenario.stages), place(std::move(scenario.start.recipe)), StagedRun::LastStage::is_endless) {
   run_.enter_stage();
 }
@@ -106,17 +108,21 @@ bool Stepper::advance_to(double time, const std::function<bool()>& proceed) {
   return run_.time() == time;
 }
 
-void Stepper::set_particles(std::vector<Particle> particles) {
+void Stepper::set_particles(std::vector<Particle> particles, std::vector<Vec3> angular_velocities) {
   const ParticleEngine& engine = simulation();
   if (engine.is_growing())
     throw InputError("the balls are growing; wait until that stage ends, or start a new simulation from the arrays");
+  if (angular_velocities.empty() && engine.has_spin()) angular_velocities = engine.angular_velocities();
   const std::span<const Obstacle> obstacles = engine.obstacles();
+  const std::span<const double> inertia = engine.inertia();
   ParticleSystem system{.box = engine.box(),
                         .particles = std::move(particles),
                         .obstacles = {obstacles.begin(), obstacles.end()},
                         .conditions = engine.conditions(),
                         // A clock that begins again would otherwise repeat the thermostat's draws.
-                        .seed = seed_ + std::bit_cast<std::uint64_t>(time())};
+                        .seed = seed_ + std::bit_cast<std::uint64_t>(time()),
+                        .angular_velocities = std::move(angular_velocities),
+                        .inertia = {inertia.begin(), inertia.end()}};
   wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
   ParticleEngine changed = ParticleEngine::between_walls_of(engine, std::move(system), execution_);

@@ -38,8 +38,9 @@ class Stepper {
   /// Calls `proceed` after each step, and returns early if that returns false. Returns whether `time` has been reached.
   bool advance_to(double time, const std::function<bool()>& proceed);
 
-  /// Goes on from other positions, radii or masses. If it throws InputError, nothing has changed.
-  void set_particles(std::vector<Particle> particles);
+  /// Goes on from other positions, radii or masses. The spins stay as they are, unless `angular_velocities` are given,
+  /// and every sleeper wakes. If it throws InputError, nothing has changed.
+  void set_particles(std::vector<Particle> particles, std::vector<Vec3> angular_velocities = {});
 
  private:
   ParticleEngine place(StartRecipe recipe);
