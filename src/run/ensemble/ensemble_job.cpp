@@ -16,6 +16,7 @@
 #include "run/output_request.hpp"
 #include "run/resuming.hpp"
 #include "scenario/model_keys.hpp"
+#include "scenario/schema/toml_reader.hpp"
 
 namespace carom {
 namespace {
@@ -33,6 +34,20 @@ SweepHistory history_of(std::span<const RunPart> shards) {
     if (!history.first_t_end || (own.first_t_end && own.first_t_end < history.first_t_end)) history = std::move(own);
   }
   return history;
+}
+
+/// The default of `output.fields` depends on a member's spin, so an ensemble's `config` leaves it open. Releases
+/// without spin filled it in. If one of those has written the `stored` scenario, this returns the `config` with the
+/// same fields.
+std::string with_fields_of(const std::string& stored, const std::string& config, const std::string& name) {
+  const Value earlier = parse_toml(stored, name);
+  const Value* const fields = earlier.find("output") != nullptr ? earlier.find("output")->find("fields") : nullptr;
+  if (fields == nullptr || to_inline_toml(*fields) != R"(["position", "velocity", "image"])") return config;
+  Value wanted = parse_toml(config, name);
+  Value* const output = wanted.find("output");
+  if (output == nullptr || output->find("fields") != nullptr) return config;
+  output->put("fields", *fields);
+  return to_toml(wanted);
 }
 
 void require_shard(const RunPart& part, const Shard& shard, const std::string& name) {
@@ -192,7 +207,8 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
   const EnsemblePlan wanted(document);
   const std::string config = config_of_members(wanted, document.folder());
   const auto grow = [&](const RunPart& part) {
-    return grow_sweep(document, wanted, config, read_stored_sweep(part, wanted), name);
+    return grow_sweep(document, wanted, with_fields_of(part.contents.config, config, name),
+                      read_stored_sweep(part, wanted), name);
   };
   // A finished result can still be asked for while its successor is under way.
   const RunPart& shown = shown_part(parts);
