@@ -12,8 +12,10 @@ namespace carom {
 /// Lets balls that have come to rest under gravity stand still, so that they cost no events. An empty threshold is
 /// chosen from gravity and the smallest diameter.
 struct Sleep {
-  /// A ball falls asleep if it is slower than this, and is held up by surfaces or by other such balls.
+  /// A ball falls asleep once it has stayed within `speed` x `time` of one place for that `time`, if it is held up by
+  /// surfaces or by other such balls.
   std::optional<double> speed;
+  std::optional<double> time;
   /// A sleeper wakes if a hit would make it faster than this. Softer hits bounce off it as off an obstacle.
   std::optional<double> wake_speed;
   bool operator==(const Sleep&) const = default;

@@ -28,6 +28,7 @@ template <class Real, std::size_t Dimensions>
 template <class Real, std::size_t Dimensions>
 [[gnu::noinline]] void time_falls_onto_sleepers(Real& time, const std::array<Real, 2 * Dimensions + 3>& columns,
                                                 const EpochParameters& epoch) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): Real may be a double.
   using Column = std::array<double, sizeof(Real) / sizeof(double)>;
   std::array<Column, 2 * Dimensions + 3> numbers;
   Column times;

@@ -44,6 +44,8 @@ struct Moments {
 };
 
 void add_spin_and_sleep(const State& state, std::size_t id, Moments& sum) {
+  constexpr std::size_t prefetch_distance = 16;
+  __builtin_prefetch(state.side_of(std::min(id + prefetch_distance, state.size() - 1)).data());
   const double radius = state.flight(id).radius * state.epoch.scale(state.now);
   const double inertia = state.epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
   sum.rotational_energy += inertia * squared_norm(spin_now(state, id)) / 2;
@@ -89,8 +91,8 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
     for (std::size_t k = 0; k < tensor_size(Dimensions); ++k)
       sum.flux[k] += mass * velocity[tensor_components[k].first] * velocity[tensor_components[k].second];
   });
-  if (epoch.has_spin() || epoch.has_sleepers)
-    for_ids(state, begin, end, [&](std::size_t id) { add_spin_and_sleep(state, id, sum); });
+  for (std::size_t id = begin; id < end && (epoch.has_spin() || epoch.has_sleepers); ++id)
+    add_spin_and_sleep(state, id, sum);
   if (epoch.drag > 0) sum.slow_to(epoch.pace(state.now));
   return sum;
 }

@@ -13,7 +13,7 @@ struct Prop {
   /// The unit vector from it to the ball.
   Vec3 normal;
   double gap;
-  /// The id of a ball, or else `fixed_prop`.
+  /// The place of a ball's flight, or else `fixed_prop`.
   Partner partner;
   bool has_friction;
 };

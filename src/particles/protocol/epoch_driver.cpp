@@ -76,7 +76,7 @@ void EpochDriver::change(const std::function<void(State&)>& edit) {
     end_epoch(state_, *workers_);
     edit(state_);
     state_.guard = {};
-    state_.sleep.disturbed_at = state_.epoch_start;
+    state_.sleep.disturb(state_.epoch_start);
     begin_epoch(state_, *workers_);
     lift_resting_balls(state_);
   });

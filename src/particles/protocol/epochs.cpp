@@ -266,6 +266,7 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
       GrowthReview review = review_growth(state, length, sums.temperature.value_or(0), workers);
       rescale_to(review.temperature, state, sums, workers);
       fault = std::move(review.fault);
+      state.sleep.disturb(state.epoch_start);
     } else if (is_due) {
       rescale_to(thermostat.temperature, state, sums, workers);
     }

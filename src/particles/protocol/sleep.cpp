@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "collide/sleeper.hpp"
@@ -11,38 +12,70 @@
 namespace carom {
 namespace {
 
-/// The thresholds of one review. Their defaults are in units of the smallest diameter d and of gravity g.
+/// The thresholds of one review. Their defaults are in units of the smallest diameter and of gravity. A resting ball
+/// never gets slower than its hops, so they also rise with the speed of the collapse guard.
 struct Thresholds {
   explicit Thresholds(const State& state) {
     const Sleep& given = *state.conditions.collisions.sleep;
-    const EpochParameters& epoch = state.epoch;
+    const double gravity = state.epoch.gravity_size;
     const double diameter = 2 * state.scales.smallest_radius;
-    const double falling = std::sqrt(epoch.gravity_size * diameter);
+    const double falling = std::sqrt(gravity * diameter);
+    const double hop = scalar::hop_speed(gravity, state.epoch);
     time_unit = diameter / falling;
-    // A resting ball never gets slower than its hops, whose speed the collapse guard sets.
-    const double hop = scalar::hop_speed(epoch.gravity_size, epoch);
-    speed = given.speed.value_or(std::max(0.1 * falling, 3 * hop));
-    wake_speed = given.wake_speed.value_or(2 * speed);
-    gap = std::min(speed * speed / epoch.gravity_size, diameter / 32);
+    // Under a fast pour, a bed must stiffen as quickly as it is buried.
+    time = given.time.value_or(state.guard.time_unit > 0 ? state.guard.time_unit : time_unit);
+    quiver = std::max(0.1 * falling, 3 * hop);
+    wake_speed = given.wake_speed.value_or(quiver);
+    gap = std::min(quiver * quiver / gravity, diameter / 32);
+    leeway = given.speed ? *given.speed * time : std::max(0.02 * diameter, std::min(hop * hop / gravity, gap));
   }
 
-  /// This is sqrt(d / g).
+  /// The time in which a ball falls half a diameter.
   double time_unit;
-  double speed;
+  /// A ball is at rest if it has stayed within `leeway` of one place for this `time`, and is no faster than `quiver`.
+  double time;
+  double leeway;
+  double quiver;
   double wake_speed;
-  /// How far a ball may be able to sink, and still count as held up. It is twice the height of a hop at `speed`.
+  /// How far a ball may be able to sink, and still count as held up.
   double gap;
 };
+
+/// Moves the anchors of the balls that have strayed, and tells of each flight whether it is at rest or asleep. A ball
+/// that a hit has woken keeps its anchor, so it can go back to sleep at once if it has not moved.
+std::vector<Wakefulness> find_balls_at_rest(State& state, const Thresholds& thresholds, bool had_sleepers,
+                                            Workers& workers) {
+  std::vector<SleepState::Anchor>& anchors = state.sleep.anchors;
+  const bool is_first = anchors.size() != state.size();
+  anchors.resize(state.size());
+  const double now = state.epoch_start;
+  std::vector<Wakefulness> balls(state.size(), Wakefulness::moving);
+  workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    for_ids(state, begin, end, [&](std::size_t id) {
+      const Flight& flight = state.flight(id);
+      SleepState::Anchor& anchor = anchors[id];
+      const double strayed = std::sqrt(squared_norm(nearest_image(flight.position - anchor.place, state.epoch)));
+      if (is_first || strayed > thresholds.leeway) anchor = {flight.position, now};
+      const double speed = std::sqrt(squared_norm(flight.velocity));
+      if (had_sleepers && speed == 0) {
+        balls[state.places[id]] = Wakefulness::asleep;
+      } else if (speed < thresholds.quiver && now - anchor.since >= thresholds.time) {
+        balls[state.places[id]] = Wakefulness::slow;
+      }
+    });
+  });
+  return balls;
+}
 
 /// A review costs as much as a few events for each ball. Balls under load make hundreds in no time, so reviews come
 /// sooner while the balls are busy.
 double next_interval(const State& state, double time_unit) {
   const SleepState& sleep = state.sleep;
-  const double longest = floor_power_of_two(time_unit * 0.25);
+  const double longest = floor_power_of_two(time_unit / 4);
   const double each = static_cast<double>(state.tally.events() - sleep.events) / static_cast<double>(state.size());
   if (sleep.interval == 0) return longest;
-  if (each > 2 * 16) return std::max(sleep.interval / 2, longest / 64);
-  return std::min(each < 16 / 2 ? 2 * sleep.interval : sleep.interval, longest);
+  if (each > 32) return std::max(sleep.interval / 2, longest / 64);
+  return std::min(each < 8 ? 2 * sleep.interval : sleep.interval, longest);
 }
 
 }  // namespace
@@ -60,23 +93,17 @@ SleepPlan review_sleep(State& state, Workers& workers) {
   sleep.events = state.tally.events();
   const double next_multiple = (std::floor(state.epoch_start / sleep.interval) + 1) * sleep.interval;
   const double review_at = std::max(next_multiple, next_instant(state.epoch_start));
+  std::vector<Wakefulness> balls = find_balls_at_rest(state, thresholds, had_sleepers, workers);
   // A heap in which each ball is held by its neighbours may still give way as a whole. Only motion can show that, so
   // after a change all balls get the time to pick up speed.
   if (state.epoch_start < sleep.disturbed_at + 2 * thresholds.time_unit) return {review_at};
-
-  std::vector<Wakefulness> balls(state.size());
-  workers.for_each(state.size(), [&](std::size_t id) {
-    const double squared_speed = squared_norm(state.flight(id).velocity);
-    balls[id] = squared_speed < thresholds.speed * thresholds.speed ? Wakefulness::slow : Wakefulness::moving;
-    if (had_sleepers && squared_speed == 0) balls[id] = Wakefulness::asleep;
-  });
   if (std::ranges::all_of(balls, [](Wakefulness ball) { return ball == Wakefulness::moving; })) return {review_at};
-  settle_sleepers(balls, state, thresholds.gap, thresholds.speed, workers);
+  settle_sleepers(balls, state, thresholds.gap, thresholds.quiver, workers);
 
-  workers.for_each(state.size(), [&](std::size_t id) {
-    Vec3& velocity = state.flight(id).velocity;
-    velocity = balls[id] == Wakefulness::asleep ? Vec3{} : scalar::kept_awake(velocity, epoch);
-    if (balls[id] == Wakefulness::asleep && epoch.has_spin()) std::ranges::fill(state.side.at(state.places[id]), 0);
+  workers.for_each(state.size(), [&](std::size_t place) {
+    Vec3& velocity = state.flights[place].velocity;
+    velocity = balls[place] == Wakefulness::asleep ? Vec3{} : scalar::kept_awake(velocity, epoch);
+    if (balls[place] == Wakefulness::asleep && epoch.has_spin()) std::ranges::fill(state.side.at(place), 0);
   });
   const auto sleepers = std::ranges::count(balls, Wakefulness::asleep);
   epoch.has_sleepers = sleepers > 0;

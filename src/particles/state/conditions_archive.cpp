@@ -35,7 +35,8 @@ void transfer_grain_settings(Archive& archive, Collisions& collisions) {
           collisions.wall_tangential_restitution);
   transfer_viscoelastic(archive, collisions.viscoelastic);
   transfer_viscoelastic(archive, collisions.wall_viscoelastic);
-  if (archive.is_there(collisions.sleep)) archive(collisions.sleep->speed, collisions.sleep->wake_speed);
+  if (archive.is_there(collisions.sleep))
+    archive(collisions.sleep->speed, collisions.sleep->time, collisions.sleep->wake_speed);
 }
 
 }  // namespace

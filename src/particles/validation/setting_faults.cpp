@@ -115,6 +115,7 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   require("the drag", drag_fault(drag, box.gravity));
   if (const auto& sleep = collisions.sleep) {
     require("sleep", range_fault("speed", sleep->speed.value_or(1), smallest_magnitude, largest_magnitude));
+    require("sleep", range_fault("time", sleep->time.value_or(1), smallest_magnitude, largest_magnitude));
     require("sleep", range_fault("wake_speed", sleep->wake_speed.value_or(0), 0, largest_magnitude));
   }
   require("collisions", range_fault("collapse_time", collisions.collapse_time.value_or(0), 0, largest_magnitude));

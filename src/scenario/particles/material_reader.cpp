@@ -25,7 +25,7 @@ std::optional<Viscoelastic> read_viscoelastic(const Setting& table, std::string_
 std::optional<Sleep> read_sleep(const Setting& collisions) {
   const auto sleep = collisions.find("sleep");
   if (!sleep || (sleep->value().as<bool>() != nullptr && !sleep->flag())) return std::nullopt;
-  return Sleep{real_if_given(*sleep, "speed"), real_if_given(*sleep, "wake_speed")};
+  return Sleep{real_if_given(*sleep, "speed"), real_if_given(*sleep, "time"), real_if_given(*sleep, "wake_speed")};
 }
 
 }  // namespace

@@ -9,11 +9,11 @@
 
 namespace carom {
 
-CellHash::CellHash(const State& state, double margin)
+CellHash::CellHash(const State& state)
     : epoch_(state.epoch), residents_(state.size()), heads_(std::bit_ceil(2 * state.size())) {
   // The range is a little more than a diameter, so that a centre may stray slightly outside its cell.
-  const double range = 2.002 * state.scales.largest_radius * epoch_.reach +
-                       1e-10 * longest_side(epoch_.size, epoch_.dimensions) + margin;
+  const double range =
+      2.002 * state.scales.largest_radius * epoch_.reach + 1e-10 * longest_side(epoch_.size, epoch_.dimensions);
 
   // Cells as wide as the mean spacing are crowded if the particles fill only a part of the box.
   constexpr double crowded = 4;

@@ -14,8 +14,7 @@ namespace carom {
 /// particles give their periodic shift exactly, in a box of any size.
 class CellHash {
  public:
-  /// Neighbours include the particles whose surfaces are up to `margin` apart.
-  explicit CellHash(const State& state, double margin = 0);
+  explicit CellHash(const State& state);
 
   /// Returns when the particle's centre next leaves its cell, and remembers through which face.
   double predict_crossing(Index id, const Flight& flight, double now);

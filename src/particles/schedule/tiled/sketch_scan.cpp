@@ -88,7 +88,8 @@ struct RoughMotion {
       : squared_speeds(hn::Zero(FloatTag())),
         contact(hn::Set(FloatTag(), own.radius) + others[1][3]),
         swelling(hn::Zero(FloatTag())),
-        falls(hn::Zero(FloatTag())) {
+        falls(hn::Zero(FloatTag())),
+        is_ahead(hn::FirstN(FloatTag(), 0)) {
     const FloatTag tag;
     const auto& [place, motion] = others;
     // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
@@ -96,6 +97,7 @@ struct RoughMotion {
     if constexpr (Kind == Effects::sleepers) {
       const auto sleeps = hn::Lt(motion[3], hn::Zero(tag));
       elapsed = hn::IfThenZeroElse(sleeps, elapsed);
+      is_ahead = hn::Lt(elapsed, hn::Zero(tag));
       contact = hn::Set(tag, std::abs(own.radius)) + hn::Abs(motion[3]);
       falls = hn::IfThenElseZero(sleeps, hn::Set(tag, 1.0F)) - hn::Set(tag, own.radius < 0 ? 1.0F : 0.0F);
     }
@@ -137,6 +139,8 @@ struct RoughMotion {
   Floats swelling;
   /// It is 1 where only the particle falls, -1 where only the neighbour does, and otherwise 0.
   Floats falls;
+  /// Where the neighbour falls, and has been traced back from a later moment.
+  hn::Mask<FloatTag> is_ahead;
 };
 
 /// The squared distance less the squared contact distance is `gap` + 2 `radial` t + curvature t^2. The discriminant is
@@ -209,11 +213,12 @@ HWY_INLINE Floats delay_of_fall(const RoughMotion<Dimensions, Effects::sleepers>
   const Floats root = hn::Sqrt(hn::Max(discriminant, zero));
   const Floats tiny = hn::Set(tag, 1e-30F);
 
-  // A pair that closes meets at the first root. One that parts meets at the second, if it gets clear at all.
+  // A pair that closes meets at the first root. One that parts meets at the second, if it gets clear at all. A
+  // path that has been traced back may truly begin inside the sleeper, and then the second root is no bound.
   const auto closes = hn::Lt(rate, zero);
   const Floats delay = hn::IfThenElse(closes, hn::Max(gap + gap, zero), rate + root) /
                        hn::Max(hn::IfThenElse(closes, root - rate, pressing), tiny);
-  const auto is_stuck = hn::And(hn::Lt(gap, zero), hn::Or(closes, hn::Lt(discriminant, zero)));
+  const auto is_stuck = hn::And(hn::Lt(gap, zero), hn::Or(hn::Or(closes, motion.is_ahead), hn::Lt(discriminant, zero)));
   return hn::IfThenZeroElse(is_stuck, hn::Min(delay * hn::Set(tag, 1 - 0x1p-10F), hn::Set(tag, miss)));
 }
 
@@ -305,6 +310,22 @@ HWY_INLINE void find_least(Scans& scans, std::uint32_t count, std::uint32_t rows
   std::memcpy(scans.second.data(), second, count * sizeof(Bound));
 }
 
+/// Replaces the bounds of the pairs in which a ball sleeps. `size` is the length of all rows together.
+template <int Dimensions>
+HWY_INLINE void bound_falls(Scans& scans, std::uint32_t size, const Sketch* sketches, const SketchScale& scale) {
+  const FloatTag tag;
+  Bound* const bounds = scans.bounds.data();
+  for (std::uint32_t first = 0; first < size; first += lanes) {
+    const Sketch& own = sketches[scans.slot[scans.scan_of[first / row_length]]];
+    const RoughMotion<Dimensions, Effects::sleepers> motion(own, load_sketches(sketches, &scans.neighbours[first]),
+                                                            scale);
+    const auto fall_alike = hn::Eq(motion.falls, hn::Zero(tag));
+    Floats delays = own.radius < 0 ? hn::Set(tag, miss) : hn::Load(tag, &bounds[first].key);
+    if (!hn::AllTrue(tag, fall_alike)) delays = hn::IfThenElse(fall_alike, delays, delay_of_fall(motion, scale));
+    store_bounds(delays, first, bounds);
+  }
+}
+
 /// Each stage is a loop of its own. One loop for all would be a chain too long for the processor to overlap with the
 /// next.
 template <int Dimensions, Effects Kind>
@@ -345,15 +366,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
                               hn::Load(tag, discriminants + first)};
     store_bounds(first_root(quadratic), first, bounds);
   }
-  if constexpr (Kind == Effects::sleepers) {
-    for (std::uint32_t first = 0; first < size; first += lanes) {
-      const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
-      const RoughMotion<Dimensions, Kind> motion(own, load_sketches(sketches, neighbours + first), scale);
-      const Floats on_line = own.radius < 0 ? hn::Set(tag, miss) : hn::Load(tag, &bounds[first].key);
-      store_bounds(hn::IfThenElse(hn::Eq(motion.falls, hn::Zero(tag)), on_line, delay_of_fall(motion, scale)), first,
-                   bounds);
-    }
-  }
+  if constexpr (Kind == Effects::sleepers) bound_falls<Dimensions>(scans, size, sketches, scale);
   for (std::uint32_t first = 0; first < size && source.has_images; first += lanes) {
     const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
     const RoughMotion<Dimensions, Kind> motion(own, load_sketches(sketches, neighbours + first), scale);
