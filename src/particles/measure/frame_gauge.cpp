@@ -13,6 +13,7 @@ namespace carom {
 
 FrameAverages::FrameAverages() : pressure(std::numeric_limits<double>::quiet_NaN()) {
   pressure_tensor.fill(pressure);
+  mirrored_pressures.fill(pressure);
   wall_force.fill(pressure);
   wall_heat.fill(pressure);
 }
@@ -24,6 +25,7 @@ FrameAverages FrameGauge::read(const State& state, const Sums& sums, Workers& wo
     now.wall_impulse[wall] = state.tally.wall_impulse[wall].value();
     now.wall_heat[wall] = state.tally.wall_heat[wall].value();
   }
+  for (std::size_t k = 0; k < now.twist.size(); ++k) now.twist[k] = state.tally.twist[k].value();
   const std::optional<FrameReading> before = std::exchange(last_, now);
   return before && before->time < now.time ? between(*before, now, state, sums) : FrameAverages();
 }
@@ -61,6 +63,10 @@ FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading
     const double kinetic = (now.fluxes.kinetic[k] - before.fluxes.kinetic[k] - of_drift) * all_freedoms / sums.freedoms;
     averages.pressure_tensor[k] =
         (kinetic + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);
+  }
+  for (std::size_t k = 0; k < off_diagonal.size(); ++k) {
+    averages.mirrored_pressures[k] = averages.pressure_tensor[off_diagonal[k]] +
+                                     (now.twist[k] - before.twist[k]) / (now.room.volume - before.room.volume);
   }
   if (!state.epoch.has_gravity && !state.epoch.obstacles)
     averages.pressure = area > 0 ? impulse / area : trace_of(averages.pressure_tensor) / dimensions;

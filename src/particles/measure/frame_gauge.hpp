@@ -15,6 +15,8 @@ struct FrameAverages {
   /// These two are defined as those of the public Averages are.
   double pressure;
   std::array<double, tensor_components.size()> pressure_tensor{};
+  /// The tensor's components below the diagonal, by off_diagonal. Only friction makes them differ from those above.
+  std::array<double, off_diagonal.size()> mirrored_pressures{};
   /// The force that pushes each wall outwards, and the energy that it gives to the balls for each unit of time.
   std::array<double, wall_count> wall_force{};
   std::array<double, wall_count> wall_heat{};
@@ -27,6 +29,7 @@ struct FrameReading {
   std::array<double, wall_count> wall_impulse{};
   std::array<double, wall_count> wall_heat{};
   RoomIntegral room;
+  std::array<double, off_diagonal.size()> twist{};
 
   void transfer(Archive& archive) { archive(time, fluxes, wall_impulse, wall_heat, room); }
 };
@@ -40,6 +43,10 @@ class FrameGauge {
   [[nodiscard]] bool has_begun() const { return last_.has_value(); }
 
   void transfer(Archive& archive) { archive(last_); }
+  /// Checkpoints from before there was spin lack this part.
+  void transfer_twist(Archive& archive) {
+    if (last_) archive(last_->twist);
+  }
 
  private:
   static FrameAverages between(const FrameReading& before, const FrameReading& now, const State& state,

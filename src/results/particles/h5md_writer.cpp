@@ -21,7 +21,7 @@ using hdf5::Text;
 constexpr std::size_t piece_size = 16384;
 
 template <class Number>
-BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::* field) {
+BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::*field) {
   BigVector<Number> values(particles.size());
   std::ranges::transform(particles, values.begin(), field);
   return values;
@@ -187,6 +187,11 @@ std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const O
   for (std::size_t k = 0; k < tensor_size(simulation_.box().dimensions); ++k) {
     const auto [row, column] = tensor_components[k];
     values.emplace_back(std::string("pressure_") + axis_names[row] + axis_names[column], averages.pressure_tensor[k]);
+  }
+  for (std::size_t k = 0; k < off_diagonal_size(simulation_.box().dimensions) && has_spin_; ++k) {
+    const auto [row, column] = tensor_components[off_diagonal[k]];
+    values.emplace_back(std::string("pressure_") + axis_names[column] + axis_names[row],
+                        averages.mirrored_pressures[k]);
   }
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!is_walled(simulation_.box(), axis_of(wall))) continue;

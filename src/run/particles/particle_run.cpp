@@ -112,10 +112,11 @@ void ParticleRun::transfer(Archive& archive) {
   StagedRun::Position position = staged_ ? staged_->position() : StagedRun::Position();
   std::string summaries = stages_json(stage_summaries_).dump();
   if (recorder_) saved_mark_ = recorder_->mark();
-  archive.section("run", 3, [&](std::uint32_t version) {
+  archive.section("run", 4, [&](std::uint32_t version) {
     archive(fingerprint, position.stage, position.stage_start, summaries, saved_mark_);
     if (version >= 2) archive(start_report_.placements, start_report_.notes);
     if (version >= 3) archive(saved_mark_.gauge);
+    if (version >= 4) saved_mark_.gauge.transfer_twist(archive);
     archive.seal();
   });
   if (archive.is_loading()) {
