@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/heat_bath.hpp"
+#include "collide/material_table.hpp"
 #include "collide/wall.hpp"
 #include "core/resources.hpp"
 #include "particles/state/geometry.hpp"
@@ -32,7 +34,18 @@ double guess_event_rate(const StartRecipe& recipe) {
 /// How often a thermostat changes the velocity of each particle.
 double kicks_a_particle(const Thermostat& thermostat) {
   if (thermostat.kind == Thermostat::Kind::none) return 0;
-  return thermostat.kind == Thermostat::Kind::langevin ? 10 * thermostat.rate : thermostat.rate;
+  return thermostat.kind == Thermostat::Kind::langevin ? thermostat.rate / (1 - langevin_keeps) : thermostat.rate;
+}
+
+/// For how long a stage keeps up its first rate of events. Under drag and nothing that drives it, all that is left to
+/// happen would take the time 1 / drag at that rate.
+double busy_time(const Stage& stage) {
+  const Conditions& conditions = stage.conditions;
+  const bool is_driven = conditions.thermostat.kind != Thermostat::Kind::none ||
+                         conditions.walls != Conditions().walls ||
+                         MaterialTable(conditions).largest_extra_speed() > 0 || stage.growth.rate != 0;
+  return conditions.drag > 0 && !is_driven ? std::min(stage.expected_duration, 1 / conditions.drag)
+                                           : stage.expected_duration;
 }
 
 /// Spins and sleep are side state, which the schedulers keep, sort and log beside the flights.
@@ -82,7 +95,7 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
     if (stage.logs_events) {
       const double rate = guess_event_rate(scenario.start.recipe) +
                           kicks_a_particle(stage.conditions.thermostat) * scenario.start.recipe.particle_count();
-      layout.expected_events = layout.expected_events.value_or(0) + rate * stage.expected_duration;
+      layout.expected_events = layout.expected_events.value_or(0) + rate * busy_time(stage);
     }
   }
   const StartRecipe& recipe = scenario.start.recipe;
