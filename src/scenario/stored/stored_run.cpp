@@ -27,12 +27,13 @@ bool surfaces_take_momentum(const Setting& root) {
          std::ranges::any_of(root.elements_of("obstacle"), scatters);
 }
 
-/// Whether random kicks, drag or sleep change the momentum of particles that touch no surface.
+/// Whether random kicks or sleep change the momentum of particles that touch no surface. Drag slows the centre of
+/// mass just as it slows each ball, so that motion is still left out.
 bool bulk_takes_momentum(const Setting& root) {
   const std::string thermostat = root.has("thermostat") ? root["thermostat"]["kind"].text() : "none";
   const Value* const sleep = root["collisions"].value().find("sleep");
   const bool sleeps = sleep != nullptr && (sleep->as<bool>() == nullptr || *sleep->as<bool>());
-  return thermostat == "andersen" || thermostat == "langevin" || sleeps || root["box"].real_or("drag", 0) > 0;
+  return thermostat == "andersen" || thermostat == "langevin" || (sleeps && root["box"].has("gravity"));
 }
 
 }  // namespace
