@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "collide/pair.hpp"
 #include "core/random.hpp"
@@ -99,6 +100,46 @@ TEST_CASE("sketches never rule out a hit, and do rule out much earlier ones", "[
       ruled_out += pair->admits((encounter.sketched[0] + time) / 2, scale) ? 0 : 1;
     }
     CHECK(ruled_out > 400);
+  }
+}
+
+TEST_CASE("sketches never rule out a fall onto a sleeper", "[tiled]") {
+  const int dimensions = GENERATE(2, 3);
+  const double side = GENERATE(40.0, 3e4);
+  EpochParameters epoch = epoch_in(
+      geometry_of(Box{dimensions, {side, side, side}, {Boundary::periodic, Boundary::walls, Boundary::periodic}}),
+      {0, GENERATE(-0.7, -1e-3), 0});
+  epoch.has_sleepers = true;
+  const SketchScale scale(epoch, sketch_origin, 2, sketch_margin);
+  const auto pair = std::make_unique<SketchedPair>();
+
+  for (const Kernels& kernels : available_kernels(epoch)) {
+    RandomStream random(6, Purpose::position, 0);
+    int ruled_out = 0;
+    for (int trial = 0; trial < 3000; ++trial) {
+      // Either ball may be the sleeper, and either may have been sketched later. The one that falls starts when it is
+      // sketched, and often hops from the sleeper's surface.
+      const std::size_t sleeper = random.below(2);
+      Encounter encounter = draw_encounter(random, epoch);
+      Flight& still = encounter.flights[sleeper];
+      Flight& falling = encounter.flights[1 - sleeper];
+      const Vec3 offset = falling.position - still.position;
+      const double contact = falling.radius + still.radius;
+      if (random.below(2) == 0)
+        falling.position = still.position + offset * (contact / std::sqrt(squared_norm(offset)));
+      falling.velocity = (falling.velocity - still.velocity) * (random.below(2) == 0 ? 1 : -0.1);
+      still.velocity = {};
+      if (random.below(2) == 0) std::swap(encounter.sketched[0], encounter.sketched[1]);
+      falling.time = encounter.sketched[1 - sleeper];
+
+      const double time = RelativeMotion(encounter.flights[0], encounter.flights[1], 1, epoch).contact_time({});
+      const bool overlaps = squared_norm(falling.position - still.position) < contact * contact * (1 - 1e-9);
+      if (overlaps || time < encounter.sketched[0] || time > encounter.sketched[0] + 2) continue;
+      pair->scan(encounter, kernels, scale, epoch);
+      if (!pair->admits(time, scale)) FAIL(kernels.contacts.target << " misses the hit of trial " << trial);
+      ruled_out += pair->admits((encounter.sketched[0] + time) / 2, scale) ? 0 : 1;
+    }
+    CHECK(ruled_out > 20);
   }
 }
 
