@@ -123,6 +123,30 @@ std::vector<Workload> corners() {
   };
 }
 
+std::vector<Workload> grains() {
+  constexpr std::array<std::pair<const char*, const char*>, 4> contacts{
+      {{"smooth", ""},
+       {"rough", "collisions.tangential_restitution = 1"},
+       {"friction", "collisions = { restitution = 0.99, friction = 0.3, extra_speed = 0.007 }"},
+       {"viscoelastic", "collisions = { viscoelastic = { restitution = 0.99, speed = 1 }, extra_speed = 0.008 }"}}};
+  std::vector<Workload> all;
+  for (const auto& [name, contact] : contacts) {
+    for (const Size& size :
+         {Size{"4e3", 4e3, {1, 1}, 1000}, Size{"108e3", 108e3, {1, 3}, 50}, Size{"1e6", 1e6, {1, 4}, 12}}) {
+      all.push_back(melted({name, 3, 0.3, 0.1}, size));
+      all.back().toml += fmt::format("\n{}", contact);
+    }
+  }
+  const std::string poured = R"(
+      species = { count = 1e5, radius.uniform = [0.45, 0.55] }
+      collisions = { restitution = 0.5, wall_restitution = 0.5, friction = 0.3, wall_friction = 0.3, sleep = true })";
+  all.push_back(
+      {"pour_disks", R"(box = { size = [800, 250], boundary = "walls", gravity = [0, -1] })" + poured, 0, 200});
+  all.push_back(
+      {"pour_spheres", R"(box = { size = [50, 50, 80], boundary = "walls", gravity = [0, 0, -1] })" + poured, 0, 200});
+  return all;
+}
+
 std::vector<Ensemble> ensembles() {
   const auto billiards = [](const char* name, int members, decltype(Ensemble::settings) settings) {
     settings.emplace_back("ensemble.replicas", std::to_string(members));
@@ -153,8 +177,8 @@ std::vector<Ensemble> ensembles() {
 
 std::vector<Workload> all_workloads() {
   std::vector<Workload> all;
-  for (const auto& [prefix, list] :
-       {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()), std::pair("corner/", corners())}) {
+  for (const auto& [prefix, list] : {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()),
+                                     std::pair("corner/", corners()), std::pair("grains/", grains())}) {
     for (const Workload& workload : list) all.emplace_back(workload).name.insert(0, prefix);
   }
   return all;

@@ -45,10 +45,13 @@ std::vector<Workload> uneven_systems();
 /// Systems that are too small, too dilute or too unequal for the methods that suit a large dense fluid.
 std::vector<Workload> corners();
 
+/// Spheres at a packing fraction of 0.3 with each kind of contact, and beds that are poured and go to sleep.
+std::vector<Workload> grains();
+
 /// Ensembles of a few balls, and sweeps of the hybrid models.
 std::vector<Ensemble> ensembles();
 
-/// All of fluids(), uneven_systems() and corners(), each with the name of its list in front, as in `corner/disks_63`.
+/// All of the lists of workloads, each with the name of its list in front, as in `corner/disks_63`.
 std::vector<Workload> all_workloads();
 
 /// Finds a workload by its name in that list, or throws std::invalid_argument.
