@@ -143,8 +143,8 @@ def test_andersens_thermostat_balances_drag(carom):
 
 def test_langevins_thermostat_balances_drag(carom):
     text = FLUID + 't_end = 80\nmeasure_from = 5\nthermostat = { kind = "langevin", temperature = 2, rate = 1.5 }'
-    # dT/dt = 2 rate (2 - T) - 2 gamma T, for kicks that are small.
-    assert_estimate(carom.summary(text, {"box.drag": 0.5})["mean_temperature"], 2 * 1.5 / (1.5 + 0.5), rel=0.04)
+    # dT/dt = 1.9 rate (2 - T) - 2 gamma T, since each kick keeps 0.9 of the velocity.
+    assert_estimate(carom.summary(text, {"box.drag": 0.5})["mean_temperature"], 2 * 2.85 / (2.85 + 1), rel=0.02)
 
 
 def test_kicks_keep_their_rate_under_drag(carom):

@@ -96,9 +96,10 @@ def test_a_rough_wall_that_vibrates_applies_its_material_in_its_own_frame(carom)
         box = { size = [10, 6], boundary = ["periodic", "walls"] }
         species.count = 20
         wall = [{ side = "y-", amplitude = 0.1, frequency = 1, restitution = 0.7, friction = 0.2 }]"""
-    floor = on(contacts(Run(carom, LOGGED + text)), WALL, 2)
+    floor = on(contacts(Run(carom, LOGGED + text, {"collisions.elastic_speed": 0.01})), WALL, 2)
     floor.velocity_before[:, 1, 1] = floor.velocity_after[:, 1, 1] = 0.2 * np.pi * np.cos(2 * np.pi * floor.time)
-    assert 0.1 < assert_material(floor, 0.7, beta=0, friction=0.2).mean() < 0.9
+    # A ball that the floor catches up with chatters on it, which needs the guard.
+    assert 0.1 < assert_material(floor[floor.meeting > 0.02], 0.7, beta=0, friction=0.2).mean() < 0.9
 
 
 @pytest.mark.parametrize("copies", [1, 3])

@@ -32,6 +32,14 @@ elastic_speed = 0
 """
 
 
+def energies(pairs):
+    """The energy of each pair, before its collision and after it."""
+    return [
+        (dot(velocity, velocity) / pairs.inverse_mass + dot(spin, spin) / pairs.inverse_moment).sum(axis=1) / 2
+        for velocity, spin in ((pairs.velocity_before, pairs.spin_before), (pairs.velocity_after, pairs.spin_after))
+    ]
+
+
 @in_both_units
 @pytest.mark.parametrize(("friction", "along", "spin"), [(0.1, 0.905, 0.475), (1, 0.8, 1.0)], ids=["slides", "sticks"])
 def test_an_oblique_collision_of_equal_spheres(carom, units, friction, along, spin):
@@ -146,10 +154,7 @@ def test_random_collisions_keep_momentum_and_angular_momentum_and_gain_no_energy
     turning = (hits.spin_after - hits.spin_before) / hits.inverse_moment[..., None]
     assert abs(turning + np.cross(centre, momentum)).max() < 1e-11 * abs(turning).max()
 
-    def energy(velocity, spin):
-        return (dot(velocity, velocity) / hits.inverse_mass + dot(spin, spin) / hits.inverse_moment).sum(axis=1) / 2
-
-    before, after = energy(hits.velocity_before, hits.spin_before), energy(hits.velocity_after, hits.spin_after)
+    before, after = energies(hits)
     assert (after <= before * (1 + 1e-14)).all()
     total = run.observable("kinetic_energy") + run.observable("rotational_energy")
     assert total[-1] - total[0] == pytest.approx((after - before).sum(), rel=1e-10)
@@ -162,7 +167,7 @@ def test_random_hits_on_walls_and_obstacles_follow_waltons_rule_under_gravity(ca
     middle = "4, " * (dimensions - 2)
     segment = '{ shape = "segment", from = [2, 9], to = [5, 10] },' if dimensions == 2 else ""
     text = f"""t_end = 30
-        box = {{ size = [12, {middle}12], boundary = "walls", gravity = {[0] * (dimensions - 1) + [-0.1]} }}
+        box = {{ size = [12, {"8, " * (dimensions - 2)}12], boundary = "walls", gravity = {[0] * (dimensions - 1) + [-0.1]} }}
         species = [{{ count = 20, radius.uniform = [0.3, 0.5], density = 2, inertia = 0.3 }},
                    {{ count = 10, inertia = 0.9 }}]
         start.temperature = 4
@@ -181,9 +186,15 @@ def test_random_hits_on_walls_and_obstacles_follow_waltons_rule_under_gravity(ca
     assert len(set(hits.partner[hits.kind == OBSTACLE])) == 5 - dimensions
 
 
-def test_the_friction_of_a_guarded_collision_follows_its_true_normal_impulse(carom):
+def test_the_guard_keeps_the_friction_of_slow_collisions_and_adds_no_energy(carom):
     settings = {"collisions.restitution": 0.6, "collisions.elastic_speed": 0.4}
     hits = contacts(Run(carom, MIXTURE.format(dimensions=2, spin=3.0), settings), INERTIA)
-    restitution = np.clip(0.4 / hits.meeting, 0.6, 1)
-    assert min((restitution == 0.6).sum(), (restitution == 1).sum()) > 100
-    assert_material(hits, restitution, beta=0.8, friction=0.6)
+    before, after = energies(hits)
+    assert (after <= before * (1 + 1e-14)).all()
+    fast, slow = hits[hits.meeting > 0.4], hits[hits.meeting < 0.4]
+    assert_material(fast, np.maximum(0.4 / fast.meeting, 0.6), beta=0.8, friction=0.6, least=100)
+    # What friction takes from a slower impact may go into its normal speed, up to the elastic speed.
+    assert len(slow) > 100
+    assert (slow.parting > slow.meeting - 1e-12).all()
+    assert (slow.parting < 0.4 + 1e-12).all()
+    assert (slow.spin_after != slow.spin_before)[..., 2].all()

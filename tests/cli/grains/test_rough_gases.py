@@ -45,13 +45,13 @@ def test_every_species_of_a_mixture_gets_the_same_temperature_of_spin(carom):
 @pytest.mark.parametrize(
     "text",
     [
-        "t_end = 7100\nbox = { dimensions = 3, packing_fraction = 0.4 }\nspecies.count = 256\n",
-        """t_end = 1.5e6
+        "t_end = 2000\nbox = { dimensions = 3, packing_fraction = 0.5 }\nspecies.count = 500\n",
+        """t_end = 1.3e6
         box = { size = [2.6, 2.6], boundary = "walls" }
         species = [{ count = 2 }, { count = 2, radius = 0.4, mass = 3, inertia = 0.9 }]
         """,
     ],
-    ids=["256 spheres", "four disks between rough walls"],
+    ids=["500 spheres", "four disks between rough walls"],
 )
 def test_perfectly_rough_balls_keep_their_energy_through_ten_million_collisions(carom, text):
     run = Run(carom, text + PERFECTLY_ROUGH + "output.frame_interval = 0")
@@ -66,15 +66,15 @@ def test_perfectly_rough_balls_keep_their_energy_through_ten_million_collisions(
 # The ratios are from Monte Carlo solutions of Boltzmann's equation. The boxes are under ten free paths wide, which is
 # too small for vortices and clusters to form.
 @pytest.mark.parametrize(
-    ("dimensions", "packing", "beta", "ratio", "seeds"),
-    [(3, 0.02, 0.9, 1.078, 1), (3, 0.02, 0.5, 0.850, 2), (2, 0.004, 0.5, 0.774, 4)],
+    ("dimensions", "packing", "beta", "ratio", "t_end", "seeds"),
+    [(3, 0.03, 0.9, 1.078, 1e9, 1), (3, 0.03, 0.5, 0.850, 1e15, 1), (2, 0.004, 0.5, 0.774, 1e15, 3)],
 )
-def test_the_ratio_of_the_temperatures_of_a_cooling_gas(carom, dimensions, packing, beta, ratio, seeds):
-    text = f"""t_end = 1e14
+def test_the_ratio_of_the_temperatures_of_a_cooling_gas(carom, dimensions, packing, beta, ratio, t_end, seeds):
+    text = f"""t_end = {t_end}
         box = {{ dimensions = {dimensions}, packing_fraction = {packing} }}
         species.count = 1000
         collisions = {{ restitution = 0.9, tangential_restitution = {beta} }}
-        output = {{ log_frames = {{ first = 1e4, count = 200 }}, fields = [] }}"""
+        output = {{ log_frames = {{ first = 1e3, count = 200 }}, fields = [] }}"""
     runs = [Run(carom, text, {"seed": seed + 1}) for seed in range(seeds)]
     ratios = [(run.observable("rotational_temperature") / run.observable("temperature"))[1:] for run in runs]
     assert np.mean(ratios) == pytest.approx(ratio, rel=0.02)

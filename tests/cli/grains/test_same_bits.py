@@ -38,7 +38,7 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_threads_schedulers_and_stops_do_not_change_a_bit(carom, case):
-    name = carom.write(CASES[case] + "\noutput.frame_interval = 1")
+    name = carom.write("output.frame_interval = 1\n" + CASES[case])
     whole = carom.json("run", name, "-o", "whole.h5md", "--threads", 1)
     assert whole["sleeping"] or "sleeping" not in case
     for options in (["--threads", 2], ["--engine", "reference"]):

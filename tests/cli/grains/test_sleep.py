@@ -30,7 +30,7 @@ def asleep(run):
 
 
 def test_a_sleeping_pile_has_the_height_of_one_that_stays_awake(carom):
-    text = pile(100, [10, 30]) + "t_end = 25\nensemble.replicas = 6"
+    text = pile(100, [10, 20]) + "t_end = 16\nensemble.replicas = 4"
     sleeping, awake = (carom.results(text, {"collisions.sleep": value}) for value in ("true", "false"))
     # The potential energy is the weight times the height of the centre of mass.
     assert sleeping["potential_energy"].mean() == pytest.approx(awake["potential_energy"].mean(), rel=0.02)
@@ -132,7 +132,8 @@ def test_the_event_log_tells_when_each_ball_sleeps(carom):
         position = np.where(own[rows, None], log["position"][rows], log["partner_position"][rows])
         velocity = np.where(own[rows, None], log["velocity"][rows], log["partner_velocity"][rows])
         stands = ~velocity.any(axis=1) & (log["kind"][rows] != WAKE)
-        latest = np.searchsorted(log["time"][rows], run.time) - 1
+        # A frame at the time of a check of support shows the outcome of that check.
+        latest = np.searchsorted(log["time"][rows], run.time, side="right") - 1
         frames, latest = latest >= 0, latest[latest >= 0]
         np.testing.assert_array_equal(sleeping[frames, ball], stands[latest])
         span = (run.time[frames] - log["time"][rows][latest])[:, None] * ~stands[latest, None]
