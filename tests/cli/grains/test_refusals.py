@@ -67,6 +67,7 @@ def test_viscoelastic_excludes_restitution_in_one_table(carom, table):
         ('stage = [{ duration = 1 }, { duration = 1, set."collisions.friction" = -1 }]', "friction"),
         ('collisions.sleep = "yes"', "sleep"),
         ("collisions.sleep = { speed = -1 }", "speed"),
+        ("collisions.sleep = { time = 0 }", "time"),
         ("collisions.sleep = { wake_speed = -1 }", "wake_speed"),
         ('thermostat = { kind = "langevin", rate = 0 }', "rate"),
     ],

@@ -167,7 +167,9 @@ def test_random_hits_on_walls_and_obstacles_follow_waltons_rule_under_gravity(ca
     middle = "4, " * (dimensions - 2)
     segment = '{ shape = "segment", from = [2, 9], to = [5, 10] },' if dimensions == 2 else ""
     text = f"""t_end = 30
-        box = {{ size = [12, {"8, " * (dimensions - 2)}12], boundary = "walls", gravity = {[0] * (dimensions - 1) + [-0.1]} }}
+        box.size = [12, {"8, " * (dimensions - 2)}12]
+        box.boundary = "walls"
+        box.gravity = {[0] * (dimensions - 1) + [-0.1]}
         species = [{{ count = 20, radius.uniform = [0.3, 0.5], density = 2, inertia = 0.3 }},
                    {{ count = 10, inertia = 0.9 }}]
         start.temperature = 4

@@ -46,17 +46,18 @@ def test_every_species_of_a_mixture_gets_the_same_temperature_of_spin(carom):
     "text",
     [
         "t_end = 2000\nbox = { dimensions = 3, packing_fraction = 0.5 }\nspecies.count = 500\n",
-        """t_end = 1.3e6
+        # With numbers that are not round, an error of rounding that is the same in every hit on a wall would add up.
+        """t_end = 2.2e6
         box = { size = [2.6, 2.6], boundary = "walls" }
-        species = [{ count = 2 }, { count = 2, radius = 0.4, mass = 3, inertia = 0.9 }]
+        species = [{ count = 3, radius = 0.43, mass = 1.7, inertia = 0.37 }]
         """,
     ],
-    ids=["500 spheres", "four disks between rough walls"],
+    ids=["500 spheres", "three disks between rough walls"],
 )
 def test_perfectly_rough_balls_keep_their_energy_through_ten_million_collisions(carom, text):
     run = Run(carom, text + PERFECTLY_ROUGH + "output.frame_interval = 0")
     assert run.summary["collisions"] + run.summary["wall_collisions"] > 1e7
-    velocity, moments = run.frames("velocity"), run.moments([0.5, 0.9] if run.count == 4 else None)
+    velocity, moments = run.frames("velocity"), run.moments([0.37] if run.count == 3 else None)
     start, end = dot(velocity, velocity) @ run.mass + dot(run.spins, run.spins) @ moments
     assert run.summary["rotational_energy"] > 0
     assert abs(end / start - 1) < 1e-10

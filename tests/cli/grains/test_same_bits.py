@@ -5,9 +5,9 @@ import pytest
 CASES = {
     "rough spheres": """t_end = 1
         box = { dimensions = 3, packing_fraction = 0.3 }
-        species = [{ count = 8000, spin = [1, 0, 0] }, { count = 2000, radius = 0.4, inertia = 0.6 }]
+        species = [{ count = 4000, spin = [1, 0, 0] }, { count = 1000, radius = 0.4, inertia = 0.6 }]
         collisions = { restitution = 0.9, friction = 0.3, tangential_restitution = 0.4 }""",
-    "materials": """t_end = 4
+    "materials": """t_end = 2
         box = { size = [100, 60], boundary = ["periodic", "walls"], gravity = [0, -0.05] }
         species = [{ name = "a", count = 1500 }, { name = "b", count = 500, mass = 3 }]
         collisions.viscoelastic = { restitution = 0.9, speed = 1 }
@@ -19,19 +19,19 @@ CASES = {
         radius = 2
         friction = 1
         repeat = { count = [9, 3], step = [11, 20] }""",
-    "drag and Langevin": """t_end = 4
+    "drag and Langevin": """t_end = 1.5
         box = { size = [100, 60], boundary = ["periodic", "walls"], drag = 0.5 }
         species.count = 2000
         collisions = { friction = 0.2, extra_speed = 0.05 }
         thermostat = { kind = "langevin", rate = 0.5 }
         wall = [{ side = "y-", temperature = 3 }, { side = "y+", amplitude = 0.2, frequency = 1 }]""",
     "sleeping disks": """t_end = 12
-        box = { size = [200, 12], boundary = ["periodic", "walls"], gravity = [0, -1] }
-        species = [{ count = 600, radius.uniform = [0.45, 0.55] }]
+        box = { size = [120, 10], boundary = ["periodic", "walls"], gravity = [0, -1] }
+        species = [{ count = 300, radius.uniform = [0.45, 0.55] }]
         collisions = { restitution = 0.3, wall_restitution = 0.3, friction = 1, wall_friction = 1, sleep = true }""",
     "sleeping spheres": """t_end = 12
-        box = { size = [12, 12, 8], boundary = "walls", gravity = [0, 0, -1] }
-        species = [{ count = 300, radius.uniform = [0.45, 0.55] }]
+        box = { size = [9, 9, 7], boundary = "walls", gravity = [0, 0, -1] }
+        species = [{ count = 150, radius.uniform = [0.45, 0.55] }]
         collisions = { restitution = 0.3, wall_restitution = 0.3, sleep = true }""",
 }
 

@@ -30,9 +30,12 @@ def asleep(run):
 
 
 def test_a_sleeping_pile_has_the_height_of_one_that_stays_awake(carom):
-    text = pile(100, [10, 20]) + "t_end = 16\nensemble.replicas = 4"
-    sleeping, awake = (carom.results(text, {"collisions.sleep": value}) for value in ("true", "false"))
-    # The potential energy is the weight times the height of the centre of mass.
+    text = pile(100, [10, 20]) + "ensemble.replicas = 4"
+    sleeping = carom.results(text, {"t_end": 40})
+    awake = carom.results(text, {"t_end": 16, "collisions.sleep": "false"})
+    assert awake["kinetic_energy"].mean() < 1e-3 * awake["potential_energy"].mean()
+    # The potential energy is the weight times the height of the centre of mass. Replicas differ by 1.2 %, but two runs
+    # from the same start differ by much less.
     assert sleeping["potential_energy"].mean() == pytest.approx(awake["potential_energy"].mean(), rel=0.02)
     assert (sleeping["sleeping"] == 100).all()
     assert sleeping["collisions"].sum() < awake["collisions"].sum() / 2
