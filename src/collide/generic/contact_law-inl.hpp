@@ -89,13 +89,12 @@ template <class Real, std::size_t Dimensions>
 [[gnu::always_inline]] inline Friction<Real, Dimensions> friction_between(
     const Yielding<Real>& a, const Yielding<Real>& b, const Vector<Real, Dimensions>& velocity,
     const Vector<Real, Dimensions>& separation, Real normal_impulse, Real grip, Real friction) {
-  const Real squared_distance = squared_norm(separation);
-  const Vector<Real, Dimensions> slip = velocity - separation * (dot(separation, velocity) / squared_distance);
+  const Vector<Real, Dimensions> slip = velocity - separation * (dot(separation, velocity) / squared_norm(separation));
   // The tiny addend lets a slip of zero give an impulse of zero.
   const Real speed = square_root(squared_norm(slip)) + 1e-100;
   // This is the speed over the tangential mass. Its terms are summed only after they have met a factor that varies:
   // the rounding of the mass alone would be the same in every collision, and add up in the energy.
-  const Real arms = speed * squared_distance;
+  const Real arms = dot(separation * speed, separation);
   const Real give = (speed * a.inverse_mass + arms * a.lever * a.turning) +  //
                     (speed * b.inverse_mass + arms * b.lever * b.turning);
   const Real per_give = 1.0 / give;
