@@ -1,5 +1,7 @@
 #include "collide/sleeper.hpp"
 
+#include <cmath>
+
 #include "collide/pair.hpp"
 #include "collide/rebound.hpp"
 #include "collide/surface.hpp"
@@ -13,7 +15,9 @@ bool hit_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double
   const Vec3 normal = surface.outward(surface.offset_of(position_at(ball.flight, time, epoch), shift, epoch));
   const double closing = std::abs(dot(velocity_at(ball.flight, time, epoch), normal));
   const double change = (1 + scalar::restitution_at(law, closing, 1.0)) * closing + 2 * law.extra_speed;
-  if (change * ball.mass > epoch.wake_speed * (ball.mass + sleeper.mass))
+  // A slow wall can crush a ball against a sleeper with hits that stay soft, and come ever faster without end.
+  const bool is_crushed = ball.flight.time > 0 && closing * (time - ball.flight.time) < 1e-9 * ball.flight.radius;
+  if (is_crushed || change * ball.mass > epoch.wake_speed * (ball.mass + sleeper.mass))
     return collide(ball, sleeper, contact_factor, time, shift, epoch).guarded;
 
   sleeper.flight.time = time;

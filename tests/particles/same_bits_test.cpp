@@ -221,7 +221,7 @@ TEST_CASE("they agree on who falls asleep and wakes", "[same-bits][grains]") {
     wakes += std::ranges::count(film.events, Event::Kind::wake, &Event::kind);
   }
   CHECK(is_covered());
-  for (std::uint64_t seed = 7'000'000; seed < 7'000'000 + with_effort(3) - 1; ++seed) {
+  for (std::uint64_t seed = 7'000'000; seed < 7'000'000U + with_effort(3) - 1; ++seed) {
     const RandomCase drawn = random_bed(seed, 800);
     CAPTURE(seed, drawn.description);
     check_tiled(drawn, seed, reference_film(drawn, 1), total);
@@ -229,7 +229,7 @@ TEST_CASE("they agree on who falls asleep and wakes", "[same-bits][grains]") {
 }
 
 TEST_CASE("grains go on from a checkpoint with the same bits", "[same-bits][grains]") {
-  for (std::uint64_t seed = 8'000'000; seed < 8'000'000 + with_effort(100); ++seed) {
+  for (std::uint64_t seed = 8'000'000; seed < 8'000'000U + with_effort(100); ++seed) {
     CAPTURE(seed);
     check_resumed(seed % 3 == 0 ? random_bed(seed, 20) : random_grains(seed, 40, 12));
   }
