@@ -22,12 +22,20 @@ struct Thresholds {
     const double falling = std::sqrt(gravity * diameter);
     const double hop = scalar::hop_speed(gravity, state.epoch);
     time_unit = diameter / falling;
-    // Under a fast pour, a bed must stiffen as quickly as it is buried.
-    time = given.time.value_or(state.guard.time_unit > 0 ? state.guard.time_unit : time_unit);
+    // The guard's own unit of time is shorter where the balls are fast. It is zero if the user has set the guard.
+    const bool is_guard_chosen = state.guard.time_unit > 0;
+    // Under a fast pour, a bed must stiffen as quickly as it is buried. Any haste leaves it looser, so a slow one has
+    // none.
+    const double haste = is_guard_chosen ? std::max(time_unit / state.guard.time_unit / 3, 1.0) : 1;
+    time = given.time.value_or(time_unit / (haste * haste));
     quiver = std::max(0.1 * falling, 3 * hop);
     wake_speed = given.wake_speed.value_or(quiver);
-    gap = std::min(quiver * quiver / gravity, diameter / 32);
-    leeway = given.speed ? *given.speed * time : std::max(0.02 * diameter, std::min(hop * hop / gravity, gap));
+    // A guard that Carom has chosen slows down once the pour is over, so balls that hop high can wait for that.
+    const double hopping = std::min(hop * hop / gravity, is_guard_chosen ? diameter / 32 : never);
+    leeway = given.speed ? *given.speed * time : std::max(0.02 * diameter, hopping);
+    const double least_gap = diameter / 256;
+    gap = std::max(least_gap, is_guard_chosen ? hopping : 0);
+    is_final = gap == least_gap;
   }
 
   /// The time in which a ball falls half a diameter.
@@ -39,6 +47,8 @@ struct Thresholds {
   double wake_speed;
   /// How far a ball may be able to sink, and still count as held up.
   double gap;
+  /// Whether the gap has its least value. Until then, later reviews may still wake a ball that lies loosely.
+  bool is_final;
 };
 
 /// Moves the anchors of the balls that have strayed, and tells of each flight whether it is at rest or asleep. A ball
@@ -107,7 +117,7 @@ SleepPlan review_sleep(State& state, Workers& workers) {
   });
   const auto sleepers = std::ranges::count(balls, Wakefulness::asleep);
   epoch.has_sleepers = sleepers > 0;
-  return sleepers == std::ssize(balls) ? SleepPlan{never, true} : SleepPlan{review_at};
+  return sleepers == std::ssize(balls) && thresholds.is_final ? SleepPlan{never, true} : SleepPlan{review_at};
 }
 
 }  // namespace carom

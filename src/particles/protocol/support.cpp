@@ -14,9 +14,10 @@
 namespace carom {
 namespace {
 
-/// A sleeper may have so many times the gap of other balls. Otherwise the least quiver of a ball beneath it could wake
-/// all that lies above.
-constexpr double sleepers_slack = 3;
+/// A ball that could sink by this share of the smallest diameter has lost its support, and so have all that need it.
+/// One that lies only a little loosely wakes alone. Otherwise the least quiver deep in a bed would wake all that lies
+/// above.
+constexpr double falling_depth = 0.125;
 
 /// The balls that count as held, each with the props that hold it. Dropping a ball drops all that cannot do without
 /// it. What is left does not depend on the order in which balls are dropped, so all here goes by the flights' places.
@@ -28,33 +29,36 @@ class HeldBalls {
         epoch_(state.epoch),
         up_(epoch_.gravity * (-1 / epoch_.gravity_size)),
         gap_(gap),
-        grid_(state, sleepers_slack * gap),
+        fall_(2 * state.scales.smallest_radius * falling_depth),
+        grid_(state, fall_),
         ids_(state.size()),
         cradles_(state.size()),
         standings_(state.size(), Standing::untried) {
     workers.for_each(ids_.size(), [&](std::size_t id) { ids_[state.places[id]] = static_cast<Index>(id); });
   }
 
-  /// Finds a cradle for each ball that does not move, among all its neighbours, and drops the balls that have none.
-  void hold_all(double speed, Workers& workers) {
-    std::vector<Standing> found = standings_;
-    workers.for_ranges(balls_.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
-      std::vector<Prop> props;
-      for (auto place = static_cast<Index>(begin); place < end; ++place) {
-        if (balls_[place] == Wakefulness::moving) continue;
-        found[place] = find_own_cradle(place, props) ? Standing::held : Standing::dropped;
-        if (balls_[place] == Wakefulness::slow && slips(place, props, speed)) balls_[place] = Wakefulness::moving;
-      }
+  /// Wakes the sleepers that have lost their support, or lie loosely. Any neighbour counts that is itself held.
+  void wake_unsupported(double speed, Workers& workers) {
+    depth_ = fall_;
+    const auto is_resting = [](Wakefulness ball) { return ball != Wakefulness::moving; };
+    find_cradles(is_resting, workers, [&](Index place, std::span<const Prop> props) {
+      // A sleeper may have twice the gap that it fell asleep with, so that it does not wake for nothing.
+      const bool stays = balls_[place] == Wakefulness::asleep
+                             ? find_cradle(props, up_, 2 * gap_, epoch_.dimensions).has_value()
+                             : !slips(place, props, speed);
+      if (!stays) balls_[place] = Wakefulness::moving;
     });
-    standings_ = std::move(found);
     drop_dependants(false);
   }
 
-  /// Drops the balls that move, and the slow ones that need them. Sleepers stay.
-  void drop_moving() {
+  /// Drops the balls that move, and the slow ones that the rest cannot hold closely. Sleepers stay.
+  void drop_restless(Workers& workers) {
+    depth_ = gap_;
     for (std::size_t place = 0; place < balls_.size(); ++place) {
       if (balls_[place] == Wakefulness::moving) standings_[place] = Standing::dropped;
     }
+    const auto is_slow = [](Wakefulness ball) { return ball == Wakefulness::slow; };
+    find_cradles(is_slow, workers, [](Index /*place*/, std::span<const Prop> /*props*/) {});
     drop_dependants(true);
   }
 
@@ -64,8 +68,19 @@ class HeldBalls {
   /// A ball that moves is tried only once another needs it.
   enum class Standing : std::uint8_t { untried, held, dropped };
 
-  [[nodiscard]] double gap_of(Index place) const {
-    return balls_[place] == Wakefulness::asleep ? sleepers_slack * gap_ : gap_;
+  /// Looks, in parallel, for a cradle for each ball that `is_wanted` and has not been dropped. It then calls
+  /// `with_props(place, props)`.
+  void find_cradles(const auto& is_wanted, Workers& workers, const auto& with_props) {
+    std::vector<Standing> found = standings_;
+    workers.for_ranges(balls_.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+      std::vector<Prop> props;
+      for (auto place = static_cast<Index>(begin); place < end; ++place) {
+        if (!is_wanted(balls_[place]) || standings_[place] == Standing::dropped) continue;
+        found[place] = find_own_cradle(place, props) ? Standing::held : Standing::dropped;
+        with_props(place, props);
+      }
+    });
+    standings_ = std::move(found);
   }
 
   /// No ball may sleep where a moving wall can reach it, or against a wall that would heat it.
@@ -73,7 +88,7 @@ class HeldBalls {
     for (int wall = 0; wall < 2 * epoch_.dimensions; ++wall) {
       const WallState& own = epoch_.walls[wall];
       if ((own.amplitude != 0 || own.temperature > 0) &&
-          gap_to_wall(state_.flights[place], wall, epoch_) <= std::abs(own.amplitude) + gap_of(place))
+          gap_to_wall(state_.flights[place], wall, epoch_) <= std::abs(own.amplitude) + depth_)
         return true;
     }
     return false;
@@ -81,7 +96,7 @@ class HeldBalls {
 
   void add_fixed_props(Index place, std::vector<Prop>& props) const {
     const Flight& flight = state_.flights[place];
-    const double reach = gap_of(place);
+    const double reach = depth_;
     for (int wall = 0; wall < 2 * epoch_.dimensions; ++wall) {
       const double gap = gap_to_wall(flight, wall, epoch_);
       if (!epoch_.walled[axis_of(wall)] || gap > reach) continue;
@@ -106,7 +121,7 @@ class HeldBalls {
       const double contact = (state_.flights[place].radius + state_.flights[other].radius) *
                              epoch_.contacts.factor(species_of(place), species_of(other));
       const double distance = std::sqrt(squared_norm(separation));
-      if (contact == 0 || distance - contact > gap_of(place)) return;
+      if (contact == 0 || distance - contact > depth_) return;
       props.push_back({separation * (1 / distance), std::max(distance - contact, 0.0), other,
                        epoch_.materials->of_pair(species_of(place), species_of(other)).grip > 0});
     });
@@ -120,7 +135,7 @@ class HeldBalls {
     // The order of the props can change the rounding, so it must not depend on the scheduler. The lowest come first,
     // as those are the likeliest to hold the ball.
     std::ranges::sort(props, {}, [&](const Prop& prop) { return std::pair(-dot(prop.normal, up_), prop.normal); });
-    const auto cradle = find_cradle(props, up_, gap_of(place), epoch_.dimensions);
+    const auto cradle = find_cradle(props, up_, depth_, epoch_.dimensions);
     if (cradle) cradles_[place] = *cradle;
     return cradle.has_value();
   }
@@ -172,6 +187,9 @@ class HeldBalls {
   const EpochParameters& epoch_;
   const Vec3 up_;
   const double gap_;
+  const double fall_;
+  /// How far a ball may be able to sink in the present pass.
+  double depth_ = 0;
   const StillGrid grid_;
   std::vector<Index> ids_;
   std::vector<Cradle> cradles_;
@@ -182,8 +200,8 @@ class HeldBalls {
 
 void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers) {
   HeldBalls held(balls, state, gap, workers);
-  held.hold_all(speed, workers);
-  held.drop_moving();
+  held.wake_unsupported(speed, workers);
+  held.drop_restless(workers);
   for (std::size_t place = 0; place < balls.size(); ++place)
     balls[place] = held.is_held(place) ? Wakefulness::asleep : Wakefulness::moving;
 }

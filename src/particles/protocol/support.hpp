@@ -14,9 +14,10 @@ namespace carom {
 /// A `slow` ball is awake, but has come to rest.
 enum class Wakefulness : std::uint8_t { moving, slow, asleep };
 
-/// Updates `balls`, which is in the order of the flights. A sleeper stays asleep while it is held by balls of any kind.
-/// A slow ball falls asleep if it is held by sleepers and by others that fall asleep with it, and if its spin makes it
-/// slip no faster than `speed` where it has friction. All the rest are left `moving`. All flights must start at zero.
+/// Updates `balls`, which is in the order of the flights. A sleeper stays asleep while it is held by balls of any kind,
+/// within twice the `gap`. A slow ball falls asleep if it is held by sleepers and by others that fall asleep with it,
+/// and if its spin makes it slip no faster than `speed` where it has friction. All the rest are left `moving`. All
+/// flights must start at zero.
 void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers);
 
 }  // namespace carom
