@@ -86,9 +86,9 @@ TEST_CASE("an unknown key gets the nearest one", "[scenario]") {
   const std::string text = plain;
   CHECK_THAT(refusal(Scenario::parse(text + "raduis = 1")),
              says(R"(scenario:6: unknown key "species.0.raduis"; did you mean species.0.radius?)"));
-  for (const auto& [tried, meant] : {std::pair("wall.0.restitution", "collisions.wall_restitution?"),
-                                     {"obstacle.0.restitution", "collisions.wall_restitution?"},
-                                     {"species.0.restitution", "collisions.restitution,"},
+  for (const auto& [tried, meant] : {std::pair("box.restitution", "collisions.wall_restitution?"),
+                                     {"species.0.friction", "collisions.friction?"},
+                                     {"species.0.restitution", "collisions.restitution?"},
                                      {"species.0.size", "species.0.radius?"},
                                      {"box.density", "box.packing_fraction?"},
                                      {"stage.0.rate", "stage.0.growth_rate?"},

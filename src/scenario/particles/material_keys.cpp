@@ -52,6 +52,7 @@ std::vector<Key> collision_keys() {
       {.path = "collisions", .type = table, .preset = "{}",
        .help = "How particles bounce."},
       {.path = "collisions.restitution", .lowest = 0, .highest = 1, .preset = "1.0", .excludes = "viscoelastic",
+       .mistaken_for = {"species.restitution", "restitution"},
        .help = "The coefficient of restitution: the fraction of the normal speed that a pair keeps."},
       {.path = "collisions.wall_restitution", .lowest = 0, .highest = 1, .preset = "1.0", .excludes = "wall_viscoelastic",
        .mistaken_for = {"box.restitution"},
