@@ -127,7 +127,7 @@ std::vector<Workload> grains() {
   constexpr std::array<std::pair<const char*, const char*>, 4> contacts{
       {{"smooth", ""},
        {"rough", "collisions.tangential_restitution = 1"},
-       {"friction", "collisions = { restitution = 0.99, friction = 0.3, extra_speed = 0.007 }"},
+       {"friction", "collisions = { restitution = 0.99, friction = 0.3, extra_speed = 0.2 }"},
        {"viscoelastic", "collisions = { viscoelastic = { restitution = 0.99, speed = 1 }, extra_speed = 0.008 }"}}};
   std::vector<Workload> all;
   for (const auto& [name, contact] : contacts) {

@@ -7,9 +7,15 @@
 namespace carom {
 
 /// What the epoch's clock shows when this much real time has passed.
-double clock_time(double real_time, double drag);
+double clock_time_under_drag(double real_time, double drag);
+inline double clock_time(double real_time, double drag) {
+  return drag == 0 ? real_time : clock_time_under_drag(real_time, drag);
+}
 
 /// The reverse.
-double real_time(double clock_time, double drag);
+double real_time_under_drag(double clock_time, double drag);
+inline double real_time(double clock_time, double drag) {
+  return drag == 0 ? clock_time : real_time_under_drag(clock_time, drag);
+}
 
 }  // namespace carom

@@ -41,11 +41,11 @@ namespace scalar {
 #include "collide/generic/free_flight-inl.hpp"
 }  // namespace scalar
 
-inline Vec3 position_at(const Flight& flight, double time, const EpochParameters& epoch) {
+[[gnu::always_inline]] inline Vec3 position_at(const Flight& flight, double time, const EpochParameters& epoch) {
   return scalar::position_at(flight, time, epoch);
 }
 
-inline Vec3 velocity_at(const Flight& flight, double time, const EpochParameters& epoch) {
+[[gnu::always_inline]] inline Vec3 velocity_at(const Flight& flight, double time, const EpochParameters& epoch) {
   return scalar::velocity_at(flight, time, epoch);
 }
 

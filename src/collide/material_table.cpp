@@ -106,7 +106,9 @@ bool has_plain_contacts(const Conditions& conditions) {
 
 bool has_rough_surfaces(const Conditions& conditions) {
   const Material usual = usual_surface_material(conditions.collisions);
-  const auto has_grip = [&](const Material& own) { return grip_of(inherit(own, usual)) > 0; };
+  const auto has_grip = [&](const Material& own) {
+    return (own.friction || own.tangential_restitution) && grip_of(inherit(own, usual)) > 0;
+  };
   return grip_of(usual) > 0 || std::ranges::any_of(conditions.materials.walls, has_grip) ||
          std::ranges::any_of(conditions.materials.obstacles, has_grip, &ObstacleMaterial::material);
 }

@@ -22,10 +22,12 @@ class RelativeMotion : public scalar::PairMotion<double, 3> {
 
 /// The shift of the image of b that a hits at exactly `time`; nothing if a prediction of that hit no longer holds.
 /// Of several images, the lowest shift as seen from the partner with the lower id goes first.
+template <bool MaySleep = true>
 [[gnu::always_inline]] inline std::optional<Vec3> shift_of_hit(const Flight& a, const Flight& b, double contact_factor,
                                                                double time, bool a_has_lower_id,
                                                                const EpochParameters& epoch) {
-  const RelativeMotion motion(a, b, contact_factor, epoch);
+  const scalar::PairMotion<double, 3, EpochParameters, MaySleep> motion(a, b, (a.radius + b.radius) * contact_factor,
+                                                                        epoch);
   const Vec3 nearest = motion.nearest_shift(time);
   if (epoch.touching_images.size() == 1) {
     return motion.contact_time(nearest) == time ? std::optional(nearest) : std::nullopt;

@@ -44,11 +44,4 @@ struct Touch {
 scalar::Parting<double> leave_surface(const CollidingBall& ball, const ContactLaw<double>& law, const Touch& touch,
                                       const EpochParameters& epoch);
 
-/// The same with a `law` that is null in an epoch without materials, where only the walls' restitution acts.
-inline scalar::Parting<double> leave_surface(const CollidingBall& ball, const ContactLaw<double>* law,
-                                             const Touch& touch, const EpochParameters& epoch) {
-  if (law != nullptr) return leave_surface(ball, *law, touch, epoch);
-  return scalar::part_from_surface(touch.start, ball.flight.time, touch.arriving, touch.unit, touch.pressing, epoch);
-}
-
 }  // namespace carom

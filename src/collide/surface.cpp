@@ -69,7 +69,9 @@ Rebound Surface::bounce(const CollidingBall& ball, const ContactLaw<double>* law
   const Vec3 axis = unit * length;
   const double arriving = swelling * length - dot(flight.velocity, axis);
   const Touch touch{start, unit, lever, std::abs(arriving), length, -dot(epoch.gravity, unit)};
-  const auto [leaving, guarded] = leave_surface(ball, law, touch, epoch);
+  const auto [leaving, guarded] =
+      law != nullptr ? leave_surface(ball, *law, touch, epoch)
+                     : scalar::part_from_surface(start, time, touch.arriving, length, touch.pressing, epoch);
   flight.velocity = flight.velocity + axis * ((arriving + leaving) / squared_norm(axis));
 
   // The next prediction must see the ball leave, so this test repeats the arithmetic of contact_time().

@@ -49,7 +49,8 @@ struct Surface {
   /// When the flight hits the surface, or `never`. This is a pure function of the flight.
   [[nodiscard]] double contact_time(const Flight& flight, const Vec3& origin_shift, const EpochParameters& epoch) const;
 
-  /// Starts the particle's next flight with a rebound at `time`. `law` and `lever` are as for leave_surface().
+  /// Starts the particle's next flight with a rebound at `time`. `law` is null in an epoch without materials, and
+  /// `lever` is that of the Touch.
   Rebound bounce(const CollidingBall& ball, const ContactLaw<double>* law, double time, const Vec3& origin_shift,
                  const EpochParameters& epoch, double lever = 1) const;
 };

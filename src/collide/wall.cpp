@@ -104,14 +104,17 @@ Rebound bounce(const CollidingBall& ball, std::uint32_t id, int wall, double tim
   const double swelling = flight.radius * epoch.growth;
   const double before = sign * flight.velocity[axis];
   const double pressing = weight_on(wall, epoch) + motion.acceleration;
+  const double arriving = std::abs(before - swelling - motion.velocity);
   scalar::Parting<double> parting{};
   if (temperature > 0) {
     flight.velocity = draw_emission(id, time, temperature / ball.mass, axis, epoch);
     parting.speed = scalar::with_hop(flight.velocity[axis], pressing, epoch);
-  } else {
-    Touch touch{start, {}, 1, std::abs(before - swelling - motion.velocity), 1, pressing};
+  } else if (epoch.materials) {
+    Touch touch{start, {}, 1, arriving, 1, pressing};
     touch.normal[axis] = sign;
-    parting = leave_surface(ball, epoch.materials ? &epoch.materials->of_wall(wall) : nullptr, touch, epoch);
+    parting = leave_surface(ball, epoch.materials->of_wall(wall), touch, epoch);
+  } else {
+    parting = scalar::part_from_surface(start, time, arriving, 1, pressing, epoch);
   }
   const double after = scalar::velocity_from_wall(parting.speed, motion.velocity, swelling);
   flight.velocity[axis] = sign * after;

@@ -55,7 +55,7 @@ template <class Real, std::size_t Dimensions>
 ///
 /// It starts at the later of the two flights' starts, and never at "now". So a contact time has the same bits whenever
 /// and however often it is worked out, which lets a scheduler take events out of order.
-template <class Real, std::size_t Dimensions, class Epoch = EpochParameters>
+template <class Real, std::size_t Dimensions, class Epoch = EpochParameters, bool MaySleep = true>
 class PairMotion {
  public:
   using Shift = Vector<Real, Dimensions>;
@@ -65,11 +65,11 @@ class PairMotion {
   [[gnu::always_inline]] PairMotion(const Flights& a, const Flights& b, Real contact_distance, const Epoch& epoch)
       : epoch_(&epoch),
         start_(maximum(a.time, b.time)),
-        separation_(position_at(a, start_, epoch) - position_at(b, start_, epoch)),
-        velocity_(velocity_at(a, start_, epoch) - velocity_at(b, start_, epoch)),
+        separation_(position_at<MaySleep>(a, start_, epoch) - position_at<MaySleep>(b, start_, epoch)),
+        velocity_(velocity_at<MaySleep>(a, start_, epoch) - velocity_at<MaySleep>(b, start_, epoch)),
         contact_distance_(contact_distance),
         falls_(0.0) {
-    if (epoch.has_sleepers) [[unlikely]]
+    if (MaySleep && epoch.has_sleepers) [[unlikely]]
       falls_ = where(is_still(b), Real(1.0), 0.0) - where(is_still(a), Real(1.0), 0.0);
   }
 
@@ -90,7 +90,7 @@ class PairMotion {
 
  private:
   [[nodiscard, gnu::always_inline]] Real time_to_touch(const Vector<Real, Dimensions>& separation) const {
-    if constexpr (std::is_same_v<Epoch, EpochParameters>) {
+    if constexpr (MaySleep && std::is_same_v<Epoch, EpochParameters>) {
       if (epoch_->has_sleepers) [[unlikely]] {
         std::array<Real, 2 * Dimensions + 3> columns{falls_, start_, contact_distance_};
         for (std::size_t axis = 0; axis < Dimensions; ++axis) {

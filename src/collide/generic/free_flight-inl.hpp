@@ -18,29 +18,30 @@ template <class Real, std::size_t Dimensions, class Epoch>
   return velocity;
 }
 
-/// For how long a flight has been falling at `time`. A sleeper does not fall.
-template <class Flights, class Real, class Epoch>
+/// For how long a flight has been falling at `time`. A sleeper does not fall. Here and below, an inner loop that
+/// knows that the epoch has no sleepers spares the test by turning `MaySleep` off.
+template <bool MaySleep = true, class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline Real time_fallen(const Flights& flight, Real time, const Epoch& epoch) {
-  if (epoch.has_sleepers) [[unlikely]]
+  if (MaySleep && epoch.has_sleepers) [[unlikely]]
     return where(is_still(flight), 0.0, time - flight.time);
   return time - flight.time;
 }
 
-template <class Flights, class Real, class Epoch>
+template <bool MaySleep = true, class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto position_at(const Flights& flight, Real time, const Epoch& epoch) {
   if (!epoch.has_gravity) return flight.position + flight.velocity * (time - flight.time);
-  const Real elapsed = time_fallen(flight, time, epoch);
+  const Real elapsed = time_fallen<MaySleep>(flight, time, epoch);
   auto mean_velocity = flight.velocity;
   for (std::size_t axis = 0; axis < mean_velocity.size(); ++axis)
     mean_velocity[axis] = mean_velocity[axis] + (epoch.gravity[axis] * 0.5) * elapsed;
   return flight.position + mean_velocity * elapsed;
 }
 
-template <class Flights, class Real, class Epoch>
+template <bool MaySleep = true, class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto velocity_at(const Flights& flight, Real time, const Epoch& epoch) {
   auto velocity = flight.velocity;
   if (!epoch.has_gravity) return velocity;
-  const Real elapsed = time_fallen(flight, time, epoch);
+  const Real elapsed = time_fallen<MaySleep>(flight, time, epoch);
   for (std::size_t axis = 0; axis < velocity.size(); ++axis)
     velocity[axis] = velocity[axis] + epoch.gravity[axis] * elapsed;
   return velocity;
@@ -48,10 +49,10 @@ template <class Flights, class Real, class Epoch>
 
 /// Starts a new flight at `time` that continues the old one. Where the epoch has sleepers and the new flight is to be
 /// kept, the caller must see that it is kept_awake().
-template <class Flights, class Real, class Epoch>
+template <bool MaySleep = true, class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline void move_to(Flights& flight, Real time, const Epoch& epoch) {
-  flight.position = position_at(flight, time, epoch);
-  flight.velocity = velocity_at(flight, time, epoch);
+  flight.position = position_at<MaySleep>(flight, time, epoch);
+  flight.velocity = velocity_at<MaySleep>(flight, time, epoch);
   flight.time = time;
 }
 

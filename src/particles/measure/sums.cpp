@@ -43,19 +43,27 @@ struct Moments {
   }
 };
 
-void add_spin_and_sleep(const State& state, std::size_t id, Moments& sum) {
+void add_spin_and_sleep(const State& state, std::size_t begin, std::size_t end, Moments& sum) {
   constexpr std::size_t prefetch_distance = 16;
-  __builtin_prefetch(state.side_of(std::min(id + prefetch_distance, state.size() - 1)).data());
-  const double radius = state.flight(id).radius * state.epoch.scale(state.now);
-  const double inertia = state.epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
-  sum.rotational_energy += inertia * squared_norm(spin_now(state, id)) / 2;
-  if (!is_asleep(state, id)) return;
-  ++sum.sleeping;
-  sum.sleeping_mass += state.masses[id];
+  const EpochParameters& epoch = state.epoch;
+  double twice_energy = 0;
+  for (std::size_t id = begin; id < end && epoch.has_spin(); ++id) {
+    __builtin_prefetch(state.side_of(std::min(id + prefetch_distance, end - 1)).data());
+    const double radius = state.flight(id).radius;
+    const double inertia = epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
+    twice_energy += inertia * squared_norm(spin_in(state.side_of(id), epoch));
+  }
+  const double factor = epoch.scale(state.now) * epoch.pace(state.now);
+  sum.rotational_energy = twice_energy * factor * factor / 2;
+  for (std::size_t id = begin; id < end && epoch.has_sleepers; ++id) {
+    if (!is_asleep(state, id)) continue;
+    ++sum.sleeping;
+    sum.sleeping_mass += state.masses[id];
+  }
 }
 
 /// A small system takes hundreds of these sums for each thousand events, so this is written for speed.
-template <std::size_t Dimensions>
+template <std::size_t Dimensions, bool MaySleep = false>
 Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
   using scalar::dot;
   using Vector = scalar::Vector<double, Dimensions>;
@@ -78,8 +86,8 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
       double time;
     } flight{cut(whole.position), cut(whole.velocity), whole.time};
     const double mass = state.masses[id];
-    const Vector position = scalar::position_at(flight, state.now, epoch);
-    const Vector velocity = scalar::velocity_at(flight, state.now, epoch);
+    const Vector position = scalar::position_at<MaySleep>(flight, state.now, epoch);
+    const Vector velocity = scalar::velocity_at<MaySleep>(flight, state.now, epoch);
     const double twice_energy = mass * dot(velocity, velocity);
     sum.mass += mass;
     sum.squared_energies += twice_energy * twice_energy;
@@ -91,14 +99,20 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
     for (std::size_t k = 0; k < tensor_size(Dimensions); ++k)
       sum.flux[k] += mass * velocity[tensor_components[k].first] * velocity[tensor_components[k].second];
   });
-  for (std::size_t id = begin; id < end && (epoch.has_spin() || epoch.has_sleepers); ++id)
-    add_spin_and_sleep(state, id, sum);
-  if (epoch.drag > 0) sum.slow_to(epoch.pace(state.now));
+  return sum;
+}
+
+/// The same in an epoch with materials, which may have spin, sleepers or drag.
+Moments moments_of_grains(const State& state, std::size_t begin, std::size_t end) {
+  Moments sum = moments_of<3, true>(state, begin, end);
+  add_spin_and_sleep(state, begin, end, sum);
+  sum.slow_to(state.epoch.pace(state.now));
   return sum;
 }
 
 Moments sum_moments(const State& state, Workers& workers) {
-  const auto of_block = state.box.dimensions == 2 ? moments_of<2> : moments_of<3>;
+  auto of_block = state.box.dimensions == 2 ? moments_of<2> : moments_of<3>;
+  if (state.epoch.materials) of_block = moments_of_grains;
   if (state.size() <= Workers::block_size) return of_block(state, 0, state.size());
   std::vector<Moments> blocks(Workers::block_count(state.size()));
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -28,6 +29,13 @@ std::string cause_of_stall(const State& state) {
   return fmt::format(
       "They have no room to move, as in a closed ring or a row from wall to wall; use smaller radii or a larger box{}",
       state.epoch.is_inelastic() ? fmt::format(", or raise collisions.{} if this is inelastic collapse", key) : "");
+}
+
+/// This is kept out of line, where it does not slow the usual case.
+[[gnu::noinline]] std::optional<Vec3> shift_among_sleepers(const Flight& a, const Flight& b, double contact_factor,
+                                                           double time, bool a_has_lower_id,
+                                                           const EpochParameters& epoch) {
+  return shift_of_hit(a, b, contact_factor, time, a_has_lower_id, epoch);
 }
 
 }  // namespace
@@ -61,7 +69,9 @@ bool StrictScheduler::handle(const First& next) {
 
   if (is_particle(partner)) {
     const double factor = state_.contact_factor(id, partner);
-    if (const auto shift = shift_of_hit(flight, state_.flight(partner), factor, time, id < partner, epoch)) {
+    const Flight& other = state_.flight(partner);
+    if (const auto shift = epoch.has_sleepers ? shift_among_sleepers(flight, other, factor, time, id < partner, epoch)
+                                              : shift_of_hit<false>(flight, other, factor, time, id < partner, epoch)) {
       state_.tally.collide(state_.ball(id), state_.ball(partner), factor, time, *shift, epoch, terms_);
       if (terms_.count == PairTerms::capacity) state_.tally.take(terms_, epoch);
       record(id, partner);

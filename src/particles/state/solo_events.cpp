@@ -10,8 +10,39 @@
 namespace carom {
 namespace {
 
-Vec3 spin_of(const CollidingBall& ball, const EpochParameters& epoch) {
-  return spin_in({ball.side, epoch.pair_rule->side_values}, epoch);
+double spin_energy(const CollidingBall& ball, double time, const EpochParameters& epoch) {
+  const double rim = ball.flight.radius * epoch.scale(time) * epoch.pace(time);
+  return epoch.inertia_of(ball.species) * ball.mass * squared_norm(spin_in({ball.side, 3}, epoch) * rim) / 2;
+}
+
+[[gnu::always_inline]] inline void carry_out(const CollidingBall& ball, Index id, const Prediction& event,
+                                             const Vec3& shift, const EpochParameters& epoch, Tally& tally, int sign) {
+  Flight& flight = ball.flight;
+  const double mass = ball.mass;
+  const auto [time, code] = event;
+  const Vec3 before = velocity_at(flight, time, epoch);
+  if (epoch.fluxes != Fluxes::none) tally.fluxes.add_flight(flight, mass * sign, time, epoch);
+  if (code == kick_code) {
+    kick(flight, mass, id, time, epoch);
+    tally.kicks += sign;
+  } else if (code < kick_code) {
+    const int wall = wall_of(code);
+    if (epoch.has_spin()) tally.wall_heat[wall].add(-sign * spin_energy(ball, time, epoch));
+    tally.add(bounce(ball, id, wall, time, epoch), tally.wall_impulse[wall], sign);
+    if (epoch.has_spin()) tally.wall_heat[wall].add(sign * spin_energy(ball, time, epoch));
+  } else {
+    const Surface& surface = epoch.obstacles->surfaces()[surface_of(code)];
+    const ContactLaw<double>* const law = epoch.materials ? &epoch.materials->of_obstacle(surface.obstacle) : nullptr;
+    tally.add(surface.bounce(ball, law, time, shift, epoch), tally.obstacle_impulse, sign);
+    if (gauged_obstacles(epoch) > 0) {
+      tally.add_to_obstacle(surface.obstacle, (before - flight.velocity) * (mass * sign * epoch.pace(time)),
+                            epoch.dimensions);
+    }
+  }
+  if (epoch.has_sleepers) flight.velocity = scalar::kept_awake(flight.velocity, epoch);
+  if (!epoch.energy_varies) return;
+  const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
+  tally.add_change(time, heat, power, code, epoch);
 }
 
 }  // namespace
@@ -36,41 +67,12 @@ void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& eve
                       Tally& tally, int sign) {
   const bool has_images = event.partner >= first_surface_code && epoch.period != Vec3{};
   const Vec3 shift = has_images ? epoch.obstacles->first_hit(ball.flight, event.time, event.time, epoch).shift : Vec3{};
-  apply_solo_event(ball, id, event, shift, epoch, tally, sign);
+  carry_out(ball, id, event, shift, epoch, tally, sign);
 }
 
 void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& event, const Vec3& shift,
                       const EpochParameters& epoch, Tally& tally, int sign) {
-  Flight& flight = ball.flight;
-  const double mass = ball.mass;
-  const auto [time, code] = event;
-  const Vec3 before = velocity_at(flight, time, epoch);
-  const Vec3 old_spin = spin_of(ball, epoch);
-  if (epoch.fluxes != Fluxes::none) tally.fluxes.add_flight(flight, mass * sign, time, epoch);
-  if (code == kick_code) {
-    kick(flight, mass, id, time, epoch);
-    tally.kicks += sign;
-  } else if (code < kick_code) {
-    tally.add(bounce(ball, id, wall_of(code), time, epoch), tally.wall_impulse[wall_of(code)], sign);
-  } else {
-    const Surface& surface = epoch.obstacles->surfaces()[surface_of(code)];
-    const ContactLaw<double>* const law = epoch.materials ? &epoch.materials->of_obstacle(surface.obstacle) : nullptr;
-    tally.add(surface.bounce(ball, law, time, shift, epoch), tally.obstacle_impulse, sign);
-    if (gauged_obstacles(epoch) > 0) {
-      tally.add_to_obstacle(surface.obstacle, (before - flight.velocity) * (mass * sign * epoch.pace(time)),
-                            epoch.dimensions);
-    }
-  }
-  if (epoch.has_sleepers) flight.velocity = scalar::kept_awake(flight.velocity, epoch);
-  if (!epoch.energy_varies) return;
-  const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
-  tally.add_change(time, heat, power, code, epoch);
-  if (!epoch.has_spin() || code >= kick_code) return;
-  const double radius = flight.radius * epoch.scale(time);
-  const double inertia = epoch.inertia_of(ball.species) * mass * radius * radius;
-  const Vec3 spin = spin_of(ball, epoch);
-  const double pace = epoch.pace(time);
-  tally.wall_heat[wall_of(code)].add(dot(spin - old_spin, spin + old_spin) * (inertia * pace * pace * sign / 2));
+  carry_out(ball, id, event, shift, epoch, tally, sign);
 }
 
 }  // namespace carom

@@ -50,11 +50,12 @@ void derive_from_conditions(State& state) {
 Particle particle_now(const State& state, std::size_t id) {
   const Flight& flight = state.flight(id);
   Particle particle{.position = position_at(flight, state.now, state.epoch),
-                    .velocity = velocity_at(flight, state.now, state.epoch) * state.epoch.pace(state.now),
+                    .velocity = velocity_at(flight, state.now, state.epoch),
                     .radius = flight.radius * state.epoch.scale(state.now),
                     .mass = state.masses[id],
                     .species = state.species[id],
                     .image = state.images[id]};
+  if (state.epoch.drag > 0) particle.velocity = particle.velocity * state.epoch.pace(state.now);
   wrap_into_box(particle.position, particle.image, state.epoch);
   return particle;
 }

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "collide/sleeper.hpp"
+
 namespace carom {
 
 void Tally::collide(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time,

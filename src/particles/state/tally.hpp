@@ -9,7 +9,6 @@
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
 #include "collide/pair_terms.hpp"
-#include "collide/sleeper.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/state/energy_tally.hpp"
@@ -61,7 +60,8 @@ struct Tally {
   /// The same, but faster: only the counts change at once, and the rest is appended to `terms`, which must have room.
   [[gnu::always_inline]] void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor,
                                       double time, const Vec3& shift, const EpochParameters& epoch, PairTerms& terms) {
-    if (has_sleeper(a.flight, b.flight, epoch)) [[unlikely]] {
+    // Only an epoch with materials can have sleepers, spin or drag.
+    if (epoch.materials) [[unlikely]] {
       collide(a, b, contact_factor, time, shift, epoch, 1);
       return;
     }
@@ -72,11 +72,9 @@ struct Tally {
     ++collisions;
     guarded_collisions += impulse.guarded ? 1 : 0;
     for (std::size_t k = 0; k < tensor_components.size(); ++k)
-      terms.virial[k][row] = scalar::virial_of(impulse.separation, impulse.momentum, k, epoch.has_spin());
-    for (std::size_t k = 0; k < off_diagonal.size() && epoch.has_spin(); ++k)
-      terms.twist[k][row] = scalar::twist_of(impulse.separation, impulse.momentum, off_diagonal[k]);
+      terms.virial[k][row] = scalar::virial_of(impulse.separation, impulse.momentum, k, false);
     terms.heat[row] = impulse.heat;
-    terms.timed_heat[row] = impulse.heat * epoch.energy_clock(time);
+    terms.timed_heat[row] = impulse.heat * time;
     if (!carried) return;
     carried->finish(a, b, impulse.separation, epoch);
     for (std::size_t k = 0; k < tensor_components.size(); ++k) terms.carried_momentum[k][row] = carried->momentum[k];
@@ -96,8 +94,9 @@ struct Tally {
   /// Counts the change in energy by an event of one particle with `partner`: the `heat`, and the change in gravity's
   /// `power`. Call it only if the epoch's energy varies.
   void add_change(double time, double heat, double power, Partner partner, const EpochParameters& epoch) {
-    energy.add(epoch.energy_clock(time), heat, power);
-    if (partner < kick_code) wall_heat[wall_of(partner)].add(heat * epoch.pace(time) * epoch.pace(time));
+    energy.add(epoch.drag == 0 ? time : epoch.energy_clock(time), heat, power);
+    if (epoch.drag != 0) heat *= epoch.pace(time) * epoch.pace(time);
+    if (partner < kick_code) wall_heat[wall_of(partner)].add(heat);
   }
 
   void add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions);

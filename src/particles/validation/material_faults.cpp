@@ -78,6 +78,7 @@ void validate_materials(const Conditions& conditions, std::size_t obstacles) {
       "collisions",
       {given.wall_restitution, given.wall_viscoelastic, given.wall_friction, given.wall_tangential_restitution},
       "wall_");
+  if (conditions.materials == Materials{}) return;
   check_pairs(conditions.materials.pairs);
   for (int wall = 0; const Material& material : conditions.materials.walls)
     check_material("wall " + wall_name(wall++), material, false);

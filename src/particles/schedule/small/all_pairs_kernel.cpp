@@ -74,7 +74,7 @@ template <std::size_t Dimensions, bool Wraps>
 HWY_INLINE bool may_hit(const Seeker<Dimensions>& seeker, const FlightLanes<Dimensions>& own, const BallTable& balls,
                         std::size_t first, double now, const EpochParameters& epoch) {
   auto other = flights_in<Dimensions>(balls, BallsFrom{first});
-  if (epoch.has_gravity) move_to(other, seeker.middle, epoch);
+  if (epoch.has_gravity) move_to<false>(other, seeker.middle, epoch);
   Lanes squared_distance = 0.0;
   Lanes radial = 0.0;
   Lanes squared_speed = 0.0;
@@ -113,11 +113,11 @@ HWY_INLINE void begin_search(Seeker<Dimensions>& seeker, const BallTable& balls,
 }
 
 /// Of equal times the earlier offer stays, which has the lower rank. Book-keeping has the lowest of all.
-template <std::size_t Dimensions, bool Wraps>
+template <std::size_t Dimensions, bool Wraps, bool MaySleep>
 HWY_INLINE void offer_vector(Seeker<Dimensions>& seeker, const BallTable& balls, std::size_t first,
                              const EpochParameters& epoch) {
-  const PairMotion<Lanes, Dimensions> motion(seeker.flight, flights_in<Dimensions>(balls, BallsFrom{first}),
-                                             load(seeker.contact + first), epoch);
+  const PairMotion<Lanes, Dimensions, EpochParameters, MaySleep> motion(
+      seeker.flight, flights_in<Dimensions>(balls, BallsFrom{first}), load(seeker.contact + first), epoch);
   Lanes time = never;
   if constexpr (Wraps) {
     for (const Vec3& offset : balls.images.offsets)
@@ -132,25 +132,25 @@ HWY_INLINE void offer_vector(Seeker<Dimensions>& seeker, const BallTable& balls,
 }
 
 /// A first pass finds the few vectors of balls in which one may be hit soon, and only those get exact times.
-template <std::size_t Dimensions, bool Wraps>
+template <std::size_t Dimensions, bool Wraps, bool MaySleep = false>
 void find_contacts(const BallTable& balls, std::span<ContactSearch> searches, double now, double until,
                    const EpochParameters& epoch) {
   std::array<Seeker<Dimensions>, 2> seekers;
   std::array<std::size_t, 2 * BallTable::capacity / lane_count + 1> promising;
   std::size_t count = 0;
-  const bool sifts = until < never && balls.images.offsets.size() == 1 && epoch.growth == 0 && !epoch.has_sleepers;
+  const bool sifts = until < never && balls.images.offsets.size() == 1 && epoch.growth == 0 && !MaySleep;
   for (std::size_t which = 0; which < searches.size(); ++which) {
     begin_search<Dimensions, Wraps>(seekers[which], balls, searches[which].id, now, until);
     const Seeker<Dimensions>& seeker = seekers[which];
     FlightLanes<Dimensions> own = seeker.flight;
-    move_to(own, seeker.middle, epoch);
+    move_to<false>(own, seeker.middle, epoch);
     for (std::size_t first = 0; first < balls.size; first += lane_count) {
       promising[count] = 2 * first + which;
       count += !sifts || may_hit<Dimensions, Wraps>(seeker, own, balls, first, now, epoch) ? 1 : 0;
     }
   }
   for (const std::size_t code : std::span(promising).first(count))
-    offer_vector<Dimensions, Wraps>(seekers[code % 2], balls, code / 2, epoch);
+    offer_vector<Dimensions, Wraps, MaySleep>(seekers[code % 2], balls, code / 2, epoch);
 
   for (std::size_t which = 0; which < searches.size(); ++which) {
     const Seeker<Dimensions>& seeker = seekers[which];
@@ -188,7 +188,8 @@ double first_order(const BallTable& balls) {
 void choose_all_pairs_kernels(const BoxGeometry& geometry, AllPairsKernels& kernels) {
   constexpr std::array variants{find_contacts<2, false>, find_contacts<3, false>, find_contacts<2, true>,
                                 find_contacts<3, true>};
-  kernels = {variants[(geometry.dimensions == 2 ? 0 : 1) + (geometry.period == Vec3{} ? 0 : 2)], spoil, first_order};
+  kernels = {variants[(geometry.dimensions == 2 ? 0 : 1) + (geometry.period == Vec3{} ? 0 : 2)],
+             find_contacts<3, true, true>, spoil, first_order};
 }
 
 }  // namespace

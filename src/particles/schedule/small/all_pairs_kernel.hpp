@@ -51,6 +51,8 @@ struct AllPairsKernels {
   /// Carries out one or two searches, which look no further ahead than `until`.
   void (*find_contacts)(const BallTable& balls, std::span<ContactSearch> searches, double now, double until,
                         const EpochParameters& epoch);
+  /// The same for an epoch that has sleepers.
+  decltype(find_contacts) find_contacts_among_sleepers;
   /// Gives up every predicted hit on either of two balls.
   void (*spoil)(BallTable& balls, Index a, Index b);
   /// Returns the least `next_order` among the balls with the least `next_time`.

@@ -68,7 +68,8 @@ void AllPairsScheduler::predict(std::span<const Index> ids, double now) {
   look_ahead_ = std::max(std::min(look_ahead_ * (was_fruitless ? 1.1 : 0.995), state_.epoch.horizon),
                          1e-6 * state_.scales.free_time);
   const double until = balls_.size > 2 * most_flight_lanes ? std::max(now + look_ahead_, next_instant(now)) : never;
-  kernels_.find_contacts(balls_, std::span(searches).first(ids.size()), now, until, state_.epoch);
+  const auto find = state_.epoch.has_sleepers ? kernels_.find_contacts_among_sleepers : kernels_.find_contacts;
+  find(balls_, std::span(searches).first(ids.size()), now, until, state_.epoch);
 
   for (const auto& [id, first, quiet_until] : std::span(searches).first(ids.size())) {
     looked_until_[id] = until;
