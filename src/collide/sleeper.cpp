@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "collide/level_floor.hpp"
 #include "collide/pair.hpp"
 #include "collide/rebound.hpp"
 #include "collide/surface.hpp"
@@ -17,7 +18,8 @@ bool hit_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double
   const double change = (1 + scalar::restitution_at(law, closing, 1.0)) * closing + 2 * law.extra_speed;
   // A slow wall can crush a ball against a sleeper with hits that stay soft, and come ever faster without end.
   const bool is_crushed = ball.flight.time > 0 && closing * (time - ball.flight.time) < 1e-9 * ball.flight.radius;
-  if (is_crushed || change * ball.mass > epoch.wake_speed * (ball.mass + sleeper.mass))
+  if (is_crushed || change * ball.mass > epoch.wake_speed * (ball.mass + sleeper.mass) ||
+      lies_on_level_floor(sleeper.flight, epoch))
     return collide(ball, sleeper, contact_factor, time, shift, epoch).guarded;
 
   sleeper.flight.time = time;

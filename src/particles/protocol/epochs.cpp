@@ -219,7 +219,7 @@ void begin_epoch(State& state, Workers& workers) {
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
   const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
   const double for_growth = state.growth ? plan_growth(state, workers) : never;
-  set_length(state, std::min({accurate_length, for_walls, sleep.is_silent ? never : for_guard, for_growth}),
+  set_length(state, std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth}),
              std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at}));
 
   epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "collide/level_floor.hpp"
 #include "collide/sleeper.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/protocol/support.hpp"
@@ -33,6 +34,7 @@ struct Thresholds {
     // A guard that Carom has chosen slows down once the pour is over, so balls that hop high can wait for that.
     const double hopping = std::min(hop * hop / gravity, is_guard_chosen ? diameter / 32 : never);
     leeway = given.speed ? *given.speed * time : std::max(0.02 * diameter, hopping);
+    glide = given.speed ? 0 : 1.5 * std::min(hop, is_guard_chosen ? falling / 32 : never);
     const double least_gap = diameter / 256;
     gap = std::max(least_gap, is_guard_chosen ? hopping : 0);
     is_final = gap == least_gap;
@@ -45,11 +47,18 @@ struct Thresholds {
   double leeway;
   double quiver;
   double wake_speed;
+  /// No hit slows a ball below the guard's speed, so one would glide along a floor for ever. It may stop at this speed.
+  double glide;
   /// How far a ball may be able to sink, and still count as held up.
   double gap;
   /// Whether the gap has its least value. Until then, later reviews may still wake a ball that lies loosely.
   bool is_final;
 };
+
+bool glides(const Flight& flight, double fastest, const EpochParameters& epoch) {
+  return squared_norm(cross(flight.velocity, epoch.gravity)) < fastest * fastest * squared_norm(epoch.gravity) &&
+         lies_on_level_floor(flight, epoch);
+}
 
 /// Moves the anchors of the balls that have strayed, and tells of each flight whether it is at rest or asleep. A ball
 /// that a hit has woken keeps its anchor, so it can go back to sleep at once if it has not moved.
@@ -65,12 +74,14 @@ std::vector<Wakefulness> find_balls_at_rest(State& state, const Thresholds& thre
       const Flight& flight = state.flight(id);
       SleepState::Anchor& anchor = anchors[id];
       const double strayed = std::sqrt(squared_norm(nearest_image(flight.position - anchor.place, state.epoch)));
-      if (is_first || strayed > thresholds.leeway) anchor = {flight.position, now};
       const double speed = std::sqrt(squared_norm(flight.velocity));
+      if (is_first || strayed > thresholds.leeway) anchor = {flight.position, now};
       if (had_sleepers && speed == 0) {
         balls[state.places[id]] = Wakefulness::asleep;
       } else if (speed < thresholds.quiver && now - anchor.since >= thresholds.time) {
         balls[state.places[id]] = Wakefulness::slow;
+      } else if (speed < thresholds.quiver && glides(flight, thresholds.glide, state.epoch)) {
+        balls[state.places[id]] = Wakefulness::gliding;
       }
     });
   });

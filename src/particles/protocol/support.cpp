@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "collide/level_floor.hpp"
 #include "collide/obstacle_field.hpp"
 #include "collide/wall.hpp"
 #include "particles/protocol/cradle.hpp"
@@ -46,9 +47,37 @@ class HeldBalls {
       const bool stays = balls_[place] == Wakefulness::asleep
                              ? find_cradle(props, up_, 2 * gap_, epoch_.dimensions).has_value()
                              : !slips(place, props, speed);
+      if (balls_[place] == Wakefulness::gliding) {
+        const bool is_alone = std::ranges::all_of(props, [](const Prop& prop) { return prop.partner == fixed_prop; });
+        balls_[place] = is_alone ? Wakefulness::slow : Wakefulness::moving;
+      }
       if (!stays) balls_[place] = Wakefulness::moving;
     });
     drop_dependants(false);
+  }
+
+  /// Keeps a ball on a level floor awake while one that moves touches it, and so on for a few balls along the floor. If
+  /// it were stopped at every review, it could never show that it gives way, and would hold up a heap that cannot
+  /// stand.
+  void keep_pushed_balls_awake() {
+    constexpr int longest_row = 4;
+    std::vector<Index> on_floor;
+    for (Index place = 0; place < balls_.size(); ++place) {
+      if (balls_[place] == Wakefulness::slow && lies_on_level_floor(state_.flights[place], epoch_))
+        on_floor.push_back(place);
+    }
+    depth_ = gap_;
+    std::vector<Prop> props;
+    const auto is_left_alone = [&](Index place) {
+      props.clear();
+      add_neighbours(place, props);
+      return std::ranges::none_of(props, [&](const Prop& prop) { return balls_[prop.partner] == Wakefulness::moving; });
+    };
+    for (int step = 0; step < longest_row; ++step) {
+      const auto pushed = std::ranges::partition(on_floor, is_left_alone);
+      for (const Index place : pushed) balls_[place] = Wakefulness::moving;
+      on_floor.erase(pushed.begin(), pushed.end());
+    }
   }
 
   /// Drops the balls that move, and the slow ones that the rest cannot hold closely. Sleepers stay.
@@ -201,6 +230,7 @@ class HeldBalls {
 void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers) {
   HeldBalls held(balls, state, gap, workers);
   held.wake_unsupported(speed, workers);
+  held.keep_pushed_balls_awake();
   held.drop_restless(workers);
   for (std::size_t place = 0; place < balls.size(); ++place)
     balls[place] = held.is_held(place) ? Wakefulness::asleep : Wakefulness::moving;

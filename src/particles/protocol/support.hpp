@@ -11,8 +11,8 @@
 // so every such chain ends on a wall or an obstacle, and no cluster can hold itself in the air.
 namespace carom {
 
-/// A `slow` ball is awake, but has come to rest.
-enum class Wakefulness : std::uint8_t { moving, slow, asleep };
+/// A `slow` ball is awake, but has come to rest. A `gliding` one counts as slow if it is near no other ball.
+enum class Wakefulness : std::uint8_t { moving, gliding, slow, asleep };
 
 /// Updates `balls`, which is in the order of the flights. A sleeper stays asleep while it is held by balls of any kind,
 /// within twice the `gap`. A slow ball falls asleep if it is held by sleepers and by others that fall asleep with it,

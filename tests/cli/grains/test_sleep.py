@@ -90,9 +90,11 @@ def test_all_sleepers_wake_when_a_stage_shakes_the_floor(carom, units):
 def test_a_hard_hit_wakes_a_sleeper_and_a_soft_one_bounces_off_it(carom, mass, sleep, wakes):
     text = f"""t_end = 6.2
         collisions = {{ restitution = 0.5, wall_restitution = 0.5, sleep = {sleep} }}
-        species = [{{ positions = [[5, 0.5]] }}, {{ positions = [[5.6, 19.3]], mass = {mass} }}]
+        species = [{{ positions = [[5, 1]] }}, {{ positions = [[5.6, 19.8]], mass = {mass} }}]
+        obstacle = [{{ shape = "ball", center = [4.7, 0.6], radius = 0 }},
+                    {{ shape = "ball", center = [5.3, 0.6], radius = 0 }}]
         output = {{ events = true, frame_times = [5.9] }}"""
-    run = Run(carom, ROOM + text)
+    run = Run(carom, ROOM + text, {"box.size": [20, 21]})
     assert run.observable("sleeping").tolist() == [0, 1, 0 if wakes else 1]
     # The ball lands at the speed 6, of which 4.8 is along the normal. It would give an equal ball 3.6.
     hit, normal = np.flatnonzero(run.log["kind"] == PAIR)[0], np.array([0.6, 0.8, 0])
@@ -101,6 +103,42 @@ def test_a_hard_hit_wakes_a_sleeper_and_a_soft_one_bounces_off_it(carom, mass, s
     rebound = np.array([0, -6, 0]) + (1.5 * 4.8 - given) * normal
     np.testing.assert_allclose(run.log["partner_velocity"][hit], rebound, rtol=0, atol=0.01)
     assert (run.frames("position")[1, 0] == run.frames("position")[2, 0]).all() != wakes
+
+
+def test_a_soft_push_moves_a_sleeper_on_a_level_floor(carom):
+    text = """t_end = 40
+        collisions = { restitution = 0.9, wall_restitution = 0.5, sleep = true }
+        species = [{ positions = [[10, 0.5]] }, { positions = [[8, 0.5]], velocity = [0.06, 0], mass = 20 }]"""
+    run = Run(carom, ROOM + text)
+    assert run.observable("sleeping").max() == 1
+    assert run.summary["momentum"][0] == pytest.approx(20 * 0.06, rel=1e-9)
+
+
+def test_a_heap_without_friction_spreads_over_an_open_floor(carom):
+    text = pile(60, [100, 12]) + "t_end = 2000"
+    run = Run(carom, text, {"species.0.region": "{ from = [44, 0], to = [56, 10] }", "start.temperature": 0})
+    assert run.summary["sleeping"] == 60
+    np.testing.assert_allclose(run.frames("position")[-1, :, 1], run.radius, rtol=0, atol=0.01)
+
+
+def test_a_ball_that_glides_between_walls_comes_to_rest_and_then_costs_nothing(carom):
+    assert carom.summary(RESTING, {"t_end": 1e15, "species.0.velocity": [1, 0], "output": "{}"})["sleeping"] == 1
+
+
+def test_a_slow_wall_pushes_a_row_of_sleepers_along(carom):
+    # The row lies on pegs, and the wall's hits are too soft to wake it.
+    text = """t_end = 200
+        collisions = { restitution = 0.5, wall_restitution = 0.5, sleep = { wake_speed = 1 } }
+        species = [{ positions = [[1, 1], [2.05, 1], [3.1, 1]] }]
+        wall = [{ side = "x-", amplitude = 2, frequency = 0.00125 }]
+        [[obstacle]]
+        shape = "ball"
+        center = [0.475, 0.2]
+        radius = 0.45
+        repeat = { count = [10, 1], step = [1.05, 0] }"""
+    run = Run(carom, ROOM + text)
+    assert run.observable("sleeping").max() > 0
+    assert run.frames("position")[-1, :, 0].min() >= 2.5 - 1e-9
 
 
 def test_a_sleeper_falls_when_its_support_is_knocked_away(carom):
@@ -199,3 +237,12 @@ def test_a_note_suggests_sleep_for_a_pile_that_rests_without_it(carom):
     text = pile(40, [8, 12]) + "t_end = 40"
     assert any("sleep" in note for note in carom.summary(text, {"collisions.sleep": "false"})["notes"])
     assert not any("sleep" in note for note in carom.summary(text, {"collisions.sleep": "false", "t_end": 2})["notes"])
+
+
+def test_no_note_suggests_sleep_where_it_cannot_help_or_has_been_turned_off(carom):
+    shaken = 't_end = 20\nwall = [{ side = "y-", amplitude = 0.01, frequency = 1 }]'
+    measured = 'stage = [{ duration = 20 }, { duration = 20, set."collisions.sleep" = false }]'
+    for text, settings in ((shaken, {"collisions.sleep": "false"}), (measured, {})):
+        summary = carom.summary(pile(40, [8, 12]) + text, settings)
+        assert 2 * summary["guarded_collisions"] > summary["collisions"] + summary["wall_collisions"] > 2e4
+        assert not any("sleep = true" in note for note in summary["notes"])
