@@ -22,7 +22,6 @@
 #include "run/ensemble/summary_columns.hpp"
 #include "run/particles/particle_footprint.hpp"
 #include "run/particles/sleep_notes.hpp"
-#include "scenario/particles/stage_context.hpp"
 
 namespace carom {
 namespace {
@@ -41,7 +40,8 @@ class SleepSurvey {
     const Stage& last = scenario.stages.back();
     is_on_ = is_on_ || scenario.has_sleep();
     can_act_ = can_act_ || sleep_can_act(scenario);
-    is_forgone_ = is_forgone_ || (permits_sleep(last) && !last.conditions.collisions.sleep);
+    is_forgone_ =
+        is_forgone_ || (!scenario.has_sleep() && forgoes_sleep(last.gravity, last.conditions, last.growth.rate != 0));
   }
 
   /// Stored members have only their columns to go by. Of those, the potential energy tells that there is gravity.
@@ -63,7 +63,7 @@ class SleepSurvey {
  private:
   bool is_on_ = false;
   bool can_act_ = false;
-  /// Whether a member has it off in a last stage in which it could act.
+  /// Whether a member never has it on, although it could act in the last stage.
   bool is_forgone_ = false;
 };
 

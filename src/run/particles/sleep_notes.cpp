@@ -2,16 +2,25 @@
 
 #include <algorithm>
 
+#include "collide/wall.hpp"
 #include "scenario/particles/stage_context.hpp"
 
 namespace carom {
 
 bool is_mostly_at_rest(double guarded, double all) { return guarded >= 1e4 && 2 * guarded > all; }
 
+bool forgoes_sleep(const Vec3& gravity, const Conditions& conditions, bool grows) {
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const bool is_floor = inward_sign(wall) * gravity[axis_of(wall)] < 0;
+    if (is_floor && (moves(conditions.walls[wall]) || conditions.walls[wall].temperature > 0)) return false;
+  }
+  return !conditions.collisions.sleep && permits_sleep(gravity, conditions, grows);
+}
+
 bool would_gain_from_sleep(const ParticleEngine& engine) {
   const auto& tally = engine.state().tally;
-  return !engine.conditions().collisions.sleep &&
-         permits_sleep(engine.box().gravity, engine.conditions(), engine.is_growing()) &&
+  return forgoes_sleep(engine.box().gravity, engine.conditions(), engine.is_growing()) &&
+         !has_slept_since(engine.state(), 0) &&
          is_mostly_at_rest(static_cast<double>(tally.guarded_collisions),
                            static_cast<double>(tally.collisions + tally.wall_collisions));
 }

@@ -25,7 +25,10 @@ inline constexpr const char* note_on_idle_sleep =
 /// false if they were too few to cost any time.
 bool is_mostly_at_rest(double guarded, double all);
 
-/// Whether the run so far is mostly at rest, with sleep off although it could act now.
+/// Whether sleep is off although it could act. It cannot on a floor that vibrates or is thermal.
+bool forgoes_sleep(const Vec3& gravity, const Conditions& conditions, bool grows);
+
+/// Whether the run so far is mostly at rest, forgoes sleep now, and has not had it turned off for a measurement.
 bool would_gain_from_sleep(const ParticleEngine& engine);
 
 /// The same, once that has cost about a second. A run may begin at rest and then get going, so a note during the run
