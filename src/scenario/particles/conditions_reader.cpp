@@ -26,7 +26,8 @@ Thermostat::Kind thermostat_kind(const Setting& root) {
 
 /// The thermostat's default temperature is that of the start, which depends on `first`, the first stage's conditions.
 /// Its default rate is the thermal speed divided by the spacing of the particles.
-void read_thermostat(const Setting& table, const StartRecipe& recipe, const Conditions& first, Thermostat& thermostat) {
+void read_thermostat(const Setting& table, const StartRecipe& recipe, const Conditions& first, double drag,
+                     Thermostat& thermostat) {
   if (recipe.defaults == Defaults::of_format_1) {
     const Agitation& start = recipe.species.front().agitation;
     const double usual = start.kind == Agitation::Kind::temperature && start.value > 0 ? start.value : 1;
@@ -40,8 +41,9 @@ void read_thermostat(const Setting& table, const StartRecipe& recipe, const Cond
   }
   thermostat.temperature = table["temperature"].real();
   if (!table.has("rate")) {
-    const double rate =
-        std::sqrt(thermostat.temperature * recipe.mean_inverse_mass()) / occupied_spacing(recipe, false);
+    double rate = std::sqrt(thermostat.temperature * recipe.mean_inverse_mass()) / occupied_spacing(recipe, false);
+    // Drag cools the balls between two rescalings. At this rate, the mean temperature falls short by half a percent.
+    if (thermostat.kind == Thermostat::Kind::rescale) rate = std::max(rate, 200 * drag);
     // A start with impossible masses has no rate, and is refused later with its own message.
     table.resolve("rate", rate > 0 ? std::clamp(rate, smallest_magnitude, largest_magnitude) : 1);
   }
@@ -80,7 +82,7 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const
   read_walls(root.elements_of("wall"), recipe, conditions);
   conditions.thermostat.kind = thermostat_kind(root);
   if (conditions.thermostat.kind != Thermostat::Kind::none)
-    read_thermostat(root["thermostat"], recipe, first.value_or(conditions), conditions.thermostat);
+    read_thermostat(root["thermostat"], recipe, first.value_or(conditions), conditions.drag, conditions.thermostat);
   return conditions;
 }
 

@@ -183,3 +183,13 @@ def test_drag_does_not_act_while_radii_grow(carom):
     run = Run(carom, text)
     np.testing.assert_allclose(run.spins[:, 0, 2], [2, 2, 2 / np.e], rtol=1e-12)
     np.testing.assert_allclose(run.observable("temperature"), [1, 1, np.exp(-2)], rtol=1e-9)
+
+
+@pytest.mark.parametrize("drag", [0.1, 100])
+def test_rescaling_holds_its_temperature_against_drag_by_default(carom, drag):
+    text = f"""t_end = {2 / drag}
+        box = {{ packing_fraction = 0.3, drag = {drag} }}
+        species = [{{ count = 20 }}]
+        thermostat.kind = "rescale"
+        """
+    assert carom.summary(text)["mean_temperature"]["mean"] == pytest.approx(1, rel=0.006)
