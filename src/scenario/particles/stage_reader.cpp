@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
@@ -15,6 +16,7 @@
 #include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/kept_materials.hpp"
 #include "scenario/particles/material_reader.hpp"
 #include "scenario/schema/overrides.hpp"
 
@@ -66,7 +68,14 @@ void apply_change(Value& settings, Keys keys, const std::string& path, const Val
                     "pair, thermostat, wall, output, measure_from and analysis",
                     value.origin.place(), path));
   }
-  apply_override(settings, keys, path, value);
+  if ((path == "wall" || path == "pair") && settings.find(path) != nullptr) {
+    Value tables = value;
+    conform_value(tables, keys, *find_key(keys, path), path);
+    conform_value(*settings.find(path), keys, *find_key(keys, path), path);
+    apply_override(settings, keys, path, with_kept_materials(path, *settings.find(path), std::move(tables)));
+  } else {
+    apply_override(settings, keys, path, value);
+  }
 }
 
 /// About the packing fraction at which a disordered packing jams.
