@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collide/level_floor.hpp"
+#include "collide/material_table.hpp"
 #include "collide/sleeper.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/protocol/support.hpp"
@@ -28,12 +29,15 @@ struct Thresholds {
     // Under a fast pour, a bed must stiffen as quickly as it is buried. Any haste leaves it looser, so a slow one has
     // none.
     const double haste = is_guard_chosen ? std::max(time_unit / state.guard.time_unit / 3, 1.0) : 1;
-    time = given.time.value_or(time_unit / (haste * haste));
+    // Hops make a rough bed creep, where true friction would hold it. So it is at rest once it is slower than they are.
+    const bool creeps = is_rough(state.conditions);
+    const double stride = creeps ? diameter / 32 : 0.02 * diameter;
+    time = given.time.value_or(std::min(time_unit / (haste * haste), creeps ? stride / hop : never));
     quiver = std::max(0.1 * falling, 3 * hop);
     wake_speed = given.wake_speed.value_or(quiver);
     // A guard that Carom has chosen slows down once the pour is over, so balls that hop high can wait for that.
     const double hopping = std::min(hop * hop / gravity, is_guard_chosen ? diameter / 32 : never);
-    leeway = given.speed ? *given.speed * time : std::max(0.02 * diameter, hopping);
+    leeway = given.speed ? *given.speed * time : std::max(stride, hopping);
     glide = given.speed ? 0 : 1.5 * std::min(hop, is_guard_chosen ? falling / 32 : never);
     const double least_gap = diameter / 256;
     gap = std::max(least_gap, is_guard_chosen ? hopping : 0);
@@ -89,14 +93,17 @@ std::vector<Wakefulness> find_balls_at_rest(State& state, const Thresholds& thre
 }
 
 /// A review costs as much as a few events for each ball. Balls under load make hundreds in no time, so reviews come
-/// sooner while the balls are busy.
-double next_interval(const State& state, double time_unit) {
+/// sooner while the balls are busy. They come later in a large bed where only a few stragglers still move, since they
+/// would be all the cost there.
+double next_interval(const State& state, double time_unit, bool had_sleepers) {
   const SleepState& sleep = state.sleep;
-  const double longest = floor_power_of_two(time_unit / 4);
-  const double each = static_cast<double>(state.tally.events() - sleep.events) / static_cast<double>(state.size());
-  if (sleep.interval == 0) return longest;
-  if (each > 32) return std::max(sleep.interval / 2, longest / 64);
-  return std::min(each < 8 ? 2 * sleep.interval : sleep.interval, longest);
+  const auto count = static_cast<double>(state.size());
+  const double usual = floor_power_of_two(time_unit / 4);
+  const double each = static_cast<double>(state.tally.events() - sleep.events) / count;
+  if (sleep.interval == 0) return usual;
+  if (each > 32) return std::clamp(sleep.interval / 2, usual / 64, usual);
+  const double patience = had_sleepers && each < 1 ? std::clamp(floor_power_of_two(count / 4096), 1.0, 8.0) : 1;
+  return std::min(each < 8 ? 2 * sleep.interval : sleep.interval, usual * patience);
 }
 
 }  // namespace
@@ -110,7 +117,7 @@ SleepPlan review_sleep(State& state, Workers& workers) {
 
   const Thresholds thresholds(state);
   epoch.wake_speed = thresholds.wake_speed;
-  sleep.interval = next_interval(state, thresholds.time_unit);
+  sleep.interval = next_interval(state, thresholds.time_unit, had_sleepers);
   sleep.events = state.tally.events();
   const double next_multiple = (std::floor(state.epoch_start / sleep.interval) + 1) * sleep.interval;
   const double review_at = std::max(next_multiple, next_instant(state.epoch_start));
@@ -119,7 +126,7 @@ SleepPlan review_sleep(State& state, Workers& workers) {
   // after a change all balls get the time to pick up speed.
   if (state.epoch_start < sleep.disturbed_at + 2 * thresholds.time_unit) return {review_at};
   if (std::ranges::all_of(balls, [](Wakefulness ball) { return ball == Wakefulness::moving; })) return {review_at};
-  settle_sleepers(balls, state, thresholds.gap, thresholds.quiver, workers);
+  settle_sleepers(balls, state, thresholds.gap, thresholds.quiver, thresholds.is_final, workers);
 
   workers.for_each(state.size(), [&](std::size_t place) {
     Vec3& velocity = state.flights[place].velocity;

@@ -70,8 +70,14 @@ class HeldBalls {
     std::vector<Prop> props;
     const auto is_left_alone = [&](Index place) {
       props.clear();
+      add_fixed_props(place, props);
+      const bool floor_grips = std::ranges::any_of(props, &Prop::has_friction);
+      props.clear();
       add_neighbours(place, props);
-      return std::ranges::none_of(props, [&](const Prop& prop) { return balls_[prop.partner] == Wakefulness::moving; });
+      // Friction at both contacts can keep a ball from rolling away.
+      return std::ranges::none_of(props, [&](const Prop& prop) {
+        return balls_[prop.partner] == Wakefulness::moving && !(floor_grips && prop.has_friction);
+      });
     };
     for (int step = 0; step < longest_row; ++step) {
       const auto pushed = std::ranges::partition(on_floor, is_left_alone);
@@ -172,7 +178,7 @@ class HeldBalls {
   [[nodiscard]] bool slips(Index place, std::span<const Prop> props, double speed) const {
     const Vec3 turning = spin_in(state_.side.at(place), epoch_) * state_.flights[place].radius;
     return std::ranges::any_of(props, [&](const Prop& prop) {
-      return prop.has_friction && squared_norm(cross(turning, prop.normal)) >= speed * speed;
+      return prop.has_friction && prop.gap <= gap_ && squared_norm(cross(turning, prop.normal)) >= speed * speed;
     });
   }
 
@@ -227,10 +233,11 @@ class HeldBalls {
 
 }  // namespace
 
-void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers) {
+void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, bool is_calm,
+                     Workers& workers) {
   HeldBalls held(balls, state, gap, workers);
   held.wake_unsupported(speed, workers);
-  held.keep_pushed_balls_awake();
+  if (is_calm) held.keep_pushed_balls_awake();
   held.drop_restless(workers);
   for (std::size_t place = 0; place < balls.size(); ++place)
     balls[place] = held.is_held(place) ? Wakefulness::asleep : Wakefulness::moving;

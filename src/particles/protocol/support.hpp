@@ -18,6 +18,10 @@ enum class Wakefulness : std::uint8_t { moving, gliding, slow, asleep };
 /// within twice the `gap`. A slow ball falls asleep if it is held by sleepers and by others that fall asleep with it,
 /// and if its spin makes it slip no faster than `speed` where it has friction. All the rest are left `moving`. All
 /// flights must start at zero.
-void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, Workers& workers);
+///
+/// If the bed `is_calm`, balls that are being pushed along a level floor stay awake. Under a pour, some neighbour
+/// always moves, and that rule would keep the whole bed awake.
+void settle_sleepers(std::span<Wakefulness> balls, const State& state, double gap, double speed, bool is_calm,
+                     Workers& workers);
 
 }  // namespace carom
