@@ -43,10 +43,7 @@ class HeldBalls {
     depth_ = fall_;
     const auto is_resting = [](Wakefulness ball) { return ball != Wakefulness::moving; };
     find_cradles(is_resting, workers, [&](Index place, std::span<const Prop> props) {
-      // A sleeper may have twice the gap that it fell asleep with, so that it does not wake for nothing.
-      const bool stays = balls_[place] == Wakefulness::asleep
-                             ? find_cradle(props, up_, 2 * gap_, epoch_.dimensions).has_value()
-                             : !slips(place, props, speed);
+      const bool stays = balls_[place] == Wakefulness::asleep ? lies_firmly(props) : !slips(place, props, speed);
       if (balls_[place] == Wakefulness::gliding) {
         const bool is_alone = std::ranges::all_of(props, [](const Prop& prop) { return prop.partner == fixed_prop; });
         balls_[place] = is_alone ? Wakefulness::slow : Wakefulness::moving;
@@ -173,6 +170,15 @@ class HeldBalls {
     const auto cradle = find_cradle(props, up_, depth_, epoch_.dimensions);
     if (cradle) cradles_[place] = *cradle;
     return cradle.has_value();
+  }
+
+  /// A sleeper may have twice the gap that a ball needs to fall asleep, so that it does not wake for nothing. That gap
+  /// narrows as a bed comes to rest. A ball that bears another need not follow: it would loosen those above it in turn,
+  /// and a deep bed would settle all over again.
+  [[nodiscard]] bool lies_firmly(std::span<const Prop> props) const {
+    const auto rests_on_it = [&](const Prop& prop) { return prop.gap <= 2 * gap_ && dot(prop.normal, up_) < 0; };
+    const double depth = std::ranges::any_of(props, rests_on_it) ? fall_ / 2 : 2 * gap_;
+    return find_cradle(props, up_, depth, epoch_.dimensions).has_value();
   }
 
   [[nodiscard]] bool slips(Index place, std::span<const Prop> props, double speed) const {
