@@ -173,11 +173,14 @@ class HeldBalls {
   }
 
   /// A sleeper may have twice the gap that a ball needs to fall asleep, so that it does not wake for nothing. That gap
-  /// narrows as a bed comes to rest. A ball that bears another need not follow: it would loosen those above it in turn,
-  /// and a deep bed would settle all over again.
+  /// narrows as a bed comes to rest. A ball that touches others below and above need not follow: it would loosen those
+  /// above it in turn, and a deep bed would settle all over again.
   [[nodiscard]] bool lies_firmly(std::span<const Prop> props) const {
-    const auto rests_on_it = [&](const Prop& prop) { return prop.gap <= 2 * gap_ && dot(prop.normal, up_) < 0; };
-    const double depth = std::ranges::any_of(props, rests_on_it) ? fall_ / 2 : 2 * gap_;
+    const auto touches_from = [&](double side) {
+      return std::ranges::any_of(
+          props, [&](const Prop& prop) { return prop.gap <= 2 * gap_ && side * dot(prop.normal, up_) > 0; });
+    };
+    const double depth = touches_from(1) && touches_from(-1) ? fall_ / 2 : 2 * gap_;
     return find_cradle(props, up_, depth, epoch_.dimensions).has_value();
   }
 

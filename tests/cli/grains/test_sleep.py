@@ -114,11 +114,17 @@ def test_a_soft_push_moves_a_sleeper_on_a_level_floor(carom):
     assert run.summary["momentum"][0] == pytest.approx(20 * 0.06, rel=1e-9)
 
 
-def test_a_heap_without_friction_spreads_over_an_open_floor(carom):
-    text = pile(60, [100, 12]) + "t_end = 2000"
-    run = Run(carom, text, {"species.0.region": "{ from = [44, 0], to = [56, 10] }", "start.temperature": 0})
-    assert run.summary["sleeping"] == 60
-    np.testing.assert_allclose(run.frames("position")[-1, :, 1], run.radius, rtol=0, atol=0.01)
+@pytest.mark.parametrize("row", [2, 6])
+def test_a_smooth_ball_that_is_laid_on_a_sleeping_row_parts_it(carom, row):
+    # The top ball is tossed up, and lands too softly to wake a sleeper that does not lie on the floor.
+    floor = [[10 + 1.001 * (place - (row - 1) / 2), 0.5] for place in range(row)]
+    text = f"""t_end = 60
+        collisions = {{ restitution = 0.5, wall_restitution = 0.5, sleep = {{ wake_speed = 5 }} }}
+        species = [{{ positions = {floor} }}, {{ positions = [[10, 1.37]], velocity = [0, 2] }}]
+        output.frame_times = [3.5]"""
+    run = Run(carom, ROOM + text)
+    assert run.observable("sleeping")[1] == row
+    np.testing.assert_allclose(run.frames("position")[-1, :, 1], 0.5, rtol=0, atol=0.01)
 
 
 def test_a_ball_that_glides_between_walls_comes_to_rest_and_then_costs_nothing(carom):
