@@ -81,6 +81,16 @@ struct RoughGrain {
     return {inverse_mass, ball.radius * per_radii, inverse_mass * per_radii / (ball.inertia * ball.radius)};
   }
 
+  /// The guard by time makes a collision smooth. The other guard does so only if it follows
+  /// the last in no time: a wedged ball could otherwise be thrown from one neighbour into the other for ever.
+  template <class Meeting, class Real, class Epoch>
+  static HWY_INLINE Real grip_of(const Meeting& meeting, const NormalMotion<Real>& normal, const Epoch& epoch) {
+    const Real grip = where(normal.is_close, 0.0, meeting.law.grip);
+    if (epoch.elastic_speed == 0) return grip;
+    const Real approach = meeting.closing * (meeting.time - meeting.last_event);
+    return where(meeting.last_event > 0.0 && approach < 1e-9 * meeting.squared_distance, 0.0, grip);
+  }
+
   template <class Real, std::size_t Dimensions, class Epoch>
   static HWY_INLINE Response<Real, Dimensions> respond(Meeting<Real, Dimensions, side_values>& meeting,
                                                        const Epoch& epoch) {
@@ -96,7 +106,7 @@ struct RoughGrain {
     const auto at_contact = velocity - turning_velocity(a.side * of_a.lever + b.side * of_b.lever, meeting.separation);
     const Real normal_impulse = (meeting.closing + normal.parting) / (normal.distance * inverse_mass);
     const auto [impulse, loss] = friction_between(of_a, of_b, at_contact, meeting.separation, normal_impulse,
-                                                  where(normal.is_close, 0.0, meeting.law.grip), meeting.law.friction);
+                                                  grip_of(meeting, normal, epoch), meeting.law.friction);
     if (epoch.elastic_speed > 0) {
       const Real squared_gain = 2.0 * loss * inverse_mass * meeting.squared_distance;
       normal.parting = maximum(normal.parting, guarded_parting(meeting.closing, squared_gain, normal.slowest));
