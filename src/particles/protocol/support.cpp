@@ -62,6 +62,8 @@ class HeldBalls {
     for (Index place = 0; place < balls_.size(); ++place) {
       if (balls_[place] == Wakefulness::slow && lies_on_level_floor(state_.flights[place], epoch_))
         on_floor.push_back(place);
+      // Which of the moving balls have been tried depends on the order of the flights, so none may count as dropped.
+      if (balls_[place] == Wakefulness::moving) standings_[place] = Standing::untried;
     }
     depth_ = gap_;
     std::vector<Prop> props;
