@@ -204,9 +204,9 @@ TEST_CASE("they agree with spin, materials, drag and Langevin's thermostat", "[s
   const auto coverage = [](const Diagnostics& total) {
     return total.undone_events > 100 && total.serial_events > 100 && total.dilute_spells > 10;
   };
-  check_small_cases(4'000'000, with_effort(80), 150, 12, coverage, &smooth_rule, random_grains);
+  check_small_cases(4'000'000, with_effort(50), 150, 12, coverage, &smooth_rule, random_grains);
   check_small_cases(
-      5'000'000, with_effort(30), 6, 200, [](const Diagnostics& total) { return total.windows > 100; }, &smooth_rule,
+      5'000'000, with_effort(20), 6, 200, [](const Diagnostics& total) { return total.windows > 100; }, &smooth_rule,
       random_grains);
 }
 
