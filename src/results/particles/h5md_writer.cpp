@@ -21,7 +21,7 @@ using hdf5::Text;
 constexpr std::size_t piece_size = 16384;
 
 template <class Number>
-BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::*field) {
+BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::* field) {
   BigVector<Number> values(particles.size());
   std::ranges::transform(particles, values.begin(), field);
   return values;

@@ -246,7 +246,7 @@ void TiledScheduler::discard_window(const Window& window, bool needs_order) {
   ++diagnostics_.strict_stretches;
 }
 
-std::int64_t TiledScheduler::total(std::int64_t ThreadScratch::*counter) const {
+std::int64_t TiledScheduler::total(std::int64_t ThreadScratch::* counter) const {
   std::int64_t sum = 0;
   for (const ThreadScratch& scratch : scratch_) sum += scratch.*counter;
   return sum;
