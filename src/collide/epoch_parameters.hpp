@@ -80,6 +80,12 @@ struct EpochParameters : BoxGeometry {
   double kick_keeps = 0;
   std::uint64_t seed = 0;
 
+  double shear_rate = 0;
+  /// The velocity along x of the periodic image one box up along y.
+  double image_speed = 0;
+  /// Whether that image is ever shifted in this epoch.
+  bool is_tilted = false;
+
   /// How many epochs came before this one. Random draws are keyed by it.
   std::uint64_t number = 0;
   /// The epoch's length. No event is looked for beyond it.
@@ -94,6 +100,10 @@ struct EpochParameters : BoxGeometry {
     has_gravity = gravity != Vec3{};
   }
 
+  [[nodiscard]] double tilt_at(double time) const { return tilt + image_speed * time; }
+  /// The velocity along x of the shear flow at a height, which need not be wrapped into the box.
+  [[nodiscard]] double flow_at(double y) const { return shear_rate * (y - size[1] / 2); }
+
   [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
 
   /// The true velocities and spins at `time` are those of the flights times this.
@@ -107,7 +117,7 @@ struct EpochParameters : BoxGeometry {
   }
   /// Whether collisions depend on the species in another way than by their contact distance.
   [[nodiscard]] bool reads_species() const {
-    return materials && (materials->tells_species_apart() || (has_spin() && !inertia.empty()));
+    return roles || (materials && (materials->tells_species_apart() || (has_spin() && !inertia.empty())));
   }
 
   [[nodiscard]] bool pairs_are_inelastic() const {

@@ -5,7 +5,7 @@
 
 namespace carom {
 
-bool lies_on_level_floor(const Flight& flight, const EpochParameters& epoch) {
+bool lies_on_level_floor(const Flight& flight, std::int32_t species, const EpochParameters& epoch) {
   // This is more than the gap that a sleeper can have.
   const double reach = flight.radius / 8;
   const double weight = epoch.gravity_size * (1 - 1e-12);
@@ -15,7 +15,7 @@ bool lies_on_level_floor(const Flight& flight, const EpochParameters& epoch) {
   if (!epoch.obstacles) return false;
   bool lies = false;
   epoch.obstacles->for_within(
-      flight.position, flight.radius + reach, epoch, [&](const Surface& surface, const Vec3& offset) {
+      flight.position, flight.radius + reach, species, epoch, [&](const Surface& surface, const Vec3& offset) {
         lies = lies || (surface.kind != Surface::Kind::ball && -dot(surface.outward(offset), epoch.gravity) > weight);
       });
   return lies;

@@ -17,8 +17,8 @@ bool cuboids_meet(const Vec3& low, const Vec3& high, const Surface& surface) {
 
 }  // namespace
 
-ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, int dimensions)
-    : dimensions_(dimensions), obstacles_(obstacles.begin(), obstacles.end()) {
+ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, const BoxGeometry& box)
+    : dimensions_(box.dimensions), obstacles_(obstacles.begin(), obstacles.end()) {
   for (std::uint32_t index = 0; index < obstacles.size(); ++index) add_surfaces(obstacles[index], index, surfaces_);
   for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
     const Surface& surface = surfaces_[index];
@@ -35,7 +35,7 @@ ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, int dimensions
   const auto count = static_cast<double>(surfaces_.size());
   const auto cells_at = [&](double width) {
     double cells = 1;
-    for (int axis = 0; axis < dimensions; ++axis) cells *= std::floor((high_[axis] - low_[axis]) / width) + 1;
+    for (int axis = 0; axis < dimensions_; ++axis) cells *= std::floor((high_[axis] - low_[axis]) / width) + 1;
     return cells;
   };
   const auto crowding = [&] {
@@ -142,13 +142,14 @@ double ObstacleField::clearance(const Vec3& position, const EpochParameters& epo
   return most;
 }
 
-SurfaceHit ObstacleField::first_hit(const Flight& flight, double from, double until,
+SurfaceHit ObstacleField::first_hit(const Flight& flight, std::int32_t species, double from, double until,
                                     const EpochParameters& epoch) const {
   SurfaceHit first;
   // Remembering the last surface spares trying it again in each of the cells that it lies in.
   SurfaceHit tried{.surface = UINT32_MAX};
   const auto offer = [&](std::uint32_t surface, const Vec3& shift) {
     if (surface == tried.surface && shift == tried.shift) return;
+    if (!epoch.obstacle_acts_on(surfaces_[surface].obstacle, species)) return;
     tried = {surfaces_[surface].contact_time(flight, shift, epoch), surface, shift};
     if (tried.time <= first.time && tried < first) first = tried;
   };
@@ -179,10 +180,11 @@ SurfaceHit ObstacleField::first_hit(const Flight& flight, double from, double un
   }
 }
 
-void ObstacleField::for_within(const Vec3& position, double distance, const BoxGeometry& geometry,
+void ObstacleField::for_within(const Vec3& position, double distance, std::int32_t species, const BoxGeometry& geometry,
                                const std::function<void(const Surface&, const Vec3&)>& visit) const {
   const auto offer = [&](std::uint32_t index, const Vec3& shift) {
     const Surface& surface = surfaces_[index];
+    if (!geometry.obstacle_acts_on(surface.obstacle, species)) return;
     const Vec3 offset = surface.offset_of(position, shift, geometry);
     if (surface.distance(offset) < distance) visit(surface, offset);
   };

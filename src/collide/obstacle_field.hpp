@@ -26,17 +26,18 @@ struct SurfaceHit {
 /// on how far the particle flies and not on how many obstacles there are. Planes are tried at every search.
 class ObstacleField {
  public:
-  ObstacleField(std::span<const Obstacle> obstacles, int dimensions);
+  ObstacleField(std::span<const Obstacle> obstacles, const BoxGeometry& box);
 
   [[nodiscard]] std::span<const Obstacle> obstacles() const { return obstacles_; }
   [[nodiscard]] std::span<const Surface> surfaces() const { return surfaces_; }
 
   /// Returns the flight's first hit, given that it has none before `from`. A hit after `until` may be missed.
-  [[nodiscard]] SurfaceHit first_hit(const Flight& flight, double from, double until,
+  [[nodiscard]] SurfaceHit first_hit(const Flight& flight, std::int32_t species, double from, double until,
                                      const EpochParameters& epoch) const;
 
-  /// Calls `visit(surface, offset)` for each image of a surface that is nearer to `position` than `distance`.
-  void for_within(const Vec3& position, double distance, const BoxGeometry& geometry,
+  /// Calls `visit(surface, offset)` for each image of a surface that acts on the `species`, and is nearer to
+  /// `position` than `distance`.
+  void for_within(const Vec3& position, double distance, std::int32_t species, const BoxGeometry& geometry,
                   const std::function<void(const Surface&, const Vec3&)>& visit) const;
 
  private:

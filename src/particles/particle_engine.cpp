@@ -123,6 +123,12 @@ void ParticleEngine::read(std::size_t first, std::span<Particle> into) const {
   for_particles(first, into.size(), [&](std::size_t id, const Particle& particle) { into[id - first] = particle; });
 }
 
+std::vector<std::int32_t> ParticleEngine::labels() const {
+  std::vector<std::int32_t> all(size());
+  for (std::size_t row = 0; row < all.size(); ++row) all[row] = label_of(state(), id_in_row(row));
+  return all;
+}
+
 std::vector<Vec3> ParticleEngine::angular_velocities() const {
   std::vector<Vec3> spins(size());
   for (std::size_t id = 0; id < spins.size(); ++id) spins[id] = spin_now(state(), id);

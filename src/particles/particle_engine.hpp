@@ -66,7 +66,13 @@ class ParticleEngine {
   [[nodiscard]] std::int64_t collisions() const { return state().tally.collisions; }
   [[nodiscard]] bool is_growing() const { return state().growth.has_value(); }
 
-  /// Calls `visit(id, particle)` for `count` particles from the id `first` on, in parallel.
+  /// The id in the State of the particle in this row of particles(). Until its epoch ends, the State still holds a
+  /// particle that has been absorbed.
+  [[nodiscard]] std::size_t id_in_row(std::size_t row) const { return row; }
+  /// The ids that users see, by row.
+  [[nodiscard]] std::vector<std::int32_t> labels() const;
+
+  /// Calls `visit(row, particle)` for `count` particles from the row `first` on, in parallel.
   template <class Visit>
   void for_particles(std::size_t first, std::size_t count, const Visit& visit) const {
     const State& now = state();
@@ -98,7 +104,10 @@ class ParticleEngine {
   /// Drag and gravity exclude each other, so a change from one to the other must be made at once.
   void set_gravity_and_conditions(const Vec3& gravity, const Conditions& conditions);
   void grow(const Growth& growth);
-  void on_events(EpochDriver::Listener listener) { driver_->on_events(std::move(listener)); }
+  /// With EventScope::turnover, the listener hears only of the particles that are absorbed or inserted.
+  void on_events(EpochDriver::Listener listener, EventScope scope = EventScope::all) {
+    driver_->on_events(std::move(listener), scope);
+  }
   void tally_fluxes(Fluxes fluxes) { driver_->tally_fluxes(fluxes); }
 
  private:

@@ -49,6 +49,7 @@ std::int64_t Simulation::collisions() const { return parts_->engine.collisions()
 bool Simulation::is_growing() const { return parts_->engine.is_growing(); }
 std::vector<Particle> Simulation::particles() const { return parts_->engine.particles(); }
 void Simulation::read(std::size_t first, std::span<Particle> into) const { parts_->engine.read(first, into); }
+std::vector<std::int32_t> Simulation::ids() const { return parts_->engine.labels(); }
 std::vector<Vec3> Simulation::angular_velocities() const { return parts_->engine.angular_velocities(); }
 std::vector<bool> Simulation::asleep() const { return parts_->engine.asleep(); }
 Observables Simulation::observables() const { return parts_->engine.observables(); }

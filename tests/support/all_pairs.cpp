@@ -98,6 +98,7 @@ class Table {
     if (epoch.kick_rate > 0) first = std::min(first, {kick_time(flight, id, epoch), id, kick_code});
     for (std::uint32_t index = 0; epoch.obstacles && index < epoch.obstacles->surfaces().size(); ++index) {
       const Surface& surface = epoch.obstacles->surfaces()[index];
+      if (!epoch.obstacle_acts_on(surface.obstacle, state_.species[id])) continue;
       const auto nearest = [&](double time) {
         return nearest_whole(per_axis_product(position_at(flight, time, epoch) - surface.origin, epoch.inverse_period));
       };

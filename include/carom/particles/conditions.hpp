@@ -3,8 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
+#include "carom/core/vec3.hpp"
 #include "carom/particles/material.hpp"
+#include "carom/particles/obstacle.hpp"
 
 // The settings of a particle system that may change during a run. docs/physics.md has the rules that they enter.
 namespace carom {
@@ -73,13 +76,46 @@ struct Thermostat {
 };
 
 /// How one wall of the box drives the particles. A wall is thermal if it has a temperature, and vibrates if it has an
-/// amplitude and a frequency. It cannot do both. By default it is at rest and only reflects.
+/// amplitude and a frequency. It cannot do both. It moves along its axis in at most one way: by vibrating, by its
+/// velocity, or under a pressure. By default it is at rest and only reflects.
 struct Wall {
   double temperature = 0;
   /// The wall is displaced from its rest position by `amplitude` sin(2 pi `frequency` t), along its axis.
   double amplitude = 0;
   double frequency = 0;
+  /// The part along the wall's axis moves the wall. The rest slides its surface, which balls feel only if the wall is
+  /// rough or thermal.
+  Vec3 velocity{};
+  /// If this is above zero, the wall moves until the balls press on it so hard, on average.
+  double pressure = 0;
+  /// Whether a ball that touches the wall leaves the system.
+  bool absorbs = false;
   bool operator==(const Wall&) const = default;
+};
+
+/// Adds balls of one species to the system, at random free places within a region.
+struct ParticleSource {
+  std::int32_t species = 0;
+  /// The lowest and the highest corner of the region. New balls lie wholly inside it.
+  Vec3 from{};
+  Vec3 to{};
+  /// Whether the region is the disk or sphere that fits into that cube.
+  bool is_round = false;
+  /// The number of new balls in a unit of time. It must be zero for a source that recycles.
+  double rate = 0;
+  /// Whether the balls of its species that are absorbed come back here, with their own ids, radii and masses.
+  bool recycles = false;
+  /// Each new ball gets one of these radii, at random.
+  std::vector<double> radii{0.5};
+  double mass = 1;
+  /// If this is given, a new ball's mass is its volume times this, and `mass` is ignored.
+  std::optional<double> density;
+  /// A ball enters with this velocity, plus a Maxwellian one of the temperature, plus one of the speed in a random
+  /// direction.
+  Vec3 velocity{};
+  double temperature = 0;
+  double speed = 0;
+  bool operator==(const ParticleSource&) const = default;
 };
 
 /// Everything that damps or drives a system, apart from gravity. Simulation::set_conditions() replaces it as a whole.
@@ -91,6 +127,12 @@ struct Conditions {
   Materials materials;
   /// Between collisions, all velocities and spins decay at this rate. It must be zero under gravity.
   double drag = 0;
+  /// Lees-Edwards shear: the periodic image one box up along y slides along x, at this rate times the box's height.
+  /// The flow that it drives has the velocity `shear_rate` (y - height / 2) along x. Both axes must be periodic.
+  double shear_rate = 0;
+  /// The obstacles that do anything but reflect every ball. None may be listed twice.
+  std::vector<ObstacleRole> obstacles;
+  std::vector<ParticleSource> sources;
   bool operator==(const Conditions&) const = default;
 };
 

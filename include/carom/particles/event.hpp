@@ -21,21 +21,28 @@ struct Event {
     /// The particle fell asleep.
     sleep,
     /// The particle woke without being hit. One that a hit wakes has a `pair` event that gives it a velocity.
-    wake
+    wake,
+    /// The particle left the system. The event has the position and the velocity with which it arrived.
+    absorbed_by_wall,
+    absorbed_by_obstacle,
+    /// A source added the particle.
+    inserted
   };
 
   double time = 0;
   Kind kind = Kind::pair;
   /// The particle's id. For a pair, this is the lower of the two ids.
   std::int32_t particle = 0;
-  /// The other particle's id, the wall's index in Conditions::walls, or the obstacle's index. It is -1 for the other
-  /// kinds.
+  /// The other particle's id, the wall's index in Conditions::walls, or the index of the obstacle or the source. It is
+  /// -1 for the other kinds.
   std::int32_t partner = -1;
   /// The unwrapped positions, the velocities and the spins just after the event. The first entry belongs to
   /// `particle`. The second belongs to the other particle of a pair, and is zero for the other kinds.
   std::array<Vec3, 2> position{};
   std::array<Vec3, 2> velocity{};
   std::array<Vec3, 2> angular_velocity{};
+
+  [[nodiscard]] bool changes_number() const { return kind >= Kind::absorbed_by_wall; }
   bool operator==(const Event&) const = default;
 };
 

@@ -17,11 +17,12 @@ struct Observables {
   double time = 0;
   /// The kinetic energy of translation.
   double kinetic_energy = 0;
-  /// The gravitational energy, with the height of each centre measured from the walls that gravity pulls towards.
+  /// The gravitational energy, with the height of each centre measured from the sides that gravity pulls towards.
+  /// Along a periodic axis, it is that of the unwrapped position.
   double potential_energy = 0;
   Vec3 momentum{};
   /// The kinetic temperature. Along the axes where momentum is conserved, it leaves out the motion of the centre of
-  /// mass and that degree of freedom.
+  /// mass and that degree of freedom. Under shear, it leaves out the flow.
   std::optional<double> temperature;
   /// The relative change in the total energy since the start or the last imposed change. It is empty where energy is
   /// not conserved.
@@ -40,6 +41,9 @@ struct Observables {
   std::optional<double> rotational_temperature;
   /// How many particles are asleep.
   std::int64_t sleeping = 0;
+  /// How many particles sinks have absorbed since the start, and how many sources have added or brought back.
+  std::int64_t absorbed = 0;
+  std::int64_t inserted = 0;
 };
 
 /// A time average and its standard error. The error is empty if the run cannot tell it; Averages::steadiness says why.

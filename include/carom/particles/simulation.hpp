@@ -51,15 +51,16 @@ class CAROM_API Simulation {
   bool advance_to(double time, const std::function<bool()>& proceed = {});
 
   [[nodiscard]] double time() const;
+  /// The box, with the tilt that it has now.
   [[nodiscard]] const Box& box() const;
   /// Where the sides of the box are now, which differs from box() if a wall is displaced.
   [[nodiscard]] Bounds bounds() const;
   [[nodiscard]] const Conditions& conditions() const;
-  /// The number of particles.
+  /// The number of particles, which sinks and sources change.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] int threads() const;
 
-  /// The share of the volume within bounds() that the particles fill.
+  /// The share of the open volume within bounds() that the particles fill.
   [[nodiscard]] double packing_fraction() const;
 
   /// The collapse guard's time and its speed, as given in Collisions or as currently chosen. The one that is not in use
@@ -70,8 +71,12 @@ class CAROM_API Simulation {
   /// The number of pair collisions since the start. Unlike observables(), this needs no pass over the particles.
   [[nodiscard]] std::int64_t collisions() const;
 
-  /// The particles at the current time, in the order in which they were given.
+  /// The particles at the current time, in the order of their ids.
   [[nodiscard]] std::vector<Particle> particles() const;
+
+  /// The id of each of those. The particles that were given are numbered from 0, and each that a source makes gets the
+  /// next number.
+  [[nodiscard]] std::vector<std::int32_t> ids() const;
 
   /// Fills `into` with the particles from index `first` on, for reading a large system piece by piece.
   void read(std::size_t first, std::span<Particle> into) const;
@@ -100,7 +105,8 @@ class CAROM_API Simulation {
   void set_velocities(std::span<const Vec3> velocities);
   void set_angular_velocities(std::span<const Vec3> angular_velocities);
   /// A wall never jumps. One that is stopped stays where it is, and one that is started begins from where it is. Any
-  /// other change of a wall's motion takes effect when the wall next passes its rest position.
+  /// other change of a wall's vibration takes effect when the wall next passes its rest position. A change of the shear
+  /// rate adds the change in the flow to every velocity.
   void set_conditions(const Conditions& conditions);
   /// Lets the radii grow from now on, in place of any growth that is under way. A rate of zero only stops the current
   /// growth.

@@ -21,8 +21,11 @@ struct Box {
   int dimensions = 2;
   Vec3 size{};
   std::array<Boundary, 3> boundary{Boundary::periodic, Boundary::periodic, Boundary::periodic};
-  /// The acceleration of every particle. It must be zero along periodic axes.
+  /// The acceleration of every particle.
   Vec3 gravity{};
+  /// How far the periodic image one box up along y is shifted along x. Shear changes it with time. Positions still lie
+  /// in the rectangular region.
+  double tilt = 0;
 };
 
 /// The positions of the box's sides at one instant. They are the origin and Box::size, except where a wall is
@@ -44,7 +47,7 @@ struct Particle {
   /// The index of the particle's species, counted from 0.
   std::int32_t species = 0;
   /// The net number of times that the particle has crossed the box along each periodic axis. Its unwrapped position is
-  /// `position + image * size`.
+  /// `position + image * size`, plus the box's tilt times the image along y, which is added to x.
   std::array<std::int32_t, 3> image{};
 };
 

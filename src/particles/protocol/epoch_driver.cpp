@@ -82,9 +82,9 @@ void EpochDriver::change(const std::function<void(State&)>& edit) {
   });
 }
 
-void EpochDriver::on_events(Listener listener) {
+void EpochDriver::on_events(Listener listener, EventScope scope) {
   listener_ = std::move(listener);
-  state_.logs_events = static_cast<bool>(listener_);
+  state_.logs_events = listener_ && scope == EventScope::all;
 }
 
 }  // namespace carom

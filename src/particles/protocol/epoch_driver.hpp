@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -13,6 +14,8 @@
 #include "particles/state/state.hpp"
 
 namespace carom {
+
+enum class EventScope : std::uint8_t { turnover, all };
 
 /// Moves a State forward in time. It lets a Scheduler carry out the events within each epoch, and between two epochs it
 /// does what affects all particles at once. The schedulers therefore never meet a change of conditions, and the lengths
@@ -43,7 +46,7 @@ class EpochDriver {
   [[nodiscard]] bool turn_is_due() const { return state_.now >= state_.epoch.horizon; }
   void turn();
 
-  void on_events(Listener listener);
+  void on_events(Listener listener, EventScope scope = EventScope::all);
   void tally_fluxes(Fluxes fluxes) { state_.epoch.fluxes = fluxes; }
 
   /// Begins an epoch now, after `edit` has changed the box or the flights, which then all start at zero.

@@ -230,7 +230,8 @@ void begin_epoch(State& state, Workers& workers) {
 void lift_resting_balls(State& state) {
   const EpochParameters& epoch = state.epoch;
   if (!epoch.has_gravity) return;
-  for (Flight& flight : state.flights) {
+  for (std::size_t id = 0; id < state.size(); ++id) {
+    Flight& flight = state.flight(id);
     const double touching = overlap_tolerance * 2 * flight.radius;
     const auto lift = [&](const Vec3& normal) {
       const double hop = scalar::hop_speed(-dot(epoch.gravity, normal), epoch);
@@ -246,7 +247,7 @@ void lift_resting_balls(State& state) {
       lift(normal);
     }
     if (!epoch.obstacles) continue;
-    epoch.obstacles->for_within(flight.position, flight.radius + touching, epoch,
+    epoch.obstacles->for_within(flight.position, flight.radius + touching, state.species[id], epoch,
                                 [&](const Surface& surface, const Vec3& offset) { lift(surface.outward(offset)); });
   }
 }

@@ -59,9 +59,9 @@ struct Thresholds {
   bool is_final;
 };
 
-bool glides(const Flight& flight, double fastest, const EpochParameters& epoch) {
+bool glides(const Flight& flight, std::int32_t species, double fastest, const EpochParameters& epoch) {
   return squared_norm(cross(flight.velocity, epoch.gravity)) < fastest * fastest * squared_norm(epoch.gravity) &&
-         lies_on_level_floor(flight, epoch);
+         lies_on_level_floor(flight, species, epoch);
 }
 
 /// Moves the anchors of the balls that have strayed, and tells of each flight whether it is at rest or asleep. A ball
@@ -84,7 +84,7 @@ std::vector<Wakefulness> find_balls_at_rest(State& state, const Thresholds& thre
         balls[state.places[id]] = Wakefulness::asleep;
       } else if (speed < thresholds.quiver && now - anchor.since >= thresholds.time) {
         balls[state.places[id]] = Wakefulness::slow;
-      } else if (speed < thresholds.quiver && glides(flight, thresholds.glide, state.epoch)) {
+      } else if (speed < thresholds.quiver && glides(flight, state.species[id], thresholds.glide, state.epoch)) {
         balls[state.places[id]] = Wakefulness::gliding;
       }
     });

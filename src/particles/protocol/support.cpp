@@ -60,7 +60,8 @@ class HeldBalls {
     constexpr int longest_row = 4;
     std::vector<Index> on_floor;
     for (Index place = 0; place < balls_.size(); ++place) {
-      if (balls_[place] == Wakefulness::slow && lies_on_level_floor(state_.flights[place], epoch_))
+      if (balls_[place] == Wakefulness::slow &&
+          lies_on_level_floor(state_.flights[place], state_.species[ids_[place]], epoch_))
         on_floor.push_back(place);
       // Which of the moving balls have been tried depends on the order of the flights, so none may count as dropped.
       if (balls_[place] == Wakefulness::moving) standings_[place] = Standing::untried;
@@ -144,7 +145,7 @@ class HeldBalls {
       props.push_back({surface.outward(offset), std::max(surface.distance(offset) - flight.radius, 0.0), fixed_prop,
                        epoch_.materials->of_obstacle(surface.obstacle).grip > 0});
     };
-    epoch_.obstacles->for_within(flight.position, flight.radius + reach, epoch_, add);
+    epoch_.obstacles->for_within(flight.position, flight.radius + reach, state_.species[ids_[place]], epoch_, add);
   }
 
   void add_neighbours(Index place, std::vector<Prop>& props) const {

@@ -44,7 +44,7 @@ class StrictScheduler : public Scheduler {
     const EpochParameters& epoch = state_.epoch;
     if (!has_solo_events_inside(epoch) && std::ranges::none_of(epoch.walled, std::identity())) return next;
     // Contacts with other balls rank before every event of one ball.
-    const Prediction solo = first_solo_event(state_.flight(id), id, now, next.time, epoch);
+    const Prediction solo = first_solo_event(state_.flight(id), id, state_.species[id], now, next.time, epoch);
     return solo.time < next.time ? solo : next;
   }
 

@@ -13,6 +13,7 @@
 #include "particles/start/site_domain.hpp"
 #include "particles/start/velocities.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/overlap_grid.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -62,7 +63,7 @@ bool scatter(ParticleSystem& system, const Region& region, double scale) {
     do {
       if (tries-- == 0) return false;
       particle.position = domain.draw(random);
-    } while (find_obstacle(particle.position, particle.radius, geometry) ||
+    } while (find_obstacle(particle.position, particle.radius, particle.species, geometry) ||
              grid.find_overlap(particle.position, scale * particle.radius, particle.species));
     grid.add(particle.position, scale * particle.radius, particle.species, id);
   }

@@ -9,6 +9,7 @@
 #include "particles/start/grown.hpp"
 #include "particles/start/lattice.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/validation.hpp"
 
 namespace carom {
@@ -68,7 +69,7 @@ void Placer::put(std::size_t index, std::size_t ordinal, const Vec3& position) {
 
 bool Placer::is_free(const SiteDomain& domain, const Vec3& position, double radius, std::size_t index) const {
   return domain.contains(position) && !grid_->find_overlap(position, radius, static_cast<std::int32_t>(index)) &&
-         !find_obstacle(position, radius, geometry_);
+         !find_obstacle(position, radius, static_cast<std::int32_t>(index), geometry_);
 }
 
 /// Places one species by random sequential addition, the largest balls first. The budget of tries runs out a little

@@ -129,7 +129,8 @@ class Separation {
     }
     if (!geometry_.obstacles) return;
     geometry_.obstacles->for_within(
-        position, radius * (1 + margin), geometry_, [&](const Surface& surface, const Vec3& offset) {
+        position, radius * (1 + margin), particles_[id].species, geometry_,
+        [&](const Surface& surface, const Vec3& offset) {
           // Beyond a segment's ends, the balls that cap it do the pushing.
           const double along = dot(offset, surface.along);
           if (surface.kind == Surface::Kind::strip && (along < 0 || along > surface.extent)) return;

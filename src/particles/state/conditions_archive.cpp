@@ -45,7 +45,7 @@ void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wal
 
 void transfer_conditions(Archive& archive, Conditions& conditions) {
   archive.section("conditions", 3, [&](std::uint32_t version) {
-    auto& [collisions, thermostat, walls, materials, drag] = conditions;
+    auto& [collisions, thermostat, walls, materials, drag, shear_rate, obstacles, sources] = conditions;
     archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
             thermostat.temperature, thermostat.rate);
     for (Wall& wall : walls) transfer_wall(archive, wall);

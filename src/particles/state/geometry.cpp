@@ -18,40 +18,46 @@ BoxGeometry geometry_of(const Box& box) {
     geometry.period[axis] = box.size[axis];
     geometry.inverse_period[axis] = 1 / box.size[axis];
   }
+  geometry.tilt = box.tilt;
   return geometry;
 }
 
 BoxGeometry geometry_of(const ParticleSystem& system) {
   BoxGeometry geometry = geometry_of(system.box);
   geometry.contacts = ContactTable(system);
-  if (!system.obstacles.empty())
-    geometry.obstacles = std::make_shared<ObstacleField>(system.obstacles, geometry.dimensions);
+  if (!system.obstacles.empty()) geometry.obstacles = std::make_shared<ObstacleField>(system.obstacles, geometry);
+  if (!system.conditions.obstacles.empty())
+    geometry.roles = std::make_shared<ObstacleRoles>(system.conditions.obstacles);
   return geometry;
 }
 
-Obstacle moved_by(Obstacle obstacle, const Vec3& offset) {
-  if (auto* ball = std::get_if<FixedBall>(&obstacle)) ball->center = ball->center + offset;
-  if (auto* segment = std::get_if<Segment>(&obstacle)) *segment = {segment->from + offset, segment->to + offset};
-  if (auto* plane = std::get_if<Plane>(&obstacle)) plane->point = plane->point + offset;
-  return obstacle;
+bool has_travelling_walls(const Conditions& conditions) {
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (travels(conditions.walls[wall], wall / 2)) return true;
+  }
+  return false;
 }
 
-bool has_scatterers(std::span<const Obstacle> obstacles) {
-  return !std::ranges::all_of(obstacles,
-                              [](const Obstacle& obstacle) { return std::holds_alternative<Plane>(obstacle); });
+bool has_sinks(const Conditions& conditions) {
+  return std::ranges::any_of(conditions.walls, &Wall::absorbs) ||
+         std::ranges::any_of(conditions.obstacles,
+                             [](const ObstacleRole& role) { return role.active && role.absorbs; });
 }
 
 bool has_bath(const Conditions& conditions) {
   return conditions.thermostat.kind == Thermostat::Kind::andersen ||
          conditions.thermostat.kind == Thermostat::Kind::langevin ||
-         std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; });
+         std::ranges::any_of(conditions.walls, [](const Wall& wall) { return wall.temperature > 0; }) ||
+         std::ranges::any_of(conditions.obstacles,
+                             [](const ObstacleRole& role) { return role.active && role.temperature > 0; });
 }
 
 std::array<bool, 3> conserved_axes(const Box& box, const Conditions& conditions, bool has_scatterers) {
   std::array<bool, 3> conserved{};
   const bool has_walls = periodic_axis_count(box) < box.dimensions;
   const bool may_sleep = conditions.collisions.sleep && box.gravity != Vec3{};
-  if (has_bath(conditions) || has_scatterers || may_sleep || (has_walls && has_rough_surfaces(conditions)))
+  if (has_bath(conditions) || has_scatterers || may_sleep || changes_number(conditions) ||
+      (has_walls && has_rough_surfaces(conditions)))
     return conserved;
   for (int axis = 0; axis < 3; ++axis) conserved[axis] = is_periodic(box, axis);
   return conserved;

@@ -8,6 +8,7 @@
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
 #include "core/vector_math.hpp"
+#include "particles/state/obstacles.hpp"
 
 namespace carom {
 
@@ -53,15 +54,27 @@ BoxGeometry geometry_of(const ParticleSystem& system);
 inline Vec3 unwrapped_position(const Particle& particle, const Box& box) {
   Vec3 position = particle.position;
   for (int axis = 0; axis < box.dimensions; ++axis) position[axis] += particle.image[axis] * box.size[axis];
+  if (box.tilt != 0) position[0] += particle.image[1] * box.tilt;
   return position;
 }
 
-Obstacle moved_by(Obstacle obstacle, const Vec3& offset);
+/// The velocity of the shear flow at a position.
+inline Vec3 flow_at(const Vec3& position, const Box& box, double shear_rate) {
+  return {shear_rate * (position[1] - box.size[1] / 2), 0, 0};
+}
 
-/// Whether an obstacle can change the momentum along a periodic axis, as a plane cannot.
-bool has_scatterers(std::span<const Obstacle> obstacles);
+/// Whether a wall moves along its axis and does not come back, by its velocity or under a pressure.
+inline bool travels(const Wall& wall, int axis) { return wall.velocity[axis] != 0 || wall.pressure > 0; }
+bool has_travelling_walls(const Conditions& conditions);
 
-/// Whether a thermostat or a thermal wall draws random velocities.
+/// Whether a wall or an active obstacle absorbs.
+bool has_sinks(const Conditions& conditions);
+/// Whether sinks or sources can change the number of particles.
+inline bool changes_number(const Conditions& conditions) {
+  return has_sinks(conditions) || !conditions.sources.empty();
+}
+
+/// Whether a thermostat or a thermal surface draws random velocities.
 bool has_bath(const Conditions& conditions);
 
 /// The axes along which the total momentum is conserved, or is changed by nothing but drag.

@@ -47,7 +47,8 @@ double spin_energy(const CollidingBall& ball, double time, const EpochParameters
 
 }  // namespace
 
-Prediction first_solo_event(const Flight& flight, Index id, double from, double until, const EpochParameters& epoch) {
+Prediction first_solo_event(const Flight& flight, Index id, std::int32_t species, double from, double until,
+                            const EpochParameters& epoch) {
   if (is_asleep(flight, epoch)) return {never, look_again};
   // The kinds of event are tried in the order of their ranks, which settles ties.
   const WallHit wall = first_wall_hit(flight, epoch);
@@ -56,7 +57,7 @@ Prediction first_solo_event(const Flight& flight, Index id, double from, double 
     if (const double time = kick_time(flight, id, epoch); time < first.time) first = {time, kick_code};
   }
   if (epoch.obstacles) {
-    const SurfaceHit hit = epoch.obstacles->first_hit(flight, from, std::min(until, first.time), epoch);
+    const SurfaceHit hit = epoch.obstacles->first_hit(flight, species, from, std::min(until, first.time), epoch);
     // Beyond `until`, an earlier hit may not have been seen.
     if (hit.time < first.time && hit.time <= until) first = {hit.time, surface_code(hit.surface)};
   }
@@ -66,7 +67,8 @@ Prediction first_solo_event(const Flight& flight, Index id, double from, double 
 void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& event, const EpochParameters& epoch,
                       Tally& tally, int sign) {
   const bool has_images = event.partner >= first_surface_code && epoch.period != Vec3{};
-  const Vec3 shift = has_images ? epoch.obstacles->first_hit(ball.flight, event.time, event.time, epoch).shift : Vec3{};
+  const Vec3 shift =
+      has_images ? epoch.obstacles->first_hit(ball.flight, ball.species, event.time, event.time, epoch).shift : Vec3{};
   carry_out(ball, id, event, shift, epoch, tally, sign);
 }
 

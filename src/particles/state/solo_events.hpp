@@ -13,7 +13,8 @@ inline bool has_solo_events_inside(const EpochParameters& epoch) {
 }
 
 /// Returns the flight's first such event, given that it has none before `from`. One after `until` may be missed.
-Prediction first_solo_event(const Flight& flight, Index id, double from, double until, const EpochParameters& epoch);
+Prediction first_solo_event(const Flight& flight, Index id, std::int32_t species, double from, double until,
+                            const EpochParameters& epoch);
 
 /// Starts the particle's next flight, and counts the event with `sign`.
 void apply_solo_event(const CollidingBall& ball, Index id, const Prediction& event, const EpochParameters& epoch,

@@ -60,6 +60,8 @@ Particle particle_now(const State& state, std::size_t id) {
   return particle;
 }
 
+double carried_by_flow(const State& /*state*/, std::size_t /*id*/) { return 0; }
+
 void note_what_is_conserved(State& state) {
   const auto is_plain = [](const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0; };
   state.conserves_energy = !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 &&

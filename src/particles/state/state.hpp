@@ -32,6 +32,7 @@ namespace carom {
 /// Whatever touches all particles happens between two epochs, whose lengths depend on the motion alone.
 struct State {
   Defaults defaults = Defaults::current;
+  /// Its tilt is that at `now`, less whole periods along x.
   Box box;
   Conditions conditions;
   EpochParameters epoch;
@@ -54,6 +55,9 @@ struct State {
   BigVector<std::int32_t> species;
   /// How often each particle had crossed the periodic sides by the epoch's start.
   BigVector<std::array<std::int32_t, 3>> images;
+  /// Within the engine, an id is an index, and the ids close up when particles leave. A particle's label is the id that
+  /// users see, which it keeps. The labels rise with the ids. There are none as long as the two have always been equal.
+  BigVector<std::int32_t> labels;
 
   double epoch_start = 0;
   /// The real time at which the epoch's clock reaches `epoch.horizon`, or exactly the time of what is due then.
@@ -146,6 +150,21 @@ void derive_from_conditions(State& state);
 
 inline Vec3 spin_now(const State& state, std::size_t id) {
   return spin_in(state.side_of(id), state.epoch) * state.epoch.pace(state.now);
+}
+
+inline std::int32_t label_of(const State& state, std::size_t id) {
+  return state.labels.empty() ? static_cast<std::int32_t>(id) : state.labels[id];
+}
+
+/// How far along x the shear flow has carried a particle since the start: the integral of the flow's velocity at its
+/// unwrapped height. The unwrapped position less this is the displacement about the flow.
+double carried_by_flow(const State& state, std::size_t id);
+
+/// The epoch's geometry, with the tilt that the box has now.
+inline BoxGeometry geometry_now(const State& state) {
+  BoxGeometry geometry = state.epoch;
+  geometry.tilt = state.box.tilt;
+  return geometry;
 }
 
 inline bool is_asleep(const State& state, std::size_t id) { return is_asleep(state.flight(id), state.epoch); }

@@ -11,21 +11,6 @@
 namespace carom {
 namespace {
 
-void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles) {
-  std::vector<std::uint8_t> shapes;
-  shapes.reserve(obstacles.size());
-  for (const Obstacle& obstacle : obstacles) shapes.push_back(static_cast<std::uint8_t>(obstacle.index()));
-  archive(shapes);
-  archive.seal();
-  for (std::size_t index = 0; index < shapes.size(); ++index) {
-    if (archive.is_loading())
-      obstacles.push_back(std::array<Obstacle, 3>{FixedBall{}, Segment{}, Plane{}}.at(shapes[index]));
-    if (auto* ball = std::get_if<FixedBall>(&obstacles[index])) archive(ball->center, ball->radius);
-    if (auto* segment = std::get_if<Segment>(&obstacles[index])) archive(segment->from, segment->to);
-    if (auto* plane = std::get_if<Plane>(&obstacles[index])) archive(plane->point, plane->normal);
-  }
-}
-
 void transfer_epoch(Archive& archive, EpochParameters& epoch) {
   archive.section("space", 3, [&](std::uint32_t version) {
     archive(epoch.growth, epoch.reach, epoch.contacts, epoch.restitution, epoch.wall_restitution, epoch.collapse_time,
@@ -41,12 +26,8 @@ void transfer_epoch(Archive& archive, EpochParameters& epoch) {
   });
   std::vector<Obstacle> obstacles;
   if (epoch.obstacles) obstacles.assign(epoch.obstacles->obstacles().begin(), epoch.obstacles->obstacles().end());
-  archive.section("obstacles", 1, [&](std::uint32_t /*version*/) {
-    transfer_obstacles(archive, obstacles);
-    archive.seal();
-  });
-  if (archive.is_loading() && !obstacles.empty())
-    epoch.obstacles = std::make_shared<ObstacleField>(obstacles, epoch.dimensions);
+  transfer_obstacles(archive, obstacles);
+  if (archive.is_loading() && !obstacles.empty()) epoch.obstacles = std::make_shared<ObstacleField>(obstacles, epoch);
 }
 
 /// Flights are stored by id and field by field, so that their layout in memory is free to change.

@@ -11,53 +11,6 @@
 #include "particles/validation/validation.hpp"
 
 namespace carom {
-namespace {
-
-/// The periodic images of an obstacle are searched one by one, so its points must lie within a few periods of the box.
-std::optional<std::string> place_fault(std::string_view name, const Vec3& point, const Box& box) {
-  if (const auto fault = vector_fault(point, box.dimensions)) return fmt::format("has a {} that {}", name, *fault);
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (!is_periodic(box, axis) || std::abs(point[axis] / box.size[axis] - 0.5) <= 2.5) continue;
-    return fmt::format("reaches {} = {}, far outside the periodic box; use 0 to {}", axis_names[axis], point[axis],
-                       box.size[axis]);
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> shape_fault(const FixedBall& ball, const Box& box) {
-  double largest = largest_magnitude;
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (is_periodic(box, axis)) largest = std::min(largest, 1000 * box.size[axis]);
-  }
-  if (auto fault = range_fault("radius", ball.radius, 0, largest)) return fault;
-  return place_fault("centre", ball.center, box);
-}
-
-std::optional<std::string> shape_fault(const Segment& segment, const Box& box) {
-  if (box.dimensions != 2) return "is a segment in three dimensions; use balls and planes there";
-  for (const Vec3& end : {segment.from, segment.to}) {
-    if (auto fault = place_fault("point", end, box)) return fault;
-  }
-  if (squared_norm(segment.to - segment.from) >= smallest_magnitude * smallest_magnitude) return std::nullopt;
-  return "has no length; use two different ends, or a ball of radius 0";
-}
-
-std::optional<std::string> shape_fault(const Plane& plane, const Box& box) {
-  if (const auto fault = vector_fault(plane.point, box.dimensions)) return "has a point that " + *fault;
-  if (const auto fault = vector_fault(plane.normal, box.dimensions)) return "has a normal that " + *fault;
-  if (squared_norm(plane.normal) < smallest_magnitude * smallest_magnitude) {
-    return "has a normal of no length; use the direction from the plane towards the balls";
-  }
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (!is_periodic(box, axis) || plane.normal[axis] == 0) continue;
-    return fmt::format(
-        "has a normal with a part along {}, which is periodic; use 0 there, walls for that axis, or a segment",
-        axis_names[axis]);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::optional<std::string> range_fault(std::string_view name, double value, double lowest, double highest) {
   if (value >= lowest && value <= highest) return std::nullopt;
@@ -65,10 +18,6 @@ std::optional<std::string> range_fault(std::string_view name, double value, doub
 }
 
 std::string wall_name(int wall) { return {axis_names[axis_of(wall)], wall % 2 == 0 ? '-' : '+'}; }
-
-std::optional<std::string> obstacle_fault(const Obstacle& obstacle, const Box& box) {
-  return std::visit([&](const auto& shape) { return shape_fault(shape, box); }, obstacle);
-}
 
 std::optional<std::string> contact_fault(const Contact& contact) {
   for (const std::int32_t species : {contact.first, contact.second}) {
@@ -110,7 +59,7 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   const auto require = [](std::string_view name, const std::optional<std::string>& fault) {
     if (fault) throw InputError(fmt::format("{} {}", name, *fault));
   };
-  const auto& [collisions, thermostat, walls, materials, drag] = conditions;
+  const auto& [collisions, thermostat, walls, materials, drag, shear_rate, roles, sources] = conditions;
   validate_materials(conditions, obstacles);
   require("the drag", drag_fault(drag, box.gravity));
   if (const auto& sleep = collisions.sleep) {

@@ -14,7 +14,6 @@ namespace carom {
 inline constexpr std::size_t max_obstacles = 10'000'000;
 
 std::optional<std::string> range_fault(std::string_view name, double value, double lowest, double highest);
-std::optional<std::string> obstacle_fault(const Obstacle& obstacle, const Box& box);
 std::optional<std::string> contact_fault(const Contact& contact);
 std::optional<std::string> wall_fault(const Conditions& conditions, int wall, const Box& box, double largest_radius);
 std::optional<std::string> drag_fault(double drag, const Vec3& gravity);

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "carom/core/error.hpp"
-#include "collide/obstacle_field.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/overlap_grid.hpp"
 #include "particles/validation/setting_faults.hpp"
 
@@ -74,15 +74,8 @@ void validate_no_overlaps(const ParticleSystem& system) {
   OverlapGrid grid(geometry, particles.size(), largest);
   for (const std::uint32_t id : order) {
     const Particle& particle = particles[id];
-    if (const auto obstacle = find_obstacle(particle.position, particle.radius, geometry)) {
-      throw InputError(fmt::format(
-          "{}: the ball at {} {} obstacle {}, counted from 0; move it, or {}", name_of(system, id),
-          format_vector(particle.position, geometry.dimensions),
-          std::holds_alternative<Plane>(system.obstacles[*obstacle]) ? "is not wholly in front of" : "overlaps",
-          *obstacle,
-          std::holds_alternative<Plane>(system.obstacles[*obstacle]) ? "turn the plane's normal round"
-                                                                     : "use a smaller radius"));
-    }
+    if (const auto fault = obstacle_overlap_fault(particle, geometry))
+      throw InputError(fmt::format("{}: {}", name_of(system, id), *fault));
     if (const auto other_id = grid.find_overlap(particle.position, particle.radius, particle.species)) {
       const Particle& other = particles[*other_id];
       const double distance = std::sqrt(squared_norm(nearest_image(particle.position - other.position, geometry)));
@@ -121,16 +114,6 @@ std::optional<std::string> vector_fault(const Vec3& vector, int dimensions) {
     return fmt::format("is {} in a box of two dimensions; use 0 for z, or three dimensions", format_vector(vector, 3));
   }
   return std::nullopt;
-}
-
-std::optional<std::uint32_t> find_obstacle(const Vec3& position, double radius, const BoxGeometry& geometry) {
-  std::optional<std::uint32_t> found;
-  if (!geometry.obstacles) return found;
-  geometry.obstacles->for_within(position, radius, geometry, [&](const Surface& surface, const Vec3& offset) {
-    const double contact = radius + (surface.kind == Surface::Kind::ball ? surface.extent : radius);
-    if (surface.distance(offset) < radius - overlap_tolerance * contact) found = surface.obstacle;
-  });
-  return found;
 }
 
 std::optional<std::string> velocity_fault(const Vec3& velocity, const Box& box) {

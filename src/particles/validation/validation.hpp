@@ -21,9 +21,6 @@ std::optional<std::string> gravity_fault(const Vec3& gravity, const Box& box);
 std::optional<std::string> velocity_fault(const Vec3& velocity, const Box& box);
 std::optional<std::string> vector_fault(const Vec3& vector, int dimensions);
 
-/// The index of an obstacle that the ball would overlap by more than rounding, if there is one.
-std::optional<std::uint32_t> find_obstacle(const Vec3& position, double radius, const BoxGeometry& geometry);
-
 /// These throw InputError, and each includes the checks of the one before it. validate_each_part() checks every
 /// particle, obstacle and contact by itself, and validate() also looks for overlaps. Pass `walls` if the walls may be
 /// displaced from the sides of the box.

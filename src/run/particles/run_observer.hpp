@@ -33,6 +33,8 @@ class RunObserver {
   [[nodiscard]] virtual bool wants_events(const StagedRun& /*run*/) const { return false; }
 
   /// Called with the next events in time order, if they are wanted.
+  /// Whether it wants at least the events in which particles are absorbed or inserted.
+  [[nodiscard]] virtual bool wants_turnover(const StagedRun& /*run*/) const { return false; }
   virtual void on_events(std::span<const Event> /*events*/, const StagedRun& /*run*/) {}
 
   /// When this observer next needs a pause, counted from the stage's start.

@@ -1,6 +1,7 @@
 #include "run/particles/staged_run.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "carom/core/error.hpp"
@@ -53,17 +54,28 @@ void StagedRun::enter_stage() {
 
 void StagedRun::serve_observers() {
   Fluxes fluxes = Fluxes::none;
-  std::vector<RunObserver*> listeners;
+  std::vector<RunObserver*> of_all;
+  std::vector<RunObserver*> of_turnover;
   for (RunObserver* observer : observers_) {
     fluxes = std::max(fluxes, observer->wanted_fluxes(*this));
-    if (observer->wants_events(*this)) listeners.push_back(observer);
+    if (observer->wants_events(*this)) {
+      of_all.push_back(observer);
+    } else if (observer->wants_turnover(*this)) {
+      of_turnover.push_back(observer);
+    }
   }
   engine_.tally_fluxes(fluxes);
   engine_.on_events({});
-  if (listeners.empty()) return;
-  engine_.on_events([this, listeners](std::span<const Event> events) {
-    for (RunObserver* observer : listeners) observer->on_events(events, *this);
-  });
+  if (of_all.empty() && of_turnover.empty()) return;
+  const auto pass_on = [this, of_all, of_turnover](std::span<const Event> events) {
+    for (RunObserver* observer : of_all) observer->on_events(events, *this);
+    if (of_turnover.empty()) return;
+    std::vector<Event> turnover;
+    std::ranges::copy_if(events, std::back_inserter(turnover), &Event::changes_number);
+    if (turnover.empty()) return;
+    for (RunObserver* observer : of_turnover) observer->on_events(turnover, *this);
+  };
+  engine_.on_events(pass_on, of_all.empty() ? EventScope::turnover : EventScope::all);
 }
 
 void StagedRun::impose_changes() {

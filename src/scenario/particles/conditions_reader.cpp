@@ -78,7 +78,8 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const
   Conditions conditions{.collisions = read_collisions(root["collisions"]),
                         .materials = {.pairs = read_pair_materials(root, recipe.species),
                                       .obstacles = recipe.given.conditions.materials.obstacles},
-                        .drag = root["box"].real_or("drag", 0)};
+                        .drag = root["box"].real_or("drag", 0),
+                        .obstacles = recipe.given.conditions.obstacles};
   read_walls(root.elements_of("wall"), recipe, conditions);
   conditions.thermostat.kind = thermostat_kind(root);
   if (conditions.thermostat.kind != Thermostat::Kind::none)

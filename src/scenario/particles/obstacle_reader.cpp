@@ -10,6 +10,7 @@
 
 #include "particles/start/recipe.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/material_reader.hpp"
 

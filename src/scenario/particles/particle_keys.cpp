@@ -6,6 +6,7 @@
 #include "particles/validation/validation.hpp"
 #include "scenario/particles/analysis_reader.hpp"
 #include "scenario/particles/material_keys.hpp"
+#include "scenario/particles/obstacle_keys.hpp"
 
 namespace carom {
 
@@ -144,32 +145,6 @@ std::vector<Key> particle_keys() {
       {.path = "wall.frequency", .lowest = 0, .highest = huge,
        .help = "The frequency of the vibration, in cycles for each unit of time."},
   };
-  static const std::vector<Key> obstacle_keys{
-      {.path = "obstacle", .type = table, .form = list,
-       .help = "One table for each fixed shape, or array of them."},
-      {.path = "obstacle.shape", .type = text, .choices = {"ball", "segment", "plane"}, .required = true,
-       .help = "Segments are for two dimensions."},
-      {.path = "obstacle.center", .form = list,
-       .help = "The centre of a fixed ball."},
-      {.path = "obstacle.radius", .lowest = 0, .highest = huge,
-       .help = "The radius of a fixed ball."},
-      {.path = "obstacle.from", .form = list,
-       .help = "One end of a segment."},
-      {.path = "obstacle.to", .form = list,
-       .help = "The segment's other end."},
-      {.path = "obstacle.point", .form = list,
-       .help = "Any point on a plane."},
-      {.path = "obstacle.normal", .form = list,
-       .help = "The direction from the plane towards the side where the balls are."},
-      {.path = "obstacle.repeat", .type = table,
-       .help = "Repeats the obstacle on a regular grid."},
-      {.path = "obstacle.repeat.count", .type = integer, .form = list, .lowest = 1, .highest = most, .required = true,
-       .help = "The number of copies along each axis."},
-      {.path = "obstacle.repeat.step", .form = list, .required = true,
-       .help = "The distance between copies along each axis."},
-      {.path = "obstacle.repeat.stagger", .type = flag, .preset = "false",
-       .help = "Moves every second row half a step along x."},
-  };
   static const std::vector<Key> stage_keys{
       {.path = "stage", .type = table, .form = list,
        .help = "One table for each stage. They run in order, and replace `t_end`."},
@@ -224,10 +199,11 @@ std::vector<Key> particle_keys() {
   static const std::array contact_keys{collision_keys(), surface_material_keys("wall"),
                                        surface_material_keys("obstacle")};
   const auto& [of_pairs, of_walls, of_obstacles] = contact_keys;
+  static const std::vector<Key> of_shapes = obstacle_keys();
   const std::vector<Key> of_analyses = analysis_keys();
   std::vector<Key> keys;
-  for (const auto* part : {&system_keys, &of_pairs, &driving_keys, &of_walls, &obstacle_keys, &of_obstacles,
-                           &stage_keys, &of_analyses, &output_keys})
+  for (const auto* part : {&system_keys, &of_pairs, &driving_keys, &of_walls, &of_shapes, &of_obstacles, &stage_keys,
+                           &of_analyses, &output_keys})
     keys.insert(keys.end(), part->begin(), part->end());
   return keys;
 }

@@ -27,7 +27,7 @@ void ReferenceScheduler::predict_one(Index id, double now) {
     offer(RelativeMotion(flight, state_.flight(other), state_.contact_factor(id, other), epoch).contact_time(shift),
           other);
   });
-  const Prediction solo = first_solo_event(flight, id, now, first.time, epoch);
+  const Prediction solo = first_solo_event(flight, id, state_.species[id], now, first.time, epoch);
   offer(solo.time, solo.partner);
   heap_.update(id, first);
 }

@@ -101,8 +101,9 @@ void Predictor::try_likeliest() {
 void Predictor::try_solo_events(std::uint32_t scan) {
   const Index slot = scans_.slot[scan];
   Slot& own = neighbourhood_.slots[slot];
-  const Prediction solo = first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot),
-                                           departures_.from[scan], own.time, neighbourhood_.epoch());
+  const Prediction solo =
+      first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot), neighbourhood_.species(slot),
+                       departures_.from[scan], own.time, neighbourhood_.epoch());
   own.quiet = 0;
   if (!neighbourhood_.precedes(slot, solo, {own.time, own.partner})) return;
   own.time = solo.time;

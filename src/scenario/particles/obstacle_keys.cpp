@@ -1,0 +1,43 @@
+#include "scenario/particles/obstacle_keys.hpp"
+
+#include "particles/state/geometry.hpp"
+#include "particles/validation/validation.hpp"
+
+namespace carom {
+
+std::vector<Key> obstacle_keys() {
+  using enum Key::Type;
+  using enum Key::Form;
+  constexpr double huge = largest_magnitude;
+  constexpr double most = max_particles;
+  // clang-format off
+  return {
+      {.path = "obstacle", .type = table, .form = list,
+       .help = "One table for each fixed shape, or array of them."},
+      {.path = "obstacle.shape", .type = text, .choices = {"ball", "segment", "plane"}, .required = true,
+       .help = "Segments are for two dimensions."},
+      {.path = "obstacle.center", .form = list,
+       .help = "The centre of a fixed ball."},
+      {.path = "obstacle.radius", .lowest = 0, .highest = huge,
+       .help = "The radius of a fixed ball."},
+      {.path = "obstacle.from", .form = list,
+       .help = "One end of a segment."},
+      {.path = "obstacle.to", .form = list,
+       .help = "The segment's other end."},
+      {.path = "obstacle.point", .form = list,
+       .help = "Any point on a plane."},
+      {.path = "obstacle.normal", .form = list,
+       .help = "The direction from the plane towards the side where the balls are."},
+      {.path = "obstacle.repeat", .type = table,
+       .help = "Repeats the obstacle on a regular grid."},
+      {.path = "obstacle.repeat.count", .type = integer, .form = list, .lowest = 1, .highest = most, .required = true,
+       .help = "The number of copies along each axis."},
+      {.path = "obstacle.repeat.step", .form = list, .required = true,
+       .help = "The distance between copies along each axis."},
+      {.path = "obstacle.repeat.stagger", .type = flag, .preset = "false",
+       .help = "Moves every second row half a step along x."},
+  };
+  // clang-format on
+}
+
+}  // namespace carom
