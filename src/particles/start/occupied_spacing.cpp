@@ -47,12 +47,15 @@ double sum_of_densities(const StartRecipe& recipe) {
 
 double even_spacing(const StartRecipe& recipe) {
   const Box box = recipe.whole_box();
-  return cube_side(volume_of(box.size, box.dimensions) / recipe.particle_count(), box.size, box.dimensions);
+  return cube_side(volume_of(box.size, box.dimensions) / std::max(recipe.particle_count(), 1.0), box.size,
+                   box.dimensions);
 }
 
 double occupied_spacing(const StartRecipe& recipe, bool fall) {
   const Box& box = recipe.given.box;
   const double count = recipe.particle_count() / recipe.copy_count();
+  // Sources will bring the balls, at a density that is not known.
+  if (count == 0) return 4 * recipe.species.front().radius;
   const double diameter =
       2 * portable_root(recipe.filled_volume() / count / ball_volume(1, box.dimensions), box.dimensions);
   const double of_placed = sum_of_densities(recipe);

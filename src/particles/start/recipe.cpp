@@ -99,6 +99,7 @@ void give_spins(ParticleSystem& system, const std::vector<SpeciesRecipe>& specie
 ParticleSystem set_in_motion(StartRecipe recipe) {
   ParticleSystem system = std::move(recipe.given);
   replicate(system, recipe.copies);
+  if (system.particles.empty()) return system;
   draw_velocities(system, recipe.species, system.seed);
   give_spins(system, recipe.species);
   return system;
@@ -143,6 +144,10 @@ double StartRecipe::filled_volume() const {
 
 double StartRecipe::mean_inverse_mass() const {
   double sum = 0;
+  if (particle_count() == 0) {
+    for (const SpeciesRecipe& kind : species) sum += 1 / kind.mass_at(kind.radius, given.box.dimensions);
+    return sum / static_cast<double>(species.size());
+  }
   for (const Particle& particle : given.particles) sum += 1 / particle.mass;
   for (const SpeciesRecipe& kind : species) {
     if (kind.radii.empty()) sum += static_cast<double>(kind.count) / kind.mass_at(kind.radius, given.box.dimensions);
@@ -193,6 +198,7 @@ double start_temperature(const StartRecipe& recipe, const Conditions& conditions
   const auto is_like_first = [&](const SpeciesRecipe& kind) { return kind.agitation == first && kind.drift == Vec3{}; };
   if (first.kind == Agitation::Kind::temperature && std::ranges::all_of(recipe.species, is_like_first))
     return first.value;
+  if (recipe.particle_count() == 0) return 0;
 
   StartRecipe unplaced = recipe;
   unplaced.given.conditions = conditions;

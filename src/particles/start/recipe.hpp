@@ -140,6 +140,7 @@ struct StartRecipe {
   /// The volume of the balls in a single copy of the box.
   [[nodiscard]] double filled_volume() const;
 
+  /// In an empty start, each species counts once.
   [[nodiscard]] double mean_inverse_mass() const;
   [[nodiscard]] bool places_any() const;
   [[nodiscard]] bool is_at_rest() const;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +13,8 @@
 #include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/material_reader.hpp"
+#include "scenario/particles/obstacle_keys.hpp"
+#include "scenario/particles/obstacle_roles_reader.hpp"
 
 namespace carom {
 namespace {
@@ -38,21 +40,13 @@ Obstacle read_shape(const Setting& table, int dimensions) {
   return Plane{table["point"].vector(dimensions), table["normal"].vector(dimensions)};
 }
 
-/// Each copy of the box appends its obstacles to the list, except for the planes, which run through all copies.
-void add_materials_of_copies(const std::vector<Obstacle>& obstacles, double copies,
-                             std::vector<ObstacleMaterial>& materials) {
-  const auto is_copied = [](const Obstacle& obstacle) { return !std::holds_alternative<Plane>(obstacle); };
-  std::vector<ObstacleMaterial> in_copy;
-  for (const auto& [first, count, material] : materials) {
-    const auto before = static_cast<std::size_t>(std::ranges::count_if(std::span(obstacles).first(first), is_copied));
-    if (is_copied(obstacles[first])) in_copy.push_back({before, count, material});
-  }
-  if (in_copy.empty()) return;
-  const auto each = static_cast<std::size_t>(std::ranges::count_if(obstacles, is_copied));
-  for (std::size_t copy = 1; copy < static_cast<std::size_t>(copies); ++copy) {
-    for (const auto& [first, count, material] : in_copy)
-      materials.push_back({obstacles.size() + (copy - 1) * each + first, count, material});
-  }
+/// A name stands for an index in paths, so it must not read as anything else there.
+void check_name(const Setting& name) {
+  const std::string& text = name.text();
+  const bool is_key = std::ranges::count(obstacle_keys(), "obstacle." + text, &Key::path) > 0;
+  if (is_key || is_role_or_material_key(text) || text.find_first_of(".\"'") != std::string::npos ||
+      text.find_first_not_of("0123456789") == std::string::npos)
+    name.refuse("use a word without dots or quotes that is neither a number nor a key of an obstacle");
 }
 
 }  // namespace
@@ -60,7 +54,6 @@ void add_materials_of_copies(const std::vector<Obstacle>& obstacles, double copi
 void read_obstacles(const Setting& root, double copies, ParticleSystem& system) {
   const Box& box = system.box;
   std::vector<Obstacle>& obstacles = system.obstacles;
-  std::vector<ObstacleMaterial>& materials = system.conditions.materials.obstacles;
   for (const Setting& table : root.elements_of("obstacle")) {
     const Obstacle first = read_shape(table, box.dimensions);
     const auto repeat = table.find("repeat");
@@ -73,8 +66,10 @@ void read_obstacles(const Setting& root, double copies, ParticleSystem& system) 
     if (const double total = (static_cast<double>(obstacles.size()) + more) * copies; total > max_obstacles) {
       table.complain(fmt::format("brings the obstacles to {:.0f}; use at most {}", total, max_obstacles));
     }
-    if (const Material material = read_material(table); material != Material{})
-      materials.push_back({obstacles.size(), static_cast<std::size_t>(more), material});
+    if (const auto name = table.find("name")) check_name(*name);
+    if (table.real_or("temperature", 0) > 0 && read_material(table) != Material{})
+      table.complain(
+          "has a temperature and a material; a thermal obstacle draws new velocities, so keep one of the two");
     for (std::int64_t copy = 0; copy < counts[0] * counts[1] * counts[2]; ++copy) {
       const std::array place = indices_of_copy(copy, counts);
       const Vec3 steps{static_cast<double>(place[0]) + (staggers && (place[1] + place[2]) % 2 == 1 ? 0.5 : 0),
@@ -83,7 +78,6 @@ void read_obstacles(const Setting& root, double copies, ParticleSystem& system) 
       if (const auto fault = obstacle_fault(obstacles.back(), box)) table.complain(*fault);
     }
   }
-  add_materials_of_copies(obstacles, copies, materials);
 }
 
 }  // namespace carom

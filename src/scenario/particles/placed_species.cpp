@@ -16,17 +16,6 @@
 namespace carom {
 namespace {
 
-Region read_region(const Setting& region, int dimensions) {
-  if (region.has("center") && region.has("radius"))
-    return Ball{region["center"].vector(dimensions), region["radius"].real()};
-  if (!region.has("from") || !region.has("to")) region.refuse("give `from` and `to`, or `center` and `radius`");
-  const Cuboid cuboid{region["from"].vector(dimensions), region["to"].vector(dimensions)};
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (cuboid.to[axis] < cuboid.from[axis]) region.refuse("give the lower corner as `from` and the higher as `to`");
-  }
-  return cuboid;
-}
-
 Placement placement_named(const std::string& name) {
   if (name == "random") return Placement::random;
   if (name == "grow") return Placement::grow;
@@ -59,7 +48,10 @@ void share_lattice(const Setting& cells, const std::vector<Setting>& tables, int
 class PlacedSpeciesReader {
  public:
   PlacedSpeciesReader(const Setting& root, StartRecipe& recipe)
-      : start_(root["start"]), recipe_(recipe), dimensions_(recipe.given.box.dimensions) {}
+      : start_(root["start"]),
+        recipe_(recipe),
+        dimensions_(recipe.given.box.dimensions),
+        has_sources_(has_source_with_rate(root.value())) {}
 
   void read(const std::vector<Setting>& tables) {
     start_.resolve("placement", std::string(start_.has("cells") ? "lattice" : "auto"));
@@ -122,6 +114,7 @@ class PlacedSpeciesReader {
 
   void read_placement(const Setting& table, SpeciesRecipe& kind) const {
     if (table.has("cells")) share_lattice(table["cells"], {table}, dimensions_);
+    if (has_sources_) table.resolve("count", std::int64_t{0});
     if (!table.has("count")) table.complain("has no count; give `count`, `positions` or `cells`");
     kind.count = static_cast<std::size_t>(table["count"].integer());
     if (const auto region = table.find("region")) kind.region = read_region(*region, dimensions_);
@@ -141,11 +134,23 @@ class PlacedSpeciesReader {
   Setting start_;
   StartRecipe& recipe_;
   int dimensions_;
+  bool has_sources_;
   /// Where each listed position was written, for messages about its particle.
   std::vector<std::string> places_;
 };
 
 }  // namespace
+
+Region read_region(const Setting& region, int dimensions) {
+  if (region.has("center") && region.has("radius"))
+    return Ball{region["center"].vector(dimensions), region["radius"].real()};
+  if (!region.has("from") || !region.has("to")) region.refuse("give `from` and `to`, or `center` and `radius`");
+  const Cuboid cuboid{region["from"].vector(dimensions), region["to"].vector(dimensions)};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (cuboid.to[axis] < cuboid.from[axis]) region.refuse("give the lower corner as `from` and the higher as `to`");
+  }
+  return cuboid;
+}
 
 void read_placed_species(const Setting& root, StartRecipe& recipe) {
   PlacedSpeciesReader(root, recipe).read(read_species_tables(root));

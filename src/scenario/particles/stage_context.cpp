@@ -92,23 +92,31 @@ double squared_speed_of_extra(const Conditions& conditions) {
   return square;
 }
 
-/// The mean squared speed in the last of the `stages`: that of the start, until a thermostat, a wall or an extra speed
-/// sets another.
-double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> stages, double of_start) {
+/// The mean squared speed in the last of the `stages`: that of the start, until a thermostat, a surface, a source,
+/// shear or an extra speed sets another.
+double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> stages, double of_start, double diameter) {
   const Box& box = recipe.given.box;
   double square = of_start;
   for (const Stage& stage : stages) {
     const Thermostat& thermostat = stage.conditions.thermostat;
     double temperature = thermostat.kind == Thermostat::Kind::none ? 0 : thermostat.temperature;
     for (const Wall& wall : stage.conditions.walls) temperature = std::max(temperature, wall.temperature);
+    for (const ObstacleRole& role : stage.conditions.obstacles)
+      temperature = std::max(temperature, role.active ? role.temperature : 0);
     if (temperature > 0) square = box.dimensions * temperature * recipe.mean_inverse_mass();
     const double driven = box.dimensions * squared_speed_of_extra(stage.conditions);
     if (driven > 0) square = temperature > 0 ? std::max(square, driven) : driven;
+    for (const ParticleSource& source : stage.conditions.sources) {
+      square = std::max(square, box.dimensions * source.temperature * recipe.mean_inverse_mass() +
+                                    squared_norm(source.velocity) + source.speed * source.speed);
+    }
   }
   for (const Wall& wall : stages.back().conditions.walls) {
     const double shaking = 2 * std::numbers::pi * wall.frequency * wall.amplitude;
-    square = std::max(square, shaking * shaking);
+    square = std::max({square, shaking * shaking, squared_norm(wall.velocity)});
   }
+  const double shearing = stages.back().conditions.shear_rate * diameter;
+  square = std::max(square, box.dimensions * shearing * shearing);
   for (int axis = 0; axis < box.dimensions; ++axis)
     square += std::abs(stages.back().gravity[axis]) * box.size[axis] / 2;
   return square;
@@ -174,8 +182,8 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   }
   if (fraction != at_start) context.diameter *= portable_root(fraction / at_start, box.dimensions);
 
-  const double speed =
-      std::sqrt(guess_squared_speed(recipe, stages, sums.mean_squared_speed(count, context.conserved_axes)));
+  const double speed = std::sqrt(
+      guess_squared_speed(recipe, stages, sums.mean_squared_speed(count, context.conserved_axes), context.diameter));
   if (!(speed > 0)) return;
   context.crossing_time = context.diameter * std::sqrt(box.dimensions) / speed;
   // Falling particles crowd at the floor.
@@ -195,9 +203,38 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   context.free_time = 1 / (speed / path + forgetting_rate(context.conditions));
 }
 
+/// Whether any of the first so many `obstacles` is active.
+bool has_active(std::size_t obstacles, const Conditions& conditions) {
+  std::size_t away = 0;
+  for (const ObstacleRole& role : conditions.obstacles) away += role.active || role.first >= obstacles ? 0 : role.count;
+  return away < obstacles;
+}
+
+/// Stands in for an empty start. It holds the balls that the sources bring, up to a packing fraction of 0.3.
+StartRecipe filled_by_sources(StartRecipe recipe, std::span<const Stage> stages) {
+  const Box& box = recipe.given.box;
+  for (const Stage& stage : stages) {
+    for (const ParticleSource& source : stage.conditions.sources) {
+      SpeciesRecipe& kind = recipe.species[source.species];
+      const double most = 0.3 * volume_of(box.size, box.dimensions) / ball_volume(kind.radius, box.dimensions);
+      const double brought = static_cast<double>(kind.count) + source.rate * stage.expected_duration;
+      kind.count = static_cast<std::size_t>(std::min({brought / recipe.copy_count(), most, 1e9}));
+    }
+  }
+  if (recipe.particle_count() == 0) recipe.species.front().count = 1;
+  return recipe;
+}
+
 }  // namespace
 
 AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stage> stages, std::size_t index) {
+  if (recipe.particle_count() == 0) {
+    const StartRecipe filled = filled_by_sources(recipe, stages);
+    AnalysisContext context = context_of_stage(filled, stages, index);
+    context.spacing = [spacing = context.spacing()] { return spacing; };
+    recipe.reading_has_used_seed = filled.reading_has_used_seed;
+    return context;
+  }
   const Stage& stage = stages[index];
   // Many particles in free flight are chaotic, so even samples cannot fall in step with them. Other systems may be
   // periodic.
@@ -220,7 +257,7 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
       .defaults = recipe.defaults,
       .gravity = stage.gravity,
       .conditions = stage.conditions,
-      .has_obstacles = !recipe.given.obstacles.empty(),
+      .has_obstacles = has_active(recipe.given.obstacles.size(), stage.conditions),
       .radii_grow = stage.growth.rate != 0,
       .has_spin = recipe.starts_spinning() || std::ranges::any_of(stages.first(index + 1), has_friction),
       .may_sleep = stage.conditions.collisions.sleep && permits_sleep(stage),

@@ -18,13 +18,15 @@
 #include "scenario/particles/conditions_reader.hpp"
 #include "scenario/particles/kept_materials.hpp"
 #include "scenario/particles/material_reader.hpp"
+#include "scenario/particles/obstacle_roles_reader.hpp"
 #include "scenario/schema/overrides.hpp"
 
 namespace carom {
 namespace {
 
 /// The top-level keys that a stage may change, wholly or in part.
-constexpr std::array changeable_keys{"box", "collisions", "pair", "thermostat", "wall", "output", "measure_from"};
+constexpr std::array changeable_keys{"box",      "collisions", "pair",   "thermostat",  "wall",
+                                     "obstacle", "source",     "output", "measure_from"};
 
 FrameFields read_fields(const Setting& output) {
   const std::vector<Setting> listed = output["fields"].elements();
@@ -46,28 +48,50 @@ void resolve_fields(const Setting& root, const StartRecipe& recipe) {
   root["output"].resolve("fields", fields);
 }
 
+/// Whether a table stands for a list of one, which replaces the earlier list.
+bool is_whole_list(const std::string& path, const Value& table) {
+  return path == "wall" || path == "pair" || (path == "source" && table.find("species") != nullptr);
+}
+
 void for_changes_in(const std::string& path, const Value& value,
                     const std::function<void(const std::string&, const Value&)>& visit) {
   if (const auto* table = value.as<Value::Table>();
-      table != nullptr && !table->empty() && path != "wall" && path != "pair") {
+      table != nullptr && !table->empty() && !is_whole_list(path, value)) {
     for (const auto& [key, inner] : *table) for_changes_in(join_path(path, key), inner, visit);
   } else if (!path.empty()) {
     visit(path, value);
   }
 }
 
+/// The name at this `depth` of a dotted path, counted from 0. It is empty if the path is shorter.
+std::string_view step_of(std::string_view path, int depth) {
+  const std::size_t dot = path.find('.');
+  if (depth == 0) return path.substr(0, dot);
+  return dot == std::string_view::npos ? "" : step_of(path.substr(dot + 1), depth - 1);
+}
+
+void check_stage_may_set(const std::string& path, const Value& value) {
+  constexpr std::array<std::string_view, 3> of_box{"gravity", "drag", "shear_rate"};
+  const std::string_view top = step_of(path, 0);
+  if (top == "obstacle" && !is_role_or_material_key(step_of(path, 2))) {
+    throw InputError(
+        fmt::format("{}: a stage cannot set {}; it can set an obstacle's active, absorbs, temperature, species and "
+                    "material, as in \"obstacle.NAME.active\" = false",
+                    value.origin.place(), path));
+  }
+  if (std::ranges::count(changeable_keys, top) == 0 ||
+      (top == "box" && std::ranges::count(of_box, step_of(path, 1)) == 0) || path.starts_with("collisions.contact")) {
+    throw InputError(
+        fmt::format("{}: a stage cannot set {}; it can set box.gravity, box.drag, box.shear_rate, collisions (but not "
+                    "their contact), pair, thermostat, wall, obstacle, source, output, measure_from and analysis",
+                    value.origin.place(), path));
+  }
+}
+
 void apply_change(Value& settings, Keys keys, const std::string& path, const Value& value) {
   key_at(keys, path, value.origin);
   if (sets_analysis(path)) return;
-  const std::string_view top = std::string_view(path).substr(0, path.find('.'));
-  if (std::ranges::count(changeable_keys, top) == 0 ||
-      (top == "box" && !path.starts_with("box.gravity") && path != "box.drag") ||
-      path.starts_with("collisions.contact")) {
-    throw InputError(
-        fmt::format("{}: a stage cannot set {}; it can set box.gravity, box.drag, collisions (but not their contact), "
-                    "pair, thermostat, wall, output, measure_from and analysis",
-                    value.origin.place(), path));
-  }
+  check_stage_may_set(path, value);
   if ((path == "wall" || path == "pair") && settings.find(path) != nullptr) {
     Value tables = value;
     conform_value(tables, keys, *find_key(keys, path), path);
@@ -107,8 +131,8 @@ class StageReader {
         dimensions_(recipe.given.box.dimensions),
         stages_(static_cast<double>(stages)),
         fraction_(recipe.filled_volume() / volume_of(recipe.given.box.size, dimensions_)),
-        guessed_fraction_(*fraction_),
-        likely_fraction_(*fraction_) {}
+        guessed_fraction_(*fraction_ > 0 ? *fraction_ : 0.1),
+        likely_fraction_(guessed_fraction_) {}
 
   /// Reads the growth of a stage, and how the stage ends.
   Stage read_growth_and_end(const Setting& table) {
@@ -145,17 +169,20 @@ class StageReader {
   void read_settings(const Setting& settings, Stage& stage, bool is_only) {
     stage.gravity = read_gravity(settings["box"], recipe_.given.box);
     stage.conditions = read_conditions(settings, recipe_, first_conditions_);
+    read_obstacle_roles(settings, recipe_, stage.conditions);
     if (const auto fault = drag_fault(stage.conditions.drag, stage.gravity)) settings["box"]["drag"].complain(*fault);
     if (!first_conditions_) first_conditions_ = stage.conditions;
-    // A wall that has moved leaves another volume to later stages.
-    if (std::ranges::any_of(stage.conditions.walls, moves)) fraction_.reset();
+    // A wall that has moved leaves another volume to later stages, and sinks and sources leave other balls.
+    if (std::ranges::any_of(stage.conditions.walls, moves) || has_travelling_walls(stage.conditions) ||
+        changes_number(stage.conditions))
+      fraction_.reset();
     if (const auto from = settings.find("measure_from")) stage.measure_from = from->real();
 
     const Setting output = settings["output"];
     stage.fields = read_fields(output);
     stage.checkpoint_seconds = output["checkpoint_seconds"].real();
     stage.logs_events = output["events"].flag();
-    const double frame_bytes = stage.fields.frame_bytes(recipe_.particle_count());
+    const double frame_bytes = stage.fields.frame_bytes(std::max(recipe_.particle_count(), 1.0));
     const double intervals = std::min(std::floor(1e9 / stages_ / frame_bytes) - 1, 100.0);
     const bool is_open = stage.growth.packing_fraction || stage.growth.compressibility;
     stage.frames = FramePlan(output, {stage.duration, stage.expected_duration, is_only},

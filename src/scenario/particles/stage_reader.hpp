@@ -43,7 +43,7 @@ struct Stage {
 };
 
 /// Calls `visit(path, value)` for each key that a stage's `set` names. A table there changes only the keys that it
-/// names, except that `wall` and `pair` are replaced as a whole.
+/// names, except that `wall`, `pair` and `source` are replaced as a whole.
 void for_stage_changes(const Setting& stage, const std::function<void(const std::string&, const Value&)>& visit);
 
 /// Such a key is for read_analyses(). Unlike the others, it holds in its own stage alone.

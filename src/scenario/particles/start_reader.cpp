@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 #include <variant>
@@ -39,6 +40,16 @@ std::array<std::int64_t, 3> read_copies(const Setting& replicate, const Box& box
 }
 
 }  // namespace
+
+bool has_source_with_rate(const Value& value, bool is_in_source) {
+  if (const auto* list = value.as<Value::List>())
+    return std::ranges::any_of(*list, [&](const Value& each) { return has_source_with_rate(each, is_in_source); });
+  const auto* table = value.as<Value::Table>();
+  return table != nullptr && std::ranges::any_of(*table, [&](const Value::Entry& entry) {
+           const bool is_inside = is_in_source || entry.key.starts_with("source");
+           return (is_inside && entry.key.ends_with("rate")) || has_source_with_rate(entry.value, is_inside);
+         });
+}
 
 void require_memory_for(double particles, const Setting& table) {
   if (particles <= 1e6) return;
@@ -78,7 +89,8 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Start
   }
 
   if (const auto replicate = root["start"].find("replicate")) recipe.copies = read_copies(*replicate, box);
-  if (recipe.particle_count() < 1 || recipe.particle_count() > max_particles) {
+  const bool may_be_empty = !recipe.species.empty() && has_source_with_rate(root.value());
+  if ((recipe.particle_count() < 1 && !may_be_empty) || recipe.particle_count() > max_particles) {
     throw InputError(fmt::format(
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));

@@ -31,6 +31,10 @@ struct Start {
 /// particles take the place of that file, and are moved out of it. Throws InputError.
 Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays);
 
+/// Whether a source with a rate is given anywhere in this part of a scenario, in a stage's `set` too. The start may
+/// then be empty.
+bool has_source_with_rate(const Value& value, bool is_in_source = false);
+
 /// Throws InputError, which names `table`, if a run of this many particles would not fit in memory. Call it before slow
 /// work on every particle, which would then be wasted.
 void require_memory_for(double particles, const Setting& table);

@@ -1,10 +1,12 @@
 #include "scenario/schema/overrides.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "carom/core/error.hpp"
@@ -18,6 +20,36 @@ std::optional<std::size_t> as_index(std::string_view step) {
   std::size_t index = 0;
   const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
   return error == std::errc() && end == step.data() + step.size() ? std::optional(index) : std::nullopt;
+}
+
+/// Whether a `step` into this list can only be the name of one of its tables.
+bool is_entry_name(Keys keys, const Key& list, std::string_view step) {
+  return list.form == Key::Form::list && !as_index(step) && find_key(keys, join_path(list.path, "name")) != nullptr &&
+         find_key(keys, join_path(list.path, step)) == nullptr;
+}
+
+/// If the `path` goes through a top-level list by a name, as "obstacle.plug.active" does, this returns a path by index
+/// for each table of that name. Otherwise it returns none.
+std::vector<std::string> paths_by_index(Value& root, Keys keys, std::string_view path, const Origin& origin) {
+  const std::size_t dot = path.find('.');
+  const Key* const list = dot == std::string_view::npos ? nullptr : find_key(keys, path.substr(0, dot));
+  const std::size_t end = std::min(path.find('.', dot + 1), path.size());
+  const std::string_view wanted = path.substr(dot + 1, end - dot - 1);
+  if (list == nullptr || !is_entry_name(keys, *list, wanted)) return {};
+  std::vector<std::string> paths;
+  std::set<std::string> names;
+  for (std::size_t index = 0; const Value& table : root.elements_of(list->path)) {
+    if (const Value* const entry = table.find("name"); entry != nullptr && entry->as<std::string>() != nullptr) {
+      if (*entry->as<std::string>() == wanted)
+        paths.push_back(fmt::format("{}.{}{}", list->path, index, path.substr(end)));
+      if (names.size() < 20) names.insert(quote(*entry->as<std::string>()) + ", ");
+    }
+    ++index;
+  }
+  if (!paths.empty()) return paths;
+  throw InputError(fmt::format("{}: no {} has the name {}; use {}{}an index from 0, as in {}.0", origin.place(),
+                               list->path, quote(wanted), fmt::join(names, ""), names.empty() ? "" : "or ",
+                               list->path));
 }
 
 /// Removes the entries of `table` that cannot stand beside `key`.
@@ -123,7 +155,7 @@ Key key_at(Keys keys, std::string_view path, const Origin& origin) {
       found = key_at(keys, rest, origin);
       return false;
     }
-    if (found.form != Key::Form::one && as_index(name)) {
+    if ((found.form != Key::Form::one && as_index(name)) || is_entry_name(keys, found, name)) {
       found.form = found.form == Key::Form::list_of_lists ? Key::Form::list : Key::Form::one;
     } else if (found.form != Key::Form::one ||
                (found.type != Key::Type::table && !found.may_be_drawn && !found.may_be_table)) {
@@ -142,6 +174,10 @@ Key key_at(Keys keys, std::string_view path, const Origin& origin) {
 }
 
 void apply_override(Value& root, Keys keys, std::string_view path, Value value) {
+  if (const auto paths = paths_by_index(root, keys, path, value.origin); !paths.empty()) {
+    for (const std::string& each : paths) apply_override(root, keys, each, value);
+    return;
+  }
   Walk walk(root, keys, value.origin);
   std::string_view in_sweep;
   for_steps(path, [&](std::string_view name, std::string_view rest) {

@@ -17,6 +17,7 @@ std::string full_path(Keys keys, std::string_view typed);
 Key key_at(Keys keys, std::string_view path, const Origin& origin);
 
 /// Sets the value at a full path such as "species.0.count". An index one past the end of a list appends to the list.
+/// In place of an index, a name picks all tables that have it, as in "obstacle.plug.active".
 /// Throws InputError if the path cannot exist; the value itself is checked later, by conform().
 void apply_override(Value& root, Keys keys, std::string_view path, Value value);
 
