@@ -29,6 +29,11 @@ struct FrameIndex {
   /// Only a result of Carom has these two: its scenario as TOML, and the stage of each frame.
   std::string config;
   std::vector<std::int64_t> stages;
+  /// Such a result also has its obstacles, and for each stage their roles, the shear rate, the walls and the sources.
+  std::vector<Obstacle> obstacles;
+  std::vector<Conditions> conditions;
+  /// The number of particles in each frame, if sinks or sources can change it.
+  std::vector<std::size_t> sizes;
 
   void add_frame(std::optional<double> time, std::optional<double> step);
 };

@@ -35,6 +35,9 @@ struct StartFile {
 
   /// The particles' ids, if the file has any.
   std::vector<std::int64_t> ids;
+  /// Whether the file is of a Carom run with sinks or sources, so that its other frames may hold other particles. Such
+  /// a frame has ids, and may have no particles.
+  bool changes_number = false;
   /// Whether a row may hold another particle in the next frame, because the format needs ids and the file has none.
   bool is_anonymous = false;
   /// Only a frame of a Carom run can lack positions.
@@ -67,6 +70,8 @@ struct StartFile {
   Vec3 origin{};
   std::optional<Vec3> size;
   std::optional<std::array<Boundary, 3>> boundary;
+  /// How far the periodic image one box up along y is shifted along x, as in Box::tilt.
+  double tilt = 0;
   /// Where the walls are, in a frame of a Carom run. The size is then that of the box with its walls at rest.
   std::optional<Bounds> walls;
   /// Whether the format leaves the boundary to another file, as LAMMPS data files do, so that the box may have had

@@ -111,8 +111,8 @@ std::array<bool, 3> periodic_axes_of(const Stepper& stepper) {
 
 py::list obstacles_of(const Stepper& stepper) {
   py::list rows;
-  for (const auto& [shape, first, second, radius] : rows_of(stepper.simulation().obstacles()))
-    rows.append(py::make_tuple(shape, first, second, radius));
+  for (const ObstacleRow& row : rows_of(stepper.simulation().obstacles()))
+    rows.append(py::make_tuple(row.shape, row.first, row.second, row.radius));
   return rows;
 }
 

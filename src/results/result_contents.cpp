@@ -16,8 +16,14 @@ TrajectoryContents read_trajectory(const hdf5::Handle& file, std::int64_t frames
   TrajectoryContents contents;
   contents.dimensions = hdf5::integer_attribute(hdf5::open(file, "parameters"), "dimension").value_or(3);
   const hdf5::Handle trajectory = hdf5::open(file, "particles/trajectory");
-  const hdf5::Shape masses = hdf5::shape_of(hdf5::open(trajectory, "mass"));
-  contents.particles = masses.empty() ? 0 : static_cast<std::int64_t>(masses.front());
+  contents.changes_number = hdf5::exists(trajectory, "id");
+  const hdf5::Shape masses = hdf5::shape_of(hdf5::open(trajectory, contents.changes_number ? "mass/value" : "mass"));
+  contents.slots = masses.empty() ? 0 : static_cast<std::int64_t>(masses.back());
+  if (!contents.changes_number) {
+    contents.particles = contents.slots;
+  } else if (frames > 0) {
+    contents.particles = hdf5::read_number<std::int64_t>(hdf5::open(file, "observables/particles/value"), frames - 1);
+  }
   if (frames > 0) contents.time = hdf5::read_number<double>(hdf5::open(trajectory, "box/edges/time"), frames - 1);
   for (const char* field : {"position", "velocity", "angular_velocity", "image"}) {
     if (hdf5::exists(trajectory, field)) contents.fields.emplace_back(field);

@@ -21,7 +21,11 @@ struct RowCounts {
 
 /// The part of a header that only the H5MD file of a particle run has.
 struct TrajectoryContents {
+  /// The number of particles in the last committed frame, and the number that each frame has room for. They differ only
+  /// if sinks or sources can change the number.
   std::int64_t particles = 0;
+  std::int64_t slots = 0;
+  bool changes_number = false;
   std::int64_t dimensions = 0;
   /// The time of the last committed frame, if there is one.
   std::optional<double> time;

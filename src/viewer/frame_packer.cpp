@@ -99,7 +99,8 @@ void FramePacker::describe(std::span<const std::string> species_names, std::span
                                 grouped(obstacles.size())));
   }
   std::vector<float> rows;
-  for (const auto& [shape, first, second, radius] : obstacles.first(std::min(obstacles.size(), most_obstacles))) {
+  for (const ObstacleRow& row : obstacles.first(std::min(obstacles.size(), most_obstacles))) {
+    const auto [shape, first, second, radius] = std::tie(row.shape, row.first, row.second, row.radius);
     for (const double number :
          {static_cast<double>(shape), first[0], first[1], first[2], second[0], second[1], second[2], radius}) {
       rows.push_back(static_cast<float>(number));

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -24,7 +26,19 @@ void append_rows(const hdf5::Handle& dataset, hsize_t rows, std::vector<Number>&
   if (rows > 0) hdf5::read_flat(dataset, hdf5::type_of(values.data()), &values[first], 0, rows);
 }
 
-FrameIndex index_of_result(const std::vector<RunPart>& parts) {
+void add_surroundings(const Trajectory& trajectory, FrameIndex& index) {
+  const std::vector<ObstacleRow> rows = trajectory.obstacles();
+  std::ranges::transform(rows, std::back_inserter(index.obstacles), obstacle_of);
+  index.conditions = trajectory.stages();
+  // The run cannot have had more stages than its scenario has letters.
+  const auto last = static_cast<std::size_t>(index.stages.empty() ? 0 : std::ranges::max(index.stages));
+  if (last > index.config.size()) throw hdf5::Error("a frame belongs to no stage");
+  index.conditions.resize(std::max(index.conditions.size(), last + 1));
+  for (std::size_t stage = 0; stage < index.conditions.size(); ++stage)
+    index.conditions[stage].obstacles = roles_of(rows, stage);
+}
+
+FrameIndex index_of_result(const std::vector<RunPart>& parts, const Trajectory& trajectory) {
   FrameIndex index{.config = parts.back().contents.config};
   for (const RunPart& part : parts) {
     const hdf5::Handle root = hdf5::open_file(part.path.string());
@@ -35,6 +49,9 @@ FrameIndex index_of_result(const std::vector<RunPart>& parts) {
       append_rows(hdf5::open(root, "observables/stage/value"), rows, index.stages);
     index.stages.resize(index.frames);
   }
+  add_surroundings(trajectory, index);
+  for (std::size_t frame = 0; frame < index.frames && trajectory.changes_number(); ++frame)
+    index.sizes.push_back(trajectory.size(frame));
   if (!parts.back().contents.complete) {
     index.notes.push_back(
         fmt::format("{} is incomplete; this is what it has committed so far", parts.front().path.string()));
@@ -44,10 +61,10 @@ FrameIndex index_of_result(const std::vector<RunPart>& parts) {
 
 class ResultFrames final : public FrameSource {
  public:
-  explicit ResultFrames(const std::vector<RunPart>& parts)
-      : FrameSource(index_of_result(parts)),
+  ResultFrames(const std::vector<RunPart>& parts, std::unique_ptr<Trajectory> trajectory)
+      : FrameSource(index_of_result(parts, *trajectory)),
         name_(parts.front().path.string()),
-        trajectory_(std::make_unique<Trajectory>(parts)) {
+        trajectory_(std::move(trajectory)) {
     require_room_for(static_cast<double>(trajectory_->size()), name_);
   }
 
@@ -66,8 +83,11 @@ class ResultFrames final : public FrameSource {
     file.dimensions = box.dimensions;
     file.size = box.size;
     file.boundary = box.boundary;
-    file.particles.resize(trajectory_->size());
+    file.particles.resize(trajectory_->size(frame));
+    file.changes_number = trajectory_->changes_number();
     try {
+      if (file.changes_number) std::ranges::copy(trajectory_->ids(frame), std::back_inserter(file.ids));
+      file.tilt = trajectory_->box(frame).tilt;
       file.has_positions = trajectory_->has("position", frame);
       file.has_velocities = trajectory_->has("velocity", frame);
       file.has_images.fill(trajectory_->has("image", frame));
@@ -88,7 +108,7 @@ class ResultFrames final : public FrameSource {
 }  // namespace
 
 std::unique_ptr<FrameSource> open_result_frames(const std::vector<RunPart>& parts) {
-  return std::make_unique<ResultFrames>(parts);
+  return std::make_unique<ResultFrames>(parts, std::make_unique<Trajectory>(parts));
 }
 
 }  // namespace carom

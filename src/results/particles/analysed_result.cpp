@@ -16,7 +16,7 @@ template <class Number>
 hdf5::Handle store_numbers(const hdf5::Handle& parent, const std::string& name, const hdf5::Shape& shape,
                            const Number* values) {
   hdf5::Handle dataset = hdf5::create_dataset(parent, name, hdf5::type_of(values), shape);
-  hdf5::write(dataset, hdf5::type_of(values), values);
+  if (hdf5::element_count(shape) > 0) hdf5::write(dataset, hdf5::type_of(values), values);
   return dataset;
 }
 
@@ -51,7 +51,7 @@ void store_last_frame(const hdf5::Handle& root, const AnalysedResult& result) {
   const hdf5::Handle trajectory = hdf5::create_group(hdf5::create_group(root, "particles"), "trajectory");
   const hdf5::Handle final_state = hdf5::create_group(root, "final_state");
   const Box& box = result.box;
-  const std::array<double, 9> edges{box.size[0], 0, 0, 0, box.size[1], 0, 0, 0, box.dimensions == 2 ? 1 : box.size[2]};
+  const std::array<double, 9> edges = edges_of(box);
   store_element(create_h5md_box(trajectory, box), "edges", result.time, {3, 3}, edges.data(), length_unit);
   store_numbers(final_state, "time", {}, &result.time);
 

@@ -18,6 +18,11 @@ void create_h5md_header(const hdf5::Handle& file) {
   hdf5::set_attribute(creator, "version", std::string(version()), hdf5::Text::fixed_length);
 }
 
+std::array<double, 9> edges_of(const Box& box) {
+  // A zero edge would make readers drop the box.
+  return {box.size[0], 0, 0, box.tilt, box.size[1], 0, 0, 0, box.dimensions == 2 ? 1 : box.size[2]};
+}
+
 hdf5::Handle create_h5md_box(const hdf5::Handle& trajectory, const Box& box) {
   hdf5::Handle group = hdf5::create_group(trajectory, "box");
   hdf5::set_attribute(group, "dimension", 3);

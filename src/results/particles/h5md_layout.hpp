@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "carom/core/vec3.hpp"
+#include "carom/particles/conditions.hpp"
 #include "results/result_contents.hpp"
 
 namespace carom {
@@ -41,6 +42,8 @@ struct H5mdLayout {
   std::size_t stages = 1;
   /// The walls that move in any stage. Every frame keeps their places.
   std::set<int> moving_walls;
+  /// The conditions of each stage, of which the file keeps what the walls, the obstacles and the sources do.
+  std::vector<Conditions> conditions;
   /// Whether frames hold the FrameAverages. They do unless an earlier release has begun the run.
   bool has_frame_averages = true;
   std::vector<std::string> species_names;

@@ -7,6 +7,7 @@
 
 #include "particles/state/geometry.hpp"
 #include "results/particles/analysis_writer.hpp"
+#include "results/particles/flow_conditions.hpp"
 #include "results/particles/h5md_header.hpp"
 #include "results/particles/obstacle_rows.hpp"
 #include "results/particles/wall_places.hpp"
@@ -231,7 +232,8 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
     const double chunk = std::clamp(layout.checkpoint_bytes / checkpoint_chunks, 4096.0, 0x1p31);
     hdf5::create_growing_dataset(parameters, "checkpoint", H5T_STD_U8LE, {}, {static_cast<hsize_t>(chunk)});
   }
-  create_obstacles(parameters, simulation_.obstacles());
+  create_obstacles(parameters, simulation_.obstacles(), layout.conditions);
+  create_flow_conditions(parameters, layout.conditions);
 }
 
 void H5mdWriter::create_final_state() {

@@ -89,6 +89,7 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
       if (moves(stage.conditions.walls[wall]) && layout.defaults != Defaults::of_format_1)
         layout.moving_walls.insert(wall);
     }
+    layout.conditions.push_back(stage.conditions);
     layout.planned_frames += stage.frames.count() - 1;
     layout.tracked_species.insert(stage.tracked_species.begin(), stage.tracked_species.end());
     if (!stage.tracked_species.empty()) layout.planned_track_samples += stage.track_times.count();
