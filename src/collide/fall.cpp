@@ -81,4 +81,28 @@ double delay_to_fixed_ball(const Vec3& offset, const Vec3& velocity, double cont
   return Fall{offset, velocity, contact, swelling}.delay(epoch);
 }
 
+double delay_to_leave_ball(const Vec3& offset, const Vec3& velocity, const Vec3& gravity, double room, double swelling,
+                           double longest) {
+  const double gap = room * room - squared_norm(offset);
+  const double slope = -2 * (dot(offset, velocity) + room * swelling);
+  const double curve = swelling * swelling - squared_norm(velocity);
+  const double pull = std::sqrt(squared_norm(gravity));
+  if (pull == 0) return quadratic_fall(gap, slope, curve);
+
+  // Most balls are too far from the wall to reach it in time, and need no search for a root.
+  const double speed = std::sqrt(squared_norm(velocity));
+  const double travel = (speed + std::abs(swelling) + pull * longest / 2) * longest;
+  if (std::sqrt(squared_norm(offset)) + travel < room * (1 - 1e-9)) return never;
+
+  // Within the limit the point moves further than the ball is wide, even if that has widened meanwhile.
+  const double width = 3 * std::abs(room);
+  const double outrun = speed + std::min(swelling, 0.0);
+  const double lead = speed - std::min(swelling, 0.0);
+  const double limit = outrun > 0 && outrun * outrun > 4 * pull * width
+                           ? width / outrun
+                           : (lead + std::sqrt(lead * lead + 2 * pull * width)) / pull;
+  const std::array quartic{gap, slope, curve - dot(offset, gravity), -dot(velocity, gravity), -pull * pull / 4};
+  return first_fall(quartic, limit);
+}
+
 }  // namespace carom

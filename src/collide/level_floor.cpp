@@ -10,7 +10,8 @@ bool lies_on_level_floor(const Flight& flight, std::int32_t species, const Epoch
   const double reach = flight.radius / 8;
   const double weight = epoch.gravity_size * (1 - 1e-12);
   for (int wall = 0; wall < 2 * epoch.dimensions; ++wall) {
-    if (weight_on(wall, epoch) > weight && gap_to_wall(flight, wall, epoch) < reach) return true;
+    if (epoch.walled[axis_of(wall)] && weight_on(wall, epoch) > weight && gap_to_wall(flight, wall, epoch) < reach)
+      return true;
   }
   if (!epoch.obstacles) return false;
   bool lies = false;

@@ -5,6 +5,9 @@
 #include <numeric>
 #include <utility>
 
+#include "collide/flight_pieces.hpp"
+#include "collide/shapes.hpp"
+
 namespace carom {
 namespace {
 
@@ -15,24 +18,43 @@ bool cuboids_meet(const Vec3& low, const Vec3& high, const Surface& surface) {
   return meet;
 }
 
+bool is_in_grid(const Surface& surface) { return !surface.has_one_image() && surface.kind != Surface::Kind::triangle; }
+
+std::vector<Surface> surfaces_of(std::span<const Obstacle> obstacles, const BoxGeometry& box) {
+  std::vector<Surface> surfaces;
+  surfaces.reserve(obstacles.size() + triangle_count(obstacles));
+  for (std::uint32_t index = 0; index < obstacles.size(); ++index) add_surfaces(obstacles[index], index, box, surfaces);
+  return surfaces;
+}
+
 }  // namespace
 
 ObstacleField::ObstacleField(std::span<const Obstacle> obstacles, const BoxGeometry& box)
-    : dimensions_(box.dimensions), obstacles_(obstacles.begin(), obstacles.end()) {
-  for (std::uint32_t index = 0; index < obstacles.size(); ++index) add_surfaces(obstacles[index], index, surfaces_);
+    : dimensions_(box.dimensions),
+      box_size_(box.size),
+      obstacles_(obstacles.begin(), obstacles.end()),
+      surfaces_(surfaces_of(obstacles, box)),
+      tree_(surfaces_) {
+  for (std::uint32_t index = 0; index < obstacles.size(); ++index) {
+    const auto* mesh = std::get_if<Mesh>(&obstacles[index]);
+    if (mesh == nullptr || mesh->side == Mesh::Side::both) continue;
+    has_closed_meshes_ = true;
+    if (mesh->side == Mesh::Side::inside) mesh_containers_.push_back(index);
+  }
+  double in_grid = 0;
   for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
     const Surface& surface = surfaces_[index];
-    if (surface.kind == Surface::Kind::plane) {
-      planes_.push_back(index);
-    } else {
-      low_ = per_axis_min(low_, surface.low);
-      high_ = per_axis_max(high_, surface.high);
-    }
+    if (surface.has_one_image()) unsorted_.push_back(index);
+    if (!is_in_grid(surface)) continue;
+    low_ = per_axis_min(low_, surface.low);
+    high_ = per_axis_max(high_, surface.high);
+    ++in_grid;
   }
-  if (planes_.size() == surfaces_.size()) return;
+  if (in_grid > 0) size_grid(in_grid);
+}
 
-  // Cells are halved until few surfaces share one, as far as memory allows: obstacles may come in clusters.
-  const auto count = static_cast<double>(surfaces_.size());
+/// Cells are halved until few surfaces share one, as far as memory allows: obstacles may come in clusters.
+void ObstacleField::size_grid(double count) {
   const auto cells_at = [&](double width) {
     double cells = 1;
     for (int axis = 0; axis < dimensions_; ++axis) cells *= std::floor((high_[axis] - low_[axis]) / width) + 1;
@@ -85,12 +107,13 @@ void ObstacleField::fill_grid() {
   std::vector<std::pair<std::size_t, std::uint32_t>> entries;
   for (std::uint32_t index = 0; index < surfaces_.size(); ++index) {
     const Surface& surface = surfaces_[index];
-    if (surface.kind == Surface::Kind::plane) continue;
+    if (!is_in_grid(surface)) continue;
     for_cells(surface.low, surface.high, [&](std::size_t place, const Cell& cell) {
       Vec3 middle{};
       for (int axis = 0; axis < dimensions_; ++axis) middle[axis] = low_[axis] + (cell[axis] + 0.5) * width_;
-      // A long, slanted strip passes through only a few of the cells in its bounding box.
-      if (surface.kind == Surface::Kind::ball || surface.distance(middle - surface.origin) <= 0.75 * width_) {
+      // A long, slanted strip or cylinder passes through only a few of the cells in its bounding box.
+      if (surface.kind == Surface::Kind::ball ||
+          surface.distance(middle - surface.origin) <= (dimensions_ == 2 ? 0.75 : 0.9) * width_) {
         entries.emplace_back(place, index);
       }
     });
@@ -109,14 +132,7 @@ template <class Visit>
 void ObstacleField::for_candidates(const Vec3& low, const Vec3& high, const BoxGeometry& geometry,
                                    const Visit& visit) const {
   if (starts_.empty()) return;
-  std::array<std::int64_t, 3> least{};
-  std::array<std::int64_t, 3> most{};
-  for (int axis = 0; axis < dimensions_; ++axis) {
-    if (geometry.walled[axis] && (high[axis] < low_[axis] || low[axis] > high_[axis])) return;
-    least[axis] = -floor_to_integer((high_[axis] - low[axis]) * geometry.inverse_period[axis]);
-    most[axis] = floor_to_integer((high[axis] - low_[axis]) * geometry.inverse_period[axis]);
-  }
-  const auto search_image = [&](const Vec3& shift) {
+  for_images_in({low, high}, {low_, high_}, geometry, [&](const Vec3& shift) {
     const Vec3 from = low - per_axis_product(shift, geometry.period);
     const Vec3 to = high - per_axis_product(shift, geometry.period);
     for_cells(from, to, [&](std::size_t place, const Cell& /*cell*/) {
@@ -124,14 +140,7 @@ void ObstacleField::for_candidates(const Vec3& low, const Vec3& high, const BoxG
         if (cuboids_meet(from, to, surfaces_[cell_surfaces_[at]])) visit(cell_surfaces_[at], shift);
       }
     });
-  };
-  for (std::int64_t x = least[0]; x <= most[0]; ++x) {
-    for (std::int64_t y = least[1]; y <= most[1]; ++y) {
-      for (std::int64_t z = least[2]; z <= most[2]; ++z) {
-        search_image({static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)});
-      }
-    }
-  }
+  });
 }
 
 double ObstacleField::clearance(const Vec3& position, const EpochParameters& epoch) const {
@@ -150,34 +159,20 @@ SurfaceHit ObstacleField::first_hit(const Flight& flight, std::int32_t species, 
   const auto offer = [&](std::uint32_t surface, const Vec3& shift) {
     if (surface == tried.surface && shift == tried.shift) return;
     if (!epoch.obstacle_acts_on(surfaces_[surface].obstacle, species)) return;
-    tried = {surfaces_[surface].contact_time(flight, shift, epoch), surface, shift};
+    tried = {surfaces_[surface].contact_time(flight, shift, epoch, std::min(until, first.time)), surface, shift};
     if (tried.time <= first.time && tried < first) first = tried;
   };
-  for (const std::uint32_t plane : planes_) offer(plane, {});
-  if (starts_.empty()) return first;
-
-  const double radius = flight.radius * epoch.reach;
+  for (const std::uint32_t surface : unsorted_) offer(surface, {});
   until = std::min(until, epoch.horizon);
-  for (double time = from;;) {
-    const Vec3 begin = position_at(flight, time, epoch);
-    const double speed = std::sqrt(squared_norm(velocity_at(flight, time, epoch)));
-    const double stride = std::max({width_, radius, clearance(begin, epoch)});
-    const double duration = 2 * stride / (speed + std::sqrt(speed * speed + 2 * epoch.gravity_size * stride));
-    const double limit = std::max(std::min(until, first.time), time);
-    const double later = std::min(std::max(time + duration, next_instant(time)), limit);
-    const double elapsed = duration < never ? later - time : 0;
-    const Vec3 end = position_at(flight, time + elapsed, epoch);
-
-    // The search box is enlarged by the sag of the arc under gravity, and by what rounding could add.
-    Vec3 margin{};
-    for (int axis = 0; axis < 3; ++axis) {
-      margin[axis] = 1.001 * radius + std::abs(epoch.gravity[axis]) * elapsed * elapsed / 8 +
-                     1e-12 * (std::abs(begin[axis]) + stride);
-    }
-    for_candidates(per_axis_min(begin, end) - margin, per_axis_max(begin, end) + margin, epoch, offer);
-    if (later >= std::min(until, first.time)) return first;
-    time = later;
+  if (!starts_.empty()) {
+    const auto stride_at = [&](const Vec3& place) { return std::max(width_, clearance(place, epoch)); };
+    follow_flight(flight, from, until, first.time, epoch, stride_at,
+                  [&](const Bounds& swept, double /*begin*/, double /*end*/) {
+                    for_candidates(swept.low, swept.high, epoch, offer);
+                  });
   }
+  if (!tree_.empty()) hit_triangles(flight, species, from, until, epoch, first);
+  return first;
 }
 
 void ObstacleField::for_within(const Vec3& position, double distance, std::int32_t species, const BoxGeometry& geometry,
@@ -188,9 +183,10 @@ void ObstacleField::for_within(const Vec3& position, double distance, std::int32
     const Vec3 offset = surface.offset_of(position, shift, geometry);
     if (surface.distance(offset) < distance) visit(surface, offset);
   };
-  for (const std::uint32_t plane : planes_) offer(plane, {});
+  for (const std::uint32_t surface : unsorted_) offer(surface, {});
   const Vec3 corner{distance, distance, distance};
   for_candidates(position - corner, position + corner, geometry, offer);
+  if (!tree_.empty()) for_mesh_contacts(position, distance, species, geometry, visit);
 }
 
 }  // namespace carom

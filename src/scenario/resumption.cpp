@@ -22,7 +22,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 3> free_keys
     {{"start", "file"}, {"ensemble", "table"}, {"output", "checkpoint_seconds"}}};
 
 bool is_free(const std::string& path) {
-  return path.ends_with("checkpoint_seconds") ||
+  return path.ends_with("checkpoint_seconds") || (path.starts_with("obstacle.") && path.ends_with(".file")) ||
          std::ranges::any_of(free_keys, [&](const auto& key) { return path == join_path(key.first, key.second); });
 }
 
@@ -187,6 +187,11 @@ Resumption resume_scenario(const Scenario::Document& wanted, const std::string& 
   for (const auto& [table, key] : free_keys) {
     const Value* const given = resolved.find(table) != nullptr ? resolved.find(table)->find(key) : nullptr;
     if (given != nullptr && stored.find(table) != nullptr) stored.find(table)->put(key, *given);
+  }
+  // Both have the same obstacles, or a difference would have been found.
+  for (std::size_t at = 0; const Value& obstacle : resolved.elements_of("obstacle")) {
+    if (const Value* const file = obstacle.find("file")) stored.elements_of("obstacle")[at].put("file", *file);
+    ++at;
   }
   return resumption;
 }

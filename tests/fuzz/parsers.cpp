@@ -64,6 +64,14 @@ void start_from(const std::string& path, std::size_t choice) {
   read_particle_scenario(parse_toml(text, "scenario"), "", Defaults::current);
 }
 
+void read_mesh_file(const std::string& bytes) {
+  constexpr std::array settings{"", "inside = true", "scale = 3\nrepeat = { count = [2, 1, 1], step = [4, 0, 0] }"};
+  const std::string text =
+      fmt::format("t_end = 0\nbox.size = [9, 9, 9]\nspecies.count = 2\n[[obstacle]]\nshape = 'mesh'\nfile = '{}'\n{}",
+                  fuzz_folder().write("mesh.stl", bytes), settings[bytes.size() % settings.size()]);
+  read_particle_scenario(parse_toml(text, "scenario"), "", Defaults::current);
+}
+
 using Parser = std::function<void(const std::string&)>;
 
 Parser start_file_named(const char* name) {
@@ -88,6 +96,7 @@ const Parser& chosen_parser() {
       {"gsd", start_file_named("start.gsd")},
       {"sph", start_file_named("start.sph")},
       {"dynamo", start_file_named("start.xml")},
+      {"stl", read_mesh_file},
       {"xyzd", start_from_packing},
       {"h5md", [](const std::string& edits) { start_from(edited_trajectory(edits), edits.size()); }},
       {"result", read_edited_result},

@@ -150,7 +150,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
   state.epoch.walls = walls;
   state.epoch.inertia = system.inertia;
   state.tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
-  state.has_scatterers = has_scatterers(system.obstacles);
+  state.has_scatterers = has_scatterers(system.obstacles, system.box);
   const std::size_t count = system.particles.size();
   state.flights.resize(count);
   state.places.resize(count);

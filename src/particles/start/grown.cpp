@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "numerics/portable_math.hpp"
@@ -95,13 +96,23 @@ GrowthOutcome grow_back(const ParticleSystem& system, double scale, double speed
 
 }  // namespace
 
+void keep_roles_of_presence(ParticleSystem& system) {
+  std::vector<ObstacleRole> roles;
+  for (const ObstacleRole& role : system.conditions.obstacles) {
+    // The others belong to copies of the box that have not been made yet.
+    if (role.first < system.obstacles.size() && (!role.active || !role.species.empty()))
+      roles.push_back({.first = role.first, .count = role.count, .active = role.active, .species = role.species});
+  }
+  system.conditions = {.obstacles = std::move(roles)};
+}
+
 ParticleSystem shrunken(ParticleSystem system, double scale) {
   for (Particle& particle : system.particles) {
     particle.radius *= scale;
     particle.mass = 1;
   }
   for (Contact& contact : system.contacts) contact.distance *= scale;
-  system.conditions = {};
+  keep_roles_of_presence(system);
   system.angular_velocities = {};
   system.box.gravity = {};
   return system;

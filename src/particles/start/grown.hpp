@@ -20,6 +20,9 @@ struct GrowthOutcome {
 /// region at full size.
 GrowthOutcome place_by_growth(ParticleSystem system, const Region& region, double fraction, const SetUpMeans& means);
 
+/// Clears the system's conditions, except for which obstacles are there for which balls.
+void keep_roles_of_presence(ParticleSystem& system);
+
 /// Returns the system with its radii and contact distances multiplied by `scale`, with equal masses, and without
 /// anything that would drive or damp it.
 ParticleSystem shrunken(ParticleSystem system, double scale);

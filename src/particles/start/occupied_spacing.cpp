@@ -47,8 +47,9 @@ double sum_of_densities(const StartRecipe& recipe) {
 
 double even_spacing(const StartRecipe& recipe) {
   const Box box = recipe.whole_box();
-  return cube_side(volume_of(box.size, box.dimensions) / std::max(recipe.particle_count(), 1.0), box.size,
-                   box.dimensions);
+  return cube_side(
+      volume_of(box.size, box.dimensions) * recipe.guessed_open_share() / std::max(recipe.particle_count(), 1.0),
+      box.size, box.dimensions);
 }
 
 double occupied_spacing(const StartRecipe& recipe, bool fall) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "carom/core/error.hpp"
+#include "particles/start/confinement.hpp"
 #include "particles/start/placer.hpp"
 #include "particles/state/geometry.hpp"
 
@@ -48,11 +49,12 @@ bool is_large_and_even(const SpeciesGroup& group, const StartRecipe& recipe) {
 }
 
 [[noreturn]] void refuse(const SpeciesRecipe& kind, double fraction, const std::string& detail) {
+  const char* const place = std::holds_alternative<std::monostate>(kind.region) ? "box" : "region";
   throw InputError(
       fmt::format("{}: {} balls of radius {}{} do not fit in the {} at a packing fraction of {:.4g}{} fewer or smaller "
                   "balls, or more room",
                   kind.origin, kind.count, kind.radii.empty() ? "" : "up to ", kind.radius,
-                  std::holds_alternative<std::monostate>(kind.region) ? "box" : "region", fraction, detail));
+                  kind.is_contained ? "container" : place, fraction, detail));
 }
 
 std::string limit_of(Placement placement, int dimensions) {
@@ -157,7 +159,9 @@ BoxGeometry geometry_for(const StartRecipe& recipe) {
 
 }  // namespace
 
-std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe, StartReport& report) {
+std::vector<std::vector<Vec3>> place_species(StartRecipe& recipe, StartReport& report) {
+  const BoxGeometry geometry = geometry_for(recipe);
+  confine_species(recipe, geometry);
   const std::vector<SpeciesGroup> groups = group_species(recipe.species);
   std::vector<std::vector<Placement>> methods;
   for (const SpeciesGroup& group : groups) {
@@ -165,7 +169,6 @@ std::vector<std::vector<Vec3>> place_species(const StartRecipe& recipe, StartRep
     methods.push_back(methods_for(group, recipe));
   }
 
-  const BoxGeometry geometry = geometry_for(recipe);
   std::vector<std::string> details(groups.size());
   for (int attempt = 0;; ++attempt) {
     Placer placer(recipe, geometry, attempt);

@@ -19,7 +19,7 @@ double packing_fraction(const SpeciesGroup& group, const StartRecipe& recipe) {
   double filled = 0;
   for (const std::size_t index : group) filled += recipe.species[index].volume(box.dimensions);
   const SpeciesRecipe& largest = recipe.species[group.front()];
-  return filled / SiteDomain(box, largest.region, largest.radius).volume;
+  return filled / (SiteDomain(box, largest.region, largest.radius).volume * largest.open_share);
 }
 
 void append_unplaced(const StartRecipe& recipe, std::size_t species, std::vector<Particle>& particles) {
@@ -117,7 +117,8 @@ std::vector<Vec3> Placer::free_sites(const SpeciesGroup& group, std::size_t coun
   }
   const auto is_taken = [&](const Vec3& site) {
     const auto suits = [&](std::size_t index) { return is_free(domain, site, species_[index].radius, index); };
-    return !(geometry_.contacts.is_additive() ? suits(group.front()) : std::ranges::all_of(group, suits));
+    return !(geometry_.contacts.is_additive() && !geometry_.roles ? suits(group.front())
+                                                                  : std::ranges::all_of(group, suits));
   };
 
   const double least_spacing = diameter * (1 - overlap_tolerance / 2);
@@ -160,6 +161,8 @@ bool Placer::grow(const SpeciesGroup& group) {
   const ParticleSystem& given = recipe_.given;
   ParticleSystem system{
       .box = box_, .obstacles = given.obstacles, .contacts = given.contacts, .seed = given.seed + group.front()};
+  system.conditions.obstacles = given.conditions.obstacles;
+  keep_roles_of_presence(system);
 
   // The balls that are already placed must not move, so they become fixed obstacles.
   const double largest = species_[group.front()].radius;

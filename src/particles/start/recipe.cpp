@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "collide/shapes.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/start/placement.hpp"
 #include "particles/start/regrow.hpp"
@@ -140,6 +141,16 @@ double StartRecipe::filled_volume() const {
     filled.add(ball_volume(std::abs(particle.radius), given.box.dimensions));
   for (const SpeciesRecipe& kind : species) filled.add(kind.volume(given.box.dimensions));
   return filled.value();
+}
+
+double StartRecipe::packing_fraction() const {
+  return filled_volume() / (volume_of(given.box.size, given.box.dimensions) * open_share);
+}
+
+bool StartRecipe::has_vessels() const {
+  return std::ranges::any_of(given.obstacles, [](const Obstacle& own) {
+    return is_container(own) || std::holds_alternative<Cylinder>(own) || std::holds_alternative<Mesh>(own);
+  });
 }
 
 double StartRecipe::mean_inverse_mass() const {

@@ -64,6 +64,10 @@ struct SpeciesRecipe {
   /// If this is given, each ball's mass is its volume times this density, and `mass` is ignored.
   std::optional<double> density;
   Region region;
+  /// The share of the region that obstacles leave open, and whether a container holds the balls. confine_species() sets
+  /// these two.
+  double open_share = 1;
+  bool is_contained = false;
   Placement placement = Placement::automatic;
   /// For a perfect lattice, the number of unit cells along each axis. Species with the same cells and region share the
   /// sites.
@@ -117,6 +121,8 @@ struct StartRecipe {
   std::vector<SpeciesRecipe> species;
   /// How many copies of the box are joined along each axis, after the particles have been placed.
   std::array<std::int64_t, 3> copies{1, 1, 1};
+  /// The share of the box that the obstacles leave open, as the scenario's reader has found it.
+  double open_share = 1;
   /// Whether the given particles come from a file.
   bool is_from_file = false;
   /// Whether overlaps among the given particles are to be removed; see regrow().
@@ -139,6 +145,14 @@ struct StartRecipe {
 
   /// The volume of the balls in a single copy of the box.
   [[nodiscard]] double filled_volume() const;
+
+  /// The share of the open volume that they fill.
+  [[nodiscard]] double packing_fraction() const;
+
+  /// Whether there are containers, cylinders or meshes, which often close most of the box. Only then do the placement
+  /// and the guesses of spacings and times go by the open volume.
+  [[nodiscard]] bool has_vessels() const;
+  [[nodiscard]] double guessed_open_share() const { return has_vessels() ? open_share : 1; }
 
   /// In an empty start, each species counts once.
   [[nodiscard]] double mean_inverse_mass() const;

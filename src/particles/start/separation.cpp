@@ -22,9 +22,12 @@ constexpr double skin = 0.2;
 /// nothing pushes stays exactly where it is, so a start with a few overlaps changes only near them.
 class Separation {
  public:
-  explicit Separation(ParticleSystem& system)
-      : particles_(system.particles),
-        geometry_(geometry_of(system)),
+  /// No ball moves by more than `longest_step` times its radius at once.
+  Separation(std::vector<Particle>& particles, BoxGeometry geometry, const Bounds& walls, double longest_step)
+      : particles_(particles),
+        geometry_(std::move(geometry)),
+        walls_(walls),
+        longest_step_(longest_step),
         pushes_(particles_.size()),
         steps_(particles_.size()),
         contacts_(particles_.size()) {
@@ -53,6 +56,8 @@ class Separation {
       // overshoot.
       const Vec3 descent = pushes_[id] * (1 / (contacts_[id] + 1));
       steps_[id] = contacts_[id] > 0 ? steps_[id] * inertia + descent : Vec3{};
+      if (const double longest = longest_step_ * particle.radius; squared_norm(steps_[id]) > longest * longest)
+        steps_[id] = steps_[id] * (longest / std::sqrt(squared_norm(steps_[id])));
       particle.position = particle.position + steps_[id];
       wrap_into_box(particle.position, particle.image, geometry_);
       const double allowed = skin / 2 * particle.radius;
@@ -124,16 +129,15 @@ class Separation {
       if (!geometry_.walled[axis]) continue;
       Vec3 inward{};
       inward[axis] = 1;
-      push(id, inward, position[axis], radius, margin);
-      push(id, inward * -1, geometry_.size[axis] - position[axis], radius, margin);
+      push(id, inward, position[axis] - walls_.low[axis], radius, margin);
+      push(id, inward * -1, walls_.high[axis] - position[axis], radius, margin);
     }
     if (!geometry_.obstacles) return;
     geometry_.obstacles->for_within(
         position, radius * (1 + margin), particles_[id].species, geometry_,
         [&](const Surface& surface, const Vec3& offset) {
           // Beyond a segment's ends, the balls that cap it do the pushing.
-          const double along = dot(offset, surface.along);
-          if (surface.kind == Surface::Kind::strip && (along < 0 || along > surface.extent)) return;
+          if (surface.is_beyond_end(offset)) return;
           const Vec3 outward = surface.kind == Surface::Kind::ball ? direction_of(offset, id) : surface.outward(offset);
           push(id, outward, surface.distance(offset), radius, margin);
         });
@@ -141,6 +145,8 @@ class Separation {
 
   std::vector<Particle>& particles_;
   BoxGeometry geometry_;
+  Bounds walls_;
+  double longest_step_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs_;
   std::vector<Vec3> listed_at_;
   std::vector<Vec3> pushes_;
@@ -149,12 +155,9 @@ class Separation {
   double moves_since_restart_ = 0;
 };
 
-}  // namespace
-
-bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
+bool relax_overlaps(Separation separation, const SetUpMeans& means) {
   constexpr int moves_a_round = 500;
   constexpr double finest_margin = 1e-10;
-  Separation separation(system);
   separation.find_pushes(0);
   const double first_depth = separation.deepest;
   double margin = std::clamp(first_depth / 64, finest_margin, 1e-4);
@@ -174,6 +177,16 @@ bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
     margin /= 8;
     last_energy = never;
   }
+}
+
+}  // namespace
+
+bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
+  return relax_overlaps({system.particles, geometry_of(system), {{}, system.box.size}, never}, means);
+}
+
+bool push_apart_gently(std::vector<Particle>& particles, const BoxGeometry& geometry, const Bounds& walls) {
+  return relax_overlaps({particles, geometry, walls, 0.125}, {});
 }
 
 }  // namespace carom

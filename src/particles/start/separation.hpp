@@ -1,5 +1,8 @@
 #pragma once
 
+#include <vector>
+
+#include "collide/box_geometry.hpp"
 #include "particles/start/recipe.hpp"
 
 namespace carom {
@@ -8,5 +11,8 @@ namespace carom {
 /// obstacle, and any balls that those then touch. Returns false if the balls are too crowded; they may then have moved,
 /// and overlap less than before.
 bool push_apart(ParticleSystem& system, const SetUpMeans& means);
+
+/// Does the same between these `walls`, in steps so short that no ball jumps over a thin obstacle.
+bool push_apart_gently(std::vector<Particle>& particles, const BoxGeometry& geometry, const Bounds& walls);
 
 }  // namespace carom

@@ -41,7 +41,7 @@ void fix_temperature(ParticleSystem& system, const std::vector<std::uint32_t>& g
   const auto group_size = static_cast<double>(group.size());
   const auto system_size = static_cast<double>(system.particles.size());
 
-  const auto conserved = conserved_axes(box, system.conditions, has_scatterers(system.obstacles));
+  const auto conserved = conserved_axes(box, system.conditions, has_scatterers(system.obstacles, system.box));
   const auto conserved_count = static_cast<int>(std::ranges::count(conserved, true));
 
   Vec3 drift{};
@@ -94,7 +94,7 @@ void draw_velocities(ParticleSystem& system, const std::vector<SpeciesRecipe>& s
 }
 
 double temperature_of(const ParticleSystem& system) {
-  const auto conserved = conserved_axes(system.box, system.conditions, has_scatterers(system.obstacles));
+  const auto conserved = conserved_axes(system.box, system.conditions, has_scatterers(system.obstacles, system.box));
   std::vector<std::uint32_t> all_ids(system.particles.size());
   std::iota(all_ids.begin(), all_ids.end(), 0U);
   const Vec3 drift = conserved_drift(system, all_ids, conserved);

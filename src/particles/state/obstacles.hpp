@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "carom/particles/obstacle.hpp"
+#include "carom/particles/system.hpp"
 #include "core/archive.hpp"
 
 // What the engine does with obstacles as plain shapes, whatever their kind.
@@ -11,8 +11,8 @@ namespace carom {
 
 Obstacle moved_by(Obstacle obstacle, const Vec3& offset);
 
-/// Whether an obstacle can change the momentum along a periodic axis, as a plane cannot.
-bool has_scatterers(std::span<const Obstacle> obstacles);
+/// Whether an obstacle can change the momentum along a periodic axis, as a smooth plane or pipe cannot.
+bool has_scatterers(std::span<const Obstacle> obstacles, const Box& box);
 
 /// Saves or loads the section of a checkpoint that holds the obstacles.
 void transfer_obstacles(Archive& archive, std::vector<Obstacle>& obstacles);

@@ -25,7 +25,7 @@ std::optional<Setting> first_vector(const Setting& root) {
       candidates.insert(candidates.end(), {region->find("from"), region->find("center")});
   }
   for (const Setting& obstacle : root.elements_of("obstacle")) {
-    candidates.insert(candidates.end(), {obstacle.find("center"), obstacle.find("normal")});
+    candidates.insert(candidates.end(), {obstacle.find("center"), obstacle.find("normal"), obstacle.find("offset")});
   }
   for (const std::optional<Setting>& candidate : candidates) {
     if (candidate && candidate->is_list()) return candidate;
@@ -35,6 +35,9 @@ std::optional<Setting> first_vector(const Setting& root) {
 
 int read_dimensions(const Setting& root, std::optional<int> file_dimensions) {
   std::int64_t dimensions = file_dimensions.value_or(2);
+  for (const Setting& obstacle : root.elements_of("obstacle")) {
+    if (obstacle["shape"].text() == "cylinder" || obstacle["shape"].text() == "mesh") dimensions = 3;
+  }
   if (const auto vector = first_vector(root); vector && !root["box"].has("dimensions")) {
     dimensions = static_cast<std::int64_t>(vector->elements().size());
     if (dimensions != 2 && dimensions != 3) vector->refuse("give one entry for each of 2 or 3 dimensions");

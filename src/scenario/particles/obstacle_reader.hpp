@@ -1,13 +1,19 @@
 #pragma once
 
-#include "carom/particles/system.hpp"
+#include <filesystem>
+
+#include "scenario/particles/start_reader.hpp"
 #include "scenario/schema/setting.hpp"
 
+// Both functions throw InputError.
 namespace carom {
 
-/// Reads the [[obstacle]] tables' shapes into a system that has its box. A table with `repeat` gives one
-/// obstacle for each place in its array, with x varying fastest. `copies` is the number of copies that start.replicate
-/// will make of the box, and counts towards the limit on obstacles. Throws InputError.
-void read_obstacles(const Setting& root, double copies, ParticleSystem& system);
+/// Reads the [[obstacle]] tables into a start that has its species and copies, and all of its box but perhaps the size.
+/// A table with `repeat` gives one obstacle for each place in its array, with x varying fastest. STL files are relative
+/// to `folder`.
+void read_obstacles(const Setting& root, const std::filesystem::path& folder, Start& start);
+
+/// Checks the obstacles against the box, once that has its size, and notes the meshes that seem to be misplaced.
+void check_obstacles_in_box(const Setting& root, Start& start);
 
 }  // namespace carom

@@ -9,7 +9,6 @@
 #include "scenario/particles/material_reader.hpp"
 
 namespace carom {
-namespace {
 
 std::size_t obstacles_in(const Setting& table, int dimensions) {
   if (!table.has("repeat")) return 1;
@@ -17,7 +16,7 @@ std::size_t obstacles_in(const Setting& table, int dimensions) {
   return static_cast<std::size_t>(counts[0] * counts[1] * counts[2]);
 }
 
-ObstacleRole read_role(const Setting& table, const std::vector<SpeciesRecipe>& species) {
+ObstacleRole read_obstacle_role(const Setting& table, const std::vector<SpeciesRecipe>& species) {
   ObstacleRole role{.active = !table.has("active") || table["active"].flag(),
                     .absorbs = table.has("absorbs") && table["absorbs"].flag(),
                     .temperature = table.real_or("temperature", 0)};
@@ -33,8 +32,6 @@ ObstacleRole read_role(const Setting& table, const std::vector<SpeciesRecipe>& s
   }
   return role;
 }
-
-}  // namespace
 
 bool is_role_or_material_key(std::string_view name) {
   constexpr std::array<std::string_view, 8> names{
@@ -52,7 +49,7 @@ void read_obstacle_roles(const Setting& root, const StartRecipe& recipe, Conditi
   };
   std::vector<Group> groups;
   for (const Setting& table : root.elements_of("obstacle")) {
-    const ObstacleRole role = read_role(table, recipe.species);
+    const ObstacleRole role = read_obstacle_role(table, recipe.species);
     // A material has no effect while the obstacle draws new velocities.
     groups.push_back({obstacles_in(table, recipe.given.box.dimensions), table["shape"].text() == "plane", role,
                       role.temperature > 0 ? Material{} : read_material(table)});

@@ -12,7 +12,6 @@
 #include "scenario/model_keys.hpp"
 #include "scenario/particles/analysis_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
-#include "scenario/particles/obstacle_reader.hpp"
 #include "scenario/particles/species_reader.hpp"
 #include "scenario/resumption.hpp"
 
@@ -86,10 +85,8 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
         fmt::format("{}: t_end is missing; give a number from 0 up, or [[stage]] tables", tree.origin.place()));
   }
 
-  ParticleScenario scenario{read_start(root, folder, arrays)};
+  ParticleScenario scenario{read_start(root, folder, defaults, arrays)};
   StartRecipe& recipe = scenario.start.recipe;
-  recipe.defaults = defaults;
-  read_obstacles(root, recipe.copy_count(), recipe.given);
   recipe.given.inertia = read_inertia(root, recipe.given.box.dimensions);
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
   read_protocol(root, keys, scenario);

@@ -4,10 +4,13 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "collide/material_table.hpp"
+#include "collide/obstacle_roles.hpp"
+#include "collide/shapes.hpp"
 #include "collide/wall.hpp"
 #include "numerics/portable_math.hpp"
 #include "particles/start/occupied_spacing.hpp"
@@ -122,25 +125,47 @@ double guess_squared_speed(const StartRecipe& recipe, std::span<const Stage> sta
   return square;
 }
 
+/// The area that the centre of a ball with this `radius` can touch, and the volume that it is kept out of. Both are
+/// rough for a mesh, and zero for a plane, which is no closer than a wall.
+std::pair<double, double> area_and_volume(const Obstacle& obstacle, double radius, int dimensions) {
+  constexpr double pi = std::numbers::pi;
+  if (const auto* ball = std::get_if<FixedBall>(&obstacle)) {
+    const double reach = ball->inside ? ball->radius : ball->radius + radius;
+    const double volume = ball_volume(reach, dimensions);
+    return {dimensions * volume / reach, volume};
+  }
+  if (const auto* segment = std::get_if<Segment>(&obstacle)) {
+    const double length = std::sqrt(squared_norm(segment->to - segment->from));
+    return {2 * (length + pi * radius), 2 * radius * length};
+  }
+  if (const auto* cylinder = std::get_if<Cylinder>(&obstacle)) {
+    const double reach = cylinder->inside ? cylinder->radius : cylinder->radius + radius;
+    const double length = std::sqrt(squared_norm(cylinder->to - cylinder->from));
+    return {2 * pi * reach * (length + reach), pi * reach * reach * length};
+  }
+  const auto* mesh = std::get_if<Mesh>(&obstacle);
+  if (mesh == nullptr) return {0, 0};
+  double area = 0;
+  for (const auto& [a, b, c] : mesh->triangles) area += std::sqrt(squared_norm(cross(b - a, c - a))) / 2;
+  return {mesh->side == Mesh::Side::both ? 2 * area : area, area * radius};
+}
+
 /// The mean path between two hits on obstacles, by Cauchy's formula: the free volume over the surface that a centre
-/// can touch, times pi in a plane and 4 in space. Planes are left out, since they are no closer than walls.
-double path_between_obstacles(const ParticleSystem& given, double radius) {
+/// can touch, times pi in a plane and 4 in space.
+double path_between_obstacles(const StartRecipe& recipe, const Conditions& conditions, double radius) {
+  const ParticleSystem& given = recipe.given;
   const int dimensions = given.box.dimensions;
+  const ObstacleRoles roles(conditions.obstacles);
   double surface = 0;
   double covered = 0;
-  for (const Obstacle& obstacle : given.obstacles) {
-    if (const auto* ball = std::get_if<FixedBall>(&obstacle)) {
-      const double volume = ball_volume(ball->radius + radius, dimensions);
-      covered += volume;
-      surface += dimensions * volume / (ball->radius + radius);
-    } else if (const auto* segment = std::get_if<Segment>(&obstacle)) {
-      const double length = std::sqrt(squared_norm(segment->to - segment->from));
-      covered += 2 * radius * length;
-      surface += 2 * (length + std::numbers::pi * radius);
-    }
+  for (std::size_t index = 0; index < given.obstacles.size(); ++index) {
+    if (!roles.of(index).active) continue;
+    const auto [area, volume] = area_and_volume(given.obstacles[index], radius, dimensions);
+    surface += area;
+    covered += is_container(given.obstacles[index]) ? 0 : volume;
   }
   const double whole = volume_of(given.box.size, dimensions);
-  const double free = std::max(whole - covered, 0.05 * whole);
+  const double free = std::min(std::max(whole - covered, 0.05 * whole), whole * recipe.guessed_open_share());
   return surface > 0 ? (dimensions == 2 ? std::numbers::pi : 4) * free / surface : never;
 }
 
@@ -171,13 +196,13 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
   for (const double own : sums.counts) {
     if (own > 0) context.rarest_species = std::min(context.rarest_species, own * recipe.copy_count());
   }
-  double fraction = recipe.filled_volume() / volume_of(box.size, box.dimensions);
+  double fraction = recipe.filled_volume() / (volume_of(box.size, box.dimensions) * recipe.guessed_open_share());
   context.diameter = sums.diameters / count;
   const double at_start = fraction;
   std::optional<double> compressibility;
   for (const Stage& stage : stages) {
     if (stage.growth.rate == 0) continue;
-    fraction = stage.likely_fraction;
+    fraction = stage.likely_fraction * (recipe.open_share / recipe.guessed_open_share());
     compressibility = stage.growth.compressibility;
   }
   if (fraction != at_start) context.diameter *= portable_root(fraction / at_start, box.dimensions);
@@ -198,7 +223,7 @@ void add_scales(const StartRecipe& recipe, std::span<const Stage> stages, Analys
                                rate_from_contacts(recipe.given, sums.counts, sums.diameters / count);
   // Near jamming, the free path is about a diameter over the compressibility.
   const double path =
-      std::min({between_pairs, path_between_obstacles(recipe.given, context.diameter / 2),
+      std::min({between_pairs, path_between_obstacles(recipe, context.conditions, context.diameter / 2),
                 context.diameter / compressibility.value_or(0x1p-60), longest_side(box.size, box.dimensions)});
   context.free_time = 1 / (speed / path + forgetting_rate(context.conditions));
 }
@@ -216,7 +241,8 @@ StartRecipe filled_by_sources(StartRecipe recipe, std::span<const Stage> stages)
   for (const Stage& stage : stages) {
     for (const ParticleSource& source : stage.conditions.sources) {
       SpeciesRecipe& kind = recipe.species[source.species];
-      const double most = 0.3 * volume_of(box.size, box.dimensions) / ball_volume(kind.radius, box.dimensions);
+      const double most =
+          0.3 * recipe.open_share * volume_of(box.size, box.dimensions) / ball_volume(kind.radius, box.dimensions);
       const double brought = static_cast<double>(kind.count) + source.rate * stage.expected_duration;
       kind.count = static_cast<std::size_t>(std::min({brought / recipe.copy_count(), most, 1e9}));
     }
@@ -261,7 +287,7 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
       .radii_grow = stage.growth.rate != 0,
       .has_spin = recipe.starts_spinning() || std::ranges::any_of(stages.first(index + 1), has_friction),
       .may_sleep = stage.conditions.collisions.sleep && permits_sleep(stage),
-      .conserved_axes = conserved_axes(box, stage.conditions, has_scatterers(recipe.given.obstacles)),
+      .conserved_axes = conserved_axes(box, stage.conditions, has_scatterers(recipe.given.obstacles, recipe.given.box)),
       .spacing = [&recipe, is_of_format_1, falls] {
         return is_of_format_1 ? even_spacing(recipe) : occupied_spacing(recipe, falls);
       }};

@@ -88,20 +88,6 @@ void check_stage_may_set(const std::string& path, const Value& value) {
   }
 }
 
-void apply_change(Value& settings, Keys keys, const std::string& path, const Value& value) {
-  key_at(keys, path, value.origin);
-  if (sets_analysis(path)) return;
-  check_stage_may_set(path, value);
-  if ((path == "wall" || path == "pair") && settings.find(path) != nullptr) {
-    Value tables = value;
-    conform_value(tables, keys, *find_key(keys, path), path);
-    conform_value(*settings.find(path), keys, *find_key(keys, path), path);
-    apply_override(settings, keys, path, with_kept_materials(path, *settings.find(path), std::move(tables)));
-  } else {
-    apply_override(settings, keys, path, value);
-  }
-}
-
 /// About the packing fraction at which a disordered packing jams.
 double usual_jamming(int dimensions) { return dimensions == 2 ? 0.85 : 0.65; }
 
@@ -130,9 +116,16 @@ class StageReader {
       : recipe_(recipe),
         dimensions_(recipe.given.box.dimensions),
         stages_(static_cast<double>(stages)),
-        fraction_(recipe.filled_volume() / volume_of(recipe.given.box.size, dimensions_)),
+        fraction_(recipe.packing_fraction()),
         guessed_fraction_(*fraction_ > 0 ? *fraction_ : 0.1),
         likely_fraction_(guessed_fraction_) {}
+
+  /// Obstacles that come or go leave the balls another volume.
+  void follow_obstacles(const Setting& settings) {
+    Conditions conditions;
+    read_obstacle_roles(settings, recipe_, conditions);
+    if (conditions.obstacles != recipe_.given.conditions.obstacles) fraction_.reset();
+  }
 
   /// Reads the growth of a stage, and how the stage ends.
   Stage read_growth_and_end(const Setting& table) {
@@ -227,6 +220,20 @@ void check_measure_from(const Setting& settings, const Stage& last, std::string_
 
 }  // namespace
 
+void apply_stage_change(Value& settings, Keys keys, const std::string& path, const Value& value) {
+  key_at(keys, path, value.origin);
+  if (sets_analysis(path)) return;
+  check_stage_may_set(path, value);
+  if ((path == "wall" || path == "pair") && settings.find(path) != nullptr) {
+    Value tables = value;
+    conform_value(tables, keys, *find_key(keys, path), path);
+    conform_value(*settings.find(path), keys, *find_key(keys, path), path);
+    apply_override(settings, keys, path, with_kept_materials(path, *settings.find(path), std::move(tables)));
+  } else {
+    apply_override(settings, keys, path, value);
+  }
+}
+
 void for_stage_changes(const Setting& stage, const std::function<void(const std::string&, const Value&)>& visit) {
   if (const auto changes = stage.find("set")) for_changes_in("", changes->value(), visit);
 }
@@ -248,10 +255,11 @@ std::vector<Stage> read_stages(const Setting& root, Keys keys, const StartRecipe
   }
   std::vector<Stage> stages;
   for (const Setting& table : tables) {
-    Stage& stage = stages.emplace_back(reader.read_growth_and_end(table));
-    for_stage_changes(table,
-                      [&](const std::string& path, const Value& value) { apply_change(lasting, keys, path, value); });
+    for_stage_changes(
+        table, [&](const std::string& path, const Value& value) { apply_stage_change(lasting, keys, path, value); });
     conform(lasting, keys);
+    reader.follow_obstacles({lasting, ""});
+    Stage& stage = stages.emplace_back(reader.read_growth_and_end(table));
     // The settings are copied, since defaults that come from one stage's length must not last into the next.
     Value settings = lasting;
     reader.read_settings({settings, ""}, stage, false);

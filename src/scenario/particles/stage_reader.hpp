@@ -46,6 +46,9 @@ struct Stage {
 /// names, except that `wall`, `pair` and `source` are replaced as a whole.
 void for_stage_changes(const Setting& stage, const std::function<void(const std::string&, const Value&)>& visit);
 
+/// Makes one of those changes to the `settings` that last from stage to stage. Throws InputError if no stage may.
+void apply_stage_change(Value& settings, Keys keys, const std::string& path, const Value& value);
+
 /// Such a key is for read_analyses(). Unlike the others, it holds in its own stage alone.
 inline bool sets_analysis(std::string_view path) { return path.substr(0, path.find('.')) == "analysis"; }
 

@@ -8,12 +8,15 @@
 #include <variant>
 
 #include "carom/core/error.hpp"
+#include "collide/open_volume.hpp"
 #include "core/resources.hpp"
 #include "formats/start_file.hpp"
 #include "particles/start/lattice.hpp"
 #include "particles/state/geometry.hpp"
 #include "scenario/particles/box_reader.hpp"
+#include "scenario/particles/box_sizer.hpp"
 #include "scenario/particles/file_start.hpp"
+#include "scenario/particles/obstacle_reader.hpp"
 #include "scenario/particles/placed_species.hpp"
 
 namespace carom {
@@ -37,6 +40,15 @@ std::array<std::int64_t, 3> read_copies(const Setting& replicate, const Box& box
     }
   }
   return copies;
+}
+
+/// Obstacles that leave no room at all are refused when the balls are placed.
+double open_share_of(const StartRecipe& recipe) {
+  const ParticleSystem& given = recipe.given;
+  if (given.obstacles.empty() || recipe.defaults == Defaults::of_format_1) return 1;
+  const ParticleSystem bare{.box = given.box, .obstacles = given.obstacles, .conditions = given.conditions};
+  const double share = open_share(geometry_of(bare), {{}, given.box.size});
+  return share > 0 ? share : 1;
 }
 
 }  // namespace
@@ -66,9 +78,10 @@ void wrap_given_positions(ParticleSystem& given) {
   }
 }
 
-Start read_start(const Setting& root, const std::filesystem::path& folder, StartFile* arrays) {
+Start read_start(const Setting& root, const std::filesystem::path& folder, Defaults defaults, StartFile* arrays) {
   Start start;
   StartRecipe& recipe = start.recipe;
+  recipe.defaults = defaults;
   recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
@@ -95,8 +108,10 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Start
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));
   }
-  if (!start.file && arrays == nullptr)
-    box.size = read_box_size(root["box"], box.dimensions, recipe.filled_volume(), lattice_shape(recipe));
+  read_obstacles(root, folder, start);
+  if (!start.file && arrays == nullptr) box.size = choose_box_size(root["box"], recipe, lattice_shape(recipe));
+  check_obstacles_in_box(root, start);
+  recipe.open_share = open_share_of(recipe);
   if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
   if (const auto regrow = root["start"].find("regrow")) recipe.regrows = regrow->flag();
   return start;
