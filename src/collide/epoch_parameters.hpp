@@ -100,9 +100,13 @@ struct EpochParameters : BoxGeometry {
     has_gravity = gravity != Vec3{};
   }
 
-  [[nodiscard]] double tilt_at(double time) const { return tilt + image_speed * time; }
-  /// The velocity along x of the shear flow at a height, which need not be wrapped into the box.
-  [[nodiscard]] double flow_at(double y) const { return shear_rate * (y - size[1] / 2); }
+  [[nodiscard]] bool has_periodic_gravity() const { return per_axis_product(gravity, period) != Vec3{}; }
+  /// Whether the epoch has anything that only the tiled and the reference scheduler know.
+  [[nodiscard]] bool has_flow() const { return is_tilted || has_periodic_gravity(); }
+  /// The whole periods along x in a tilt, which can be taken off it without changing the lattice of images.
+  [[nodiscard]] double periods_in_tilt(double whole) const { return nearest_whole(whole * inverse_period[0]); }
+  /// The velocity of the shear flow at a position, which need not be wrapped into the box.
+  [[nodiscard]] Vec3 flow_at(const Vec3& position) const { return {shear_rate * (position[1] - size[1] / 2), 0, 0}; }
 
   [[nodiscard]] double scale(double time) const { return 1 + growth * time; }
 

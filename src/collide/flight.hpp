@@ -51,6 +51,14 @@ namespace scalar {
 
 inline void move_to(Flight& flight, double time, const EpochParameters& epoch) { scalar::move_to(flight, time, epoch); }
 
+inline double tilt_at(double time, const EpochParameters& epoch) { return scalar::tilt_at(time, epoch); }
+
+/// The same tilt, less whole periods along x.
+inline double least_tilt_at(double time, const EpochParameters& epoch) {
+  const double tilt = tilt_at(time, epoch);
+  return tilt - epoch.periods_in_tilt(tilt) * epoch.period[0];
+}
+
 inline double next_instant(double time) { return scalar::next_instant(time); }
 
 }  // namespace carom

@@ -43,6 +43,7 @@ void kick(Flight& flight, double mass, std::uint32_t id, double time, const Epoc
   const double variance = variance_in_flight((1 - kept * kept) * epoch.kick_temperature / mass, time, epoch);
   const Vec3 drawn = draw_maxwellian(random, variance, epoch.dimensions);
   flight.velocity = kept == 0 ? drawn : flight.velocity * kept + drawn;
+  if (epoch.shear_rate != 0) flight.velocity = flight.velocity + epoch.flow_at(flight.position) * (1 - kept);
 }
 
 Vec3 draw_emission(std::uint32_t id, double time, double variance, int axis, const EpochParameters& epoch) {

@@ -18,7 +18,8 @@ inline constexpr double langevin_keeps = 0.9;
 /// flight makes a Poisson process.
 double kick_time(const Flight& flight, std::uint32_t id, const EpochParameters& epoch);
 
-/// Keeps the epoch's `kick_keeps` of the velocity, and adds the noise that leaves Maxwell's distribution unchanged.
+/// Keeps the epoch's `kick_keeps` of the velocity, and adds the noise that leaves Maxwell's distribution about the flow
+/// unchanged.
 void kick(Flight& flight, double mass, std::uint32_t id, double time, const EpochParameters& epoch);
 
 /// The velocity of a particle that crosses a plane in a gas at equilibrium, in the positive direction of `axis`.

@@ -53,13 +53,17 @@ struct EpochLanes {
 
   [[nodiscard]] HWY_INLINE LaneCondition is_inelastic() const { return inelastic > 0.0; }
 
-  /// In lanes, no radius grows, no ball sleeps, there is no drag, and the walls stand at the sides of the box.
+  /// In lanes, no radius grows, no ball sleeps, there is neither drag nor shear, and the walls stand at the sides of
+  /// the box.
   struct FixedWall {
     double rest = 0;
   };
   static constexpr double growth = 0;
   static constexpr double drag = 0;
   static constexpr bool has_sleepers = false;
+  static constexpr bool is_tilted = false;
+  static constexpr double tilt = 0;
+  static constexpr double image_speed = 0;
   static constexpr std::array<FixedWall, wall_count> walls{{{0}, {0}, {0}, {0}, {0}, {0}}};
 
   Vector<Lanes, Dimensions> size;

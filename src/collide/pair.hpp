@@ -28,12 +28,12 @@ template <bool MaySleep = true>
                                                                const EpochParameters& epoch) {
   const scalar::PairMotion<double, 3, EpochParameters, MaySleep> motion(a, b, (a.radius + b.radius) * contact_factor,
                                                                         epoch);
-  const Vec3 nearest = motion.nearest_shift(time);
   if (epoch.touching_images.size() == 1) {
+    const Vec3 nearest = motion.nearest_shift(time);
     return motion.contact_time(nearest) == time ? std::optional(nearest) : std::nullopt;
   }
   for (const Vec3& offset : epoch.touching_images) {
-    const Vec3 shift = a_has_lower_id ? nearest + offset : nearest - offset;
+    const Vec3 shift = motion.nearest_shift(time, a_has_lower_id ? offset : offset * -1);
     if (motion.contact_time(shift) == time) return shift;
   }
   return std::nullopt;

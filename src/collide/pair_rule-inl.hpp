@@ -98,18 +98,27 @@ HWY_INLINE void move_to_contact(Flights& a, Flights& b, Meeting& meeting, const 
 
 /// A graze can round to no impulse at all, and would then repeat for ever. This pushes the velocities apart, by one
 /// unit in the last place and then doubling, until the balls no longer approach.
-template <class Real, std::size_t Dimensions, std::size_t SideValues>
-HWY_INLINE void nudge_apart(Meeting<Real, Dimensions, SideValues>& meeting, Real radii, Condition<Real> is_used) {
+template <class Real, std::size_t Dimensions, std::size_t SideValues, class Epoch>
+HWY_INLINE void nudge_apart(Meeting<Real, Dimensions, SideValues>& meeting, Real radii, Condition<Real> is_used,
+                            const Vector<Real, Dimensions>& shift, const Epoch& epoch) {
   auto& a = meeting.a.velocity;
   auto& b = meeting.b.velocity;
-  auto closes = is_used && dot(meeting.separation, a - b) < meeting.parting;
+  auto closes = is_used && dot(meeting.separation, velocity_from_image(a - b, shift, epoch)) < meeting.parting;
   if (HWY_LIKELY(!anywhere(closes))) return;
   const Real speed = square_root(squared_norm(a)) + square_root(squared_norm(b));
   for (Real nudge = maximum(0x1p-53 * speed / radii, first_instant); anywhere(closes); nudge = nudge * 2.0) {
     a = where(closes, a + meeting.separation * nudge, a);
     b = where(closes, b - meeting.separation * nudge, b);
-    closes = closes && dot(meeting.separation, a - b) < meeting.parting;
+    closes = closes && dot(meeting.separation, velocity_from_image(a - b, shift, epoch)) < meeting.parting;
   }
+}
+
+/// Adds `speed` to the relative velocity along x. A pair that meets across a sheared side collides in a frame in which
+/// both images move alike. Each ball takes half, so the bits do not depend on which is called a.
+template <class Real, std::size_t Dimensions, std::size_t SideValues>
+HWY_INLINE void slide_apart(Meeting<Real, Dimensions, SideValues>& meeting, Real speed) {
+  meeting.a.velocity[0] = meeting.a.velocity[0] + speed * 0.5;
+  meeting.b.velocity[0] = meeting.b.velocity[0] - speed * 0.5;
 }
 
 /// Completes the meeting of two flights that are in contact, and gives them the velocities that the rule decides. The
@@ -122,17 +131,21 @@ HWY_INLINE Response<Real, Dimensions> apply_rule(Flights& a, Flights& b, Real co
   const Real contact = (a.radius + b.radius) * contact_factor;
   meeting.a.velocity = a.velocity;
   meeting.b.velocity = b.velocity;
-  meeting.separation = from_image(a.position - b.position, shift, epoch);
+  meeting.separation = from_image(a.position - b.position, shift, meeting.time, epoch);
+  if (epoch.is_tilted) [[unlikely]]
+    slide_apart(meeting, shift[1] * -epoch.image_speed);
   meeting.squared_distance = squared_norm(meeting.separation);
   meeting.parting = (contact * scale_at(meeting.time, epoch)) * (contact * epoch.growth);
-  meeting.closing = maximum(meeting.parting - dot(meeting.separation, a.velocity - b.velocity), 0.0);
+  meeting.closing = maximum(meeting.parting - dot(meeting.separation, meeting.a.velocity - meeting.b.velocity), 0.0);
   if constexpr (ReadsMaterials<Rule>) {
     meeting.a.radius = a.radius * scale_at(meeting.time, epoch);
     meeting.b.radius = b.radius * scale_at(meeting.time, epoch);
   }
 
   const Response<Real, Dimensions> response = Rule::respond(meeting, epoch);
-  nudge_apart(meeting, a.radius + b.radius, is_used);
+  if (epoch.is_tilted) [[unlikely]]
+    slide_apart(meeting, shift[1] * epoch.image_speed);
+  nudge_apart(meeting, a.radius + b.radius, is_used, shift, epoch);
   a.velocity = meeting.a.velocity;
   b.velocity = meeting.b.velocity;
   if (epoch.has_sleepers) [[unlikely]] {
@@ -276,8 +289,9 @@ HWY_INLINE std::size_t collide_lanes(CollisionBatch& batch, std::size_t first, s
 
   move_to_contact(a, b, meeting, epoch);
   const LaneCondition is_used = hn::FirstN(DoubleTag(), used);
-  const auto response = apply_rule<Rule>(a, b, load(&batch.contact_factor[first]),
-                                         periods_in(a.position - b.position, {}, epoch), is_used, meeting, epoch);
+  const auto response =
+      apply_rule<Rule>(a, b, load(&batch.contact_factor[first]),
+                       periods_in(a.position - b.position, {}, meeting.time, epoch), is_used, meeting, epoch);
 
   a.store(&batch.a[first]);
   b.store(&batch.b[first]);
@@ -324,8 +338,8 @@ void collide_members(MemberEvents& events, std::size_t lanes, const EpochColumns
     auto a = load_flight<Dimensions>(events.a, first);
     auto b = load_flight<Dimensions>(events.b, first);
     move_to_contact(a, b, meeting, epoch);
-    const auto response =
-        apply_rule<Rule>(a, b, Lanes(1.0), periods_in(a.position - b.position, {}, epoch), is_pair, meeting, epoch);
+    const auto response = apply_rule<Rule>(
+        a, b, Lanes(1.0), periods_in(a.position - b.position, {}, meeting.time, epoch), is_pair, meeting, epoch);
 
     store_flight(where(is_pair, a, load_flight<Dimensions>(events.a, first)), events.a, first);
     store_flight(where(is_pair, b, load_flight<Dimensions>(events.b, first)), events.b, first);

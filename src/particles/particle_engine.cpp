@@ -10,6 +10,7 @@
 #include "collide/obstacle_field.hpp"
 #include "particles/protocol/epochs.hpp"
 #include "particles/protocol/growth.hpp"
+#include "particles/protocol/shear.hpp"
 #include "particles/state/state_archive.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
@@ -63,7 +64,7 @@ ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution
 }
 
 void ParticleEngine::transfer_averages(Archive& archive) {
-  archive.section("averages", 4, [&](std::uint32_t version) {
+  archive.section("averages", 5, [&](std::uint32_t version) {
     if (version == 1) gauge_.load_first_version(archive, state(), sums());
     if (version >= 2) gauge_.transfer(archive, version);
     archive(conserved_energy_);
@@ -145,12 +146,16 @@ Observables ParticleEngine::observables(const Sums& sums) const {
   const Tally& tally = state().tally;
   const double spin_freedoms = static_cast<double>(size()) * (box().dimensions == 2 ? 1 : 3);
   std::optional<double> drift;
-  if (const auto conserved = conserved_energy_)
-    drift = *conserved > 0 ? (sums.total_energy() - *conserved) / *conserved : 0;
+  if (const auto conserved = conserved_energy_) {
+    // A fall along a periodic axis turns ever more energy into motion, and the rounding grows with that.
+    const double scale =
+        state().epoch.has_periodic_gravity() ? std::max(std::abs(*conserved), sums.kinetic_energy) : *conserved;
+    drift = scale > 0 ? (sums.total_energy() - *conserved) / scale : 0;
+  }
   return {
       .time = time(),
       .kinetic_energy = sums.kinetic_energy,
-      .potential_energy = sums.potential_energy,
+      .potential_energy = sums.potential_energy + sums.periodic_energy,
       .momentum = sums.momentum,
       .temperature = sums.temperature,
       .energy_drift = drift,
@@ -202,12 +207,14 @@ void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Condi
   } else if (const auto fault = drag_fault(conditions.drag, gravity)) {
     throw InputError("the drag " + *fault);
   }
+  validate_shear(conditions, wanted, obstacles().size());
   change([&](State& state) {
     state.box.gravity = gravity;
     if (conditions.thermostat != state.conditions.thermostat) {
       state.thermostat_start = state.time;
       state.rescalings = 0;
     }
+    change_flow(state, conditions.shear_rate);
     state.conditions = conditions;
   });
 }

@@ -15,14 +15,14 @@ namespace carom {
 /// only in collisions; it is in Averages.
 struct Observables {
   double time = 0;
-  /// The kinetic energy of translation.
+  /// The kinetic energy of translation. Under shear, this and all the rest are taken about the flow.
   double kinetic_energy = 0;
   /// The gravitational energy, with the height of each centre measured from the sides that gravity pulls towards.
   /// Along a periodic axis, it is that of the unwrapped position.
   double potential_energy = 0;
   Vec3 momentum{};
   /// The kinetic temperature. Along the axes where momentum is conserved, it leaves out the motion of the centre of
-  /// mass and that degree of freedom. Under shear, it leaves out the flow.
+  /// mass and that degree of freedom.
   std::optional<double> temperature;
   /// The relative change in the total energy since the start or the last imposed change. It is empty where energy is
   /// not conserved.
@@ -44,6 +44,8 @@ struct Observables {
   /// How many particles sinks have absorbed since the start, and how many sources have added or brought back.
   std::int64_t absorbed = 0;
   std::int64_t inserted = 0;
+
+  [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy + rotational_energy; }
 };
 
 /// A time average and its standard error. The error is empty if the run cannot tell it; Averages::steadiness says why.
@@ -91,6 +93,8 @@ struct Averages {
   std::array<std::optional<Estimate>, 6> heat_by_wall;
   /// The force of the balls on each obstacle, by axis. It is empty if there are more than 4096 obstacles.
   std::vector<std::array<Estimate, 3>> force_by_obstacle;
+  /// Minus the tensor's component xy, over the shear rate. It is empty without shear.
+  std::optional<Estimate> shear_viscosity;
 };
 
 }  // namespace carom

@@ -76,45 +76,48 @@ class PairMotion {
   /// The periodic shift of the image of b that is nearest to a at `time`, or at the start if that is later. An
   /// `offset` in whole periods picks one of the images around that one.
   [[nodiscard, gnu::always_inline]] Shift nearest_shift(Real time, const Vec3& offset = {}) const {
-    return periods_in(separation_ + velocity_ * maximum(time - start_, 0.0), offset, *epoch_);
+    return periods_in(separation_ + velocity_ * maximum(time - start_, 0.0), offset, maximum(time, start_), *epoch_);
   }
 
   /// When a first touches the image of b that lies `shift` periods from b itself; `never` if it does not.
   /// A pair that overlaps by rounding collides at once if it approaches, and not at all if it recedes.
   [[nodiscard, gnu::always_inline]] Real contact_time(const Shift& shift) const {
-    return time_to_touch(from_image(separation_, shift, *epoch_));
+    return time_to_touch(from_image(separation_, shift, start_, *epoch_),
+                         velocity_from_image(velocity_, shift, *epoch_));
   }
 
   /// The same for b itself, in a box without periodic axes.
-  [[nodiscard, gnu::always_inline]] Real contact_time() const { return time_to_touch(separation_); }
+  [[nodiscard, gnu::always_inline]] Real contact_time() const { return time_to_touch(separation_, velocity_); }
 
  private:
-  [[nodiscard, gnu::always_inline]] Real time_to_touch(const Vector<Real, Dimensions>& separation) const {
+  [[nodiscard, gnu::always_inline]] Real time_to_touch(const Vector<Real, Dimensions>& separation,
+                                                       const Vector<Real, Dimensions>& velocity) const {
     if constexpr (MaySleep && std::is_same_v<Epoch, EpochParameters>) {
       if (epoch_->has_sleepers) [[unlikely]] {
         std::array<Real, 2 * Dimensions + 3> columns{falls_, start_, contact_distance_};
         for (std::size_t axis = 0; axis < Dimensions; ++axis) {
           columns[3 + axis] = separation[axis];
-          columns[3 + Dimensions + axis] = velocity_[axis];
+          columns[3 + Dimensions + axis] = velocity[axis];
         }
-        Real time = time_on_line(separation);
+        Real time = time_on_line(separation, velocity);
         time_falls_onto_sleepers<Real, Dimensions>(time, columns, *epoch_);
         return time;
       }
     }
-    return time_on_line(separation);
+    return time_on_line(separation, velocity);
   }
 
-  [[nodiscard, gnu::always_inline]] Real time_on_line(const Vector<Real, Dimensions>& separation) const {
+  [[nodiscard, gnu::always_inline]] Real time_on_line(const Vector<Real, Dimensions>& separation,
+                                                      const Vector<Real, Dimensions>& velocity) const {
     if (epoch_->growth != 0) [[unlikely]] {
-      const Real delay = delay_to_swelling_contact(separation, velocity_, contact_distance_ * scale_at(start_, *epoch_),
+      const Real delay = delay_to_swelling_contact(separation, velocity, contact_distance_ * scale_at(start_, *epoch_),
                                                    contact_distance_ * epoch_->growth);
       return maximum(start_ + delay, next_instant(start_));
     }
-    const Real radial = dot(separation, velocity_);
+    const Real radial = dot(separation, velocity);
     const Real contact_squared = contact_distance_ * contact_distance_;
     // Unlike the textbook discriminant, this one stays accurate when the pair starts far apart.
-    const Real discriminant = contact_squared * squared_norm(velocity_) - squared_cross(separation, velocity_);
+    const Real discriminant = contact_squared * squared_norm(velocity) - squared_cross(separation, velocity);
     // Testing the minimum makes one branch that is seldom taken, in the place of two that cannot be predicted.
     const auto meets = minimum(-radial, discriminant) > 0.0;
     if (can_skip(meets)) return never;

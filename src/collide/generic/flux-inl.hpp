@@ -2,7 +2,8 @@
 // are summed flight by flight, because moments of the positions would be wrong in a periodic box.
 // arithmetic-inl.hpp says how the files in this folder are included.
 
-/// The integral of m v v over a flight up to `time`, by tensor_components.
+/// The integral of m v v over a flight up to `time`, by tensor_components. Under shear, v is the velocity about the
+/// flow.
 template <class Flights, class Real, class Epoch>
 [[gnu::always_inline]] inline auto carried_momentum(const Flights& flight, Real mass, Real time, const Epoch& epoch) {
   constexpr std::size_t dimensions = std::tuple_size_v<decltype(flight.velocity)>;
@@ -13,6 +14,10 @@ template <class Flights, class Real, class Epoch>
   auto mean_velocity = flight.velocity;
   for (std::size_t axis = 0; axis < dimensions && epoch.has_gravity; ++axis)
     mean_velocity[axis] = mean_velocity[axis] + (epoch.gravity[axis] * 0.5) * elapsed;
+  if (epoch.shear_rate != 0) [[unlikely]] {
+    const Real mean_height = flight.position[1] + flight.velocity[1] * (elapsed * 0.5);
+    mean_velocity[0] = mean_velocity[0] - epoch.shear_rate * (mean_height - epoch.size[1] / 2);
+  }
   const auto moved = mean_velocity * weight;
   std::array<Real, tensor_size(dimensions)> terms;
   for (std::size_t k = 0; k < terms.size(); ++k)
@@ -20,6 +25,13 @@ template <class Flights, class Real, class Epoch>
   for (std::size_t k = 0; k < terms.size() && epoch.has_gravity; ++k) {
     const auto [row, column] = tensor_components[k];
     terms[k] = terms[k] + (epoch.gravity[row] * epoch.gravity[column] / 12) * (weight * elapsed * elapsed);
+  }
+  if (epoch.shear_rate != 0) [[unlikely]] {
+    // A ball that crosses the flow falls behind it, as if it were accelerated along x. Gravity can only lie along z.
+    const Real lagging = flight.velocity[1] * -epoch.shear_rate;
+    const Real spread = lagging * (weight * elapsed * elapsed) / 12.0;
+    terms[0] = terms[0] + spread * lagging;
+    if constexpr (dimensions == 3) terms[4] = terms[4] + spread * epoch.gravity[2];
   }
   return terms;
 }

@@ -76,21 +76,42 @@ template <class Real, class Epoch>
   return 1.0 + epoch.growth * time;
 }
 
-/// The whole periods in a `separation`, plus `offset`. Without an offset, this shift picks the nearest image.
-template <class Real, std::size_t Dimensions, class Geometry>
+/// How far the periodic image one box up along y is shifted along x. Call it only if the epoch is tilted.
+template <class Real, class Epoch>
+[[gnu::always_inline]] inline Real tilt_at(Real time, const Epoch& epoch) {
+  return epoch.tilt + epoch.image_speed * time;
+}
+
+/// The whole periods in a `separation` at `time`, plus `offset`. Without an offset, this shift picks the nearest image.
+template <class Real, std::size_t Dimensions, class Epoch>
 [[gnu::always_inline]] inline Vector<Real, Dimensions> periods_in(Vector<Real, Dimensions> separation,
-                                                                  const Vec3& offset, const Geometry& geometry) {
+                                                                  const Vec3& offset, Real time, const Epoch& epoch) {
+  if (epoch.is_tilted) [[unlikely]]
+    separation[0] =
+        separation[0] - nearest_whole_plus(separation[1] * epoch.inverse_period[1], offset[1]) * tilt_at(time, epoch);
   for (std::size_t axis = 0; axis < Dimensions; ++axis)
-    separation[axis] = nearest_whole_plus(separation[axis] * geometry.inverse_period[axis], offset[axis]);
+    separation[axis] = nearest_whole_plus(separation[axis] * epoch.inverse_period[axis], offset[axis]);
   return separation;
 }
 
-/// The separation from the periodic image that lies `shift` whole periods away.
-template <class Real, std::size_t Dimensions, class Geometry>
+/// The separation at `time` from the periodic image that lies `shift` whole periods away.
+template <class Real, std::size_t Dimensions, class Epoch>
 [[gnu::always_inline]] inline Vector<Real, Dimensions> from_image(Vector<Real, Dimensions> separation,
-                                                                  const Vector<Real, Dimensions>& shift,
-                                                                  const Geometry& geometry) {
+                                                                  const Vector<Real, Dimensions>& shift, Real time,
+                                                                  const Epoch& epoch) {
   for (std::size_t axis = 0; axis < Dimensions; ++axis)
-    separation[axis] = separation[axis] - shift[axis] * geometry.period[axis];
+    separation[axis] = separation[axis] - shift[axis] * epoch.period[axis];
+  if (epoch.is_tilted) [[unlikely]]
+    separation[0] = separation[0] - shift[1] * tilt_at(time, epoch);
   return separation;
+}
+
+/// The velocity relative to that image, which shear moves.
+template <class Real, std::size_t Dimensions, class Epoch>
+[[gnu::always_inline]] inline Vector<Real, Dimensions> velocity_from_image(Vector<Real, Dimensions> velocity,
+                                                                           const Vector<Real, Dimensions>& shift,
+                                                                           const Epoch& epoch) {
+  if (epoch.is_tilted) [[unlikely]]
+    velocity[0] = velocity[0] - shift[1] * epoch.image_speed;
+  return velocity;
 }

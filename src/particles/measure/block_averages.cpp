@@ -43,7 +43,7 @@ std::vector<double> bath_temperatures(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   std::vector<double> temperatures;
   if (state.epoch.is_inelastic() || state.growth || has_moving_walls(state.epoch) || state.epoch.drag > 0 ||
-      thermostat.kind == Thermostat::Kind::rescale)
+      state.epoch.shear_rate != 0 || state.epoch.has_periodic_gravity() || thermostat.kind == Thermostat::Kind::rescale)
     return temperatures;
   if (thermostat.kind != Thermostat::Kind::none) temperatures.push_back(thermostat.temperature);
   for (const Wall& wall : state.epoch.walls) {
@@ -283,6 +283,11 @@ void add_bulk_pressures(const State& state, const auto& estimate, Averages& aver
       return mean_stress(state, part, off_diagonal[k]) + part[integral::twist + k] / part[integral::volume];
     };
     tensor[column][row] = estimate(mirrored, 2);
+  }
+  if (const double rate = state.epoch.shear_rate; rate != 0) {
+    const Estimate& stress = tensor[0][1];
+    averages.shear_viscosity =
+        Estimate{-stress.mean / rate, stress.error ? std::optional(*stress.error / std::abs(rate)) : std::nullopt};
   }
   if (state.epoch.has_gravity || state.epoch.obstacles) return;
 

@@ -9,13 +9,20 @@
 namespace carom {
 namespace {
 
-Vec3 unwrapped(const Vec3& position, Index id, const State& state) {
-  return unwrapped_position({.position = position, .image = state.images[id]}, state.box);
+/// Fills in one side of an event. A ball that has crossed a sheared side gets the velocity of its unwrapped position.
+void describe(const EventRecord& record, std::size_t side, const State& state, Event& event) {
+  const EpochParameters& epoch = state.epoch;
+  const std::array<std::int32_t, 3>& image = state.images[record.id];
+  Box box = state.box;
+  box.tilt = tilt_at(record.time, epoch);
+  event.position[side] = unwrapped_position({.position = record.position, .image = image}, box);
+  event.velocity[side] = record.velocity * epoch.pace(record.time);
+  if (epoch.is_tilted) event.velocity[side][0] += image[1] * epoch.image_speed;
+  event.angular_velocity[side] = record.spin * epoch.pace(record.time);
 }
 
 BallMotion motion_now(const State& state, std::size_t id) {
-  return {velocity_at(state.flight(id), state.now, state.epoch) * state.epoch.pace(state.now), spin_now(state, id),
-          is_asleep(state, id)};
+  return {particle_now(state, id).velocity, spin_now(state, id), is_asleep(state, id)};
 }
 
 }  // namespace
@@ -28,18 +35,12 @@ std::vector<Event> take_events(State& state) {
   std::vector<Event> events;
   for (std::size_t at = 0; at < records.size(); ++at) {
     const EventRecord& record = records[at];
-    const double pace = state.epoch.pace(record.time);
-    Event event{.time = std::min(state.time_at(record.time), state.epoch_end),
-                .particle = static_cast<std::int32_t>(record.id),
-                .position = {unwrapped(record.position, record.id, state)},
-                .velocity = {record.velocity * pace},
-                .angular_velocity = {record.spin * pace}};
+    Event event{.time = std::min(state.time_at(record.time), state.epoch_end), .particle = label_of(state, record.id)};
+    describe(record, 0, state, event);
     if (is_particle(record.partner)) {
       const EventRecord& other = records[++at];
-      event.partner = static_cast<std::int32_t>(other.id);
-      event.position[1] = unwrapped(other.position, other.id, state);
-      event.velocity[1] = other.velocity * pace;
-      event.angular_velocity[1] = other.spin * pace;
+      event.partner = label_of(state, other.id);
+      describe(other, 1, state, event);
     } else if (record.partner == kick_code) {
       event.kind = Event::Kind::kick;
     } else if (record.partner < kick_code) {
@@ -68,12 +69,8 @@ std::vector<Event> imposed_events(const State& state, std::span<const BallMotion
     if (now == before[id]) continue;
     Event::Kind kind = Event::Kind::imposed;
     if (now.is_asleep != before[id].is_asleep) kind = now.is_asleep ? Event::Kind::sleep : Event::Kind::wake;
-    events.push_back({.time = state.epoch_start,
-                      .kind = kind,
-                      .particle = static_cast<std::int32_t>(id),
-                      .position = {unwrapped(state.flight(id).position, id, state)},
-                      .velocity = {now.velocity},
-                      .angular_velocity = {now.spin}});
+    Event& event = events.emplace_back(Event{.time = state.epoch_start, .kind = kind, .particle = label_of(state, id)});
+    describe(EventRecord::into(state.flight(id), state.side_of(id), id, look_again, state.epoch), 0, state, event);
   }
   return events;
 }

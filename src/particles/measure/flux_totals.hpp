@@ -10,7 +10,8 @@ namespace carom {
 /// The momentum and the energy that have crossed the box, up to the state's time. Only the difference of two of these
 /// means anything, and only if the epoch's `fluxes` have asked for the quantity all the while between them.
 struct FluxTotals {
-  /// The integral over time of the sum of m v v, by tensor_components, and the collisions' part of the same flux.
+  /// The integral over time of the sum of m v v about the flow, by tensor_components, and the collisions' part of the
+  /// same flux.
   std::array<double, tensor_components.size()> kinetic{};
   std::array<double, tensor_components.size()> virial{};
   Vec3 energy{};

@@ -1,12 +1,8 @@
 #include "particles/measure/frame_gauge.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 #include <utility>
 
-#include "collide/drag_clock.hpp"
-#include "numerics/portable_math.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -47,22 +43,13 @@ FrameAverages FrameGauge::between(const FrameReading& before, const FrameReading
   }
   if (!sums.temperature || !passes_forces) return averages;
 
-  // As in sum_particles(), the kinetic part is taken about the conserved drift, and makes up for its lost freedoms.
-  Vec3 moved = now.fluxes.mass_moment - before.fluxes.mass_moment;
-  // Under drag, the drift was faster than it is now. This is its r.m.s. value since the last frame, over the present
-  // one.
-  const double decay = std::min(state.epoch.drag * duration, 700.0);
-  const double earlier =
-      decay > 0 ? portable_exp(decay) * std::sqrt(clock_time(duration, 2 * state.epoch.drag) / duration) : 1;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (state.conserved_axes[axis]) moved[axis] = sums.momentum[axis] * earlier * duration;
-  }
-  const double all_freedoms = static_cast<double>(state.size()) * dimensions;
-  for (std::size_t k = 0; k < tensor_components.size(); ++k) {
-    const double of_drift = flux_of_drift(k, sums.drift * earlier, moved, sums.mass * duration);
-    const double kinetic = (now.fluxes.kinetic[k] - before.fluxes.kinetic[k] - of_drift) * all_freedoms / sums.freedoms;
+  auto carried = now.fluxes.kinetic;
+  for (std::size_t k = 0; k < carried.size(); ++k) carried[k] -= before.fluxes.kinetic[k];
+  const auto kinetic =
+      kinetic_stress_integral(carried, now.fluxes.mass_moment - before.fluxes.mass_moment, duration, state, sums);
+  for (std::size_t k = 0; k < kinetic.size(); ++k) {
     averages.pressure_tensor[k] =
-        (kinetic + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);
+        (kinetic[k] + (now.fluxes.virial[k] - before.fluxes.virial[k])) / (now.room.volume - before.room.volume);
   }
   for (std::size_t k = 0; k < off_diagonal.size(); ++k) {
     averages.mirrored_pressures[k] = averages.pressure_tensor[off_diagonal[k]] +

@@ -24,8 +24,10 @@ bool can_settle(const State& state) {
   return !state.growth && (!cools || state.epoch.has_gravity || squared_driven_speed(state) > 0);
 }
 
-void add_sample(const Sums& sums, Integrals& integrals) {
-  add_to(std::span(integrals).subspan(integral::kinetic_stress, tensor_components.size()), sums.kinetic_stress);
+/// Under shear, the kinetic stress needs no samples, since it is integrated exactly.
+void add_sample(const State& state, const Sums& sums, Integrals& integrals) {
+  if (state.epoch.shear_rate == 0)
+    add_to(std::span(integrals).subspan(integral::kinetic_stress, tensor_components.size()), sums.kinetic_stress);
   integrals[integral::potential_energy] += sums.potential_energy;
   integrals[integral::energy_spread] += sums.energy_spread;
 }
@@ -56,7 +58,8 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
       hits(2 * state.tally.collisions + state.tally.wall_collisions),
       energy(state.tally.energy.coefficients()),
       momentum(sums.momentum),
-      expansion(sums.expansion) {
+      expansion(sums.expansion),
+      carried(sums.carried) {
   for (int k = 0; k < (state.box.dimensions == 2 ? 3 : 6); ++k) virial[k] = state.tally.virial[k].value();
   for (std::size_t k = 0; k < twist.size() && state.epoch.has_spin(); ++k) twist[k] = state.tally.twist[k].value();
   for (int wall = 0; wall < wall_count; ++wall) {
@@ -105,26 +108,43 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
 
   // Where walls move or the energy varies, both readings come from the same epoch, so its clock can be used.
   add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch.dimensions, integrals);
-  const double since = epoch.energy_clock(last_.time_in_epoch);
-  const double span = epoch.energy_clock(now.time_in_epoch) - since;
-  double temperature = sums.temperature.value_or(0);
-  if (epoch.energy_varies && sums.temperature && span > 0) {
-    const auto change = [&](std::size_t power) { return now.energy[power] - last_.energy[power]; };
-    const double by_events = (change(0) + (change(1) + (change(2) + change(3) * since) * since) * since) / span;
-    const double pull = (sums.mass - sums.sleeping_mass) * squared_norm(epoch.gravity);
-    const double by_falling = (dot(epoch.gravity, sums.momentum) - pull * span / 3) * span / 2;
-    // Under drag, the tally has followed the temperature of the flights, which is integrated over the energy clock.
-    const double pace = epoch.pace(now.time_in_epoch);
-    temperature = std::max(temperature / (pace * pace) - 2 * (by_events + by_falling) / sums.freedoms, 0.0);
-    if (epoch.drag > 0) temperature *= span / duration;
+  if (epoch.shear_rate == 0 || !sums.temperature) {
+    integrals[integral::temperature] += mean_temperature_until(now, state, sums) * duration;
+    return;
   }
-  integrals[integral::temperature] += temperature * duration;
+  auto carried = now.carried;
+  for (std::size_t k = 0; k < carried.size(); ++k) carried[k] -= last_.carried[k];
+  const auto stress =
+      kinetic_stress_integral(carried, (last_.momentum + now.momentum) * (duration / 2), duration, state, sums);
+  add_to(std::span(integrals).subspan(integral::kinetic_stress, stress.size()), stress);
+  integrals[integral::temperature] += trace_of(stress) / (static_cast<double>(state.size()) * epoch.dimensions);
 }
 
-void PressureGauge::finish_samples(const Sums& sums, Integrals& integrals) const {
-  if (samples_ == 0) add_sample(sums, integrals);
+double PressureGauge::mean_temperature_until(const Reading& now, const State& state, const Sums& sums) const {
+  const EpochParameters& epoch = state.epoch;
+  const double since = epoch.energy_clock(last_.time_in_epoch);
+  const double span = epoch.energy_clock(now.time_in_epoch) - since;
+  if (!epoch.energy_varies || !sums.temperature || !(span > 0)) return sums.temperature.value_or(0);
+
+  const auto change = [&](std::size_t power) { return now.energy[power] - last_.energy[power]; };
+  const double by_events = (change(0) + (change(1) + (change(2) + change(3) * since) * since) * since) / span;
+  // Along a conserved axis, gravity only speeds up the drift, which the temperature leaves out.
+  Vec3 gravity = epoch.gravity;
+  for (int axis = 0; axis < 3; ++axis) gravity[axis] = state.conserved_axes[axis] ? 0 : gravity[axis];
+  const double pull = (sums.mass - sums.sleeping_mass) * squared_norm(gravity);
+  const double by_falling = (dot(gravity, sums.momentum) - pull * span / 3) * span / 2;
+  // Under drag, the tally has followed the temperature of the flights, which is integrated over the energy clock.
+  const double pace = epoch.pace(now.time_in_epoch);
+  const double temperature =
+      std::max(*sums.temperature / (pace * pace) - 2 * (by_events + by_falling) / sums.freedoms, 0.0);
+  return epoch.drag > 0 ? temperature * (span / (now.time - last_.time)) : temperature;
+}
+
+void PressureGauge::finish_samples(const State& state, const Sums& sums, Integrals& integrals) const {
+  if (samples_ == 0) add_sample(state, sums, integrals);
   const double weight = integrals[integral::duration] / std::max(samples_, 1);
-  for (double& sum : std::span(integrals).first(integral::twist).subspan(integral::kinetic_stress)) sum *= weight;
+  const std::size_t first = state.epoch.shear_rate == 0 ? integral::kinetic_stress : integral::potential_energy;
+  for (double& sum : std::span(integrals).first(integral::twist).subspan(first)) sum *= weight;
 }
 
 void PressureGauge::read(const State& state, const Sums& sums) {
@@ -135,11 +155,11 @@ void PressureGauge::read(const State& state, const Sums& sums) {
 
 void PressureGauge::attend(const State& state, const Sums& sums) {
   if (state.time >= next_sample_) {
-    add_sample(sums, open_);
+    add_sample(state, sums, open_);
     ++samples_;
   } else {
     read(state, sums);
-    finish_samples(sums, open_);
+    finish_samples(state, sums, open_);
     blocks_.close_block(open_);
     boundaries_.read(state, blocks_.blocks().size());
     open_ = {};
@@ -151,7 +171,7 @@ void PressureGauge::attend(const State& state, const Sums& sums) {
 Averages PressureGauge::averages(const State& state, const Sums& sums) const {
   Integrals open = open_;
   add_since_last(Reading(state, sums), state, sums, open);
-  finish_samples(sums, open);
+  finish_samples(state, sums, open);
   Averages averages =
       average_blocks(blocks_, open, {can_settle_, finds_transient_, sums.temperature.has_value()}, state);
   if (averages.duration > 0)
@@ -169,6 +189,7 @@ void PressureGauge::transfer(Archive& archive, std::uint32_t version) {
   if (version >= 3) archive(boundaries_);
   if (version < 3) boundaries_ = {};
   if (version >= 4) archive(last_.energy[3], last_.twist);
+  if (version >= 5) archive(last_.carried);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {

@@ -48,11 +48,14 @@ class PressureGauge {
     EnergyTally::Coefficients energy;
     Vec3 momentum;
     Vec3 expansion;
+    std::array<double, tensor_components.size()> carried;
   };
 
   void plan_sample(const State& state);
   void add_since_last(const Reading& now, const State& state, const Sums& sums, Integrals& integrals) const;
-  void finish_samples(const Sums& sums, Integrals& integrals) const;
+  /// The exact mean since the last reading, in an epoch without shear.
+  [[nodiscard]] double mean_temperature_until(const Reading& now, const State& state, const Sums& sums) const;
+  void finish_samples(const State& state, const Sums& sums, Integrals& integrals) const;
 
   Reading last_;
   bool can_settle_;

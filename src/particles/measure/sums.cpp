@@ -1,9 +1,12 @@
 #include "particles/measure/sums.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/hash.hpp"
+#include "numerics/block_series.hpp"
+#include "numerics/portable_math.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -20,6 +23,8 @@ struct Moments {
   double rotational_energy = 0;
   std::int64_t sleeping = 0;
   double sleeping_mass = 0;
+  double periodic_energy = 0;
+  std::array<double, tensor_components.size()> carried{};
 
   Moments& operator+=(const Moments& other) {
     mass += other.mass;
@@ -31,6 +36,8 @@ struct Moments {
     rotational_energy += other.rotational_energy;
     sleeping += other.sleeping;
     sleeping_mass += other.sleeping_mass;
+    periodic_energy += other.periodic_energy;
+    add_to(carried, other.carried);
     return *this;
   }
 
@@ -46,12 +53,14 @@ struct Moments {
 void add_spin_and_sleep(const State& state, std::size_t begin, std::size_t end, Moments& sum) {
   constexpr std::size_t prefetch_distance = 16;
   const EpochParameters& epoch = state.epoch;
+  // A shear flow turns at half its rate.
+  const Vec3 flow_spin{0, 0, -epoch.shear_rate / 2};
   double twice_energy = 0;
   for (std::size_t id = begin; id < end && epoch.has_spin(); ++id) {
     __builtin_prefetch(state.side_of(std::min(id + prefetch_distance, end - 1)).data());
     const double radius = state.flight(id).radius;
     const double inertia = epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
-    twice_energy += inertia * squared_norm(spin_in(state.side_of(id), epoch));
+    twice_energy += inertia * squared_norm(spin_in(state.side_of(id), epoch) - flow_spin);
   }
   const double factor = epoch.scale(state.now) * epoch.pace(state.now);
   sum.rotational_energy = twice_energy * factor * factor / 2;
@@ -62,8 +71,9 @@ void add_spin_and_sleep(const State& state, std::size_t begin, std::size_t end, 
   }
 }
 
-/// A small system takes hundreds of these sums for each thousand events, so this is written for speed.
-template <std::size_t Dimensions, bool MaySleep = false>
+/// A small system takes hundreds of these sums for each thousand events, so this is written for speed. Only the
+/// instance that `IsGeneral` knows of sleepers and flows.
+template <std::size_t Dimensions, bool IsGeneral = false>
 Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
   using scalar::dot;
   using Vector = scalar::Vector<double, Dimensions>;
@@ -73,10 +83,14 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
     return kept;
   };
   const EpochParameters& epoch = state.epoch;
-  const Vector gravity = cut(epoch.gravity);
+  Vector gravity = cut(epoch.gravity);
   Vector lowest_corner;
-  for (std::size_t axis = 0; axis < Dimensions; ++axis) lowest_corner[axis] = gravity[axis] > 0 ? epoch.size[axis] : 0;
+  for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+    lowest_corner[axis] = gravity[axis] > 0 ? state.box.size[axis] : 0;
+    if (IsGeneral && !epoch.walled[axis]) gravity[axis] = 0;
+  }
 
+  const bool is_falling_through = IsGeneral && epoch.has_periodic_gravity();
   Moments sum;
   for_ids(state, begin, end, [&](std::size_t id) {
     const Flight& whole = state.flight(id);
@@ -86,8 +100,18 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
       double time;
     } flight{cut(whole.position), cut(whole.velocity), whole.time};
     const double mass = state.masses[id];
-    const Vector position = scalar::position_at<MaySleep>(flight, state.now, epoch);
-    const Vector velocity = scalar::velocity_at<MaySleep>(flight, state.now, epoch);
+    const Vector position = scalar::position_at<IsGeneral>(flight, state.now, epoch);
+    Vector velocity = scalar::velocity_at<IsGeneral>(flight, state.now, epoch);  // NOLINT(misc-const-correctness)
+    if constexpr (IsGeneral) {
+      if (epoch.shear_rate != 0) {
+        velocity = velocity - epoch.flow_at(position);
+        add_to(sum.carried, scalar::carried_momentum(whole, mass, state.now, epoch));
+      }
+      for (int axis = 0; axis < 3 && is_falling_through; ++axis) {
+        const double unwrapped = position[axis] + state.images[id][axis] * epoch.period[axis];
+        sum.periodic_energy -= mass * (epoch.gravity[axis] - gravity[axis]) * (unwrapped - lowest_corner[axis]);
+      }
+    }
     const double twice_energy = mass * dot(velocity, velocity);
     sum.mass += mass;
     sum.squared_energies += twice_energy * twice_energy;
@@ -102,8 +126,8 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
   return sum;
 }
 
-/// The same in an epoch with materials, which may have spin, sleepers or drag.
-Moments moments_of_grains(const State& state, std::size_t begin, std::size_t end) {
+/// The same in an epoch that may have spin, sleepers, drag or a flow.
+Moments general_moments_of(const State& state, std::size_t begin, std::size_t end) {
   Moments sum = moments_of<3, true>(state, begin, end);
   add_spin_and_sleep(state, begin, end, sum);
   sum.slow_to(state.epoch.pace(state.now));
@@ -112,7 +136,7 @@ Moments moments_of_grains(const State& state, std::size_t begin, std::size_t end
 
 Moments sum_moments(const State& state, Workers& workers) {
   auto of_block = state.box.dimensions == 2 ? moments_of<2> : moments_of<3>;
-  if (state.epoch.materials) of_block = moments_of_grains;
+  if (state.epoch.materials || state.epoch.has_flow()) of_block = general_moments_of;
   if (state.size() <= Workers::block_size) return of_block(state, 0, state.size());
   std::vector<Moments> blocks(Workers::block_count(state.size()));
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
@@ -139,7 +163,10 @@ Sums sum_particles(const State& state, Workers& workers) {
             .freedoms = all_freedoms - static_cast<double>(std::ranges::count(conserved, true)),
             .expansion = moments.expansion,
             .sleeping = moments.sleeping,
-            .sleeping_mass = moments.sleeping_mass};
+            .sleeping_mass = moments.sleeping_mass,
+            .periodic_energy = moments.periodic_energy};
+  for (std::size_t k = 0; k < sums.carried.size() && state.epoch.shear_rate != 0; ++k)
+    sums.carried[k] = moments.carried[k] + state.tally.fluxes.momentum[k].value();
   if (moments.squared_energies > 0)
     sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
   if (sums.freedoms == 0) return sums;
@@ -154,6 +181,35 @@ Sums sum_particles(const State& state, Workers& workers) {
   sums.temperature = std::max(trace_of(thermal), 0.0) / sums.freedoms;
   for (std::size_t k = 0; k < thermal.size(); ++k) sums.kinetic_stress[k] = thermal[k] * all_freedoms / sums.freedoms;
   return sums;
+}
+
+std::array<double, tensor_components.size()> kinetic_stress_integral(
+    std::array<double, tensor_components.size()> carried, Vec3 moved, double duration, const State& state,
+    const Sums& sums) {
+  const EpochParameters& epoch = state.epoch;
+  // Under drag, the drift was faster than it is now. This is its r.m.s. value over the stretch, over the present one.
+  const double decay = std::min(epoch.drag * duration, 700.0);
+  const double earlier =
+      decay > 0 ? portable_exp(decay) * std::sqrt(clock_time(duration, 2 * epoch.drag) / duration) : 1;
+  // Gravity changes the drift at a constant rate, and so does shear, if the drift crosses the flow.
+  Vec3 gained = (epoch.gravity - Vec3{epoch.shear_rate * sums.drift[1], 0, 0}) * duration;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (state.conserved_axes[axis]) {
+      moved[axis] = (sums.momentum[axis] - sums.mass * gained[axis] / 2) * earlier * duration;
+    } else {
+      gained[axis] = 0;
+    }
+  }
+  const Vec3 mean_drift = (sums.drift - gained * 0.5) * earlier;
+  const double all_freedoms = sums.freedoms + static_cast<double>(std::ranges::count(state.conserved_axes, true));
+  for (std::size_t k = 0; k < carried.size(); ++k) {
+    const auto [row, column] = tensor_components[k];
+    carried[k] -= flux_of_drift(k, mean_drift, moved, sums.mass * duration) +
+                  sums.mass * duration * gained[row] * gained[column] / 12;
+    // The shear stress is left as it is, so that its work is exactly what the balls gain.
+    if (epoch.shear_rate == 0 || row == column) carried[k] = carried[k] * all_freedoms / sums.freedoms;
+  }
+  return carried;
 }
 
 std::uint64_t hash_particles(const State& state, Workers& workers) {

@@ -11,12 +11,13 @@
 namespace carom {
 
 /// The totals over all particles at one instant. One pass through memory yields them all, since the pass costs far more
-/// than the arithmetic.
+/// than the arithmetic. Under shear, velocities and spins are taken about the flow.
 struct Sums {
   double mass = 0;
   /// That of translation.
   double kinetic_energy = 0;
   double rotational_energy = 0;
+  /// That of gravity along the axes with walls.
   double potential_energy = 0;
   Vec3 momentum{};
   /// The centre of mass's velocity, along the axes where that is conserved.
@@ -37,7 +38,14 @@ struct Sums {
   std::int64_t sleeping = 0;
   double sleeping_mass = 0;
 
-  [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy + rotational_energy; }
+  /// The potential energy along periodic axes, which falls without end in a steady flow.
+  double periodic_energy = 0;
+  /// As FluxTotals::kinetic. It is summed only under shear.
+  std::array<double, tensor_components.size()> carried{};
+
+  [[nodiscard]] double total_energy() const {
+    return kinetic_energy + potential_energy + rotational_energy + periodic_energy;
+  }
 };
 
 /// What a `drift` adds to the component `k` of the sum of m v v, for particles of this total momentum and mass.
@@ -47,6 +55,12 @@ inline double flux_of_drift(std::size_t k, const Vec3& drift, const Vec3& moment
 }
 
 Sums sum_particles(const State& state, Workers& workers);
+
+/// The integral of Sums::kinetic_stress over a `duration` that ends now. `carried` is that of the sum of m v v, and
+/// `moved` that of the momentum, which is read only along the axes where it is not conserved.
+std::array<double, tensor_components.size()> kinetic_stress_integral(
+    std::array<double, tensor_components.size()> carried, Vec3 moved, double duration, const State& state,
+    const Sums& sums);
 
 std::uint64_t hash_particles(const State& state, Workers& workers);
 

@@ -21,16 +21,22 @@ std::size_t fewest_for_lists(const Scales& scales) {
 }  // namespace
 
 EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> workers, const Tuning& tuning)
-    : state_(std::move(state)), workers_(std::move(workers)) {
+    : state_(std::move(state)), workers_(std::move(workers)), engine_(engine), tuning_(tuning) {
   state_.logs_events = false;
-  if (engine == Engine::tiled && state_.size() >= tuning.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
-    scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning, diagnostics_);
-  } else if (engine == Engine::reference) {
+  make_scheduler();
+}
+
+void EpochDriver::make_scheduler() {
+  scheduler_.reset();  // Its memory is freed before the next takes its own.
+  is_for_flow_ = state_.epoch.has_flow();
+  if (engine_ == Engine::tiled && state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
+    scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning_, diagnostics_);
+  } else if (engine_ == Engine::reference || is_for_flow_) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);
-  } else if (tuning.lanes != nullptr && state_.size() <= most_balls_in_lanes) {
-    scheduler_ = std::make_unique<LaneScheduler>(state_, *tuning.lanes);
+  } else if (tuning_.lanes != nullptr && state_.size() <= most_balls_in_lanes) {
+    scheduler_ = std::make_unique<LaneScheduler>(state_, *tuning_.lanes);
   } else {
-    scheduler_ = std::make_unique<AllPairsScheduler>(state_, tuning.kernel);
+    scheduler_ = std::make_unique<AllPairsScheduler>(state_, tuning_.kernel);
   }
 }
 
@@ -47,6 +53,7 @@ bool EpochDriver::step(double time) {
     return std::min(clock_time(time - state_.epoch_start, state_.epoch.drag), state_.epoch.horizon);
   };
   if (state_.now < wanted()) scheduler_->step(wanted());
+  if (state_.epoch.is_tilted) state_.box.tilt = least_tilt_at(state_.now, state_.epoch);
   if (state_.now >= wanted()) {
     state_.time = std::min(time, state_.epoch_end);
   } else {
@@ -60,7 +67,11 @@ bool EpochDriver::step(double time) {
 void EpochDriver::between_epochs(const std::function<void()>& act) {
   const std::vector<BallMotion> before = state_.logs_events ? motions_now(state_) : std::vector<BallMotion>();
   act();
-  scheduler_->reset();
+  if (state_.epoch.has_flow() != is_for_flow_) {
+    make_scheduler();
+  } else {
+    scheduler_->reset();
+  }
   if (!state_.logs_events) return;
   if (const std::vector<Event> events = imposed_events(state_, before); !events.empty()) listener_(events);
 }

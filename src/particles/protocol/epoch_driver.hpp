@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -47,7 +48,9 @@ class EpochDriver {
   void turn();
 
   void on_events(Listener listener, EventScope scope = EventScope::all);
-  void tally_fluxes(Fluxes fluxes) { state_.epoch.fluxes = fluxes; }
+  void tally_fluxes(Fluxes fluxes) {
+    state_.epoch.fluxes = std::max(fluxes, state_.epoch.shear_rate != 0 ? Fluxes::momentum : Fluxes::none);
+  }
 
   /// Begins an epoch now, after `edit` has changed the box or the flights, which then all start at zero.
   void change(const std::function<void(State&)>& edit);
@@ -59,11 +62,16 @@ class EpochDriver {
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
 
  private:
+  void make_scheduler();
   void between_epochs(const std::function<void()>& act);
 
   State state_;
   std::unique_ptr<Workers> workers_;
+  Engine engine_;
+  Tuning tuning_;
   Diagnostics diagnostics_;
+  /// Whether the scheduler was chosen for an epoch that has_flow().
+  bool is_for_flow_ = false;
   std::unique_ptr<Scheduler> scheduler_;
   Listener listener_;
 };

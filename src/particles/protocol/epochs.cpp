@@ -12,6 +12,7 @@
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/guard_control.hpp"
+#include "particles/protocol/shear.hpp"
 #include "particles/protocol/sleep.hpp"
 #include "particles/protocol/wall_changes.hpp"
 #include "particles/state/geometry.hpp"
@@ -134,7 +135,8 @@ void rescale_to(double temperature, State& state, const Sums& sums, Workers& wor
   const double factor = std::sqrt(temperature / *sums.temperature);
   workers.for_each(state.size(), [&](std::size_t place) {
     Vec3& velocity = state.flights[place].velocity;
-    velocity = sums.drift + (velocity - sums.drift) * factor;
+    const Vec3 mean = sums.drift + state.epoch.flow_at(state.flights[place].position);
+    velocity = mean + (velocity - mean) * factor;
   });
 }
 
@@ -183,15 +185,17 @@ void end_epoch(State& state, Workers& workers) {
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     for_ids(state, begin, end, [&](std::size_t id) {
       Flight& flight = state.flight(id);
+      if (!state.flow_paths.empty()) state.flow_paths[id] = {carried_by_flow(state, id), unwrapped_height(state, id)};
       const bool is_awake = epoch.has_sleepers && !is_asleep(flight, epoch);
       move_to(flight, state.now, epoch);
       if (is_awake) flight.velocity = scalar::kept_awake(flight.velocity, epoch);
       if (epoch.drag > 0) slow_down(state.ball(static_cast<Index>(id)), epoch.pace(state.now), epoch);
       flight.time = 0;
       flight.radius *= epoch.scale(state.now);
-      wrap_into_box(flight.position, state.images[id], epoch);
+      wrap_into_box(flight.position, flight.velocity, state.images[id], state.now, epoch);
     });
   });
+  state.box.tilt = epoch.tilt = least_tilt_at(state.now, epoch);
   if (state.growth) state.growth->rate /= 1 + state.growth->rate * state.now;
   epoch.walls = walls_at(state.now, epoch);
   state.epoch_start = state.now == epoch.horizon ? state.epoch_end : state.time;
@@ -207,6 +211,7 @@ void begin_epoch(State& state, Workers& workers) {
   epoch.growth = state.growth ? state.growth->rate : 0;
   const double for_walls = update_walls(state);
   apply_conditions(state);
+  const double for_shear = plan_shear(state);
   state.scales = measure_scales(state, workers);
   epoch.drag = drag_of_epoch(state);
   note_what_is_conserved(state);
@@ -217,10 +222,15 @@ void begin_epoch(State& state, Workers& workers) {
   // A very dilute gas accepts more, or it would do little else than begin epochs.
   const Scales& scales = state.scales;
   const double distance = std::max(2048 * scales.smallest_radius, 64 * scales.spacing);
-  const double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
+  double accurate_length = scales.top_speed > 0 ? floor_power_of_two(distance / scales.top_speed) : never;
+  // No floor limits the speed that a ball gains along a periodic axis.
+  if (epoch.has_periodic_gravity())
+    accurate_length = std::min(accurate_length, floor_power_of_two(std::sqrt(distance / epoch.gravity_size)));
   const double for_growth = state.growth ? plan_growth(state, workers) : never;
-  set_length(state, std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth}),
-             std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at}));
+  set_length(
+      state,
+      std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth, for_shear}),
+      std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at}));
 
   epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
   epoch.touching_images = images_within(2 * scales.largest_radius * epoch.reach, epoch);
@@ -239,7 +249,7 @@ void lift_resting_balls(State& state) {
       if (std::abs(leaving) < hop) flight.velocity = flight.velocity + normal * (hop - leaving);
     };
     for (int wall = 0; wall < wall_count; ++wall) {
-      if (weight_on(wall, epoch) <= 0 || epoch.walls[wall].amplitude != 0 ||
+      if (!epoch.walled[axis_of(wall)] || weight_on(wall, epoch) <= 0 || epoch.walls[wall].amplitude != 0 ||
           gap_to_wall(flight, wall, epoch) > touching)
         continue;
       Vec3 normal{};

@@ -85,7 +85,7 @@ bool StrictScheduler::handle(const First& next) {
     apply_solo_event(state_.ball(id), id, next.event, epoch, state_.tally, 1);
     record(id, partner);
   }
-  if (partner == reach_edge) cross_edge(id);
+  if (partner == reach_edge) cross_edge(id, time);
   predict({&id, 1}, time);
   return is_solo;
 }

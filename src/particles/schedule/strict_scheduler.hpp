@@ -36,7 +36,7 @@ class StrictScheduler : public Scheduler {
   /// Predicts again for one or two particles, whose flights may have changed.
   virtual void predict(std::span<const Index> ids, double now) = 0;
   /// Called for a prediction of `reach_edge`, before the particle predicts again.
-  virtual void cross_edge(Index /*id*/) {}
+  virtual void cross_edge(Index /*id*/, double /*now*/) {}
   [[nodiscard]] virtual First first() const = 0;
 
   /// The earlier of `next`, which is a contact with another ball or book-keeping, and the ball's first event alone.

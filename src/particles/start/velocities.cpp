@@ -19,14 +19,15 @@ Vec3 draw_normal_vector(std::uint64_t seed, std::size_t id, int dimensions) {
   return vector;
 }
 
-/// The velocity of a group's centre of mass, along the axes where momentum is conserved.
+/// The velocity of a group's centre of mass about the flow of `shear_rate`, along the axes where momentum is conserved.
 Vec3 conserved_drift(const ParticleSystem& system, const std::vector<std::uint32_t>& group,
-                     const std::array<bool, 3>& conserved) {
+                     const std::array<bool, 3>& conserved, double shear_rate = 0) {
   double mass = 0;
   Vec3 momentum{};
   for (const std::uint32_t id : group) {
-    mass += system.particles[id].mass;
-    momentum = momentum + system.particles[id].velocity * system.particles[id].mass;
+    const Particle& particle = system.particles[id];
+    mass += particle.mass;
+    momentum = momentum + (particle.velocity - flow_at(particle.position, system.box, shear_rate)) * particle.mass;
   }
   Vec3 drift{};
   for (int axis = 0; axis < 3; ++axis) drift[axis] = conserved[axis] ? momentum[axis] / mass : 0;
@@ -90,17 +91,25 @@ void draw_velocities(ParticleSystem& system, const std::vector<SpeciesRecipe>& s
     }
   }
   for (const auto& [temperature, group] : by_temperature) fix_temperature(system, group, temperature);
-  for (Particle& particle : system.particles) particle.velocity = particle.velocity + species[particle.species].drift;
+  for (Particle& particle : system.particles) {
+    const SpeciesRecipe& kind = species[particle.species];
+    particle.velocity = particle.velocity + kind.drift;
+    // A ball whose place and velocity are both given keeps that velocity.
+    if (system.conditions.shear_rate != 0 && (kind.count > 0 || kind.draws_velocities()))
+      particle.velocity = particle.velocity + flow_at(particle.position, system.box, system.conditions.shear_rate);
+  }
 }
 
 double temperature_of(const ParticleSystem& system) {
   const auto conserved = conserved_axes(system.box, system.conditions, has_scatterers(system.obstacles, system.box));
   std::vector<std::uint32_t> all_ids(system.particles.size());
   std::iota(all_ids.begin(), all_ids.end(), 0U);
-  const Vec3 drift = conserved_drift(system, all_ids, conserved);
+  const double rate = system.conditions.shear_rate;
+  const Vec3 drift = conserved_drift(system, all_ids, conserved, rate);
   double twice_energy = 0;
   for (const Particle& particle : system.particles)
-    twice_energy += particle.mass * squared_norm(particle.velocity - drift);
+    twice_energy +=
+        particle.mass * squared_norm(particle.velocity - flow_at(particle.position, system.box, rate) - drift);
   const auto freedoms = std::ssize(all_ids) * system.box.dimensions - std::ranges::count(conserved, true);
   return freedoms > 0 ? twice_energy / static_cast<double>(freedoms) : 0;
 }

@@ -44,7 +44,7 @@ void transfer_grain_settings(Archive& archive, Collisions& collisions) {
 void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wall.amplitude, wall.frequency); }
 
 void transfer_conditions(Archive& archive, Conditions& conditions) {
-  archive.section("conditions", 3, [&](std::uint32_t version) {
+  archive.section("conditions", 4, [&](std::uint32_t version) {
     auto& [collisions, thermostat, walls, materials, drag, shear_rate, obstacles, sources] = conditions;
     archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
             thermostat.temperature, thermostat.rate);
@@ -54,6 +54,8 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
     transfer_grain_settings(archive, collisions);
     transfer_materials(archive, materials);
     archive(drag);
+    if (version < 4) return;
+    archive(shear_rate);
   });
 }
 

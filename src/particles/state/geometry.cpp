@@ -84,7 +84,9 @@ double cube_side(double volume, const Vec3& size, int dimensions) {
   }
 }
 
-void wrap_into_box(Vec3& position, std::array<std::int32_t, 3>& image, const BoxGeometry& geometry) {
+namespace {
+
+void wrap_each_axis(Vec3& position, std::array<std::int32_t, 3>& image, const BoxGeometry& geometry) {
   for (int axis = 0; axis < geometry.dimensions; ++axis) {
     const double period = geometry.period[axis];
     double& coordinate = position[axis];
@@ -97,6 +99,39 @@ void wrap_into_box(Vec3& position, std::array<std::int32_t, 3>& image, const Box
     }
     image[axis] = static_cast<std::int32_t>(image[axis] + static_cast<std::int64_t>(periods));
   }
+}
+
+/// Returns by how many periods along y the position has been moved down.
+double wrap_with_tilt(Vec3& position, std::array<std::int32_t, 3>& image, double tilt, const BoxGeometry& geometry) {
+  const double before = image[1];
+  wrap_each_axis(position, image, geometry);
+  const double crossed = image[1] - before;
+  if (crossed == 0 || tilt == 0) return crossed;
+  position[0] -= crossed * tilt;
+  wrap_each_axis(position, image, geometry);
+  return crossed;
+}
+
+}  // namespace
+
+void wrap_into_box(Vec3& position, std::array<std::int32_t, 3>& image, const BoxGeometry& geometry) {
+  wrap_with_tilt(position, image, geometry.tilt, geometry);
+}
+
+void wrap_into_box(Vec3& position, Vec3& velocity, std::array<std::int32_t, 3>& image, double time,
+                   const EpochParameters& epoch) {
+  if (!epoch.is_tilted) {
+    wrap_each_axis(position, image, epoch);
+    return;
+  }
+  const double tilt = tilt_at(time, epoch);
+  velocity[0] -= wrap_with_tilt(position, image, tilt, epoch) * epoch.image_speed;
+  image[0] = static_cast<std::int32_t>(image[0] + static_cast<std::int64_t>(epoch.periods_in_tilt(tilt)) * image[1]);
+}
+
+bool lets_balls_sleep(const Vec3& gravity, const Conditions& conditions, bool radii_grow) {
+  return gravity != Vec3{} && conditions.thermostat.kind == Thermostat::Kind::none && !radii_grow &&
+         conditions.shear_rate == 0 && !has_travelling_walls(conditions);
 }
 
 }  // namespace carom

@@ -89,4 +89,12 @@ double cube_side(double volume, const Vec3& size, int dimensions);
 /// Moves a particle into the box by whole periods, and counts them in its image.
 void wrap_into_box(Vec3& position, std::array<std::int32_t, 3>& image, const BoxGeometry& geometry);
 
+/// The same at a `time` in an epoch. Under shear, the velocity changes too, and the image is that for least_tilt_at().
+void wrap_into_box(Vec3& position, Vec3& velocity, std::array<std::int32_t, 3>& image, double time,
+                   const EpochParameters& epoch);
+
+/// Whether balls could fall asleep if sleep were on. That takes gravity. A thermostat or a shear would keep waking
+/// every ball, sleepers that grow would grow into each other, and a wall that travels would run into them.
+bool lets_balls_sleep(const Vec3& gravity, const Conditions& conditions, bool radii_grow);
+
 }  // namespace carom

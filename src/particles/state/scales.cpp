@@ -10,12 +10,14 @@
 namespace carom {
 namespace {
 
-/// The square of the speed that a particle would gain by falling to the floor, and a radius further.
+/// The square of the speed that a particle would gain by falling to the floor, and a radius further. Along a periodic
+/// axis, it falls a diameter.
 double squared_fall_speed(const Flight& flight, const EpochParameters& epoch) {
   double sum = 0;
   for (int wall = 0; wall < wall_count; ++wall) {
     if (weight_on(wall, epoch) <= 0) continue;
-    sum += 2 * weight_on(wall, epoch) * (gap_to_wall(flight, wall, epoch) + flight.radius);
+    const double height = epoch.walled[axis_of(wall)] ? gap_to_wall(flight, wall, epoch) : flight.radius;
+    sum += 2 * weight_on(wall, epoch) * (height + flight.radius);
   }
   return sum;
 }
@@ -39,6 +41,7 @@ double squared_driven_speed(const State& state) {
     shaking = std::max(shaking, 2 * std::numbers::pi * wall.frequency * std::abs(wall.amplitude));
   }
   if (state.epoch.materials) shaking = std::max(shaking, 2 * state.epoch.materials->largest_extra_speed());
+  if (state.size() > 0) shaking = std::max(shaking, std::abs(state.epoch.shear_rate) * 2 * state.flight(0).radius);
   const double thermal = temperature > 0 ? state.box.dimensions * temperature / std::ranges::min(state.masses) : 0;
   return thermal + shaking * shaking;
 }
@@ -58,9 +61,10 @@ Scales measure_scales(const State& state, Workers& workers) {
     // Friction can turn the energy of a spin into speed.
     const double turning =
         epoch.has_spin() ? epoch.inertia_of(state.species[id]) * squared_norm(spin_now(state, id) * flight.radius) : 0;
-    const double squared_speed =
-        std::max(squared_norm(flight.velocity) + turning + squared_fall_speed(flight, state.epoch), driven) +
-        swelling * swelling;
+    const double squared_speed = std::max(squared_norm(flight.velocity - epoch.flow_at(flight.position)) + turning +
+                                              squared_fall_speed(flight, state.epoch),
+                                          driven) +
+                                 swelling * swelling;
     return std::array{flight.radius, flight.radius / count, ball_volume(flight.radius, dimensions), squared_speed};
   };
   fold_by_id(state, workers, measure, [&](const std::array<double, 4>& measured) {
@@ -75,7 +79,7 @@ Scales measure_scales(const State& state, Workers& workers) {
   const double volume = volume_of(state.epoch.size, dimensions);
   scales.spacing = cube_side(volume / count, state.epoch.size, dimensions);
   scales.rms_speed = std::sqrt(squared_speeds / count);
-  scales.top_speed = std::sqrt(top_squared_speed);
+  scales.top_speed = std::sqrt(top_squared_speed) + std::abs(epoch.image_speed) / 2;
   if (scales.rms_speed > 0) {
     const double path = enskog_free_path(filled / volume, scales.mean_radius, dimensions);
     scales.free_time = std::min(path, longest_side(state.epoch.size, dimensions)) / scales.rms_speed;

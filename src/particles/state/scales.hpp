@@ -15,7 +15,8 @@ struct Scales {
   double largest_radius = 0;
   /// The side of the cube that each particle would have in an evenly filled box.
   double spacing = 0;
-  /// Both speeds include what falling, spin, walls, thermostats and growth would add.
+  /// Both speeds include what falling, spin, walls, thermostats and growth would add. Only the second includes the
+  /// shear flow.
   double rms_speed = 0;
   double top_speed = 0;
   /// A rough time between one particle's events.
@@ -28,7 +29,7 @@ struct Scales {
 /// The r.m.s. speed over Enskog's collision rate, with Henderson's or Carnahan and Starling's contact value.
 double enskog_free_path(double packing_fraction, double radius, int dimensions);
 
-/// The square of the speed that thermostats, walls and the Delta model would give to a particle at rest.
+/// The square of the speed that thermostats, walls, shear and the Delta model would give to a particle at rest.
 double squared_driven_speed(const State& state);
 
 /// All flights must start at zero, as they do between two epochs.

@@ -41,7 +41,8 @@ double spin_energy(const CollidingBall& ball, double time, const EpochParameters
   }
   if (epoch.has_sleepers) flight.velocity = scalar::kept_awake(flight.velocity, epoch);
   if (!epoch.energy_varies) return;
-  const auto [heat, power] = scalar::energy_change(before, flight.velocity, mass * sign, epoch);
+  const Vec3 flow = epoch.flow_at(flight.position);
+  const auto [heat, power] = scalar::energy_change(before - flow, flight.velocity - flow, mass * sign, epoch);
   tally.add_change(time, heat, power, code, epoch);
 }
 

@@ -34,9 +34,12 @@ void derive_from_conditions(State& state) {
   const Conditions& conditions = state.conditions;
   const Thermostat::Kind thermostat = conditions.thermostat.kind;
   epoch.kick_keeps = thermostat == Thermostat::Kind::langevin ? langevin_keeps : 0;
-  // A thermostat would keep waking every ball, and sleepers that grow would grow into each other.
+  epoch.shear_rate = conditions.shear_rate;
+  epoch.image_speed = conditions.shear_rate * epoch.period[1];
+  epoch.is_tilted = epoch.tilt != 0 || epoch.shear_rate != 0;
+  // The search for a sleeper's neighbours knows no tilt.
   epoch.allows_sleep =
-      conditions.collisions.sleep && epoch.has_gravity && thermostat == Thermostat::Kind::none && epoch.growth == 0;
+      conditions.collisions.sleep && !epoch.is_tilted && lets_balls_sleep(epoch.gravity, conditions, epoch.growth != 0);
 
   const bool needs_table = !has_plain_contacts(conditions) || conditions.drag > 0 || epoch.allows_sleep ||
                            epoch.pair_rule == &grain_rule || epoch.has_spin();
@@ -56,18 +59,22 @@ Particle particle_now(const State& state, std::size_t id) {
                     .species = state.species[id],
                     .image = state.images[id]};
   if (state.epoch.drag > 0) particle.velocity = particle.velocity * state.epoch.pace(state.now);
-  wrap_into_box(particle.position, particle.image, state.epoch);
+  wrap_into_box(particle.position, particle.velocity, particle.image, state.now, state.epoch);
   return particle;
 }
 
-double carried_by_flow(const State& /*state*/, std::size_t /*id*/) { return 0; }
+double carried_by_flow(const State& state, std::size_t id) {
+  if (state.flow_paths.empty()) return 0;
+  const auto [carried, height] = state.flow_paths[id];
+  return carried + state.epoch.flow_at({0, (height + unwrapped_height(state, id)) / 2, 0})[0] * state.now;
+}
 
 void note_what_is_conserved(State& state) {
   const auto is_plain = [](const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0; };
-  state.conserves_energy = !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 &&
-                           state.conditions.thermostat.kind == Thermostat::Kind::none &&
-                           std::ranges::all_of(state.conditions.walls, is_plain) &&
-                           std::ranges::all_of(state.epoch.walls, is_plain);
+  state.conserves_energy =
+      !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 && state.conditions.shear_rate == 0 &&
+      state.conditions.thermostat.kind == Thermostat::Kind::none &&
+      std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
   state.conserved_axes = conserved_axes(state.box, state.conditions, state.has_scatterers);
   state.epoch.energy_varies = state.epoch.has_gravity || state.epoch.has_spin() || !state.conserves_energy;
 }

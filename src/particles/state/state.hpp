@@ -59,6 +59,14 @@ struct State {
   /// users see, which it keeps. The labels rise with the ids. There are none as long as the two have always been equal.
   BigVector<std::int32_t> labels;
 
+  /// Each particle's carried_by_flow() at the epoch's start, and its unwrapped height then.
+  struct FlowPath {
+    double carried = 0;
+    double height = 0;
+  };
+  /// These go by id too. There are none in a system that has never been sheared.
+  BigVector<FlowPath> flow_paths;
+
   double epoch_start = 0;
   /// The real time at which the epoch's clock reaches `epoch.horizon`, or exactly the time of what is due then.
   double epoch_end = never;
@@ -157,12 +165,18 @@ inline std::int32_t label_of(const State& state, std::size_t id) {
 }
 
 /// How far along x the shear flow has carried a particle since the start: the integral of the flow's velocity at its
-/// unwrapped height. The unwrapped position less this is the displacement about the flow.
+/// unwrapped height, by the trapezoid rule over each epoch. The unwrapped position less this is the displacement about
+/// the flow.
 double carried_by_flow(const State& state, std::size_t id);
+
+/// The particle's unwrapped position along y now.
+inline double unwrapped_height(const State& state, std::size_t id) {
+  return position_at(state.flight(id), state.now, state.epoch)[1] + state.images[id][1] * state.epoch.period[1];
+}
 
 /// The epoch's geometry, with the tilt that the box has now.
 inline BoxGeometry geometry_now(const State& state) {
-  BoxGeometry geometry = state.epoch;
+  BoxGeometry geometry = static_cast<const BoxGeometry&>(state.epoch);
   geometry.tilt = state.box.tilt;
   return geometry;
 }

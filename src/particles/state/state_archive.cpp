@@ -12,7 +12,7 @@ namespace carom {
 namespace {
 
 void transfer_epoch(Archive& archive, EpochParameters& epoch) {
-  archive.section("space", 3, [&](std::uint32_t version) {
+  archive.section("space", 4, [&](std::uint32_t version) {
     archive(epoch.growth, epoch.reach, epoch.contacts, epoch.restitution, epoch.wall_restitution, epoch.collapse_time,
             epoch.hop_time, epoch.kick_rate, epoch.kick_temperature, epoch.seed, epoch.number, epoch.horizon,
             epoch.touching_images);
@@ -23,6 +23,7 @@ void transfer_epoch(Archive& archive, EpochParameters& epoch) {
     }
     if (version >= 2) archive(epoch.elastic_speed);
     if (version >= 3) archive(epoch.inertia, epoch.drag, epoch.has_sleepers, epoch.wake_speed);
+    if (version >= 4) archive(epoch.tilt);
   });
   std::vector<Obstacle> obstacles;
   if (epoch.obstacles) obstacles.assign(epoch.obstacles->obstacles().begin(), epoch.obstacles->obstacles().end());
@@ -95,8 +96,9 @@ void transfer_tally(Archive& archive, State& state) {
 }  // namespace
 
 void transfer(Archive& archive, State& state) {
-  archive.section("box", 2, [&](std::uint32_t version) {
+  archive.section("box", 3, [&](std::uint32_t version) {
     archive(state.box.dimensions, state.box.size, state.box.boundary, state.box.gravity);
+    if (version >= 3) archive(state.box.tilt);
     if (version == 1) state.defaults = Defaults::of_format_1;
     if (version >= 2) archive(state.defaults);
     archive.seal();
@@ -110,11 +112,12 @@ void transfer(Archive& archive, State& state) {
     if (version >= 2) archive(state.guard);
     if (version >= 3) archive(state.sleep);
   });
-  archive.section("particles", 2, [&](std::uint32_t version) {
+  archive.section("particles", 3, [&](std::uint32_t version) {
     transfer_flights(archive, state);
     archive.in_bulk(state.images);
     archive(state.masses, state.species);
     if (version >= 2) transfer_pair_rule(archive, state);
+    if (version >= 3) archive.in_bulk(state.flow_paths);
   });
   archive.section("clock", 1, [&](std::uint32_t /*version*/) {
     archive(state.epoch_start, state.epoch_end, state.now, state.time, state.thermostat_start, state.rescalings);

@@ -21,6 +21,11 @@ std::size_t OverlapGrid::bucket_of(const Level& level, Cell cell) const {
   return (static_cast<std::uint64_t>(cell[0]) + ((row * 0x9e3779b97f4a7c15U) >> 32U)) & (heads_.size() - 1);
 }
 
+std::int64_t OverlapGrid::column_of(const Level& level, double x, std::int64_t row) const {
+  const std::int64_t periods = (row - floor_mod(row, level.counts[1])) / level.counts[1];
+  return floor_to_integer((x - static_cast<double>(periods) * geometry_.tilt) * level.cells_per_length[0]);
+}
+
 void OverlapGrid::add(const Vec3& position, double radius, std::int32_t species, std::uint32_t id) {
   balls_.push_back({position, radius, species, id, none});
   if (balls_.size() <= few) return;
@@ -49,6 +54,7 @@ void OverlapGrid::file(std::uint32_t at) {
   for (int axis = 0; axis < 3; ++axis) {
     cell[axis] = static_cast<std::int64_t>(std::floor(position[axis] * level.cells_per_length[axis]));
   }
+  if (geometry_.tilt != 0) cell[0] = column_of(level, position[0], cell[1]);
   if (heads_.empty()) heads_.assign(std::bit_ceil(2 * balls_.capacity() + 1), none);
   balls_[at].next = std::exchange(heads_[bucket_of(level, cell)], at);
   level.balls.push_back(at);
@@ -76,12 +82,18 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
     cells *= static_cast<double>(high[axis] - low[axis] + 1);
   }
 
-  if (cells > static_cast<double>(level.balls.size())) {
+  // In a tilted box that is only a cell or two high, one row may have to be searched in two places.
+  if (cells > static_cast<double>(level.balls.size()) ||
+      (geometry_.tilt != 0 && level.counts[1] <= high[1] - low[1] + 1)) {
     const auto found = std::ranges::find_if(level.balls, [&](std::uint32_t at) { return is_wanted(balls_[at]); });
     return found == level.balls.end() ? std::nullopt : std::optional(balls_[*found].id);
   }
   for (std::int64_t z = low[2]; z <= high[2]; ++z) {
     for (std::int64_t y = low[1]; y <= high[1]; ++y) {
+      if (geometry_.tilt != 0) {
+        low[0] = column_of(level, position[0] - reach, y);
+        high[0] = column_of(level, position[0] + reach, y);
+      }
       for (std::int64_t x = low[0]; x <= high[0]; ++x) {
         for (std::uint32_t at = heads_[bucket_of(level, {x, y, z})]; at != none; at = balls_[at].next) {
           if (is_wanted(balls_[at])) return balls_[at].id;

@@ -57,6 +57,8 @@ class OverlapGrid {
   void file(std::uint32_t at);
   [[nodiscard]] std::span<const Ball> unfiled() const { return {balls_.data(), levels_.empty() ? balls_.size() : 0}; }
   [[nodiscard]] std::size_t bucket_of(const Level& level, Cell cell) const;
+  /// The cell along x in a tilted box, for a `row` of cells along y that may lie beyond the side.
+  [[nodiscard]] std::int64_t column_of(const Level& level, double x, std::int64_t row) const;
   [[nodiscard]] bool overlaps(const Ball& ball, const Ball& probe) const;
 
   /// The id of the first ball of this level that lies near the `probe` and satisfies `is_wanted`.

@@ -55,6 +55,44 @@ std::optional<std::string> drag_fault(double drag, const Vec3& gravity) {
                      drag);
 }
 
+std::optional<std::string> shear_fault(const Conditions& conditions, const Box& box, std::size_t obstacles) {
+  const double rate = conditions.shear_rate;
+  if (rate == 0) return std::nullopt;
+  if (!(std::abs(rate) >= smallest_magnitude && std::abs(rate) <= largest_magnitude))
+    return fmt::format("is {}; use 0, or a number of {:g} to {:g} in size", rate, smallest_magnitude,
+                       largest_magnitude);
+  if (is_walled(box, 0))
+    return fmt::format(
+        R"(is {}, but the box has walls along x, across the flow; use the boundary "periodic" for x and y)", rate);
+  if (is_walled(box, 1)) {
+    return fmt::format(
+        R"(is {}, but the box has walls along y, where its periodic images would slide; use the boundary "periodic" for x and y, or shear between rough walls with a `velocity` instead)",
+        rate);
+  }
+  if (obstacles > 0)
+    return fmt::format(
+        "is {}, but fixed obstacles cannot follow the sliding images of the box; leave out one of the two", rate);
+  if (conditions.drag > 0)
+    return fmt::format(
+        R"(is {}, but drag would stop the flow; leave it out, or use the thermostat "langevin", which acts about the flow)",
+        rate);
+  if (box.gravity[0] != 0 || box.gravity[1] != 0)
+    return fmt::format(
+        "is {}, but nothing would hold the balls against gravity along x or y; use gravity along z alone, or none",
+        rate);
+  return std::nullopt;
+}
+
+void validate_shear(const Conditions& conditions, const Box& box, std::size_t obstacles) {
+  if (const auto fault = shear_fault(conditions, box, obstacles)) throw InputError("the shear rate " + *fault);
+  if (box.tilt == 0) return;
+  if (obstacles > 0)
+    throw InputError("the box is tilted, so it can have no obstacles; start from a box that has not been sheared");
+  if (box.gravity[0] != 0 || box.gravity[1] != 0)
+    throw InputError(
+        "shear has tilted the box, so it can have no gravity along x or y; use gravity along z alone, or none");
+}
+
 void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius, std::size_t obstacles) {
   const auto require = [](std::string_view name, const std::optional<std::string>& fault) {
     if (fault) throw InputError(fmt::format("{} {}", name, *fault));
@@ -62,6 +100,7 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   const auto& [collisions, thermostat, walls, materials, drag, shear_rate, roles, sources] = conditions;
   validate_materials(conditions, obstacles);
   require("the drag", drag_fault(drag, box.gravity));
+  validate_shear(conditions, box, obstacles);
   if (const auto& sleep = collisions.sleep) {
     require("sleep", range_fault("speed", sleep->speed.value_or(1), smallest_magnitude, largest_magnitude));
     require("sleep", range_fault("time", sleep->time.value_or(1), smallest_magnitude, largest_magnitude));

@@ -124,10 +124,6 @@ std::optional<std::string> gravity_fault(const Vec3& gravity, const Box& box) {
   if (auto fault = vector_fault(gravity, box.dimensions)) return fault;
   for (int axis = 0; axis < box.dimensions; ++axis) {
     if (gravity[axis] == 0) continue;
-    if (is_periodic(box, axis)) {
-      return fmt::format(R"(is {} along {}, which is periodic; use 0, or the boundary "walls" for that axis)",
-                         gravity[axis], axis_names[axis]);
-    }
     if (std::abs(gravity[axis]) < smallest_magnitude) {
       return fmt::format("is {} along {}; use 0, or at least {:g} in size", gravity[axis], axis_names[axis],
                          smallest_magnitude);
@@ -163,6 +159,10 @@ void validate_box(const Box& box) {
                                  axis_names[axis], smallest_magnitude, largest_magnitude));
   }
   if (const auto fault = gravity_fault(box.gravity, box)) throw InputError("box.gravity " + *fault);
+  if (box.tilt != 0 && !(is_periodic(box, 0) && is_periodic(box, 1) && std::abs(box.tilt) <= box.size[0])) {
+    throw InputError(fmt::format(
+        "box.tilt is {}; use 0, or at most the side along x in a box that is periodic along x and y", box.tilt));
+  }
 }
 
 void validate_each_part(const ParticleSystem& system, const std::optional<Bounds>& walls) {

@@ -102,6 +102,7 @@ Json summary_json(const ParticleSummary& summary) {
             {"compressibility", to_json(averages.compressibility)},
             {"final_compressibility", to_json(now.final_compressibility)},
             {"pressure_tensor", tensor_json(averages, summary.dimensions)},
+            {"shear_viscosity", to_json(averages.shear_viscosity)},
             {"wall_pressure", to_json(averages.wall_pressure)},
             {"pressure_by_wall", walls_json(averages.pressure_by_wall)},
             {"heat_by_wall", walls_json(averages.heat_by_wall)},

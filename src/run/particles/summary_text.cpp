@@ -45,7 +45,8 @@ std::string averages_text(const Json& summary) {
   // Elastic balls keep their temperature, unless they share their energy with gravity or with their spins.
   const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0 ||
                                   is_known(summary, "rotational_temperature");
-  for (std::string key : {"mean_temperature", "pressure", "compressibility", "wall_pressure", "mean_free_time"}) {
+  for (std::string key :
+       {"mean_temperature", "pressure", "compressibility", "shear_viscosity", "wall_pressure", "mean_free_time"}) {
     if (!is_known(summary, key.c_str()) || (key == "mean_temperature" && !temperature_varies)) continue;
     const std::string value = estimate_text(summary[key]);
     std::ranges::replace(key, '_', ' ');

@@ -11,6 +11,7 @@
 #include "particles/start/occupied_spacing.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
+#include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/material_reader.hpp"
 #include "scenario/particles/start_reader.hpp"
 
@@ -79,7 +80,12 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const
                         .materials = {.pairs = read_pair_materials(root, recipe.species),
                                       .obstacles = recipe.given.conditions.materials.obstacles},
                         .drag = root["box"].real_or("drag", 0),
+                        .shear_rate = root["box"].real_or("shear_rate", 0),
                         .obstacles = recipe.given.conditions.obstacles};
+  Box box = recipe.given.box;
+  box.gravity = read_gravity(root["box"], box);
+  if (const auto fault = shear_fault(conditions, box, recipe.given.obstacles.size()))
+    root["box"]["shear_rate"].complain(*fault);
   read_walls(root.elements_of("wall"), recipe, conditions);
   conditions.thermostat.kind = thermostat_kind(root);
   if (conditions.thermostat.kind != Thermostat::Kind::none)

@@ -31,7 +31,7 @@ class DiluteScheduler final : public StrictScheduler {
 
   void begin() override { begin_stretch(state_.now); }
   void predict(std::span<const Index> ids, double now) override;
-  void cross_edge(Index /*id*/) override { begin_stretch(grid_.end()); }
+  void cross_edge(Index /*id*/, double /*now*/) override { begin_stretch(grid_.end()); }
   [[nodiscard]] First first() const override;
 
   void begin_stretch(double start);

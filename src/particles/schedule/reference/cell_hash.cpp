@@ -20,14 +20,14 @@ CellHash::CellHash(const State& state)
   double width = std::max(range, state.scales.spacing);
   while (fill(state, width) > crowded && width > range) width = std::max(range, width / 2);
 
-  Cell reach{};
   for (int axis = 0; axis < epoch_.dimensions; ++axis) {
     const bool single = epoch_.walled[axis] && counts_[axis] == 1;
-    reach[axis] = single ? 0 : static_cast<std::int64_t>(std::ceil(range / widths_[axis]));
+    reach_[axis] = single ? 0 : static_cast<std::int64_t>(std::ceil(range / widths_[axis]));
   }
-  for (std::int64_t z = -reach[2]; z <= reach[2]; ++z) {
-    for (std::int64_t y = -reach[1]; y <= reach[1]; ++y) {
-      for (std::int64_t x = -reach[0]; x <= reach[0]; ++x) offsets_.push_back({x, y, z});
+  const std::int64_t along = reach_[0] + (epoch_.is_tilted ? 2 : 0);
+  for (std::int64_t z = -reach_[2]; z <= reach_[2]; ++z) {
+    for (std::int64_t y = -reach_[1]; y <= reach_[1]; ++y) {
+      for (std::int64_t x = -along; x <= along; ++x) offsets_.push_back({x, y, z});
     }
   }
 }
@@ -43,16 +43,19 @@ double CellHash::fill(const State& state, double width) {
   for (Index id = 0; id < residents_.size(); ++id) {
     const Vec3 position = position_at(state.flight(id), state.now, epoch_);
     Resident& resident = residents_[id];
-    for (int axis = 0; axis < epoch_.dimensions; ++axis) {
-      std::int64_t& cell = resident.cell[axis];
-      cell = static_cast<std::int64_t>(std::floor(position[axis] / widths_[axis]));
-      if (epoch_.walled[axis]) cell = std::clamp<std::int64_t>(cell, 0, counts_[axis] - 1);
-      resident.periods[axis] = wrap(cell, axis);
-    }
+    for (int axis = epoch_.dimensions - 1; axis >= 0; --axis) locate(resident, axis, position, state.now);
     insert(id);
     pairs += occupancy[bucket_of(resident.cell)]++;
   }
   return 2 * pairs / static_cast<double>(residents_.size());
+}
+
+void CellHash::locate(Resident& resident, int axis, const Vec3& position, double now) const {
+  const double slid = axis == 0 ? resident.periods[1] * tilt_at(now, epoch_) : 0;
+  std::int64_t& cell = resident.cell[axis];
+  cell = static_cast<std::int64_t>(std::floor((position[axis] - slid) / widths_[axis]));
+  if (epoch_.walled[axis]) cell = std::clamp<std::int64_t>(cell, 0, counts_[axis] - 1);
+  resident.periods[axis] = wrap(cell, axis);
 }
 
 void CellHash::insert(Index id) {
@@ -64,9 +67,15 @@ void CellHash::insert(Index id) {
 double CellHash::predict_crossing(Index id, const Flight& flight, double now) {
   if (is_asleep(flight, epoch_)) return never;
   Resident& resident = residents_[id];
-  const Vec3 position = position_at(flight, now, epoch_);
-  const Vec3 velocity = velocity_at(flight, now, epoch_);
+  Vec3 position = position_at(flight, now, epoch_);
+  Vec3 velocity = velocity_at(flight, now, epoch_);
+  position[0] -= resident.periods[1] * tilt_at(now, epoch_);
+  velocity[0] -= resident.periods[1] * epoch_.image_speed;
   double soonest = never;
+  if (epoch_.image_speed != 0 && std::min(resident.cell[1], counts_[1] - 1 - resident.cell[1]) < reach_[1]) {
+    soonest = 0.99 * widths_[0] / (std::abs(epoch_.image_speed) * static_cast<double>(reach_[1]));
+    resident.exit_face = no_face;
+  }
   // Faces are numbered like walls. Under gravity a particle can fall back through the face that it just crossed.
   for (int face = 0; face < 2 * epoch_.dimensions; ++face) {
     const int axis = axis_of(face);
@@ -85,15 +94,18 @@ double CellHash::predict_crossing(Index id, const Flight& flight, double now) {
   return now + soonest;
 }
 
-void CellHash::cross(Index id) {
+void CellHash::cross(Index id, const Flight& flight, double now) {
   Resident& resident = residents_[id];
+  if (resident.exit_face == no_face) return;
   Index* link = &heads_[bucket_of(resident.cell)];
   while (*link != id) link = &residents_[*link].next;
   *link = resident.next;
 
   const int axis = axis_of(resident.exit_face);
   resident.cell[axis] += resident.exit_face % 2 == 0 ? -1 : 1;
-  resident.periods[axis] += wrap(resident.cell[axis], axis);
+  const double crossed = wrap(resident.cell[axis], axis);
+  resident.periods[axis] += crossed;
+  if (axis == 1 && crossed != 0 && epoch_.is_tilted) locate(resident, 0, position_at(flight, now, epoch_), now);
   insert(id);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 #include "particles/state/event.hpp"
@@ -11,28 +12,33 @@ namespace carom {
 
 /// A spatial hash of moving particles: memory does not depend on the size of the box.
 /// A particle's cell changes by whole steps when it is told to cross, and is never wrapped, so the cells of two
-/// particles give their periodic shift exactly, in a box of any size.
+/// particles give their periodic shift exactly, in a box of any size. In a tilted box, a particle's cell is that of its
+/// image between the two sheared sides.
 class CellHash {
  public:
   explicit CellHash(const State& state);
 
-  /// Returns when the particle's centre next leaves its cell, and remembers through which face.
+  /// Returns when the particle's centre next leaves its cell, and remembers through which face. Beside a sheared side,
+  /// it returns sooner if the cells beyond have slid by a cell's width.
   double predict_crossing(Index id, const Flight& flight, double now);
 
-  /// Moves the particle through the face that predict_crossing found.
-  void cross(Index id);
+  /// Moves the particle through the face that predict_crossing found, if it found one.
+  void cross(Index id, const Flight& flight, double now);
 
   /// Calls `visit(other, shift)` for each image of another particle that may touch this one before either crosses.
   template <class Visit>
-  void for_neighbours(Index id, const Visit& visit) const {
+  void for_neighbours(Index id, double now, const Visit& visit) const {
     const Resident& own = residents_[id];
     for (const Cell& offset : offsets_) {
       Cell cell{};
       Vec3 periods{};
-      for (int axis = 0; axis < 3; ++axis) {
+      for (int axis = 2; axis >= 0; --axis) {
         cell[axis] = own.cell[axis] + offset[axis];
+        if (axis == 0 && epoch_.is_tilted)
+          cell[0] += floor_to_integer((own.periods[1] - periods[1]) * tilt_at(now, epoch_) / widths_[0]);
         periods[axis] = own.periods[axis] + wrap(cell[axis], axis);
       }
+      if (std::abs(offset[0]) > reach_[0] && periods[1] == own.periods[1]) continue;
       for (Index other = heads_[bucket_of(cell)]; other != none; other = residents_[other].next) {
         const Resident& found = residents_[other];
         // Comparing the arrays as wholes would call memcmp.
@@ -45,6 +51,7 @@ class CellHash {
  private:
   using Cell = std::array<std::int64_t, 3>;
   static constexpr Index none = UINT32_MAX;
+  static constexpr int no_face = -1;
 
   /// A particle's entry in the hash. Its unwrapped cell is `cell` plus `periods` times the number of cells along each
   /// axis.
@@ -74,11 +81,15 @@ class CellHash {
   /// Puts every particle in a cell at least `width` wide, or as wide as the box. Returns the mean number of others
   /// that a particle shares its bucket with.
   double fill(const State& state, double width);
+  /// Finds the cell along one axis from the position, and from the periods along y if the axis is x.
+  void locate(Resident& resident, int axis, const Vec3& position, double now) const;
   void insert(Index id);
 
   EpochParameters epoch_;
   Cell counts_{1, 1, 1};
   Vec3 widths_{};
+  /// How many cells away a neighbour can be. Across a sheared side, the offsets go two further along x.
+  Cell reach_{};
   std::vector<Cell> offsets_;
   std::vector<Resident> residents_;
   std::vector<Index> heads_;

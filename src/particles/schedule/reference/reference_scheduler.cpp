@@ -23,7 +23,7 @@ void ReferenceScheduler::predict_one(Index id, double now) {
     }
   };
   const EpochParameters& epoch = state_.epoch;
-  cells_->for_neighbours(id, [&](Index other, const Vec3& shift) {
+  cells_->for_neighbours(id, now, [&](Index other, const Vec3& shift) {
     offer(RelativeMotion(flight, state_.flight(other), state_.contact_factor(id, other), epoch).contact_time(shift),
           other);
   });

@@ -17,7 +17,7 @@ class ReferenceScheduler final : public StrictScheduler {
  private:
   void begin() override;
   void predict(std::span<const Index> ids, double now) override;
-  void cross_edge(Index id) override { cells_->cross(id); }
+  void cross_edge(Index id, double now) override { cells_->cross(id, state_.flight(id), now); }
   [[nodiscard]] First first() const override { return {heap_.first_particle(), heap_.first_event()}; }
 
   void predict_one(Index id, double now);

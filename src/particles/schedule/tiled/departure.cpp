@@ -46,13 +46,32 @@ HWY_INLINE void sketch(FlightLanes<Dimensions> flight, Departures& departures, s
   hn::StoreInterleaved4(motion[0], motion[1], motion[2], motion[3], narrow, departures.sketch[1][first].data());
 }
 
+/// The image of each flight that lies beside its shell along y.
 template <std::size_t Dimensions>
-HWY_INLINE Lanes exit_times(FlightLanes<Dimensions> flight, Lanes from, const Shell* shells,
+HWY_INLINE void move_to_shell(FlightLanes<Dimensions>& flight, Lanes from, Lanes shell_height,
+                              const EpochParameters& epoch) {
+  const Lanes periods =
+      nearest_whole_plus((position_at(flight, from, epoch)[1] - shell_height) * epoch.inverse_period[1], 0);
+  flight.position[0] = less_product(flight.position[0], periods, tilt_at(flight.time, epoch));
+  flight.position[1] = less_product(flight.position[1], periods, epoch.period[1]);
+  flight.velocity[0] = less_product(flight.velocity[0], periods, epoch.image_speed);
+}
+
+HWY_INLINE Lanes flow_at_height(Lanes height, const EpochParameters& epoch) {
+  return (height - epoch.size[1] / 2) * epoch.shear_rate;
+}
+
+/// Under shear, each shell has moved with the flow since it was `built`.
+template <std::size_t Dimensions>
+HWY_INLINE Lanes exit_times(FlightLanes<Dimensions> flight, Lanes from, const Quad& shell, double built,
                             const EpochParameters& epoch) {
-  Quad shell;
-  hn::LoadInterleaved4(FloatTag(), reinterpret_cast<const float*>(shells), shell[0], shell[1], shell[2], shell[3]);
   const LaneCondition sleeps = epoch.has_sleepers ? is_still(flight) : LaneCondition();
   move_to(flight, from, epoch);
+  if (epoch.is_tilted) [[unlikely]] {
+    const Lanes flow = flow_at_height(widened(shell[1]), epoch);
+    flight.position[0] = less_product(flight.position[0], flow, from - built);
+    flight.velocity[0] = flight.velocity[0] - flow;
+  }
   Vector<Lanes, Dimensions> offset;
   for (std::size_t axis = 0; axis < Dimensions; ++axis) {
     const Lanes unshifted = flight.position[axis] - widened(shell[axis]);
@@ -82,9 +101,15 @@ template <std::size_t Dimensions>
 void depart(Departures& departures, std::size_t count, const SketchScale& scale, const EpochParameters& epoch) {
   std::fill_n(&departures.flight[count], most_flight_lanes, &idle_flight);
   for (std::size_t first = 0; first < count; first += lane_count) {
-    const FlightLanes<Dimensions> flight(&departures.flight[first]);
+    FlightLanes<Dimensions> flight(&departures.flight[first]);
+    const Lanes from = load(&departures.from[first]);
+    Quad shell;
+    hn::LoadInterleaved4(FloatTag(), reinterpret_cast<const float*>(&departures.shell[first]), shell[0], shell[1],
+                         shell[2], shell[3]);
+    if (epoch.is_tilted) [[unlikely]]
+      move_to_shell(flight, from, widened(shell[1]), epoch);
     sketch(flight, departures, first, scale, epoch);
-    store(exit_times(flight, load(&departures.from[first]), &departures.shell[first], epoch), &departures.exit[first]);
+    store(exit_times(flight, from, shell, scale.origin, epoch), &departures.exit[first]);
   }
 }
 
@@ -96,13 +121,17 @@ void place_shells(std::span<const Flight> flights, const ShellPlan& plan, const 
     for (std::size_t lane = 0; lane < lane_count; ++lane) rows[lane] = &flights[first + std::min(lane, used - 1)];
     FlightLanes<Dimensions> flight(rows.data());
     move_to(flight, Lanes(plan.now), epoch);
+    if (epoch.is_tilted) flight.velocity[0] = flight.velocity[0] - flow_at_height(flight.position[1], epoch);
     const Lanes ahead = minimum(plan.lead, plan.longest_lead / square_root(squared_norm(flight.velocity) + 1e-300));
 
     const auto zero = hn::Zero(FloatTag());
-    Quad shell{zero, zero, zero, narrowed(product_plus(flight.radius, epoch.reach, plan.margin))};
-    for (std::size_t axis = 0; axis < Dimensions; ++axis) {
+    Quad shell{zero, zero, zero,
+               narrowed(product_plus(flight.radius, epoch.reach / plan.usable, plan.margin / plan.usable))};
+    for (std::size_t axis = Dimensions; axis-- > 0;) {
       const Lanes centre = product_plus(flight.velocity[axis], ahead, flight.position[axis]);
       const Lanes periods = nearest_whole_plus((centre - epoch.period[axis] / 2) * epoch.inverse_period[axis], 0);
+      if (axis == 1 && epoch.is_tilted)
+        flight.position[0] = less_product(flight.position[0], periods, tilt_at(plan.now, epoch));
       shell[axis] = narrowed(less_product(centre, periods, epoch.period[axis]));
     }
     std::array<Shell, lane_count> last;

@@ -22,7 +22,7 @@ struct Departures {
 
   std::array<const Flight*, capacity + most_flight_lanes> flight{};
   alignas(64) std::array<double, capacity> from{};
-  /// The radii of these shells have had the slack for rounding taken off.
+  /// The radii of these shells are the usable ones, less the slack for rounding.
   alignas(64) std::array<Shell, capacity> shell{};
 
   /// The kernel writes these: the two halves of each sketch, for the time `from` or a rounding earlier, that time in
@@ -47,6 +47,8 @@ struct ShellPlan {
   double lead;
   double longest_lead;
   double margin;
+  /// The share of a shell's radius that its particle may use.
+  double usable;
 };
 
 struct DepartureKernel {

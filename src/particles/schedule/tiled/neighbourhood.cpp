@@ -33,7 +33,7 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
     if (period == 0) continue;
     // In a small box, large shells overlap several periodic images of a neighbour, which makes predictions
     // slower. A margin down to a fifth of the usual one is worth it if it leaves only one image.
-    const double for_one_image = (0.498 * period - 2 * mean_reach()) / (4 + 2 * first_allowance);
+    const double for_one_image = (0.498 * period / (1 + 2 * strain_) - 2 * mean_reach()) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
   }
   return std::min(margin, longest_side(epoch().size, dimensions) / 2);
@@ -43,6 +43,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
                           Workspace& workspace) {
   const int dimensions = epoch().dimensions;
   kernels_ = kernels;
+  choose_strain(lead);
   slack_ = static_cast<float>(0x1p-20 * longest_side(epoch().size, dimensions));
 
   // The margin assumes an evenly filled box. If a sample of the lists comes out much too long, the particles are
@@ -52,14 +53,15 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   const std::span<Shell> shells = take_array<Shell>(workspace, slots.size());
   const std::span<Index> order = take_array<Index>(workspace, slots.size());
   for (;;) {
-    const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_};
+    const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_, usable_share_};
     workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
       kernels.departure.place_shells(flights.subspan(begin, end - begin), plan, epoch(), &shells[begin]);
       // The old slots hold the flights while those are put in order, which spares a second array of them.
       std::memcpy(static_cast<void*>(&slots[begin]), &flights[begin], (end - begin) * sizeof(Flight));
     });
     const auto typical_radius = static_cast<float>(mean_reach() + margin_ + slack_);
-    grid_.build(shells, typical_radius, slack_, epoch(), kernels.search, order, memory, workers_);
+    grid_.build(shells, typical_radius, slack_, least_tilt_at(state_.now, epoch()), epoch(), kernels.search, order,
+                memory, workers_);
 
     const double list_length = sample_list_length();
     density_ = list_length / ball_volume(2 * typical_radius, dimensions);
@@ -92,6 +94,16 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
       for (; slot < served; ++slot) make_slot(slot, scratch_[worker]);
     }
   });
+}
+
+/// The lists should last a little longer than the last ones were used for, since widenings end them anyway.
+void Neighbourhood::choose_strain(double lead) {
+  const double rate = std::abs(epoch().shear_rate);
+  const double used = rate * (state_.now - sketch_scale_.origin);
+  const double wanted = strain_ > 0 && used <= 0 ? strain_ : std::max({1.5 * used, strain_ / 2, 4 * rate * lead});
+  strain_ = rate > 0 ? std::clamp(wanted, 0x1p-10, largest_strain) : 0;
+  expiry_ = rate > 0 ? state_.now + strain_ / rate : never;
+  usable_share_ = static_cast<float>(1 - 0.501 * strain_);
 }
 
 /// `order` gives the old slot for each new one, and is left with the particle's id in its place.
@@ -131,8 +143,10 @@ inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
 
 bool Neighbourhood::is_at_edge(Index slot, double time) const {
   const Shell shell = shells()[slot];
-  const double room = double{shell.radius} - slack_ - flights[slot].radius * epoch().reach;
-  const Vec3 offset = nearest_image(position_at(flights[slot], time, epoch()) - centre_of(shell), epoch());
+  const double room = double{shell.radius} * usable_share_ - slack_ - flights[slot].radius * epoch().reach;
+  const Vec3 centre = centre_of(shell) + epoch().flow_at(centre_of(shell)) * (time - sketch_scale_.origin);
+  const Vec3 apart = position_at(flights[slot], time, epoch()) - centre;
+  const Vec3 offset = scalar::from_image(apart, scalar::periods_in(apart, {}, time, epoch()), time, epoch());
   return squared_norm(offset) > 0.64 * room * room;
 }
 
@@ -176,7 +190,9 @@ void Neighbourhood::raise_widening_allowance() {
 
 void Neighbourhood::choose_images() {
   travel_ = 4 * (margin_ + slack_ + widening_allowance_ * double{widening_step_});
-  has_images_ = images_within(2 * state_.scales.largest_radius * epoch().reach + travel_, epoch()).size() > 1;
+  has_images_ =
+      images_within((2 * state_.scales.largest_radius * epoch().reach + travel_) * (1 + 2 * strain_), epoch()).size() >
+      1;
 }
 
 bool Neighbourhood::has_solo_events(const Shell& shell) const {

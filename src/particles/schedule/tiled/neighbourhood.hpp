@@ -22,6 +22,10 @@ namespace carom {
 ///
 /// Between two builds, shells only widen and lists only get longer. So a list holds for every time since the last
 /// build, in whatever order events are carried out and undone.
+///
+/// Under shear, each shell moves with the flow at its centre, and all searches are made among the shells as they were
+/// built. Two that did not overlap then come closer by at most half the strain since, as a share of their distance. So
+/// a particle keeps that share of its shell clear, and the lists expire at that strain.
 class Neighbourhood {
  public:
   /// One thread's working memory.
@@ -67,11 +71,16 @@ class Neighbourhood {
 
   /// Whether some pair may touch in another periodic image than the nearest.
   [[nodiscard]] bool has_images() const { return has_images_; }
+  /// In a tilted box, only the nearest image is ever tried, so another scheduler must take over then.
+  [[nodiscard]] bool is_beyond_lists() const { return has_images_ && epoch().is_tilted; }
   /// How far two particles can move relative to each other before either leaves its shell.
   [[nodiscard]] double travel() const { return travel_; }
 
   /// How far a particle can move from the centre of a new shell.
   [[nodiscard]] double margin() const { return margin_; }
+  [[nodiscard]] float usable_share() const { return usable_share_; }
+  /// The time up to which the lists hold.
+  [[nodiscard]] double expiry() const { return expiry_; }
   [[nodiscard]] float slack() const { return slack_; }
   /// How far from its centre a typical particle touches others, at most.
   [[nodiscard]] double mean_reach() const { return state_.scales.mean_radius * epoch().reach; }
@@ -116,6 +125,7 @@ class Neighbourhood {
 
  private:
   static constexpr int first_allowance = 2;
+  static constexpr double largest_strain = 0.125;
 
   [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
     return rank_of(ids_[slot], is_particle(partner) ? ids_[partner] : partner);
@@ -125,6 +135,7 @@ class Neighbourhood {
   void put_in_order(std::span<Index> order, Workspace& workspace);
   void make_slot(Index slot, Scratch& scratch);
   [[nodiscard]] double even_margin(double mean_neighbours) const;
+  void choose_strain(double lead);
   void choose_images();
   [[nodiscard]] bool has_solo_events(const Shell& shell) const;
 
@@ -142,6 +153,10 @@ class Neighbourhood {
   double density_ = 0;
   double margin_ = never;
   float slack_ = 0;
+  /// The strain at which the lists expire.
+  double strain_ = 0;
+  double expiry_ = never;
+  float usable_share_ = 1;
   float widening_step_ = 0;
   int widening_allowance_ = 0;
   double travel_ = 0;

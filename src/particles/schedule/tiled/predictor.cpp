@@ -15,11 +15,12 @@ void Predictor::depart() {
   const std::span<const Flight> flights = neighbourhood_.flights;
   const Neighbourhood::Shells shells = neighbourhood_.shells();
   const float slack = neighbourhood_.slack();
+  const float usable = neighbourhood_.usable_share();
   for (std::size_t k = 0; k < count; ++k) {
     const Index slot = scans_.slot[k];
     departures_.flight[k] = &flights[slot];
     departures_.shell[k] = shells.built[slot];
-    departures_.shell[k].radius = shells.radius(slot) - slack;
+    departures_.shell[k].radius = shells.radius(slot) * usable - slack;
   }
   neighbourhood_.kernels().departure.depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.epoch());
   Sketch* const sketches = neighbourhood_.sketches.data();

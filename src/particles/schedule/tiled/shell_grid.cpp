@@ -54,6 +54,10 @@ void ShellGrid::plan_levels(std::span<const Shell> shells, const EpochParameters
   cell_starts_.resize(cell_count + 1);
 }
 
+std::int64_t ShellGrid::tilted_row(const Level& level, double y) const {
+  return floor_to_integer(std::clamp(y, 0.0, period_[1] * (1 - 0x1p-22)) * level.cells_per_length[1]);
+}
+
 inline std::size_t ShellGrid::cell_of(const Shell& shell) const {
   const Level& level = levels_[level_of(shell.radius)];
   std::array<std::int64_t, 3> cell{};
@@ -61,15 +65,18 @@ inline std::size_t ShellGrid::cell_of(const Shell& shell) const {
     cell[axis] =
         floor_mod(floor_to_integer(shell.centre[axis] * level.cells_per_length[axis]), level.cell_counts[axis]);
   }
+  if (tilt_ != 0) [[unlikely]]
+    cell[1] = tilted_row(level, shell.centre[1]) % level.cell_counts[1];
   return level.row_start(cell[1], cell[2]) + static_cast<std::size_t>(cell[0]);
 }
 
-void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float slack, const EpochParameters& epoch,
-                      const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory,
-                      Workers& workers) {
+void ShellGrid::build(std::span<const Shell> shells, float typical_radius, float slack, double tilt,
+                      const EpochParameters& epoch, const SearchKernels& kernels, std::span<Index> order,
+                      const SortMemory& memory, Workers& workers) {
   kernels_ = kernels;
   first_level_radius_ = 1.4F * typical_radius;
   slack_ = slack;
+  tilt_ = static_cast<float>(tilt);
   for (int axis = 0; axis < 3; ++axis) {
     period_[axis] = static_cast<float>(epoch.period[axis]);
     inverse_period_[axis] = static_cast<float>(epoch.inverse_period[axis]);
@@ -113,7 +120,20 @@ void ShellGrid::list_runs(const Shell& low, const Shell& high, std::vector<SlotR
       cells[axis] = floor_to_integer((low.centre[axis] - reach) * level.cells_per_length[axis]);
       cells[axis + 3] = floor_to_integer((high.centre[axis] + reach) * level.cells_per_length[axis]);
     }
-    add_runs(level, cells, runs);
+    if (tilt_ == 0) {
+      add_runs(level, cells, runs);
+      continue;
+    }
+    for (const double across : {-1.0, 0.0, 1.0}) {
+      const double bottom = low.centre[1] - reach - across * period_[1];
+      const double top = high.centre[1] + reach - across * period_[1];
+      if (top < -slack_ || bottom > period_[1] + slack_) continue;
+      cells[0] = floor_to_integer((low.centre[0] - reach - across * tilt_) * level.cells_per_length[0]);
+      cells[3] = floor_to_integer((high.centre[0] + reach - across * tilt_) * level.cells_per_length[0]);
+      cells[1] = tilted_row(level, bottom);
+      cells[4] = tilted_row(level, top);
+      add_runs(level, cells, runs);
+    }
   }
 }
 
@@ -146,6 +166,7 @@ void ShellGrid::gather(const Shell& low, const Shell& high, Search& search) cons
     const float farthest = high.centre[axis] - candidates.middle[axis] + high.radius + largest_radius();
     candidates.wraps |= farthest * inverse_period_[axis] > 0.49F;
   }
+  candidates.tilt = tilt_;
   candidates.period = period_;
   candidates.inverse_period = inverse_period_;
   list_runs(low, high, search.runs);

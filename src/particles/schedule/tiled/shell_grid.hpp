@@ -30,12 +30,14 @@ class ShellGrid {
   };
 
   /// `order` gets, for each slot, the index in `shells` of the shell that has it. `slack` bounds the rounding of a
-  /// distance in single precision.
-  void build(std::span<const Shell> shells, float typical_radius, float slack, const EpochParameters& epoch,
-             const SearchKernels& kernels, std::span<Index> order, const SortMemory& memory, Workers& workers);
+  /// distance in single precision, and `tilt` is that of the box now.
+  void build(std::span<const Shell> shells, float typical_radius, float slack, double tilt,
+             const EpochParameters& epoch, const SearchKernels& kernels, std::span<Index> order,
+             const SortMemory& memory, Workers& workers);
 
   [[nodiscard]] std::size_t size() const { return shells_.size() - shell_padding; }
 
+  [[nodiscard]] float tilt() const { return tilt_; }
   [[nodiscard]] float largest_radius() const { return levels_.back().largest_radius; }
 
   /// The shell as it was built, however much it has widened since.
@@ -61,10 +63,12 @@ class ShellGrid {
 
   [[nodiscard]] bool overlap(const Shell& a, const Shell& b) const {
     float squared_distance = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const float offset = a.centre[axis] - b.centre[axis];
+    float slid = 0;
+    for (int axis = 2; axis >= 0; --axis) {
+      const float offset = a.centre[axis] - b.centre[axis] - slid;
       const float periods = (offset * inverse_period_[axis] + rounding_bias<float>)-rounding_bias<float>;
       const float nearest = offset - periods * period_[axis];
+      slid = axis == 1 ? periods * tilt_ : 0;
       squared_distance += nearest * nearest;
     }
     return squared_distance < (a.radius + b.radius) * (a.radius + b.radius);
@@ -93,6 +97,8 @@ class ShellGrid {
   [[nodiscard]] std::size_t cell_of(const Shell& shell) const;
   /// Gathers the candidates that list_runs() finds.
   void gather(const Shell& low, const Shell& high, Search& search) const;
+  /// The row of cells that holds a height, in a tilted box. Rounding must not carry a shell across its side.
+  [[nodiscard]] std::int64_t tilted_row(const Level& level, double y) const;
   void add_runs(const Level& level, const std::array<std::int64_t, 6>& cells, std::vector<SlotRun>& runs) const;
 
   SearchKernels kernels_{};
@@ -100,6 +106,7 @@ class ShellGrid {
   std::array<float, 3> inverse_period_{};
   float first_level_radius_ = 0;
   float slack_ = 0;
+  float tilt_ = 0;
   std::vector<Level> levels_;
   /// The first slot of each cell, and then the number of slots.
   BigVector<Index> cell_starts_;

@@ -55,18 +55,28 @@ HWY_INLINE Floats nearest_to(Floats middle, Floats places, Floats period, Floats
   return hn::NegMulAdd(hn::MulAdd(places - middle, inverse_period, bias) - bias, period, places);
 }
 
+/// By how much the image along x is shifted, for candidates that are so far above their probe.
+HWY_INLINE Floats slid_by(Floats heights, const Candidates& candidates) {
+  const FloatTag tag;
+  const Floats bias = hn::Set(tag, rounding_bias<float>);
+  return (hn::MulAdd(heights, hn::Set(tag, candidates.inverse_period[1]), bias) - bias) * hn::Set(tag, candidates.tilt);
+}
+
 template <int Dimensions>
 void gather(const Shell* shells, std::span<const SlotRun> runs, Candidates& candidates) {
   const FloatTag tag;
   const std::array columns{candidates.centre[0].data(), candidates.centre[1].data(), candidates.centre[2].data(),
                            candidates.radius.data()};
   Index* const slots = candidates.slot.data();
+  const bool is_tilted = candidates.tilt != 0;
   std::size_t count = 0;
   for (const SlotRun run : runs) {
     for (Index first = run.begin; first < run.end; first += lanes) {
       std::array<Floats, 4> fields;
       hn::LoadInterleaved4(tag, reinterpret_cast<const float*>(shells + first), fields[0], fields[1], fields[2],
                            fields[3]);
+      if (is_tilted) [[unlikely]]
+        fields[0] = fields[0] - slid_by(fields[1] - hn::Set(tag, candidates.middle[1]), candidates);
       for (int axis = 0; axis < Dimensions; ++axis) {
         const Floats place =
             nearest_to(hn::Set(tag, candidates.middle[axis]), fields[axis], hn::Set(tag, candidates.period[axis]),
@@ -101,6 +111,8 @@ HWY_INLINE std::size_t find_among(const Candidates& candidates, const Shell prob
       // NOLINTNEXTLINE(misc-const-correctness): another instance of the template changes it.
       Floats offset = hn::LoadU(tag, centres[axis] + first) - hn::Set(tag, probe.centre[axis]);
       if constexpr (Wraps) {
+        if (axis == 0)
+          offset = offset - slid_by(hn::LoadU(tag, centres[1] + first) - hn::Set(tag, probe.centre[1]), candidates);
         offset = nearest_to(hn::Zero(tag), offset, hn::Set(tag, candidates.period[axis]),
                             hn::Set(tag, candidates.inverse_period[axis]));
       }

@@ -43,6 +43,7 @@ struct Candidates {
   bool wraps = false;
   std::array<float, 3> period{};
   std::array<float, 3> inverse_period{};
+  float tilt = 0;
 };
 
 /// The two steps of the search for overlapping shells, compiled for one instruction set. They are separate so that one

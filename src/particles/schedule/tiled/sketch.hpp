@@ -39,8 +39,10 @@ struct SketchScale {
     time_unit = per_speed / per_length;
     per_radius = per_length * epoch.contacts.largest_factor() * (1 + tolerance);
     for (int axis = 0; axis < epoch.dimensions; ++axis) {
-      // Along a walled axis, the span of the steps is four times the longest side, so that no difference wraps.
-      const double span = epoch.period[axis] > 0 ? epoch.period[axis] : 0x1p18 / per_length;
+      // Along a walled axis, the span of the steps is four times the longest side, so that no difference wraps. The
+      // same goes for y in a tilted box, where a scan must know which pairs lie across the side.
+      const double span =
+          epoch.period[axis] > 0 && (axis != 1 || !epoch.is_tilted) ? epoch.period[axis] : 0x1p18 / per_length;
       per_span[axis] = 1 / span;
       step[axis] = static_cast<float>(span * per_length * 0x1p-32);
       gravity[axis] = static_cast<float>(epoch.gravity[axis] * per_speed * time_unit);
@@ -48,6 +50,14 @@ struct SketchScale {
     blur = static_cast<float>(2 * std::ranges::max(step) + tolerance / 2 * widest_margin * per_length);
     first_scale = static_cast<float>(epoch.scale(origin));
     growth = static_cast<float>(epoch.growth * time_unit);
+    if (!epoch.is_tilted) return;
+    shear = {.length = static_cast<float>(epoch.period[0] * per_length),
+             .height = static_cast<float>(epoch.period[1] * per_length),
+             .tilt = static_cast<float>(least_tilt_at(origin, epoch) * per_length),
+             .image_speed = static_cast<float>(epoch.image_speed * per_speed),
+             .rate = static_cast<float>(epoch.shear_rate * time_unit)};
+    // Periods are taken off in single precision, and the flow carries a shell up to a fraction of the height.
+    blur += 0x1p-21F * (shear.length + shear.height);
   }
 
   /// The delay from a sketch's moment until `time`, in the sketches' unit of time.
@@ -62,6 +72,14 @@ struct SketchScale {
   /// Radii are multiplied by `first_scale` + `growth` times a sketch's time.
   float first_scale = 1;
   float growth = 0;
+  /// A tilted box: its periods along x and y, its tilt at the origin of time, and how that changes.
+  struct Shear {
+    float length = 0;
+    float height = 0;
+    float tilt = 0;
+    float image_speed = 0;
+    float rate = 0;
+  } shear;
 
   double origin = 0;
   double per_time = 0;

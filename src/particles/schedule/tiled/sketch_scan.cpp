@@ -78,8 +78,9 @@ HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index
 }
 #endif
 
-/// What a scan has to allow for, beside straight flights. Balls that grow never sleep.
-enum class Effects : std::uint8_t { none, gravity_or_growth, sleepers };
+/// What a scan has to allow for, beside straight flights. Balls that grow never sleep, nor do those in a tilted box.
+/// The last two include gravity, and the last growth too.
+enum class Effects : std::uint8_t { none, gravity_or_growth, sleepers, tilt };
 
 /// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch.
 template <int Dimensions, Effects Kind>
@@ -115,12 +116,36 @@ struct RoughMotion {
         squared_speeds = hn::MulAdd(gained, gained, squared_speeds);
       }
     }
+    if constexpr (Kind == Effects::tilt) choose_tilted_image(own, others, elapsed, scale);
     if constexpr (Kind != Effects::none) {
       // Balls that shrink are taken to keep their size.
       swelling = contact * hn::Set(tag, std::max(scale.growth, 0.0F));
       contact = contact * hn::Set(tag, scale.first_scale + scale.growth * own.time);
       squared_speeds = hn::MulAdd(swelling, swelling, squared_speeds);
     }
+  }
+
+  /// The image is chosen by where the flow has carried the neighbour's sketch, which is near its shell. The neighbour's
+  /// own velocity could lead anywhere, if it is traced back to before its flight began.
+  HWY_INLINE void choose_tilted_image(const Sketch& own, const std::array<Half, 2>& others, Floats elapsed,
+                                      const SketchScale& scale) {
+    const FloatTag tag;
+    const auto& [length, height, tilt, image_speed, rate] = scale.shear;
+    const Floats steps = hn::ConvertTo(tag, hn::BitCast(hn::RebindToSigned<FloatTag>(), others[0][1]));
+    const Floats y = steps * hn::Set(tag, scale.step[1]);
+    const float own_y = static_cast<float>(static_cast<std::int32_t>(own.position[1])) * scale.step[1];
+    const Floats bias = hn::Set(tag, rounding_bias<float>);
+    const Floats across = hn::MulAdd(hn::Set(tag, own_y) - y, hn::Set(tag, 1 / height), bias) - bias;
+    separation[1] = hn::NegMulAdd(across, hn::Set(tag, height), separation[1]);
+    separation[0] = hn::NegMulAdd(across, hn::Set(tag, tilt + image_speed * own.time), separation[0]);
+    const Floats sliding = across * hn::Set(tag, image_speed);
+    velocity[0] = velocity[0] - sliding;
+    squared_speeds = hn::MulAdd(sliding, sliding, squared_speeds);
+
+    const Floats about_flow = hn::NegMulAdd(y - hn::Set(tag, height / 2), hn::Set(tag, rate), others[1][0]);
+    const Floats along =
+        hn::MulAdd(hn::MulAdd(about_flow, elapsed, separation[0]), hn::Set(tag, 1 / length), bias) - bias;
+    separation[0] = hn::NegMulAdd(along, hn::Set(tag, length), separation[0]);
   }
 
   using Vector = std::array<Floats, Dimensions>;
@@ -169,7 +194,14 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Kind>& motion, h
 
   // A pair that has just collided is within the enlarged distance. It is ruled out if it parts beyond doubt.
   const Floats doubt = hn::MulAdd(motion.contact, tolerance, hn::Set(tag, 2 * scale.blur));
-  auto parts = hn::Gt(radial * hn::Abs(radial), doubt * doubt * (motion.squared_speeds + squared_speed));
+  Floats squared_error = doubt * doubt * (motion.squared_speeds + squared_speed);
+  if constexpr (Kind == Effects::tilt) {
+    // The flow can be far faster than the relative motion, and only the rounding of velocities goes with its speed.
+    const Floats rounding = motion.contact * tolerance;
+    squared_error =
+        hn::MulAdd(doubt * doubt, squared_speed, rounding * rounding * motion.squared_speeds) * hn::Set(tag, 2.0F);
+  }
+  auto parts = hn::Gt(radial * hn::Abs(radial), squared_error);
   // NOLINTEND(misc-const-correctness)
   if constexpr (Kind != Effects::none) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
   return {
@@ -383,9 +415,12 @@ void choose_scan_kernel(const EpochParameters& epoch, ScanKernel& kernel) {
                                scan_sketches<2, gravity_or_growth>,
                                scan_sketches<3, gravity_or_growth>,
                                scan_sketches<2, sleepers>,
-                               scan_sketches<3, sleepers>};
+                               scan_sketches<3, sleepers>,
+                               scan_sketches<2, tilt>,
+                               scan_sketches<3, tilt>};
   Effects effects = epoch.has_gravity || epoch.growth != 0 ? gravity_or_growth : none;
   if (epoch.has_sleepers) effects = sleepers;
+  if (epoch.is_tilted) effects = tilt;
   kernel = kernels[(epoch.dimensions == 2 ? 0 : 1) + 2 * static_cast<std::size_t>(effects)];
 }
 

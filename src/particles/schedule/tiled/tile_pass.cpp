@@ -151,6 +151,10 @@ void TilePass::attempt_widening(Index slot, double time) {
       return;
     }
     if (alone_ && own.widenings == neighbourhood_.widening_allowance()) neighbourhood_.raise_widening_allowance();
+    if (neighbourhood_.is_beyond_lists()) {
+      window_.abandoned.store(true, std::memory_order_relaxed);
+      return;
+    }
     if (!neighbourhood_.widen(slot, zone_, worker_)) {
       defer(slot);
       return;

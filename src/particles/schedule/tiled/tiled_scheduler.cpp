@@ -77,7 +77,13 @@ void TiledScheduler::step(double until) {
     if (state_.now >= strict_until_) strict_.reset();
     return;
   }
-  if (needs_rebuild_) rebuild();
+  if (needs_rebuild_ || state_.now >= neighbourhood_.expiry()) rebuild();
+  if (neighbourhood_.is_beyond_lists()) {
+    strict_until_ = state_.epoch.horizon;
+    strict_.emplace(state_);
+    return;
+  }
+  until = std::min(until, std::max(neighbourhood_.expiry(), next_instant(state_.now)));
 
   // The windows up to `until` are made equal, so that frequent output leaves no very short ones.
   const double remaining = until - state_.now;
@@ -117,7 +123,8 @@ void TiledScheduler::rebuild() {
   }
 
   if (std::exchange(needs_estimate_, false)) {
-    const double shell_time = state_.scales.top_speed > 0 ? neighbourhood_.margin() / state_.scales.top_speed : never;
+    const double top_speed = state_.scales.top_speed - std::abs(state_.epoch.image_speed) / 2;
+    const double shell_time = top_speed > 0 ? neighbourhood_.margin() / top_speed : never;
     window_length_ = std::min({tuning_.window_events * free_time_, 2 * shell_time, 1.25 * window_length_});
   }
   needs_rebuild_ = false;

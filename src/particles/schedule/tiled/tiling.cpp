@@ -7,8 +7,9 @@
 namespace carom {
 namespace {
 
-Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, const EpochParameters& epoch) {
+Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, float tilt, const EpochParameters& epoch) {
   Zone zone;
+  if (counts[0] > 2) zone.tilt = tilt;
   for (int axis = 0; axis < epoch.dimensions; ++axis) {
     // With two tiles along an axis, no other tile of the same colour lies along it, so the zone needs no bound there.
     if (counts[axis] <= 2) continue;
@@ -37,6 +38,8 @@ TileCounts cubic_tiles(double side, const EpochParameters& epoch) {
     const int multiple = epoch.walled[axis] ? 1 : 2;
     counts[axis] = std::max(multiple * static_cast<int>(std::lround(epoch.size[axis] / side / multiple)), 1);
   }
+  // In a tilted box, a zone can have bounds along x only if it lies on one side or the other along y.
+  if (epoch.is_tilted && counts[1] <= 2) counts[0] = std::min(counts[0], 2);
   return counts;
 }
 
@@ -49,7 +52,7 @@ TileCounts tiles_for_threads(int threads, double narrowest, const EpochParameter
   TileCounts counts{1, 1, 1};
   for (const int axis : axes) {
     const auto pairs = static_cast<int>(std::min<double>(threads, epoch.size[axis] / (2 * narrowest)));
-    if (pairs < 2) continue;
+    if (pairs < 2 || (axis == 0 && epoch.is_tilted && counts[1] <= 2)) continue;
     counts[axis] = 2 * pairs;
     threads /= pairs;
   }
@@ -87,7 +90,8 @@ void Tiling::build(const ShellGrid& grid, const TileCounts& counts, float slack,
     if (residents.empty()) continue;
     const TileCounts place{tile % counts[0], tile / counts[0] % counts[1], tile / counts[0] / counts[1]};
     const int colour = place[0] % 2 + 2 * (place[1] % 2) + 4 * (place[2] % 2);
-    Tile& added = by_colour_[colour].emplace_back(Tile{zone_of(place, counts, slack, epoch), residents, {}, {}});
+    Tile& added =
+        by_colour_[colour].emplace_back(Tile{zone_of(place, counts, slack, grid.tilt(), epoch), residents, {}, {}});
     for (int axis = 0; axis < epoch.dimensions; ++axis) {
       added.low.centre[axis] = static_cast<float>(place[axis] / tiles_per_length[axis]);
       added.high.centre[axis] = static_cast<float>((place[axis] + 1) / tiles_per_length[axis]);

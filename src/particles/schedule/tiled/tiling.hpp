@@ -22,8 +22,14 @@ struct Zone {
   std::array<float, 3> half_width{unbounded, unbounded, unbounded};
   /// The period is infinite along walled axes.
   std::array<float, 3> period{unbounded, unbounded, unbounded};
+  /// The tilt of the box when the shells were built.
+  float tilt = 0;
 
-  [[nodiscard]] bool contains(const Shell& shell) const {
+  [[nodiscard]] bool contains(Shell shell) const {
+    if (tilt != 0) [[unlikely]] {
+      shell.centre[0] -= nearest_whole((shell.centre[1] - middle[1]) / period[1]) * tilt;
+      shell.centre[0] -= nearest_whole((shell.centre[0] - middle[0]) / period[0]) * period[0];
+    }
     float excess = -1;
     for (int axis = 0; axis < 3; ++axis) {
       const float distance = std::abs(shell.centre[axis] - middle[axis]);
