@@ -23,6 +23,8 @@ struct WallState : Wall {
   double phase = 0;
   /// Its rest position along its axis, from the side of the box. A wall that is stopped while displaced rests there.
   double rest = 0;
+  /// The velocity along its axis with which it travels from there.
+  double speed = 0;
 };
 
 /// Which fluxes the events add to the tally. Each costs a little, so it is on only while something reads it. The motion
@@ -40,6 +42,14 @@ inline double inertia_of(std::int32_t species, std::span<const double> given, in
 /// An epoch is a stretch of time in which none of this changes. An event is therefore a pure function of its
 /// particles and of these parameters, and any thread may work it out, at any moment and more than once.
 struct EpochParameters : BoxGeometry {
+  /// Once walls have travelled, `size` is their distance at the epoch's start, and this is the lowest corner. The
+  /// walls' `rest` includes it.
+  Vec3 origin{};
+  /// The share of the volume between the walls that obstacles leave open, and that of the area of the walls which
+  /// travel, by axis.
+  double open_share = 1;
+  Vec3 open_area{1, 1, 1};
+
   Vec3 gravity{};
   double gravity_size = 0;
   bool has_gravity = false;

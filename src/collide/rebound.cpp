@@ -28,7 +28,7 @@ double rub(const CollidingBall& ball, const ContactLaw<double>& law, const Touch
   const scalar::Yielding<double> own{1 / ball.mass, 1,
                                      1 / (epoch.inertia_of(ball.species) * ball.mass * radius * radius)};
   const Vec3 spin{ball.side[0], ball.side[1], ball.side[2]};
-  const Vec3 velocity = flight.velocity - scalar::turning_velocity(spin, separation);
+  const Vec3 velocity = flight.velocity - touch.sliding - scalar::turning_velocity(spin, separation);
   const auto [impulse, loss] =
       scalar::friction_between(own, {}, velocity, separation, normal_impulse, law.grip, law.friction);
   flight.velocity = flight.velocity + impulse * own.inverse_mass;

@@ -37,6 +37,8 @@ struct Touch {
   double unit;
   /// The acceleration that holds the ball against the surface.
   double pressing;
+  /// The velocity of the surface along itself.
+  Vec3 sliding{};
 };
 
 /// Applies the friction of `law` to the ball's spin and its velocity along the surface. Returns the normal speed,

@@ -11,15 +11,19 @@ namespace {
 
 double angular_frequency(const WallState& wall) { return 2 * std::numbers::pi * wall.frequency; }
 
-/// This is time_to_close() for a wall that vibrates. Each step goes to the root of a parabola that lies below the true
-/// gap, so no step passes a hit, and the steps converge as fast as Newton's would.
+/// This is time_to_close() for a wall that vibrates, or travels on a clock that drag slows. Each step goes to the root
+/// of a parabola that lies below the true gap, so no step passes a hit, and the steps converge as fast as Newton's
+/// would.
 double time_to_meet(double start, const scalar::Approach<double>& to_rest, int wall, const EpochParameters& epoch) {
   const auto [gap, rate, acceleration] = to_rest;
-  const double stroke = std::abs(epoch.walls[wall].amplitude);
-  const double omega = angular_frequency(epoch.walls[wall]);
+  const WallState& state = epoch.walls[wall];
+  const double stroke = state.speed == 0 ? std::abs(state.amplitude) : never;
+  const double omega = state.speed == 0 ? angular_frequency(state) : epoch.drag;
   // On the clock that drag slows, the wall moves ever faster.
   const double pace = epoch.drag > 0 ? epoch.pace(epoch.horizon) : 1;
-  const double least_curvature = acceleration - stroke * omega * (omega + epoch.drag) / (pace * pace);
+  const double least_curvature =
+      acceleration -
+      (state.speed == 0 ? stroke * omega * (omega + epoch.drag) : std::abs(state.speed) * epoch.drag) / (pace * pace);
   for (double delay = 0; start + delay <= epoch.horizon;) {
     const double rest_gap = gap + (rate + acceleration / 2 * delay) * delay;
     const double rest_rate = rate + acceleration * delay;
@@ -35,15 +39,40 @@ double time_to_meet(double start, const scalar::Approach<double>& to_rest, int w
   return never;
 }
 
+/// How long it takes until a flight meets a wall.
+double delay_to_wall(const Flight& flight, int wall, const EpochParameters& epoch) {
+  const WallState& state = epoch.walls[wall];
+  auto approach = scalar::approach_to_wall(flight, wall, epoch);
+  if (state.amplitude == 0 && state.speed == 0) [[likely]]
+    return approach.delay();
+  if (state.amplitude != 0 || epoch.drag > 0) return time_to_meet(flight.time, approach, wall, epoch);
+  const WallMotion motion = wall_motion(wall, flight.time, epoch);
+  approach.gap -= motion.offset;
+  approach.rate -= motion.velocity;
+  return approach.delay();
+}
+
+/// The velocity of the wall's surface along itself, as a flight that touches it would hold it. Under shear, a wall
+/// slides with the flow.
+Vec3 sliding_velocity(int wall, const Flight& flight, const EpochParameters& epoch) {
+  Vec3 velocity = epoch.walls[wall].velocity + epoch.flow_at(flight.position);
+  velocity[axis_of(wall)] = 0;
+  return velocity * (1 / epoch.pace(flight.time));
+}
+
 }  // namespace
 
 WallMotion wall_motion(int wall, double time, const EpochParameters& epoch) {
   const WallState& state = epoch.walls[wall];
-  if (state.amplitude == 0) return {};
-  const double omega = angular_frequency(state);
-  const double amplitude = inward_sign(wall) * state.amplitude;
-  const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * state.phase + omega * real_time(time, epoch.drag));
-  const WallMotion motion{amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
+  if (state.amplitude == 0 && state.speed == 0) return {};
+  const double elapsed = real_time(time, epoch.drag);
+  WallMotion motion{inward_sign(wall) * state.speed * elapsed, inward_sign(wall) * state.speed};
+  if (state.amplitude != 0) {
+    const double omega = angular_frequency(state);
+    const double amplitude = inward_sign(wall) * state.amplitude;
+    const auto [sine, cosine] = sine_and_cosine(2 * std::numbers::pi * state.phase + omega * elapsed);
+    motion = {amplitude * sine, amplitude * omega * cosine, -amplitude * omega * omega * sine};
+  }
   if (epoch.drag == 0) return motion;
   const double pace = epoch.pace(time);
   return {motion.offset, motion.velocity / pace, (motion.acceleration + epoch.drag * motion.velocity) / (pace * pace)};
@@ -54,6 +83,7 @@ std::array<WallState, wall_count> walls_at(double time, const EpochParameters& e
   for (WallState& wall : walls) {
     wall.phase += wall.frequency * real_time(time, epoch.drag);
     wall.phase -= std::floor(wall.phase);
+    wall.rest += wall.speed * real_time(time, epoch.drag);
   }
   return walls;
 }
@@ -65,6 +95,8 @@ Bounds mean_bounds(double from, double to, const EpochParameters& epoch) {
   for (int wall = 0; wall < wall_count; ++wall) {
     if (epoch.walls[wall].amplitude == 0) {
       place_of_wall(wall, bounds) += epoch.walls[wall].rest;
+      if (const double speed = epoch.walls[wall].speed; speed != 0)
+        place_of_wall(wall, bounds) += speed * (real_time(from, epoch.drag) + real_time(to, epoch.drag)) / 2;
       continue;
     }
     // The mean of a sine is its value in the middle, times sin(x) / x of half the angle that it turns through.
@@ -83,10 +115,7 @@ WallHit first_wall_hit(const Flight& flight, const EpochParameters& epoch) {
   WallHit first;
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!epoch.walled[axis_of(wall)]) continue;
-    const auto approach = scalar::approach_to_wall(flight, wall, epoch);
-    const double delay =
-        epoch.walls[wall].amplitude == 0 ? approach.delay() : time_to_meet(flight.time, approach, wall, epoch);
-    const double time = std::max(flight.time + delay, next_instant(flight.time));
+    const double time = std::max(flight.time + delay_to_wall(flight, wall, epoch), next_instant(flight.time));
     if (time < first.time) first = {time, wall};
   }
   return first;
@@ -107,11 +136,13 @@ Rebound bounce(const CollidingBall& ball, std::uint32_t id, int wall, double tim
   const double arriving = std::abs(before - swelling - motion.velocity);
   scalar::Parting<double> parting{};
   if (temperature > 0) {
-    flight.velocity = draw_emission(id, time, temperature / ball.mass, axis, epoch);
+    flight.velocity =
+        draw_emission(id, time, temperature / ball.mass, axis, epoch) + sliding_velocity(wall, flight, epoch);
     parting.speed = scalar::with_hop(flight.velocity[axis], pressing, epoch);
   } else if (epoch.materials) {
     Touch touch{start, {}, 1, arriving, 1, pressing};
     touch.normal[axis] = sign;
+    touch.sliding = sliding_velocity(wall, flight, epoch);
     parting = leave_surface(ball, epoch.materials->of_wall(wall), touch, epoch);
   } else {
     parting = scalar::part_from_surface(start, time, arriving, 1, pressing, epoch);

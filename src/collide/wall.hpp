@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 
 #include "carom/particles/system.hpp"
 #include "collide/flight.hpp"
@@ -15,6 +16,9 @@ inline int axis_of(int wall) { return wall / 2; }
 
 /// The direction, along its axis, in which a wall pushes.
 inline double inward_sign(int wall) { return wall % 2 == 0 ? 1.0 : -1.0; }
+
+/// The name of a wall, such as "y-".
+inline std::string wall_name(int wall) { return {axis_names[axis_of(wall)], wall % 2 == 0 ? '-' : '+'}; }
 
 inline double& place_of_wall(int wall, Bounds& bounds) {
   return (wall % 2 == 0 ? bounds.low : bounds.high)[axis_of(wall)];
@@ -39,7 +43,7 @@ struct WallMotion {
 
 WallMotion wall_motion(int wall, double time, const EpochParameters& epoch);
 
-/// The walls with the phases that they have at `time`, for an epoch that begins then.
+/// The walls with the phases and the places that they have at `time`, for an epoch that begins then.
 std::array<WallState, wall_count> walls_at(double time, const EpochParameters& epoch);
 
 /// Where the walls are at `time`.
@@ -48,9 +52,12 @@ Bounds bounds_at(double time, const EpochParameters& epoch);
 /// Where the walls are on average between two times.
 Bounds mean_bounds(double from, double to, const EpochParameters& epoch);
 
+/// Whether the wall vibrates.
 inline bool moves(const Wall& wall) { return wall.amplitude != 0 && wall.frequency != 0; }
 
-inline bool has_moving_walls(const EpochParameters& epoch) { return std::ranges::any_of(epoch.walls, moves); }
+inline bool has_moving_walls(const EpochParameters& epoch) {
+  return std::ranges::any_of(epoch.walls, [](const WallState& wall) { return moves(wall) || wall.speed != 0; });
+}
 
 struct WallHit {
   double time = never;

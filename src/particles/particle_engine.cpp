@@ -46,7 +46,10 @@ ParticleEngine::ParticleEngine(const Snapshot& snapshot, const Execution& execut
 ParticleEngine ParticleEngine::between_walls_of(const ParticleEngine& earlier, ParticleSystem system,
                                                 const Execution& execution) {
   const State& before = earlier.state();
-  return {take_state(system, before.defaults, walls_at(before.now, before.epoch), earlier.bounds()), execution};
+  std::array<WallState, wall_count> walls = walls_at(before.now, before.epoch);
+  for (int axis = 0; axis < before.box.dimensions; ++axis)
+    walls[2 * axis + 1].rest += before.epoch.size[axis] - before.box.size[axis];
+  return {take_state(system, before.defaults, walls, earlier.bounds()), execution};
 }
 
 void ParticleEngine::save(Archive& archive) const {
@@ -77,6 +80,7 @@ bool ParticleEngine::advance_to(double time, const std::function<bool()>& procee
   if (!(time >= driver.time() && std::isfinite(time))) {
     throw InputError(fmt::format("cannot advance to t = {}; use a finite time from {} on", time, driver.time()));
   }
+  driver.plan_until(std::max(planned_end_, time));
   // The gauge pauses a small system after every few events, and `proceed` would then cost more than they do.
   constexpr std::int64_t work_between_calls = 4096;
   std::int64_t passes = 0;

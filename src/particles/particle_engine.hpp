@@ -48,6 +48,9 @@ class ParticleEngine {
   static ParticleEngine load(Archive& archive, const Execution& execution, LanePool* lanes = nullptr);
 
   bool advance_to(double time, const std::function<bool()>& proceed = {});
+  /// Says that the present conditions are to last until `time`, however often the run pauses on the way. A wall that
+  /// would crush the balls by then is found out sooner.
+  void plan_until(double time) { planned_end_ = time; }
   /// Whether advance_to() has returned early, because it can get no further until the lanes have run.
   [[nodiscard]] bool is_waiting() const { return driver_->is_waiting(); }
 
@@ -122,6 +125,7 @@ class ParticleEngine {
   PressureGauge gauge_;
   /// The total energy that the drift is measured from. It is empty while the conditions do not conserve energy.
   std::optional<double> conserved_energy_;
+  double planned_end_ = 0;
   /// These are kept until something changes, since a summary and its analyses ask for them several times.
   mutable std::optional<Averages> averages_;
 };

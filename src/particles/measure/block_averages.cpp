@@ -42,8 +42,10 @@ Integrals sum_of(Blocks blocks, Integrals sum = {}) {
 std::vector<double> bath_temperatures(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   std::vector<double> temperatures;
-  if (state.epoch.is_inelastic() || state.growth || has_moving_walls(state.epoch) || state.epoch.drag > 0 ||
-      state.epoch.shear_rate != 0 || state.epoch.has_periodic_gravity() || thermostat.kind == Thermostat::Kind::rescale)
+  const auto works = [](const Wall& wall) { return moves(wall) || wall.velocity != Vec3{} || wall.pressure > 0; };
+  if (state.epoch.is_inelastic() || state.growth || std::ranges::any_of(state.epoch.walls, works) ||
+      state.epoch.drag > 0 || state.epoch.shear_rate != 0 || state.epoch.has_periodic_gravity() ||
+      thermostat.kind == Thermostat::Kind::rescale)
     return temperatures;
   if (thermostat.kind != Thermostat::Kind::none) temperatures.push_back(thermostat.temperature);
   for (const Wall& wall : state.epoch.walls) {

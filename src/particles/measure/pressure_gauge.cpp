@@ -32,16 +32,16 @@ void add_sample(const State& state, const Sums& sums, Integrals& integrals) {
   integrals[integral::energy_spread] += sums.energy_spread;
 }
 
-void add_room(const Vec3& size, double duration, int dimensions, Integrals& integrals) {
+void add_room(const Vec3& size, double duration, const EpochParameters& epoch, Integrals& integrals) {
   RoomIntegral room;
-  room.add(size, duration, dimensions);
+  room.add(size, duration, epoch);
   integrals[integral::volume] += room.volume;
   add_to(std::span(integrals).subspan(integral::area, room.area.size()), room.area);
 }
 
 /// Version 1 held the whole stress in the virial's place. Its kinetic part is taken to be the same in all directions.
 void upgrade_block(Integrals& block, const State& state) {
-  add_room(state.box.size, block[integral::duration], state.box.dimensions, block);
+  add_room(state.box.size, block[integral::duration], state.epoch, block);
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
     const auto [row, column] = tensor_components[k];
     if (row != column || row >= state.box.dimensions) continue;
@@ -107,7 +107,7 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
   if (!(duration > 0)) return;
 
   // Where walls move or the energy varies, both readings come from the same epoch, so its clock can be used.
-  add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch.dimensions, integrals);
+  add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch, integrals);
   if (epoch.shear_rate == 0 || !sums.temperature) {
     integrals[integral::temperature] += mean_temperature_until(now, state, sums) * duration;
     return;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "collide/open_volume.hpp"
 #include "core/hash.hpp"
 #include "numerics/block_series.hpp"
 #include "numerics/portable_math.hpp"
@@ -245,7 +246,11 @@ double filled_volume(const State& state, Workers& workers) {
 }
 
 double packing_fraction_of(const State& state, Workers& workers) {
-  return filled_volume(state, workers) / volume_of(bounds_now(state).size(), state.box.dimensions);
+  const Bounds bounds = bounds_now(state);
+  const bool has_moved =
+      state.open_bounds && (bounds.low != state.open_bounds->low || bounds.high != state.open_bounds->high);
+  const double open = has_moved ? open_share(state.epoch, bounds) : state.epoch.open_share;
+  return filled_volume(state, workers) / (volume_of(bounds.size(), state.box.dimensions) * open);
 }
 
 double packing_fraction_of(const State& state) {

@@ -66,7 +66,7 @@ std::uint64_t hash_particles(const State& state, Workers& workers);
 
 double filled_volume(const State& state, Workers& workers);
 
-/// The share of the volume between the walls, where those are now, that the particles fill.
+/// The share of the open volume between the walls, where those are now, that the particles fill.
 double packing_fraction_of(const State& state, Workers& workers);
 double packing_fraction_of(const State& state);
 

@@ -79,7 +79,7 @@ void EpochDriver::between_epochs(const std::function<void()>& act) {
 void EpochDriver::turn() {
   std::optional<std::string> fault;
   between_epochs([&] { fault = turn_epoch(state_, *workers_); });
-  if (fault) throw RunError(*fault + "; end it earlier, or by a compressibility, or try a lower rate");
+  if (fault) throw RunError(*fault);
 }
 
 void EpochDriver::change(const std::function<void(State&)>& edit) {
@@ -87,6 +87,8 @@ void EpochDriver::change(const std::function<void(State&)>& edit) {
     end_epoch(state_, *workers_);
     edit(state_);
     state_.guard = {};
+    state_.pistons = {};
+    state_.open_bounds.reset();
     state_.sleep.disturb(state_.epoch_start);
     begin_epoch(state_, *workers_);
     lift_resting_balls(state_);

@@ -43,11 +43,12 @@ class EpochDriver {
   }
 
   /// step() turns from one epoch to the next by itself, but only when it must go further. turn() throws RunError if
-  /// growth jams.
+  /// growth jams, or a wall would crush the balls.
   [[nodiscard]] bool turn_is_due() const { return state_.now >= state_.epoch.horizon; }
   void turn();
 
   void on_events(Listener listener, EventScope scope = EventScope::all);
+  void plan_until(double time) { state_.planned_end = time; }
   void tally_fluxes(Fluxes fluxes) {
     state_.epoch.fluxes = std::max(fluxes, state_.epoch.shear_rate != 0 ? Fluxes::momentum : Fluxes::none);
   }

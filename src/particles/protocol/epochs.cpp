@@ -12,6 +12,7 @@
 #include "particles/measure/sums.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/guard_control.hpp"
+#include "particles/protocol/pistons.hpp"
 #include "particles/protocol/shear.hpp"
 #include "particles/protocol/sleep.hpp"
 #include "particles/protocol/wall_changes.hpp"
@@ -197,7 +198,7 @@ void end_epoch(State& state, Workers& workers) {
   });
   state.box.tilt = epoch.tilt = least_tilt_at(state.now, epoch);
   if (state.growth) state.growth->rate /= 1 + state.growth->rate * state.now;
-  epoch.walls = walls_at(state.now, epoch);
+  advance_walls(state);
   state.epoch_start = state.now == epoch.horizon ? state.epoch_end : state.time;
   state.now = 0;
   state.tally.carry();
@@ -211,6 +212,7 @@ void begin_epoch(State& state, Workers& workers) {
   epoch.growth = state.growth ? state.growth->rate : 0;
   const double for_walls = update_walls(state);
   apply_conditions(state);
+  update_open_volume(state);
   const double for_shear = plan_shear(state);
   state.scales = measure_scales(state, workers);
   epoch.drag = drag_of_epoch(state);
@@ -230,7 +232,8 @@ void begin_epoch(State& state, Workers& workers) {
   set_length(
       state,
       std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth, for_shear}),
-      std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at}));
+      std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at,
+                plan_pistons(state)}));
 
   epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
   epoch.touching_images = images_within(2 * scales.largest_radius * epoch.reach, epoch);
@@ -250,7 +253,7 @@ void lift_resting_balls(State& state) {
     };
     for (int wall = 0; wall < wall_count; ++wall) {
       if (!epoch.walled[axis_of(wall)] || weight_on(wall, epoch) <= 0 || epoch.walls[wall].amplitude != 0 ||
-          gap_to_wall(flight, wall, epoch) > touching)
+          epoch.walls[wall].speed != 0 || gap_to_wall(flight, wall, epoch) > touching)
         continue;
       Vec3 normal{};
       normal[axis_of(wall)] = inward_sign(wall);
@@ -267,7 +270,7 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
   const std::int64_t carried = events_at_a_standstill(state);
   end_epoch(state, workers);
   review_guard(state, length);
-  std::optional<std::string> fault;
+  std::optional<std::string> fault = review_pistons(state, workers);
   if (state.growth || state.conditions.thermostat.kind == Thermostat::Kind::rescale) {
     const Sums sums = sum_particles(state, workers);
     const Thermostat& thermostat = state.conditions.thermostat;
@@ -276,7 +279,7 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
     if (state.growth) {
       GrowthReview review = review_growth(state, length, sums.temperature.value_or(0), workers);
       rescale_to(review.temperature, state, sums, workers);
-      fault = std::move(review.fault);
+      if (review.fault) fault = *review.fault + "; end it earlier, or by a compressibility, or try a lower rate";
       state.sleep.disturb(state.epoch_start);
     } else if (is_due) {
       rescale_to(thermostat.temperature, state, sums, workers);

@@ -24,7 +24,7 @@ void begin_epoch(State& state, Workers& workers);
 void lift_resting_balls(State& state);
 
 /// Ends an epoch that has run its length, rescales what is due, and begins the next. If growth can go no further, it
-/// is stopped, and this returns why.
+/// is stopped, and this returns why. It does the same if a wall is crushing the balls.
 std::optional<std::string> turn_epoch(State& state, Workers& workers);
 
 }  // namespace carom

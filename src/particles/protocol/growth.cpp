@@ -46,7 +46,8 @@ double time_to_fill(double fraction, double longest, const State& state, Workers
   const double filled = filled_volume(state, workers);
   const auto needed_at = [&](double time) {
     const Vec3 size = state.defaults == Defaults::of_format_1 ? epoch.size : bounds_at(time, epoch).size();
-    return growth_time(filled / volume_of(size, epoch.dimensions), fraction, epoch.growth, epoch.dimensions);
+    return growth_time(filled / (volume_of(size, epoch.dimensions) * epoch.open_share), fraction, epoch.growth,
+                       epoch.dimensions);
   };
   if (!has_moving_walls(epoch) || state.defaults == Defaults::of_format_1) return std::max(needed_at(0), 0.0);
   if (needed_at(longest) > longest) return never;
@@ -179,6 +180,7 @@ double plan_growth(State& state, Workers& workers) {
   if (growth.ends_at_fraction) growth.until_full = time_to_fill(*growth.last_fraction, longest, state, workers);
   if (growth.rate > 0) {
     Box box = state.box;
+    box.size = state.epoch.size;
     for (int wall = 0; wall < wall_count; ++wall)
       box.size[axis_of(wall)] -= inward_sign(wall) * state.epoch.walls[wall].rest;
     const double room = narrowest_gap(box, state.conditions) * (1 + overlap_tolerance / 4);

@@ -118,11 +118,11 @@ class HeldBalls {
     standings_ = std::move(found);
   }
 
-  /// No ball may sleep where a moving wall can reach it, or against a wall that would heat it.
+  /// No ball may sleep where a moving wall can reach it, or against a wall that would heat, drag or absorb it.
   [[nodiscard]] bool is_beside_driving_wall(Index place) const {
     for (int wall = 0; wall < 2 * epoch_.dimensions; ++wall) {
       const WallState& own = epoch_.walls[wall];
-      if ((own.amplitude != 0 || own.temperature > 0) &&
+      if ((own.amplitude != 0 || own.temperature > 0 || own.velocity != Vec3{} || own.absorbs) &&
           gap_to_wall(state_.flights[place], wall, epoch_) <= std::abs(own.amplitude) + depth_)
         return true;
     }

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "collide/open_volume.hpp"
 #include "collide/wall.hpp"
 #include "numerics/portable_math.hpp"
 #include "numerics/sine.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -29,9 +31,10 @@ double update_walls(State& state) {
   double longest = never;
   for (int wall = 0; wall < wall_count; ++wall) {
     WallState& active = state.epoch.walls[wall];
-    Wall wanted = state.conditions.walls[wall];
-    if (!moves(wanted)) wanted = {.temperature = wanted.temperature};
-    if (static_cast<const Wall&>(active) != wanted) {
+    const Wall& given = state.conditions.walls[wall];
+    const Wall wanted =
+        moves(given) ? Wall{given.temperature, given.amplitude, given.frequency} : Wall{given.temperature};
+    if (Wall{active.temperature, active.amplitude, active.frequency} != wanted) {
       const double half_turns = 2 * active.phase;
       if (std::abs(half_turns - std::round(half_turns)) < 1e-11) {
         active = started_from(active.rest, wanted);
@@ -44,6 +47,42 @@ double update_walls(State& state) {
     if (active.frequency > 0) longest = std::min(longest, floor_power_of_two(1024 / active.frequency));
   }
   return longest;
+}
+
+void advance_walls(State& state) {
+  EpochParameters& epoch = state.epoch;
+  epoch.walls = walls_at(state.now, epoch);
+  for (int axis = 0; axis < epoch.dimensions; ++axis) {
+    WallState& low = epoch.walls[2 * axis];
+    WallState& high = epoch.walls[2 * axis + 1];
+    if (low.speed == 0 && high.speed == 0) continue;
+    epoch.size[axis] += high.rest - low.rest;
+    epoch.origin[axis] = high.rest = low.rest;
+  }
+}
+
+void update_open_volume(State& state) {
+  EpochParameters& epoch = state.epoch;
+  if (!epoch.obstacles || state.defaults == Defaults::of_format_1) return;
+  Bounds bounds{{}, epoch.size};
+  for (int wall = 0; wall < wall_count; ++wall) place_of_wall(wall, bounds) += epoch.walls[wall].rest;
+  if (const auto& known = state.open_bounds) {
+    // The share can take long to work out, and changes far less than the volume does.
+    const auto has_stayed = [&](int axis) {
+      return std::abs(bounds.low[axis] - known->low[axis]) + std::abs(bounds.high[axis] - known->high[axis]) <=
+             0.004 * epoch.size[axis];
+    };
+    if (has_stayed(0) && has_stayed(1) && has_stayed(2)) return;
+  }
+  state.open_bounds = bounds;
+  epoch.open_share = open_share(epoch, bounds);
+  epoch.open_area = {1, 1, 1};
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (!travels(state.conditions.walls[wall], axis_of(wall))) continue;
+    Bounds layer = bounds;
+    place_of_wall(wall ^ 1, layer) = place_of_wall(wall, layer) + inward_sign(wall) * epoch.size[axis_of(wall)] / 1024;
+    if (const double share = open_share(epoch, layer); share > 0) epoch.open_area[axis_of(wall)] = share;
+  }
 }
 
 }  // namespace carom

@@ -12,6 +12,7 @@
 #include "carom/core/error.hpp"
 #include "collide/pair.hpp"
 #include "particles/measure/sums.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -20,6 +21,12 @@ std::string cause_of_stall(const State& state) {
   if (state.growth && state.growth->rate > 0) {
     return fmt::format("Growth has jammed them, at a packing fraction of {:.6g}; end it earlier, or use a lower rate",
                        packing_fraction_of(state));
+  }
+  if (has_travelling_walls(state.conditions) && !state.epoch.may_collapse()) {
+    return fmt::format(
+        "A wall is crushing them. It has got to a box of {:.6g} and a packing fraction of {:.4f}; stop it earlier",
+        fmt::join(std::span<const double>(bounds_now(state).size()).first(state.box.dimensions), " x "),
+        packing_fraction_of(state));
   }
   const std::string key = state.conditions.collisions.collapse_time ? "collapse_time" : "elastic_speed";
   if (state.epoch.may_collapse()) {

@@ -56,6 +56,7 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
     archive(drag);
     if (version < 4) return;
     archive(shear_rate);
+    for (Wall& wall : walls) archive(wall.velocity, wall.pressure, wall.absorbs);
   });
 }
 

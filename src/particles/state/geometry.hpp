@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <span>
@@ -22,12 +23,20 @@ inline double ball_volume(double radius, int dimensions) {
   return std::numbers::pi * radius * radius * (dimensions == 2 ? 1 : 4 * radius / 3);
 }
 
+/// The packing fraction at which equal balls are close packed.
+inline double densest_packing(int dimensions) { return dimensions == 2 ? 0.9069 : 0.7405; }
+
 inline double volume_of(const Vec3& size, int dimensions) {
   return size[0] * size[1] * (dimensions == 2 ? 1 : size[2]);
 }
 
 inline double longest_side(const Vec3& size, int dimensions) {
   return *std::max_element(size.begin(), size.begin() + dimensions);
+}
+
+/// No coordinate in the epoch's box is much larger than this, which gives the scale of their rounding.
+inline double farthest_coordinate(const EpochParameters& epoch) {
+  return longest_side(epoch.size, epoch.dimensions) + std::sqrt(squared_norm(epoch.origin));
 }
 
 /// The smallest cuboid that holds both the `bounds` and the `point`.

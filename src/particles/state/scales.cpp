@@ -38,7 +38,8 @@ double squared_driven_speed(const State& state) {
   double shaking = 0;
   for (const WallState& wall : state.epoch.walls) {
     temperature = std::max(temperature, wall.temperature);
-    shaking = std::max(shaking, 2 * std::numbers::pi * wall.frequency * std::abs(wall.amplitude));
+    shaking = std::max({shaking, 2 * std::numbers::pi * wall.frequency * std::abs(wall.amplitude), std::abs(wall.speed),
+                        std::sqrt(squared_norm(wall.velocity))});
   }
   if (state.epoch.materials) shaking = std::max(shaking, 2 * state.epoch.materials->largest_extra_speed());
   if (state.size() > 0) shaking = std::max(shaking, std::abs(state.epoch.shear_rate) * 2 * state.flight(0).radius);

@@ -34,6 +34,15 @@ void derive_from_conditions(State& state) {
   const Conditions& conditions = state.conditions;
   const Thermostat::Kind thermostat = conditions.thermostat.kind;
   epoch.kick_keeps = thermostat == Thermostat::Kind::langevin ? langevin_keeps : 0;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const Wall& given = conditions.walls[wall];
+    WallState& active = epoch.walls[wall];
+    active.velocity = given.velocity;
+    active.pressure = given.pressure;
+    active.absorbs = given.absorbs;
+    active.speed =
+        given.pressure > 0 ? -inward_sign(wall) * state.pistons.walls[wall].speed : given.velocity[axis_of(wall)];
+  }
   epoch.shear_rate = conditions.shear_rate;
   epoch.image_speed = conditions.shear_rate * epoch.period[1];
   epoch.is_tilted = epoch.tilt != 0 || epoch.shear_rate != 0;
@@ -70,7 +79,9 @@ double carried_by_flow(const State& state, std::size_t id) {
 }
 
 void note_what_is_conserved(State& state) {
-  const auto is_plain = [](const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0; };
+  const auto is_plain = [](const Wall& wall) {
+    return wall.temperature == 0 && wall.amplitude == 0 && wall.velocity == Vec3{} && wall.pressure == 0;
+  };
   state.conserves_energy =
       !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 && state.conditions.shear_rate == 0 &&
       state.conditions.thermostat.kind == Thermostat::Kind::none &&

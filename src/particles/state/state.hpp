@@ -18,6 +18,7 @@
 #include "particles/state/event.hpp"
 #include "particles/state/growth_progress.hpp"
 #include "particles/state/guard_state.hpp"
+#include "particles/state/piston_state.hpp"
 #include "particles/state/room_integral.hpp"
 #include "particles/state/scales.hpp"
 #include "particles/state/sleep_state.hpp"
@@ -83,6 +84,12 @@ struct State {
   std::optional<double> final_compressibility;
   GuardState guard;
   SleepState sleep;
+  PistonState pistons;
+  /// Where the walls were when the epoch's `open_share` was worked out. It is empty if that is out of date.
+  std::optional<Bounds> open_bounds;
+  /// Until when the present conditions are meant to last. It tells whether a wall is going to crush the balls, and
+  /// does not affect the motion.
+  double planned_end = 0;
 
   Tally tally;
   /// It covers the epochs that have ended.
@@ -134,13 +141,21 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
   }
 }
 
-/// Whether the epoch has had all the collisions that it may, once so many more are counted. The collapse guard sets one
-/// limit. The other is for a growth in which a few balls jam, unforeseen, while the pressure of all is still low: their
-/// speeds would grow without bound before the epoch's planned end.
-inline bool is_epoch_exhausted(const State& state, std::int64_t more = 0, std::int64_t more_guarded = 0) {
-  if (state.guard.is_exhausted_by(state.tally.guarded_collisions + more_guarded)) return true;
+/// Events that a scheduler has carried out, but not yet added to the tally. Collisions with walls are included.
+struct PendingEvents {
+  std::int64_t collisions = 0;
+  std::int64_t guarded_collisions = 0;
+};
+
+/// Whether the epoch has had all the collisions that it may, once so many more are counted. The collapse guard sets a
+/// limit, and so do walls that travel. The last is for a growth in which a few balls jam, unforeseen, while the
+/// pressure of all is still low: their speeds would grow without bound before the epoch's planned end.
+inline bool is_epoch_exhausted(const State& state, const PendingEvents& more = {}) {
+  const std::int64_t all = state.tally.collisions + state.tally.wall_collisions + more.collisions;
+  if (state.guard.is_exhausted_by(state.tally.guarded_collisions + more.guarded_collisions) ||
+      all >= state.pistons.limit)
+    return true;
   if (!state.growth || state.defaults == Defaults::of_format_1) return false;
-  const std::int64_t all = state.tally.collisions + state.tally.wall_collisions + more;
   return all - state.growth->totals.collisions >= 16 * GrowthProgress::most_planned_collisions(state.size());
 }
 

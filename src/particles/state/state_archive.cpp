@@ -11,7 +11,7 @@
 namespace carom {
 namespace {
 
-void transfer_epoch(Archive& archive, EpochParameters& epoch) {
+void transfer_epoch(Archive& archive, const Box& box, EpochParameters& epoch) {
   archive.section("space", 4, [&](std::uint32_t version) {
     archive(epoch.growth, epoch.reach, epoch.contacts, epoch.restitution, epoch.wall_restitution, epoch.collapse_time,
             epoch.hop_time, epoch.kick_rate, epoch.kick_temperature, epoch.seed, epoch.number, epoch.horizon,
@@ -23,12 +23,13 @@ void transfer_epoch(Archive& archive, EpochParameters& epoch) {
     }
     if (version >= 2) archive(epoch.elastic_speed);
     if (version >= 3) archive(epoch.inertia, epoch.drag, epoch.has_sleepers, epoch.wake_speed);
-    if (version >= 4) archive(epoch.tilt);
+    if (version >= 4) archive(epoch.tilt, epoch.size, epoch.origin, epoch.open_share, epoch.open_area);
   });
   std::vector<Obstacle> obstacles;
   if (epoch.obstacles) obstacles.assign(epoch.obstacles->obstacles().begin(), epoch.obstacles->obstacles().end());
   transfer_obstacles(archive, obstacles);
-  if (archive.is_loading() && !obstacles.empty()) epoch.obstacles = std::make_shared<ObstacleField>(obstacles, epoch);
+  if (archive.is_loading() && !obstacles.empty())
+    epoch.obstacles = std::make_shared<ObstacleField>(obstacles, geometry_of(box));
 }
 
 /// Flights are stored by id and field by field, so that their layout in memory is free to change.
@@ -104,13 +105,16 @@ void transfer(Archive& archive, State& state) {
     archive.seal();
   });
   if (archive.is_loading()) state.epoch = epoch_in(geometry_of(state.box), state.box.gravity);
-  transfer_epoch(archive, state.epoch);
+  transfer_epoch(archive, state.box, state.epoch);
   transfer_conditions(archive, state.conditions);
-  archive.section("scales", 3, [&](std::uint32_t version) {
+  archive.section("scales", 4, [&](std::uint32_t version) {
     auto& [smallest, mean, largest, spacing, rms_speed, top_speed, free_time] = state.scales;
     archive(smallest, mean, largest, spacing, rms_speed, top_speed, free_time, state.has_scatterers, state.start_speed);
     if (version >= 2) archive(state.guard);
     if (version >= 3) archive(state.sleep);
+    if (version < 4) return;
+    archive(state.pistons);
+    if (archive.is_there(state.open_bounds)) archive(state.open_bounds->low, state.open_bounds->high);
   });
   archive.section("particles", 3, [&](std::uint32_t version) {
     transfer_flights(archive, state);

@@ -17,8 +17,6 @@ std::optional<std::string> range_fault(std::string_view name, double value, doub
   return fmt::format("has the {} {}; use a number from {:g} to {:g}", name, value, lowest, highest);
 }
 
-std::string wall_name(int wall) { return {axis_names[axis_of(wall)], wall % 2 == 0 ? '-' : '+'}; }
-
 std::optional<std::string> contact_fault(const Contact& contact) {
   for (const std::int32_t species : {contact.first, contact.second}) {
     if (auto fault = range_fault("species", species, 0, ContactTable::most_species - 1)) return fault;
@@ -39,6 +37,15 @@ std::optional<std::string> wall_fault(const Conditions& conditions, int wall, co
   if (auto fault = range_fault("frequency", own.frequency, 0, largest_magnitude)) return fault;
   if (own.temperature > 0 && has_material)
     return "has a temperature, so it draws new velocities and takes no restitution or friction; keep one of the two";
+  if (const auto fault = velocity_fault(own.velocity, box)) return "has a velocity that " + *fault;
+  if (auto fault = range_fault("pressure", own.pressure, 0, largest_magnitude * largest_magnitude)) return fault;
+  if ((own.amplitude != 0 ? 1 : 0) + (own.velocity[axis] != 0 ? 1 : 0) + (own.pressure > 0 ? 1 : 0) > 1)
+    return fmt::format(
+        "is moved along {} in two ways; keep one of an amplitude, a pressure and a velocity along that axis",
+        axis_names[axis]);
+  if (own.absorbs && (own.temperature > 0 || own.pressure > 0 || has_material))
+    return "absorbs, so no ball bounces off it and it takes no temperature, pressure, restitution or friction; keep "
+           "one of the two";
   if (own.amplitude == 0) return std::nullopt;
   if (own.temperature > 0) return "has both a temperature and an amplitude; keep one of the two";
   const double room =

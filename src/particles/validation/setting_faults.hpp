@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "carom/particles/system.hpp"
+#include "collide/wall.hpp"
 
 // Checks of obstacles, contacts and conditions. A function whose name ends in `_fault` returns nothing if its argument
 // is usable. Otherwise it returns the part of a message that follows the thing's name, so that each caller can name the
@@ -24,8 +25,5 @@ void validate_shear(const Conditions& conditions, const Box& box, std::size_t ob
 
 /// Throws InputError for the first setting that cannot be used, in a system with so many `obstacles`.
 void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius, std::size_t obstacles);
-
-/// The name of a wall, such as "y-", from its index in Conditions::walls.
-std::string wall_name(int wall);
 
 }  // namespace carom

@@ -120,6 +120,7 @@ bool StagedRun::move_to(double time, const std::function<bool()>& proceed) {
     proceeds = !proceed || proceed();
     return ask_observers() == RunObserver::Request::go_on && proceeds && !stage_is_over();
   };
+  engine_.plan_until(is_endless() ? never : position_.stage_start + stage().duration - engine_origin_);
   if (engine_.advance_to(std::max(target - engine_origin_, engine_.time()), on_step)) time_ = target;
   return proceeds;
 }

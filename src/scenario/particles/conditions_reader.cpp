@@ -66,8 +66,13 @@ void read_walls(const std::vector<Setting>& tables, const StartRecipe& recipe, C
     if (table.has("frequency") && !table.has("amplitude") && !table.has("temperature")) {
       table.complain("has a frequency but no amplitude; give both");
     }
-    conditions.walls[wall] = {table.real_or("temperature", 0), table.real_or("amplitude", 0),
-                              table.real_or("frequency", 0)};
+    conditions.walls[wall] = {
+        .temperature = table.real_or("temperature", 0),
+        .amplitude = table.real_or("amplitude", 0),
+        .frequency = table.real_or("frequency", 0),
+        .velocity = table.has("velocity") ? table["velocity"].vector(recipe.given.box.dimensions) : Vec3{},
+        .pressure = table.real_or("pressure", 0),
+        .absorbs = table.has("absorbs") && table["absorbs"].flag()};
     conditions.materials.walls[wall] = read_material(table);
     if (const auto fault = wall_fault(conditions, wall, recipe.given.box, largest)) table.complain(*fault);
   }

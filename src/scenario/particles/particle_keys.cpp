@@ -137,16 +137,21 @@ std::vector<Key> particle_keys() {
        .help = "How often the thermostat acts on each particle in a unit of time; for Langevin's, the friction coefficient."},
 
       {.path = "wall", .type = table, .form = list,
-       .help = "One table for each wall that is thermal, moves or has a material of its own."},
+       .help = "One table for each wall that is thermal, moves, absorbs or has a material of its own."},
       {.path = "wall.side", .type = text, .choices = {"x-", "x+", "y-", "y+", "z-", "z+"}, .required = true,
        .help = R"(Which wall; `"y-"` is the one at y = 0.)"},
       {.path = "wall.temperature", .lowest = 0, .highest = huge * huge, .excludes_lowest = true, .excludes = "amplitude",
        .help = "Makes the wall thermal: balls leave it as if from a gas at this temperature."},
       {.path = "wall.amplitude", .lowest = -huge, .highest = huge,
-       .mistaken_for = {"wall.velocity", "wall.speed"},
        .help = "Makes the wall vibrate: it is displaced by `amplitude` sin(2π `frequency` t) along its axis."},
       {.path = "wall.frequency", .lowest = 0, .highest = huge,
        .help = "The frequency of the vibration, in cycles for each unit of time."},
+      {.path = "wall.velocity", .form = list, .lowest = -huge, .highest = huge, .otherwise = "at rest", .mistaken_for = {"wall.speed"},
+       .help = "The part along the wall's axis moves it. The rest slides it, which a rough or thermal wall passes on."},
+      {.path = "wall.pressure", .lowest = 0, .highest = huge * huge, .excludes_lowest = true, .mistaken_for = {"box.pressure"},
+       .help = "The wall moves until it bears this pressure, on average."},
+      {.path = "wall.absorbs", .type = flag, .otherwise = "`false`", .mistaken_for = {"wall.absorb", "wall.sink", "wall.open"},
+       .help = "A ball that touches the wall leaves the system."},
   };
   static const std::vector<Key> stage_keys{
       {.path = "stage", .type = table, .form = list,

@@ -13,10 +13,12 @@ namespace {
 bool suits_lanes(const State& state) {
   const EpochParameters& epoch = state.epoch;
   const auto is_plain = [](const WallState& wall) {
-    return wall.temperature == 0 && wall.amplitude == 0 && wall.rest == 0;
+    return wall.temperature == 0 && wall.amplitude == 0 && wall.rest == 0 && wall.velocity == Vec3{} &&
+           wall.pressure == 0;
   };
   // A ball that fits between two walls exactly could meet both at one instant, and the lanes try only one of them.
-  const bool has_room = 2.001 * state.scales.largest_radius < narrowest_gap(state.box, {});
+  const bool has_room =
+      2.001 * state.scales.largest_radius < narrowest_gap({.dimensions = epoch.dimensions, .size = epoch.size}, {});
   return state.size() <= most_balls_in_lanes && state.side.width <= most_side_values_in_lanes && epoch.growth == 0 &&
          epoch.contacts.is_additive() && !epoch.materials && !has_solo_events_inside(epoch) && has_room &&
          std::ranges::all_of(epoch.walls, is_plain);

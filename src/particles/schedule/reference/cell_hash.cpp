@@ -12,8 +12,7 @@ namespace carom {
 CellHash::CellHash(const State& state)
     : epoch_(state.epoch), residents_(state.size()), heads_(std::bit_ceil(2 * state.size())) {
   // The range is a little more than a diameter, so that a centre may stray slightly outside its cell.
-  const double range =
-      2.002 * state.scales.largest_radius * epoch_.reach + 1e-10 * longest_side(epoch_.size, epoch_.dimensions);
+  const double range = 2.002 * state.scales.largest_radius * epoch_.reach + 1e-10 * farthest_coordinate(epoch_);
 
   // Cells as wide as the mean spacing are crowded if the particles fill only a part of the box.
   constexpr double crowded = 4;
@@ -53,7 +52,7 @@ double CellHash::fill(const State& state, double width) {
 void CellHash::locate(Resident& resident, int axis, const Vec3& position, double now) const {
   const double slid = axis == 0 ? resident.periods[1] * tilt_at(now, epoch_) : 0;
   std::int64_t& cell = resident.cell[axis];
-  cell = static_cast<std::int64_t>(std::floor((position[axis] - slid) / widths_[axis]));
+  cell = static_cast<std::int64_t>(std::floor((position[axis] - epoch_.origin[axis] - slid) / widths_[axis]));
   if (epoch_.walled[axis]) cell = std::clamp<std::int64_t>(cell, 0, counts_[axis] - 1);
   resident.periods[axis] = wrap(cell, axis);
 }
@@ -81,7 +80,8 @@ double CellHash::predict_crossing(Index id, const Flight& flight, double now) {
     const int axis = axis_of(face);
     const std::int64_t plane = resident.cell[axis] + face % 2;
     if (epoch_.walled[axis] && (plane == 0 || plane == counts_[axis])) continue;
-    const double coordinate = static_cast<double>(plane) * widths_[axis] + resident.periods[axis] * epoch_.period[axis];
+    const double coordinate =
+        epoch_.origin[axis] + static_cast<double>(plane) * widths_[axis] + resident.periods[axis] * epoch_.period[axis];
     const double sign = inward_sign(face);
     // Each face lies a little outside its cell, or a particle that turns round on one could cross it without end.
     const double gap = sign * (position[axis] - coordinate) + 1e-4 * widths_[axis];

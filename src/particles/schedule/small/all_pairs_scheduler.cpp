@@ -28,7 +28,7 @@ void AllPairsScheduler::begin() {
   balls_.images = ImageWatch(state_);
   balls_.top_rate = 0;
   const double travel = state_.scales.top_speed > 0 ? state_.scales.top_speed * state_.epoch.horizon : 0;
-  balls_.blur = 0x1p-40 * (longest_side(state_.epoch.size, state_.epoch.dimensions) + travel);
+  balls_.blur = 0x1p-40 * (farthest_coordinate(state_.epoch) + travel);
   look_ahead_ = 4 * state_.scales.free_time;
   balls_.contact.assign(balls_.size * count, not_a_number);
   for (Index id = 0; id < count; ++id) {

@@ -44,7 +44,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   const int dimensions = epoch().dimensions;
   kernels_ = kernels;
   choose_strain(lead);
-  slack_ = static_cast<float>(0x1p-20 * longest_side(epoch().size, dimensions));
+  slack_ = static_cast<float>(0x1p-20 * farthest_coordinate(epoch()));
 
   // The margin assumes an evenly filled box. If a sample of the lists comes out much too long, the particles are
   // crowded into a part of it, and the margin is reduced.
@@ -202,7 +202,10 @@ bool Neighbourhood::has_solo_events(const Shell& shell) const {
     const int axis = axis_of(wall);
     const double centre = shell.centre[axis] - epoch().walls[wall].rest;
     const double distance = wall % 2 == 0 ? centre : epoch().size[axis] - centre;
-    touches = touches || (epoch().walled[axis] && distance <= shell.radius + std::abs(epoch().walls[wall].amplitude));
+    const WallState& own = epoch().walls[wall];
+    const double stroke =
+        own.speed == 0 ? std::abs(own.amplitude) : std::abs(own.speed) * real_time(epoch().horizon, epoch().drag);
+    touches = touches || (epoch().walled[axis] && distance <= shell.radius + stroke);
   }
   return touches;
 }

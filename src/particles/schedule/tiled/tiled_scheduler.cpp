@@ -93,14 +93,12 @@ void TiledScheduler::step(double until) {
   window.last_tick = state_.stall_watch.tick_start(window.end);
 
   run_window(window);
-  std::int64_t collisions = 0;
-  std::int64_t guarded = 0;
+  PendingEvents pending;
   for (const ThreadScratch& scratch : scratch_) {
-    collisions += scratch.tally.collisions + scratch.tally.wall_collisions;
-    guarded += scratch.tally.guarded_collisions;
+    pending.collisions += scratch.tally.collisions + scratch.tally.wall_collisions;
+    pending.guarded_collisions += scratch.tally.guarded_collisions;
   }
-  const bool needs_order =
-      state_.stall_watch.stalls_after(kept_events()) || is_epoch_exhausted(state_, collisions, guarded);
+  const bool needs_order = state_.stall_watch.stalls_after(kept_events()) || is_epoch_exhausted(state_, pending);
   if (window.abandoned || needs_order) {
     discard_window(window, needs_order);
   } else {

@@ -23,7 +23,7 @@ Zone zone_of(const TileCounts& place, const TileCounts& counts, float slack, flo
     } else {
       zone.period[axis] = static_cast<float>(epoch.period[axis]);
     }
-    zone.middle[axis] = static_cast<float>((low + high) / 2);
+    zone.middle[axis] = static_cast<float>(epoch.origin[axis] + (low + high) / 2);
     zone.half_width[axis] = static_cast<float>((high - low) / 2) - 2 * slack;
   }
   return zone;
@@ -76,7 +76,8 @@ void Tiling::build(const ShellGrid& grid, const TileCounts& counts, float slack,
       const Shell shell = grid.shell(static_cast<Index>(slot));
       int tile = 0;
       for (int axis = 2; axis >= 0; --axis) {
-        const double place = std::clamp(shell.centre[axis] * tiles_per_length[axis], 0.0, counts[axis] - 1.0);
+        const double place =
+            std::clamp((shell.centre[axis] - epoch.origin[axis]) * tiles_per_length[axis], 0.0, counts[axis] - 1.0);
         tile = tile * counts[axis] + static_cast<int>(place);
       }
       memory.keys[slot] = static_cast<Index>(tile);
@@ -93,8 +94,8 @@ void Tiling::build(const ShellGrid& grid, const TileCounts& counts, float slack,
     Tile& added =
         by_colour_[colour].emplace_back(Tile{zone_of(place, counts, slack, grid.tilt(), epoch), residents, {}, {}});
     for (int axis = 0; axis < epoch.dimensions; ++axis) {
-      added.low.centre[axis] = static_cast<float>(place[axis] / tiles_per_length[axis]);
-      added.high.centre[axis] = static_cast<float>((place[axis] + 1) / tiles_per_length[axis]);
+      added.low.centre[axis] = static_cast<float>(epoch.origin[axis] + place[axis] / tiles_per_length[axis]);
+      added.high.centre[axis] = static_cast<float>(epoch.origin[axis] + (place[axis] + 1) / tiles_per_length[axis]);
     }
   }
   for (std::vector<Tile>& tiles : by_colour_) {
