@@ -58,6 +58,8 @@ struct EpochParameters : BoxGeometry {
   /// Whether the conditions let balls fall asleep between epochs.
   bool allows_sleep = false;
   double wake_speed = 0;
+  /// Whether a wall or an obstacle absorbs; see is_absorbed().
+  bool has_sinks = false;
   /// The rate at which velocities decay. It slows the epoch's clock; see drag_clock.hpp.
   double drag = 0;
 
@@ -112,7 +114,7 @@ struct EpochParameters : BoxGeometry {
 
   [[nodiscard]] bool has_periodic_gravity() const { return per_axis_product(gravity, period) != Vec3{}; }
   /// Whether the epoch has anything that only the tiled and the reference scheduler know.
-  [[nodiscard]] bool has_flow() const { return is_tilted || has_periodic_gravity(); }
+  [[nodiscard]] bool has_flow() const { return is_tilted || has_sinks || has_periodic_gravity(); }
   /// The whole periods along x in a tilt, which can be taken off it without changing the lattice of images.
   [[nodiscard]] double periods_in_tilt(double whole) const { return nearest_whole(whole * inverse_period[0]); }
   /// The velocity of the shear flow at a position, which need not be wrapped into the box.

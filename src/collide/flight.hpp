@@ -51,6 +51,10 @@ namespace scalar {
 
 inline void move_to(Flight& flight, double time, const EpochParameters& epoch) { scalar::move_to(flight, time, epoch); }
 
+/// A ball that has been absorbed keeps its place in the arrays until the epoch ends, so that the event can be undone.
+/// Its velocity is not a number, which gives it no contact with anything.
+inline bool is_absorbed(const Flight& flight) { return std::isnan(flight.velocity[0]); }
+
 inline double tilt_at(double time, const EpochParameters& epoch) { return scalar::tilt_at(time, epoch); }
 
 /// The same tilt, less whole periods along x.

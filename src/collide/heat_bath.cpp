@@ -17,18 +17,18 @@ RandomStream stream_at(Purpose purpose, std::uint32_t id, double time, const Epo
 
 double draw_exponential(RandomStream& random) { return -portable_log(1 - random.uniform()); }
 
-Vec3 draw_maxwellian(RandomStream& random, double variance, int dimensions) {
-  Vec3 velocity{};
-  for (int axis = 0; axis < dimensions; ++axis) velocity[axis] = std::sqrt(variance) * draw_normal(random);
-  return velocity;
-}
-
 /// A true variance of velocities, as the flights at `time` must hold it under drag.
 double variance_in_flight(double variance, double time, const EpochParameters& epoch) {
   return epoch.drag == 0 ? variance : variance / (epoch.pace(time) * epoch.pace(time));
 }
 
 }  // namespace
+
+Vec3 draw_maxwellian(RandomStream& random, double variance, int dimensions) {
+  Vec3 velocity{};
+  for (int axis = 0; axis < dimensions; ++axis) velocity[axis] = std::sqrt(variance) * draw_normal(random);
+  return velocity;
+}
 
 double kick_time(const Flight& flight, std::uint32_t id, const EpochParameters& epoch) {
   RandomStream random = stream_at(Purpose::kick_time, id, flight.time, epoch);
@@ -53,6 +53,15 @@ Vec3 draw_emission(std::uint32_t id, double time, double variance, int axis, con
   // Fast particles cross a plane more often, so this component has Rayleigh's distribution and not a Gaussian one.
   velocity[axis] = std::sqrt(2 * variance * std::abs(draw_exponential(random)));
   return velocity;
+}
+
+Vec3 draw_emission(std::uint32_t id, double time, double variance, const Vec3& normal, const EpochParameters& epoch) {
+  // A mirror turns the x axis into the normal or its opposite, whichever is further from it, and keeps Maxwell's
+  // distribution along the surface.
+  const Vec3 along_x = draw_emission(id, time, variance, 0, epoch);
+  const double side = normal[0] < 0 ? -1 : 1;
+  const Vec3 mirror = normal + Vec3{side, 0, 0};
+  return (mirror * (2 * dot(mirror, along_x) / squared_norm(mirror)) - along_x) * side;
 }
 
 }  // namespace carom

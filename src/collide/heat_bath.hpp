@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "collide/flight.hpp"
+#include "core/random.hpp"
 
 // The random events: a thermostat's kicks and emission from thermal walls. Each draw is keyed by the particle, the
 // epoch and the event's time, which no two events of one particle share. So a draw is a pure function of the flight,
@@ -25,5 +26,11 @@ void kick(Flight& flight, double mass, std::uint32_t id, double time, const Epoc
 /// The velocity of a particle that crosses a plane in a gas at equilibrium, in the positive direction of `axis`.
 /// `variance` is the temperature over the mass.
 Vec3 draw_emission(std::uint32_t id, double time, double variance, int axis, const EpochParameters& epoch);
+
+/// The same in the direction of the unit vector `normal`.
+Vec3 draw_emission(std::uint32_t id, double time, double variance, const Vec3& normal, const EpochParameters& epoch);
+
+/// A velocity whose components have this `variance`.
+Vec3 draw_maxwellian(RandomStream& random, double variance, int dimensions);
 
 }  // namespace carom

@@ -17,7 +17,9 @@ enum class Purpose : std::uint8_t {
   kick_time,
   bath_velocity,
   radius,
-  sample_time
+  sample_time,
+  new_radius,
+  insertion
 };
 
 /// A stream of counter-based random numbers (Philox4x64-10). Its numbers depend only on the constructor's arguments,

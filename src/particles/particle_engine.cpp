@@ -90,7 +90,7 @@ bool ParticleEngine::advance_to(double time, const std::function<bool()>& procee
     const double pause = gauge_.next_pause();
     if (!driver.turn_is_due()) driver.step(std::min(time, pause));
     while (driver.time() >= gauge_.next_pause()) gauge_.attend(state(), sums());
-    const std::int64_t work = ++passes * std::ssize(state()) + state().tally.events() - events_at_call;
+    const std::int64_t work = ++passes * (std::ssize(state()) + 1) + state().tally.events() - events_at_call;
     if (driver.time() == pause && pause < time && !driver.turn_is_due() && work < work_between_calls) continue;
     // An epoch is turned as soon as it ends, so that what is read at a rescaling's time has been rescaled.
     turn_epoch_if_due();
@@ -136,13 +136,13 @@ std::vector<std::int32_t> ParticleEngine::labels() const {
 
 std::vector<Vec3> ParticleEngine::angular_velocities() const {
   std::vector<Vec3> spins(size());
-  for (std::size_t id = 0; id < spins.size(); ++id) spins[id] = spin_now(state(), id);
+  for (std::size_t row = 0; row < spins.size(); ++row) spins[row] = spin_now(state(), id_in_row(row));
   return spins;
 }
 
 std::vector<bool> ParticleEngine::asleep() const {
   std::vector<bool> flags(size());
-  for (std::size_t id = 0; id < flags.size(); ++id) flags[id] = is_asleep(state(), id);
+  for (std::size_t row = 0; row < flags.size(); ++row) flags[row] = is_asleep(state(), id_in_row(row));
   return flags;
 }
 
@@ -156,20 +156,22 @@ Observables ParticleEngine::observables(const Sums& sums) const {
         state().epoch.has_periodic_gravity() ? std::max(std::abs(*conserved), sums.kinetic_energy) : *conserved;
     drift = scale > 0 ? (sums.total_energy() - *conserved) / scale : 0;
   }
-  return {
-      .time = time(),
-      .kinetic_energy = sums.kinetic_energy,
-      .potential_energy = sums.potential_energy + sums.periodic_energy,
-      .momentum = sums.momentum,
-      .temperature = sums.temperature,
-      .energy_drift = drift,
-      .final_compressibility = state().final_compressibility,
-      .collisions = tally.collisions,
-      .wall_collisions = tally.wall_collisions,
-      .guarded_collisions = tally.guarded_collisions,
-      .rotational_energy = sums.rotational_energy,
-      .rotational_temperature = has_spin() ? std::optional(2 * sums.rotational_energy / spin_freedoms) : std::nullopt,
-      .sleeping = sums.sleeping};
+  return {.time = time(),
+          .kinetic_energy = sums.kinetic_energy,
+          .potential_energy = sums.potential_energy + sums.periodic_energy,
+          .momentum = sums.momentum,
+          .temperature = sums.temperature,
+          .energy_drift = drift,
+          .final_compressibility = state().final_compressibility,
+          .collisions = tally.collisions,
+          .wall_collisions = tally.wall_collisions,
+          .guarded_collisions = tally.guarded_collisions,
+          .rotational_energy = sums.rotational_energy,
+          .rotational_temperature =
+              has_spin() && size() > 0 ? std::optional(2 * sums.rotational_energy / spin_freedoms) : std::nullopt,
+          .sleeping = sums.sleeping,
+          .absorbed = tally.absorbed,
+          .inserted = state().turnover.inserted};
 }
 
 Averages ParticleEngine::averages() const {
@@ -194,6 +196,13 @@ void ParticleEngine::change(const std::function<void(State&)>& edit) {
   restart_gauge(true);
 }
 
+void ParticleEngine::check_changing_number(const Conditions& conditions, bool radii_grow) const {
+  if (radii_grow && (changes_number(conditions) || size() == 0))
+    throw InputError(
+        "radii cannot grow in an empty box, or while sinks or sources change the number of particles; let the growth "
+        "end first");
+}
+
 void ParticleEngine::set_gravity(const Vec3& gravity) { set_gravity_and_conditions(gravity, Conditions(conditions())); }
 
 void ParticleEngine::set_conditions(const Conditions& conditions) {
@@ -212,6 +221,7 @@ void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Condi
     throw InputError("the drag " + *fault);
   }
   validate_shear(conditions, wanted, obstacles().size());
+  check_changing_number(conditions, is_growing());
   change([&](State& state) {
     state.box.gravity = gravity;
     if (conditions.thermostat != state.conditions.thermostat) {
@@ -226,6 +236,7 @@ void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Condi
 void ParticleEngine::grow(const Growth& growth) {
   const auto fault = growth.rate == 0 ? std::nullopt : growth_fault(growth, packing_fraction(), box().dimensions);
   if (fault) throw InputError("the growth " + *fault);
+  check_changing_number(conditions(), growth.rate != 0);
   const double temperature = sums().temperature.value_or(0);
   change([&](State& state) {
     state.growth.reset();

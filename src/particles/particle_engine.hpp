@@ -61,7 +61,7 @@ class ParticleEngine {
   [[nodiscard]] Bounds bounds() const { return bounds_now(state()); }
   [[nodiscard]] const Conditions& conditions() const { return state().conditions; }
   [[nodiscard]] std::span<const Obstacle> obstacles() const;
-  [[nodiscard]] std::size_t size() const { return state().size(); }
+  [[nodiscard]] std::size_t size() const { return state().present(); }
   [[nodiscard]] int threads() const { return workers().count(); }
   [[nodiscard]] double packing_fraction() const { return packing_fraction_of(state(), workers()); }
   [[nodiscard]] double collapse_time() const { return state().epoch.collapse_time; }
@@ -71,7 +71,7 @@ class ParticleEngine {
 
   /// The id in the State of the particle in this row of particles(). Until its epoch ends, the State still holds a
   /// particle that has been absorbed.
-  [[nodiscard]] std::size_t id_in_row(std::size_t row) const { return row; }
+  [[nodiscard]] std::size_t id_in_row(std::size_t row) const { return carom::id_in_row(state(), row); }
   /// The ids that users see, by row.
   [[nodiscard]] std::vector<std::int32_t> labels() const;
 
@@ -80,7 +80,11 @@ class ParticleEngine {
   void for_particles(std::size_t first, std::size_t count, const Visit& visit) const {
     const State& now = state();
     workers().for_blocks(count, [&](std::size_t begin, std::size_t end, int /*worker*/) {
-      for_ids(now, first + begin, first + end, [&](std::size_t id) { visit(id, particle_now(now, id)); });
+      if (begin == end) return;
+      std::size_t row = first + begin;
+      for_ids(now, id_in_row(row), id_in_row(first + end - 1) + 1, [&](std::size_t id) {
+        if (!is_absorbed(now.flight(id))) visit(row++, particle_now(now, id));
+      });
     });
   }
   [[nodiscard]] std::vector<Particle> particles() const;
@@ -117,6 +121,7 @@ class ParticleEngine {
   [[nodiscard]] std::optional<double> energy_to_conserve() const;
   void change(const std::function<void(State&)>& edit);
   void turn_epoch_if_due();
+  void check_changing_number(const Conditions& conditions, bool radii_grow) const;
   void restart_gauge(bool finds_transient);
   void transfer_averages(Archive& archive);
 

@@ -95,6 +95,9 @@ struct Wall {
 
 /// Adds balls of one species to the system, at random free places within a region.
 struct ParticleSource {
+  /// Only a source that recycles may have this for its species.
+  static constexpr std::int32_t every_species = -1;
+
   std::int32_t species = 0;
   /// The lowest and the highest corner of the region. New balls lie wholly inside it.
   Vec3 from{};

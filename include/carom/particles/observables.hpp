@@ -95,6 +95,8 @@ struct Averages {
   std::vector<std::array<Estimate, 3>> force_by_obstacle;
   /// Minus the tensor's component xy, over the shear rate. It is empty without shear.
   std::optional<Estimate> shear_viscosity;
+  /// How many particles are absorbed in a unit of time. It is empty without sinks.
+  std::optional<Estimate> absorption_rate;
 };
 
 }  // namespace carom

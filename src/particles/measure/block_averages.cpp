@@ -26,6 +26,16 @@ constexpr auto mean_temperature = [](const auto& part) {
   return part[integral::temperature] / part[integral::duration];
 };
 
+/// The integrals of the number of particles, and of that number times the temperature.
+double particle_time(const State& state, const auto& part) {
+  return part[integral::particles] > 0 ? part[integral::particles]
+                                       : static_cast<double>(state.size()) * part[integral::duration];
+}
+double heat_time(const State& state, const auto& part, int times = 1) {
+  return part[integral::particles] > 0 ? times * part[integral::heat]
+                                       : static_cast<double>(state.size()) * times * part[integral::temperature];
+}
+
 Series series_of(Blocks blocks, const Statistic auto& statistic) {
   Series values(blocks.size());
   std::ranges::transform(blocks, values.begin(), statistic);
@@ -44,12 +54,15 @@ std::vector<double> bath_temperatures(const State& state) {
   std::vector<double> temperatures;
   const auto works = [](const Wall& wall) { return moves(wall) || wall.velocity != Vec3{} || wall.pressure > 0; };
   if (state.epoch.is_inelastic() || state.growth || std::ranges::any_of(state.epoch.walls, works) ||
-      state.epoch.drag > 0 || state.epoch.shear_rate != 0 || state.epoch.has_periodic_gravity() ||
-      thermostat.kind == Thermostat::Kind::rescale)
+      state.epoch.drag > 0 || state.epoch.shear_rate != 0 || changes_number(state.conditions) ||
+      state.epoch.has_periodic_gravity() || thermostat.kind == Thermostat::Kind::rescale)
     return temperatures;
   if (thermostat.kind != Thermostat::Kind::none) temperatures.push_back(thermostat.temperature);
   for (const Wall& wall : state.epoch.walls) {
     if (wall.temperature > 0) temperatures.push_back(wall.temperature);
+  }
+  for (const ObstacleRole& role : state.conditions.obstacles) {
+    if (role.active && role.temperature > 0) temperatures.push_back(role.temperature);
   }
   return temperatures;
 }
@@ -79,6 +92,7 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
     watch([](const auto& part) { return trace_of(part, integral::virial); });
     for (const std::size_t index : {integral::hits, integral::potential_energy, integral::energy_spread})
       watch([&](const auto& part) { return part[index]; });
+    if (changes_number(state.conditions)) watch([](const auto& part) { return part[integral::particles]; });
   }
   // A transient's tail goes on below the noise of one block, and would still bias the mean of them all.
   length = std::min(length + (length + 1) / 2, half);
@@ -179,6 +193,8 @@ class ErrorBars {
       return part[integral::hits] / std::sqrt(part[integral::temperature] * part[integral::duration]);
     });
     judge([](const auto& part) { return part[integral::potential_energy] / part[integral::duration]; });
+    if (changes_number(state.conditions))
+      judge([](const auto& part) { return part[integral::particles] / part[integral::duration]; });
   }
 
   [[nodiscard]] Steadiness steadiness() const { return steadiness_; }
@@ -246,7 +262,7 @@ double mean_wall_pressure(const Box& box, const auto& part) {
 
 /// The kinetic part has its size from the exact temperature, and only its shape from the samples.
 double mean_stress(const State& state, const auto& part, std::size_t component) {
-  const double trace = static_cast<double>(state.size()) * state.box.dimensions * part[integral::temperature];
+  const double trace = heat_time(state, part, state.box.dimensions);
   const double sampled = trace_of(part, integral::kinetic_stress);
   const double kinetic = sampled > 0 ? trace * (part[integral::kinetic_stress + component] / sampled) : 0;
   return (kinetic + part[integral::virial + component]) / part[integral::volume];
@@ -254,9 +270,7 @@ double mean_stress(const State& state, const auto& part, std::size_t component) 
 
 double mean_pressure(const State& state, const auto& part) {
   if (periodic_axis_count(state.box) < state.box.dimensions) return mean_wall_pressure(state.box, part);
-  return (static_cast<double>(state.size()) * part[integral::temperature] +
-          trace_of(part, integral::virial) / state.box.dimensions) /
-         part[integral::volume];
+  return (heat_time(state, part) + trace_of(part, integral::virial) / state.box.dimensions) / part[integral::volume];
 }
 
 /// `estimate` turns a statistic into its Estimate. Its second argument is the `half_powers` of
@@ -296,10 +310,7 @@ void add_bulk_pressures(const State& state, const auto& estimate, Averages& aver
   averages.pressure = estimate([&](const auto& part) { return mean_pressure(state, part); }, 2);
   if (!(averages.temperature->mean > 0)) return;
   averages.compressibility = estimate(
-      [&](const auto& part) {
-        return mean_pressure(state, part) * part[integral::volume] /
-               (static_cast<double>(state.size()) * part[integral::temperature]);
-      },
+      [&](const auto& part) { return mean_pressure(state, part) * part[integral::volume] / heat_time(state, part); },
       0);
 }
 
@@ -320,7 +331,7 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
   std::optional<ErrorBars> bars;
   if (!averaging.can_settle) {
     averages.steadiness = Steadiness::drifting;
-  } else if (blocks.size() >= fewest_blocks) {
+  } else if (blocks.size() >= fewest_blocks && !(changes_number(state.conditions) && total[integral::hits] == 0)) {
     averages.steadiness = bars.emplace(blocks, state).steadiness();
   }
   const bool is_steady = averages.steadiness == Steadiness::steady;
@@ -338,14 +349,17 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
   if (passes_forces && (!state.epoch.obstacles || mean_wall_pressure(state.box, total) != 0))
     add_wall_pressures(state.box, estimate, averages);
   if (total[integral::hits] > 0) {
-    const auto count = static_cast<double>(state.size());
     const Estimate rate =
-        estimate([&](const auto& part) { return part[integral::hits] / (count * part[integral::duration]); }, 1);
+        estimate([&](const auto& part) { return part[integral::hits] / particle_time(state, part); }, 1);
     averages.mean_free_time = Estimate{1 / rate.mean};
     if (rate.error) averages.mean_free_time->error = *rate.error / (rate.mean * rate.mean);
   }
+  if (state.epoch.has_sinks)
+    averages.absorption_rate =
+        estimate([](const auto& part) { return part[integral::absorbed] / part[integral::duration]; }, 0);
   if (!averaging.has_temperature) return averages;
-  averages.temperature = Estimate{mean_temperature(total)};
+  averages.temperature = Estimate{total[integral::particles] > 0 ? total[integral::heat] / total[integral::particles]
+                                                                 : mean_temperature(total)};
   if (is_steady) averages.temperature->error = error_of(bars->variance_of_temperature());
   if (passes_forces) add_bulk_pressures(state, estimate, averages);
   return averages;

@@ -32,7 +32,13 @@ inline constexpr std::size_t energy_spread = potential_energy + 1;
 /// This is exact too. It is the change in the Tally's sums of that name.
 inline constexpr std::size_t twist = energy_spread + 1;
 
-inline constexpr std::size_t count = twist + off_diagonal.size();
+/// These are kept only where the number of particles can change: the integrals of that number, and of it times the
+/// temperature, and how many have been absorbed.
+inline constexpr std::size_t particles = twist + off_diagonal.size();
+inline constexpr std::size_t heat = particles + 1;
+inline constexpr std::size_t absorbed = heat + 1;
+
+inline constexpr std::size_t count = absorbed + 1;
 
 }  // namespace integral
 

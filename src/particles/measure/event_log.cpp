@@ -22,7 +22,7 @@ void describe(const EventRecord& record, std::size_t side, const State& state, E
 }
 
 BallMotion motion_now(const State& state, std::size_t id) {
-  return {particle_now(state, id).velocity, spin_now(state, id), is_asleep(state, id)};
+  return {label_of(state, id), particle_now(state, id).velocity, spin_now(state, id), is_asleep(state, id)};
 }
 
 }  // namespace
@@ -44,10 +44,10 @@ std::vector<Event> take_events(State& state) {
     } else if (record.partner == kick_code) {
       event.kind = Event::Kind::kick;
     } else if (record.partner < kick_code) {
-      event.kind = Event::Kind::wall;
+      event.kind = record.is_absorption ? Event::Kind::absorbed_by_wall : Event::Kind::wall;
       event.partner = wall_of(record.partner);
     } else {
-      event.kind = Event::Kind::obstacle;
+      event.kind = record.is_absorption ? Event::Kind::absorbed_by_obstacle : Event::Kind::obstacle;
       event.partner = static_cast<std::int32_t>(state.epoch.obstacles->surfaces()[surface_of(record.partner)].obstacle);
     }
     events.push_back(event);
@@ -56,9 +56,15 @@ std::vector<Event> take_events(State& state) {
   return events;
 }
 
+Event event_at_epoch_start(const State& state, Index id, Event::Kind kind) {
+  Event event{.time = state.epoch_start, .kind = kind, .particle = label_of(state, id)};
+  describe(EventRecord::into(state.flight(id), state.side_of(id), id, look_again, state.epoch), 0, state, event);
+  return event;
+}
+
 std::vector<BallMotion> motions_now(const State& state) {
-  std::vector<BallMotion> motions(state.size());
-  for (std::size_t id = 0; id < motions.size(); ++id) motions[id] = motion_now(state, id);
+  std::vector<BallMotion> motions(state.present());
+  for (std::size_t row = 0; row < motions.size(); ++row) motions[row] = motion_now(state, id_in_row(state, row));
   return motions;
 }
 
@@ -66,11 +72,11 @@ std::vector<Event> imposed_events(const State& state, std::span<const BallMotion
   std::vector<Event> events;
   for (Index id = 0; id < state.size(); ++id) {
     const BallMotion now = motion_now(state, id);
-    if (now == before[id]) continue;
+    while (!before.empty() && before.front().label < now.label) before = before.subspan(1);
+    if (before.empty() || before.front().label != now.label || now == before.front()) continue;
     Event::Kind kind = Event::Kind::imposed;
-    if (now.is_asleep != before[id].is_asleep) kind = now.is_asleep ? Event::Kind::sleep : Event::Kind::wake;
-    Event& event = events.emplace_back(Event{.time = state.epoch_start, .kind = kind, .particle = label_of(state, id)});
-    describe(EventRecord::into(state.flight(id), state.side_of(id), id, look_again, state.epoch), 0, state, event);
+    if (now.is_asleep != before.front().is_asleep) kind = now.is_asleep ? Event::Kind::sleep : Event::Kind::wake;
+    events.push_back(event_at_epoch_start(state, id, kind));
   }
   return events;
 }

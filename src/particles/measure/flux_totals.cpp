@@ -15,6 +15,7 @@ FluxTotals open_totals(const State& state, Workers& workers) {
     FluxTotals open;
     for_ids(state, begin, end, [&](std::size_t id) {
       const Flight& flight = state.flight(id);
+      if (is_absorbed(flight)) return;
       const double mass = state.masses[id];
       const auto carried = scalar::carried_momentum(flight, mass, state.now, epoch);
       for (std::size_t k = 0; k < carried.size(); ++k) open.kinetic[k] += carried[k];

@@ -20,6 +20,7 @@ double first_block_length(const State& state) {
 
 /// While radii grow, or a gas cools with nothing to drive it, there is no steady state that a transient could lead to.
 bool can_settle(const State& state) {
+  if (!state.conditions.sources.empty()) return true;
   const bool cools = state.epoch.pairs_are_inelastic() || state.conditions.drag > 0;
   return !state.growth && (!cools || state.epoch.has_gravity || squared_driven_speed(state) > 0);
 }
@@ -59,7 +60,9 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
       energy(state.tally.energy.coefficients()),
       momentum(sums.momentum),
       expansion(sums.expansion),
-      carried(sums.carried) {
+      carried(sums.carried),
+      particles(static_cast<std::int64_t>(state.present())),
+      absorbed(state.tally.absorbed) {
   for (int k = 0; k < (state.box.dimensions == 2 ? 3 : 6); ++k) virial[k] = state.tally.virial[k].value();
   for (std::size_t k = 0; k < twist.size() && state.epoch.has_spin(); ++k) twist[k] = state.tally.twist[k].value();
   for (int wall = 0; wall < wall_count; ++wall) {
@@ -104,20 +107,31 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
   add_changes(integral::wall_impulse, last_.wall_impulse, now.wall_impulse);
   add_changes(integral::momentum, last_.momentum, now.momentum);
   add_changes(integral::expansion, last_.expansion, now.expansion);
+  integrals[integral::absorbed] += static_cast<double>(now.absorbed - last_.absorbed);
   if (!(duration > 0)) return;
 
   // Where walls move or the energy varies, both readings come from the same epoch, so its clock can be used.
   add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch, integrals);
-  if (epoch.shear_rate == 0 || !sums.temperature) {
-    integrals[integral::temperature] += mean_temperature_until(now, state, sums) * duration;
-    return;
+  double temperature = 0;
+  if (epoch.shear_rate != 0 && sums.temperature) {
+    auto carried = now.carried;
+    for (std::size_t k = 0; k < carried.size(); ++k) carried[k] -= last_.carried[k];
+    const auto stress =
+        kinetic_stress_integral(carried, (last_.momentum + now.momentum) * (duration / 2), duration, state, sums);
+    add_to(std::span(integrals).subspan(integral::kinetic_stress, stress.size()), stress);
+    temperature = trace_of(stress) / (static_cast<double>(now.particles) * epoch.dimensions * duration);
+  } else {
+    temperature = mean_temperature_until(now, state, sums);
   }
-  auto carried = now.carried;
-  for (std::size_t k = 0; k < carried.size(); ++k) carried[k] -= last_.carried[k];
-  const auto stress =
-      kinetic_stress_integral(carried, (last_.momentum + now.momentum) * (duration / 2), duration, state, sums);
-  add_to(std::span(integrals).subspan(integral::kinetic_stress, stress.size()), stress);
-  integrals[integral::temperature] += trace_of(stress) / (static_cast<double>(state.size()) * epoch.dimensions);
+  if (changes_number(state.conditions)) {
+    // So far, the exact mean of the energy has been shared among the particles that are left.
+    const double heat = temperature * static_cast<double>(now.particles);
+    const double particles = static_cast<double>(last_.particles + now.particles) / 2;
+    temperature = particles > 0 ? heat / particles : 0;
+    integrals[integral::particles] += particles * duration;
+    integrals[integral::heat] += heat * duration;
+  }
+  integrals[integral::temperature] += temperature * duration;
 }
 
 double PressureGauge::mean_temperature_until(const Reading& now, const State& state, const Sums& sums) const {
@@ -189,7 +203,7 @@ void PressureGauge::transfer(Archive& archive, std::uint32_t version) {
   if (version >= 3) archive(boundaries_);
   if (version < 3) boundaries_ = {};
   if (version >= 4) archive(last_.energy[3], last_.twist);
-  if (version >= 5) archive(last_.carried);
+  if (version >= 5) archive(last_.carried, last_.particles, last_.absorbed);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {

@@ -49,6 +49,8 @@ class PressureGauge {
     Vec3 momentum;
     Vec3 expansion;
     std::array<double, tensor_components.size()> carried;
+    std::int64_t particles;
+    std::int64_t absorbed;
   };
 
   void plan_sample(const State& state);

@@ -59,6 +59,7 @@ void add_spin_and_sleep(const State& state, std::size_t begin, std::size_t end, 
   double twice_energy = 0;
   for (std::size_t id = begin; id < end && epoch.has_spin(); ++id) {
     __builtin_prefetch(state.side_of(std::min(id + prefetch_distance, end - 1)).data());
+    if (is_absorbed(state.flight(id))) continue;
     const double radius = state.flight(id).radius;
     const double inertia = epoch.inertia_of(state.species[id]) * state.masses[id] * radius * radius;
     twice_energy += inertia * squared_norm(spin_in(state.side_of(id), epoch) - flow_spin);
@@ -95,6 +96,7 @@ Moments moments_of(const State& state, std::size_t begin, std::size_t end) {
   Moments sum;
   for_ids(state, begin, end, [&](std::size_t id) {
     const Flight& whole = state.flight(id);
+    if (IsGeneral && is_absorbed(whole)) return;
     const struct {
       Vector position;
       Vector velocity;
@@ -155,7 +157,7 @@ Sums sum_particles(const State& state, Workers& workers) {
   const Vec3& momentum = moments.momentum;
   const double kinetic_energy = trace_of(moments.flux) / 2;
   const std::array<bool, 3>& conserved = state.conserved_axes;
-  const auto all_freedoms = static_cast<double>(std::ssize(state) * state.box.dimensions);
+  const auto all_freedoms = static_cast<double>(state.present()) * state.box.dimensions;
   Sums sums{.mass = moments.mass,
             .kinetic_energy = kinetic_energy,
             .rotational_energy = moments.rotational_energy,
@@ -218,6 +220,7 @@ std::uint64_t hash_particles(const State& state, Workers& workers) {
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     Hasher hasher;
     for_ids(state, begin, end, [&](std::size_t id) {
+      if (is_absorbed(state.flight(id))) return;
       const Particle particle = particle_now(state, id);
       for (int axis = 0; axis < 3; ++axis) {
         hasher.add(particle.position[axis]);
@@ -237,8 +240,10 @@ double filled_volume(const State& state, Workers& workers) {
   std::vector<ExactSum> parts(static_cast<std::size_t>(workers.count()));
   const double scale = state.epoch.scale(state.now);
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int worker) {
-    for (std::size_t place = begin; place < end; ++place)
-      parts[worker].add(ball_volume(state.flights[place].radius * scale, state.box.dimensions));
+    for (std::size_t place = begin; place < end; ++place) {
+      if (!is_absorbed(state.flights[place]))
+        parts[worker].add(ball_volume(state.flights[place].radius * scale, state.box.dimensions));
+    }
   });
   ExactSum filled;
   for (const ExactSum& part : parts) filled += part;

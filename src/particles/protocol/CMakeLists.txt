@@ -1,2 +1,2 @@
-# What happens between epochs: growth, rescaling, the collapse guard and changes of the walls.
-carom_module(USES particles/schedule PUBLIC_HEADERS particles/execution.hpp)
+# What happens between epochs: growth, rescaling, the collapse guard, changes of the walls, sinks and sources.
+carom_module(USES particles/schedule particles/validation PUBLIC_HEADERS particles/execution.hpp)

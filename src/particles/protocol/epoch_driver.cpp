@@ -29,9 +29,10 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
 void EpochDriver::make_scheduler() {
   scheduler_.reset();  // Its memory is freed before the next takes its own.
   is_for_flow_ = state_.epoch.has_flow();
-  if (engine_ == Engine::tiled && state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
+  if (engine_ == Engine::tiled && state_.size() > 0 &&
+      state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
     scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning_, diagnostics_);
-  } else if (engine_ == Engine::reference || is_for_flow_) {
+  } else if (engine_ == Engine::reference || is_for_flow_ || state_.size() == 0) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);
   } else if (tuning_.lanes != nullptr && state_.size() <= most_balls_in_lanes) {
     scheduler_ = std::make_unique<LaneScheduler>(state_, *tuning_.lanes);
@@ -52,7 +53,9 @@ bool EpochDriver::step(double time) {
     if (time >= state_.epoch_end) return state_.epoch.horizon;
     return std::min(clock_time(time - state_.epoch_start, state_.epoch.drag), state_.epoch.horizon);
   };
+  if (state_.size() == 0) state_.now = wanted();
   if (state_.now < wanted()) scheduler_->step(wanted());
+  collect_absorptions(state_);
   if (state_.epoch.is_tilted) state_.box.tilt = least_tilt_at(state_.now, state_.epoch);
   if (state_.now >= wanted()) {
     state_.time = std::min(time, state_.epoch_end);
@@ -60,14 +63,17 @@ bool EpochDriver::step(double time) {
     const double short_of_it = std::nextafter(std::min(time, state_.epoch_end), 0.0);
     state_.time = std::max(std::min(state_.time_at(state_.now), short_of_it), state_.time);
   }
+  if (!listener_) state_.records.clear();
   if (!state_.records.empty()) listener_(take_events(state_));
   return state_.time == time;
 }
 
 void EpochDriver::between_epochs(const std::function<void()>& act) {
   const std::vector<BallMotion> before = state_.logs_events ? motions_now(state_) : std::vector<BallMotion>();
+  const bool has_absorbed = !state_.turnover.gone.empty();
+  const std::int64_t inserted = state_.turnover.inserted;
   act();
-  if (state_.epoch.has_flow() != is_for_flow_) {
+  if (has_absorbed || state_.turnover.inserted != inserted || state_.epoch.has_flow() != is_for_flow_) {
     make_scheduler();
   } else {
     scheduler_->reset();
@@ -77,9 +83,15 @@ void EpochDriver::between_epochs(const std::function<void()>& act) {
 }
 
 void EpochDriver::turn() {
-  std::optional<std::string> fault;
-  between_epochs([&] { fault = turn_epoch(state_, *workers_); });
-  if (fault) throw RunError(*fault);
+  EpochTurn turn;
+  between_epochs([&] { turn = turn_epoch(state_, *workers_); });
+  if (listener_ && !turn.arrivals.empty()) {
+    std::vector<Event> events;
+    for (const auto& [id, source] : turn.arrivals)
+      events.emplace_back(event_at_epoch_start(state_, id, Event::Kind::inserted)).partner = source;
+    listener_(events);
+  }
+  if (turn.fault) throw RunError(*turn.fault);
 }
 
 void EpochDriver::change(const std::function<void(State&)>& edit) {

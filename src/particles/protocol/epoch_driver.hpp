@@ -43,7 +43,7 @@ class EpochDriver {
   }
 
   /// step() turns from one epoch to the next by itself, but only when it must go further. turn() throws RunError if
-  /// growth jams, or a wall would crush the balls.
+  /// the EpochTurn has a fault.
   [[nodiscard]] bool turn_is_due() const { return state_.now >= state_.epoch.horizon; }
   void turn();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "collide/drag_clock.hpp"
 #include "collide/material_table.hpp"
@@ -15,6 +16,7 @@
 #include "particles/protocol/pistons.hpp"
 #include "particles/protocol/shear.hpp"
 #include "particles/protocol/sleep.hpp"
+#include "particles/protocol/turnover.hpp"
 #include "particles/protocol/wall_changes.hpp"
 #include "particles/state/geometry.hpp"
 
@@ -39,7 +41,7 @@ double update_guard(State& state, Workers& workers) {
       given.collapse_time.value_or(state.defaults == Defaults::of_format_1 ? usual_hop_time(state) : 0);
   epoch.hop_time = epoch.collapse_time > 0 || epoch.is_inelastic() ? epoch.collapse_time : usual_hop_time(state);
   epoch.elastic_speed = 0;
-  if (!epoch.is_inelastic() || given.collapse_time || epoch.collapse_time > 0) return never;
+  if (!epoch.is_inelastic() || given.collapse_time || epoch.collapse_time > 0 || state.size() == 0) return never;
 
   const GuardPlan plan = given.elastic_speed ? GuardPlan{*given.elastic_speed, never} : plan_guard(state, workers);
   epoch.elastic_speed = plan.elastic_speed;
@@ -171,7 +173,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
     wrap_into_box(state.flight(id).position, state.images[id], state.epoch);
     squared_speeds += squared_norm(particle.velocity);
   }
-  state.start_speed = std::sqrt(squared_speeds / static_cast<double>(count));
+  state.start_speed = count > 0 ? std::sqrt(squared_speeds / static_cast<double>(count)) : 0;
   set_spins(state, system.angular_velocities);
   OneThread thread;
   begin_epoch(state, thread);
@@ -186,6 +188,7 @@ void end_epoch(State& state, Workers& workers) {
   workers.for_blocks(state.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
     for_ids(state, begin, end, [&](std::size_t id) {
       Flight& flight = state.flight(id);
+      if (is_absorbed(flight)) return;
       if (!state.flow_paths.empty()) state.flow_paths[id] = {carried_by_flow(state, id), unwrapped_height(state, id)};
       const bool is_awake = epoch.has_sleepers && !is_asleep(flight, epoch);
       move_to(flight, state.now, epoch);
@@ -199,11 +202,13 @@ void end_epoch(State& state, Workers& workers) {
   state.box.tilt = epoch.tilt = least_tilt_at(state.now, epoch);
   if (state.growth) state.growth->rate /= 1 + state.growth->rate * state.now;
   advance_walls(state);
+  const double length = real_time(state.now, epoch.drag);
   state.epoch_start = state.now == epoch.horizon ? state.epoch_end : state.time;
   state.now = 0;
   state.tally.carry();
   state.tally.energy = {};
   ++epoch.number;
+  remove_absorbed(state, length);
 }
 
 void begin_epoch(State& state, Workers& workers) {
@@ -229,11 +234,11 @@ void begin_epoch(State& state, Workers& workers) {
   if (epoch.has_periodic_gravity())
     accurate_length = std::min(accurate_length, floor_power_of_two(std::sqrt(distance / epoch.gravity_size)));
   const double for_growth = state.growth ? plan_growth(state, workers) : never;
-  set_length(
-      state,
-      std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth, for_shear}),
-      std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at,
-                plan_pistons(state)}));
+  set_length(state,
+             std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth, for_shear,
+                       plan_turnover(state)}),
+             std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at,
+                       plan_pistons(state)}));
 
   epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
   epoch.touching_images = images_within(2 * scales.largest_radius * epoch.reach, epoch);
@@ -265,7 +270,7 @@ void lift_resting_balls(State& state) {
   }
 }
 
-std::optional<std::string> turn_epoch(State& state, Workers& workers) {
+EpochTurn turn_epoch(State& state, Workers& workers) {
   const double length = state.now;
   const std::int64_t carried = events_at_a_standstill(state);
   end_epoch(state, workers);
@@ -285,9 +290,10 @@ std::optional<std::string> turn_epoch(State& state, Workers& workers) {
       rescale_to(thermostat.temperature, state, sums, workers);
     }
   }
+  Insertions insertions = insert_balls(state);
   begin_epoch(state, workers);
   state.stall_watch.count(0, carried);
-  return fault;
+  return {std::move(insertions.arrivals), fault ? fault : insertions.fault};
 }
 
 }  // namespace carom

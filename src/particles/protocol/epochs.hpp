@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "core/workers.hpp"
 #include "particles/state/state.hpp"
@@ -13,7 +16,8 @@ namespace carom {
 State make_state(const ParticleSystem& system, Defaults defaults = Defaults::current,
                  const std::array<WallState, wall_count>& walls = {});
 
-/// Starts every particle's next flight now, wraps it into the box and sets the clock to zero.
+/// Starts every particle's next flight now, wraps it into the box, drops those that were absorbed, and sets the clock
+/// to zero.
 void end_epoch(State& state, Workers& workers);
 
 /// Derives the epoch's parameters, its length and the scales from the conditions. All flights must start at zero.
@@ -23,8 +27,16 @@ void begin_epoch(State& state, Workers& workers);
 /// instant. Call it after begin_epoch(), at the start and after imposed changes.
 void lift_resting_balls(State& state);
 
-/// Ends an epoch that has run its length, rescales what is due, and begins the next. If growth can go no further, it
-/// is stopped, and this returns why. It does the same if a wall is crushing the balls.
-std::optional<std::string> turn_epoch(State& state, Workers& workers);
+/// What has happened between two epochs.
+struct EpochTurn {
+  /// The id of each particle that has been inserted, and the index of its source.
+  std::vector<std::pair<Index, std::int32_t>> arrivals;
+  /// Why the run cannot go on: a growth has jammed, and been stopped; a wall is crushing the balls; or a source has no
+  /// room.
+  std::optional<std::string> fault;
+};
+
+/// Ends an epoch that has run its length, rescales and inserts what is due, and begins the next.
+EpochTurn turn_epoch(State& state, Workers& workers);
 
 }  // namespace carom

@@ -113,7 +113,7 @@ SleepPlan review_sleep(State& state, Workers& workers) {
   SleepState& sleep = state.sleep;
   const bool had_sleepers = std::exchange(epoch.has_sleepers, false);
   if (had_sleepers) sleep.slept_until = state.epoch_start;
-  if (!epoch.allows_sleep) return {};
+  if (!epoch.allows_sleep || state.size() == 0) return {};
 
   const Thresholds thresholds(state);
   epoch.wake_speed = thresholds.wake_speed;

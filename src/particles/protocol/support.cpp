@@ -142,6 +142,10 @@ class HeldBalls {
     if (!epoch_.obstacles) return;
     const auto add = [&](const Surface& surface, const Vec3& offset) {
       if (surface.is_beyond_end(offset)) return;
+      // A ball would not stay on an obstacle that heats or absorbs it.
+      if (const ObstacleRole* role = epoch_.roles ? &epoch_.roles->of(surface.obstacle) : nullptr;
+          role != nullptr && (role->absorbs || role->temperature > 0))
+        return;
       props.push_back({surface.outward(offset), std::max(surface.distance(offset) - flight.radius, 0.0), fixed_prop,
                        epoch_.materials->of_obstacle(surface.obstacle).grip > 0});
     };

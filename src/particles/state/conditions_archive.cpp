@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace carom {
 namespace {
@@ -39,6 +40,20 @@ void transfer_grain_settings(Archive& archive, Collisions& collisions) {
     archive(collisions.sleep->speed, collisions.sleep->time, collisions.sleep->wake_speed);
 }
 
+void transfer_roles(Archive& archive, std::vector<ObstacleRole>& roles) {
+  roles.resize(archive.count(roles.size(), 2 * sizeof(std::size_t)));
+  for (auto& [first, count, active, absorbs, temperature, species] : roles)
+    archive(first, count, active, absorbs, temperature, species);
+}
+
+void transfer_sources(Archive& archive, std::vector<ParticleSource>& sources) {
+  sources.resize(archive.count(sources.size(), 2 * sizeof(Vec3)));
+  for (ParticleSource& source : sources) {
+    archive(source.species, source.from, source.to, source.is_round, source.rate, source.recycles, source.radii,
+            source.mass, source.density, source.velocity, source.temperature, source.speed);
+  }
+}
+
 }  // namespace
 
 void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wall.amplitude, wall.frequency); }
@@ -57,6 +72,8 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
     if (version < 4) return;
     archive(shear_rate);
     for (Wall& wall : walls) archive(wall.velocity, wall.pressure, wall.absorbs);
+    transfer_roles(archive, obstacles);
+    transfer_sources(archive, sources);
   });
 }
 

@@ -33,7 +33,8 @@ class EnergyTally {
     sums_[1].add(heats);
   }
 
-  /// Counts a ball that begins to fall. `pull` is its mass times the square of gravity.
+  /// Counts a ball that begins to fall. `pull` is its mass times the square of gravity, or minus that for one that
+  /// leaves.
   void add_waking(double time, double pull) {
     sums_[0].add(pull * time * time * time / 6);
     sums_[1].add(-pull * time * time / 2);

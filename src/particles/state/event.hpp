@@ -57,6 +57,8 @@ struct EventRecord {
   Vec3 position;
   Vec3 velocity;
   Vec3 spin;
+  /// Whether the partner has absorbed the particle. The record then holds the motion with which it arrived.
+  bool is_absorption = false;
 
   /// The record of the event that began this flight. `side` is the side state that goes with the flight.
   static EventRecord into(const Flight& flight, std::span<const double> side, Index id, Partner partner,

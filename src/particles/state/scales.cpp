@@ -22,6 +22,21 @@ double squared_fall_speed(const Flight& flight, const EpochParameters& epoch) {
   return sum;
 }
 
+/// An empty box keeps the sizes that its balls had, or takes those that it is to get.
+Scales scales_of_empty_box(const State& state) {
+  Scales scales{state.scales.smallest_radius, state.scales.mean_radius, state.scales.largest_radius};
+  scales.spacing = longest_side(state.epoch.size, state.epoch.dimensions);
+  for (const ParticleSource& source : state.conditions.sources) {
+    if (source.recycles || source.rate == 0) continue;
+    scales.free_time = std::min(scales.free_time, 1 / source.rate);
+    if (scales.largest_radius == 0)
+      scales.smallest_radius = scales.mean_radius = scales.largest_radius = source.radii.front();
+  }
+  if (scales.largest_radius == 0)
+    scales.smallest_radius = scales.mean_radius = scales.largest_radius = narrowest_gap(state.box, {}) / 1024;
+  return scales;
+}
+
 }  // namespace
 
 double enskog_free_path(double packing_fraction, double radius, int dimensions) {
@@ -41,13 +56,21 @@ double squared_driven_speed(const State& state) {
     shaking = std::max({shaking, 2 * std::numbers::pi * wall.frequency * std::abs(wall.amplitude), std::abs(wall.speed),
                         std::sqrt(squared_norm(wall.velocity))});
   }
+  for (const ObstacleRole& role : state.conditions.obstacles)
+    temperature = std::max(temperature, role.active ? role.temperature : 0);
+  for (const ParticleSource& source : state.conditions.sources) {
+    temperature = std::max(temperature, source.temperature);
+    shaking = std::max(shaking, source.speed + std::sqrt(squared_norm(source.velocity)));
+  }
   if (state.epoch.materials) shaking = std::max(shaking, 2 * state.epoch.materials->largest_extra_speed());
   if (state.size() > 0) shaking = std::max(shaking, std::abs(state.epoch.shear_rate) * 2 * state.flight(0).radius);
-  const double thermal = temperature > 0 ? state.box.dimensions * temperature / std::ranges::min(state.masses) : 0;
+  const double thermal =
+      temperature > 0 && state.size() > 0 ? state.box.dimensions * temperature / std::ranges::min(state.masses) : 0;
   return thermal + shaking * shaking;
 }
 
 Scales measure_scales(const State& state, Workers& workers) {
+  if (state.size() == 0) return scales_of_empty_box(state);
   const EpochParameters& epoch = state.epoch;
   const int dimensions = epoch.dimensions;
   const auto count = static_cast<double>(state.size());

@@ -29,7 +29,8 @@ struct Scales {
 /// The r.m.s. speed over Enskog's collision rate, with Henderson's or Carnahan and Starling's contact value.
 double enskog_free_path(double packing_fraction, double radius, int dimensions);
 
-/// The square of the speed that thermostats, walls, shear and the Delta model would give to a particle at rest.
+/// The square of the speed that thermostats, surfaces, sources, shear and the Delta model would give to a particle at
+/// rest.
 double squared_driven_speed(const State& state);
 
 /// All flights must start at zero, as they do between two epochs.

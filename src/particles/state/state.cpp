@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <tuple>
+#include <utility>
 
 #include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
@@ -14,6 +16,30 @@ void cut_epoch_short(State& state, double time) {
   if (next_instant(time) >= state.epoch.horizon) return;
   state.epoch.horizon = next_instant(time);
   state.epoch_end = std::min(state.time_at(state.epoch.horizon), state.epoch_end);
+}
+
+void collect_absorptions(State& state) {
+  auto& absorptions = state.tally.absorptions;
+  if (absorptions.empty()) return;
+  // The records that a scheduler has made of these events hold the flights after them.
+  std::erase_if(state.records, [](const EventRecord& record) { return std::isnan(record.velocity[0]); });
+  const auto key_of = [](const std::pair<EventRecord, int>& counted) {
+    const EventRecord& record = counted.first;
+    return std::tie(record.id, record.time, record.partner, record.position, record.velocity, record.spin);
+  };
+  std::ranges::sort(absorptions, {}, key_of);
+  std::vector<Index>& gone = state.turnover.gone;
+  const auto earlier = std::ssize(gone);
+  int net = 0;
+  for (std::size_t at = 0; at < absorptions.size(); ++at) {
+    net += absorptions[at].second;
+    if (at + 1 < absorptions.size() && key_of(absorptions[at + 1]) == key_of(absorptions[at])) continue;
+    if (std::exchange(net, 0) == 0) continue;
+    gone.push_back(absorptions[at].first.id);
+    state.records.push_back(absorptions[at].first);
+  }
+  std::inplace_merge(gone.begin(), gone.begin() + earlier, gone.end());
+  absorptions.clear();
 }
 
 void set_pair_rule(State& state, const PairRule& rule) {
@@ -42,6 +68,12 @@ void derive_from_conditions(State& state) {
     active.absorbs = given.absorbs;
     active.speed =
         given.pressure > 0 ? -inward_sign(wall) * state.pistons.walls[wall].speed : given.velocity[axis_of(wall)];
+  }
+  epoch.has_sinks = has_sinks(conditions);
+  if (conditions.obstacles.empty()) {
+    epoch.roles.reset();
+  } else {
+    epoch.roles = std::make_shared<ObstacleRoles>(conditions.obstacles);
   }
   epoch.shear_rate = conditions.shear_rate;
   epoch.image_speed = conditions.shear_rate * epoch.period[1];
@@ -84,6 +116,7 @@ void note_what_is_conserved(State& state) {
   };
   state.conserves_energy =
       !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 && state.conditions.shear_rate == 0 &&
+      !has_bath(state.conditions) && !changes_number(state.conditions) &&
       state.conditions.thermostat.kind == Thermostat::Kind::none &&
       std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
   state.conserved_axes = conserved_axes(state.box, state.conditions, state.has_scatterers);

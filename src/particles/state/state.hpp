@@ -24,6 +24,7 @@
 #include "particles/state/sleep_state.hpp"
 #include "particles/state/stall_watch.hpp"
 #include "particles/state/tally.hpp"
+#include "particles/state/turnover_state.hpp"
 
 namespace carom {
 
@@ -85,6 +86,7 @@ struct State {
   GuardState guard;
   SleepState sleep;
   PistonState pistons;
+  TurnoverState turnover;
   /// Where the walls were when the epoch's `open_share` was worked out. It is empty if that is out of date.
   std::optional<Bounds> open_bounds;
   /// Until when the present conditions are meant to last. It tells whether a wall is going to crush the balls, and
@@ -103,7 +105,9 @@ struct State {
   /// The time since the run's start at which the epoch's clock shows `clock`.
   [[nodiscard]] double time_at(double clock) const { return epoch_start + real_time(clock, epoch.drag); }
 
+  /// The particles that have been absorbed in this epoch count in the first of these, and not in the second.
   [[nodiscard]] std::size_t size() const { return flights.size(); }
+  [[nodiscard]] std::size_t present() const { return flights.size() - turnover.gone.size(); }
   [[nodiscard]] Flight& flight(std::size_t id) { return flights[places[id]]; }
   [[nodiscard]] const Flight& flight(std::size_t id) const { return flights[places[id]]; }
 
@@ -126,6 +130,14 @@ void for_ids(const State& state, std::size_t begin, std::size_t end, const Body&
   }
 }
 
+/// The id of the particle that has this place among those that are present.
+inline std::size_t id_in_row(const State& state, std::size_t row) {
+  const std::vector<Index>& gone = state.turnover.gone;
+  // An absorbed particle comes before it if no more than `row` present ones come before that.
+  const auto comes_before = [&](const Index& id) { return id - static_cast<std::size_t>(&id - gone.data()) <= row; };
+  return row + static_cast<std::size_t>(std::ranges::partition_point(gone, comes_before) - gone.begin());
+}
+
 /// Calls `fold(term(id))` in the order of the ids, for a sum whose bits depend on it. The terms are made in parallel.
 template <class Term, class Fold>
 void fold_by_id(const State& state, Workers& workers, const Term& term, const Fold& fold) {
@@ -145,15 +157,16 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
 struct PendingEvents {
   std::int64_t collisions = 0;
   std::int64_t guarded_collisions = 0;
+  std::int64_t absorbed = 0;
 };
 
 /// Whether the epoch has had all the collisions that it may, once so many more are counted. The collapse guard sets a
-/// limit, and so do walls that travel. The last is for a growth in which a few balls jam, unforeseen, while the
-/// pressure of all is still low: their speeds would grow without bound before the epoch's planned end.
+/// limit, and so do sinks and walls that travel. The last is for a growth in which a few balls jam, unforeseen, while
+/// the pressure of all is still low: their speeds would grow without bound before the epoch's planned end.
 inline bool is_epoch_exhausted(const State& state, const PendingEvents& more = {}) {
   const std::int64_t all = state.tally.collisions + state.tally.wall_collisions + more.collisions;
   if (state.guard.is_exhausted_by(state.tally.guarded_collisions + more.guarded_collisions) ||
-      all >= state.pistons.limit)
+      all >= state.pistons.limit || state.tally.absorbed + more.absorbed >= state.turnover.limit)
     return true;
   if (!state.growth || state.defaults == Defaults::of_format_1) return false;
   return all - state.growth->totals.collisions >= 16 * GrowthProgress::most_planned_collisions(state.size());
@@ -161,6 +174,10 @@ inline bool is_epoch_exhausted(const State& state, const PendingEvents& more = {
 
 /// Makes the epoch end just after `time`, which is that of the event that has exhausted it.
 void cut_epoch_short(State& state, double time);
+
+/// Takes the tally's list of absorptions, less those that have been undone. It notes the particles as gone, and gives
+/// each its record. Call it after each step of a scheduler.
+void collect_absorptions(State& state);
 
 /// Makes pairs collide by `rule` from the next epoch on, with a side state of zeros. Call it between two epochs.
 void set_pair_rule(State& state, const PairRule& rule);

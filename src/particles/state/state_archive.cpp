@@ -75,12 +75,13 @@ void transfer_pair_rule(Archive& archive, State& state) {
 }
 
 void transfer_tally(Archive& archive, State& state) {
-  archive.section("tally", 4, [&](std::uint32_t version) {
+  archive.section("tally", 5, [&](std::uint32_t version) {
     Tally& tally = state.tally;
     archive(tally.collisions, tally.wall_collisions, tally.guarded_collisions, tally.kicks, tally.virial,
             tally.wall_impulse, tally.obstacle_impulse);
     if (version >= 2) tally.energy.transfer(archive, version >= 4);
     if (version >= 4) archive(tally.twist);
+    if (version >= 5) archive(tally.absorbed);
     tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
     if (version >= 3) {
       archive(tally.wall_heat, state.epoch.fluxes, tally.fluxes, state.room);
@@ -113,7 +114,7 @@ void transfer(Archive& archive, State& state) {
     if (version >= 2) archive(state.guard);
     if (version >= 3) archive(state.sleep);
     if (version < 4) return;
-    archive(state.pistons);
+    archive(state.pistons, state.turnover);
     if (archive.is_there(state.open_bounds)) archive(state.open_bounds->low, state.open_bounds->high);
   });
   archive.section("particles", 3, [&](std::uint32_t version) {
@@ -121,7 +122,9 @@ void transfer(Archive& archive, State& state) {
     archive.in_bulk(state.images);
     archive(state.masses, state.species);
     if (version >= 2) transfer_pair_rule(archive, state);
-    if (version >= 3) archive.in_bulk(state.flow_paths);
+    if (version < 3) return;
+    archive.in_bulk(state.flow_paths);
+    archive(state.labels);
   });
   archive.section("clock", 1, [&](std::uint32_t /*version*/) {
     archive(state.epoch_start, state.epoch_end, state.now, state.time, state.thermostat_start, state.rescalings);

@@ -74,6 +74,8 @@ Tally& Tally::operator+=(const Tally& other) {
   wall_collisions += other.wall_collisions;
   guarded_collisions += other.guarded_collisions;
   kicks += other.kicks;
+  absorbed += other.absorbed;
+  absorptions.insert(absorptions.end(), other.absorptions.begin(), other.absorptions.end());
   for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
   for (std::size_t k = 0; k < twist.size(); ++k) twist[k] += other.twist[k];
   for (std::size_t k = 0; k < wall_impulse.size(); ++k) {

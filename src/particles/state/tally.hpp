@@ -34,6 +34,10 @@ struct Tally {
   std::int64_t wall_collisions = 0;
   std::int64_t guarded_collisions = 0;
   std::int64_t kicks = 0;
+  /// These count as collisions with walls too.
+  std::int64_t absorbed = 0;
+  /// The latest of them, each with the sign that it was counted with. collect_absorptions() empties this.
+  std::vector<std::pair<EventRecord, int>> absorptions;
   /// The sum over pair collisions of the separation times the momentum transferred, by tensor_components.
   std::array<ExactSum, tensor_components.size()> virial;
   /// By how much the virial's components below the diagonal exceed their mirror images, by off_diagonal.

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/material_faults.hpp"
+#include "particles/validation/source_faults.hpp"
 #include "particles/validation/validation.hpp"
 
 namespace carom {
@@ -121,6 +124,19 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   }
   for (int wall = 0; wall < wall_count; ++wall)
     require("wall " + wall_name(wall), wall_fault(conditions, wall, box, largest_radius));
+  for (std::size_t index = 0; index < sources.size(); ++index)
+    require(fmt::format("source {}", index), source_fault(sources[index], box));
+  std::vector<ObstacleRole> sorted = roles;
+  std::ranges::sort(sorted, {}, &ObstacleRole::first);
+  for (std::size_t end = 0; const ObstacleRole& role : sorted) {
+    const std::string name = fmt::format("the role of obstacle {}", role.first);
+    if (role.first < end || role.count == 0 || role.first >= obstacles || role.count > obstacles - role.first)
+      throw InputError(
+          fmt::format("{} covers {}; list each of the {} obstacles at most once", name, role.count, obstacles));
+    end = role.first + role.count;
+    require(name, range_fault("temperature", role.temperature, 0, largest_magnitude * largest_magnitude));
+    for (const std::int32_t species : role.species) require(name, range_fault("species", species, 0, INT32_MAX));
+  }
 }
 
 }  // namespace carom

@@ -65,7 +65,7 @@ std::optional<std::string> particle_fault(const Particle& particle, const Box& b
 void validate_no_overlaps(const ParticleSystem& system) {
   const std::vector<Particle>& particles = system.particles;
   const std::vector<std::uint32_t> order = largest_first(particles);
-  const double largest = particles[order.front()].radius;
+  const double largest = order.empty() ? 0 : particles[order.front()].radius;
   const BoxGeometry geometry = geometry_of(system);
   validate_conditions(system.conditions, system.box, largest, system.obstacles.size());
   if (largest * geometry.contacts.largest_factor() > 8 * narrowest_gap(system.box, {})) {
@@ -194,8 +194,9 @@ void validate_each_part(const ParticleSystem& system, const std::optional<Bounds
 
 void validate(const ParticleSystem& system, const std::optional<Bounds>& walls) {
   validate_box(system.box);
-  if (system.particles.empty() || system.particles.size() > max_particles) {
-    throw InputError(fmt::format("the system has {} particles; use 1 to {}", system.particles.size(), max_particles));
+  if ((system.particles.empty() && system.conditions.sources.empty()) || system.particles.size() > max_particles) {
+    throw InputError(
+        fmt::format("the system has {} particles; use 1 to {}, or a source", system.particles.size(), max_particles));
   }
   validate_each_part(system, walls);
   validate_no_overlaps(system);

@@ -1,5 +1,7 @@
 #include "run/particles/particle_summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,6 +34,16 @@ std::vector<std::string> notes_on(const ParticleEngine& engine, const StartRepor
     notes.emplace_back(
         "the averages have no error bars, because the measured time is too short beside the system's slowest "
         "relaxation; run for longer");
+  }
+  const TurnoverState& turnover = engine.state().turnover;
+  for (std::size_t source = 0; source < turnover.feeds.size(); ++source) {
+    if (!turnover.feeds[source].is_blocked) continue;
+    const bool recycles = engine.conditions().sources[source].recycles;
+    notes.push_back(fmt::format(
+        "source {}, counted from 0, has no room: its region is full, and {:.0f} of its balls wait outside; use a "
+        "larger region, or one where fewer balls are",
+        source,
+        recycles ? static_cast<double>(turnover.waiting.size()) : std::floor(turnover.feeds[source].owed + 1e-9)));
   }
   for (const AnalysisResult& result : analyses) {
     if (result.note.empty()) continue;

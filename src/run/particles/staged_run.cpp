@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "carom/core/error.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 
@@ -86,7 +87,9 @@ void StagedRun::impose_changes() {
   try {
     // Drag excludes gravity, so a stage with drag ends any that there was.
     const Vec3 gravity = sets_gravity || entered.conditions.drag > 0 ? entered.gravity : engine_.box().gravity;
-    if (gravity != engine_.box().gravity && engine_.conditions().drag == 0) engine_.set_gravity(gravity);
+    if (engine_.is_growing() && changes_number(entered.conditions)) engine_.grow({});
+    if (gravity != engine_.box().gravity && engine_.conditions().drag == 0 && engine_.conditions().shear_rate == 0)
+      engine_.set_gravity(gravity);
     if (gravity != engine_.box().gravity || entered.conditions != engine_.conditions())
       engine_.set_gravity_and_conditions(gravity, entered.conditions);
     if (entered.growth.rate != 0 || engine_.is_growing()) engine_.grow(entered.growth);

@@ -45,8 +45,8 @@ std::string averages_text(const Json& summary) {
   // Elastic balls keep their temperature, unless they share their energy with gravity or with their spins.
   const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0 ||
                                   is_known(summary, "rotational_temperature");
-  for (std::string key :
-       {"mean_temperature", "pressure", "compressibility", "shear_viscosity", "wall_pressure", "mean_free_time"}) {
+  for (std::string key : {"mean_temperature", "pressure", "compressibility", "shear_viscosity", "wall_pressure",
+                          "mean_free_time", "absorption_rate"}) {
     if (!is_known(summary, key.c_str()) || (key == "mean_temperature" && !temperature_varies)) continue;
     const std::string value = estimate_text(summary[key]);
     std::ranges::replace(key, '_', ' ');
@@ -125,6 +125,9 @@ std::string summary_text(const Json& summary) {
   }
   if (is_known(summary, "sleeping") && integer("sleeping") > 0)
     text += report_line("sleeping", fmt::format("{} of {}", integer("sleeping"), integer("particles")));
+  for (const char* key : {"absorbed", "inserted"}) {
+    if (is_known(summary, key) && integer(key) > 0) text += report_line(key, std::to_string(integer(key)));
+  }
   if (!summary.at("energy_drift").is_null())
     text += report_line("energy drift", fmt::format("{:.2g}", real("energy_drift")));
   if (is_known(summary, "final_compressibility")) {

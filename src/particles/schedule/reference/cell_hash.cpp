@@ -40,6 +40,7 @@ double CellHash::fill(const State& state, double width) {
   std::vector<Index> occupancy(heads_.size());
   double pairs = 0;
   for (Index id = 0; id < residents_.size(); ++id) {
+    if (is_absorbed(state.flight(id))) continue;
     const Vec3 position = position_at(state.flight(id), state.now, epoch_);
     Resident& resident = residents_[id];
     for (int axis = epoch_.dimensions - 1; axis >= 0; --axis) locate(resident, axis, position, state.now);

@@ -16,6 +16,10 @@ void ReferenceScheduler::predict(std::span<const Index> ids, double now) {
 
 void ReferenceScheduler::predict_one(Index id, double now) {
   const Flight& flight = state_.flight(id);
+  if (is_absorbed(flight)) {
+    heap_.update(id, {never, look_again});
+    return;
+  }
   Prediction first{cells_->predict_crossing(id, flight, now), reach_edge};
   const auto offer = [&](double time, Partner partner) {
     if (time < first.time || (time == first.time && rank_of(id, partner) < rank_of(id, first.partner))) {

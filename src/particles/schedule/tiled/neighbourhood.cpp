@@ -9,6 +9,17 @@
 #include "particles/state/solo_events.hpp"
 
 namespace carom {
+namespace {
+
+/// It has no size, so that the particles which pile up at a sink do not fill each other's lists.
+Shell shell_of_absorbed(const Flight& flight, const EpochParameters& epoch) {
+  Vec3 place = flight.position;
+  std::array<std::int32_t, 3> image{};
+  wrap_into_box(place, image, epoch);
+  return {{static_cast<float>(place[0]), static_cast<float>(place[1]), static_cast<float>(place[2])}, 0};
+}
+
+}  // namespace
 
 Neighbourhood::Neighbourhood(State& state, Workers& workers)
     : flights(state.flights),
@@ -56,6 +67,9 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
     const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_, usable_share_};
     workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
       kernels.departure.place_shells(flights.subspan(begin, end - begin), plan, epoch(), &shells[begin]);
+      for (std::size_t slot = begin; slot < end && epoch().has_sinks; ++slot) {
+        if (is_absorbed(flights[slot])) shells[slot] = shell_of_absorbed(flights[slot], epoch());
+      }
       // The old slots hold the flights while those are put in order, which spares a second array of them.
       std::memcpy(static_cast<void*>(&slots[begin]), &flights[begin], (end - begin) * sizeof(Flight));
     });

@@ -25,6 +25,12 @@ void Predictor::depart() {
   neighbourhood_.kernels().departure.depart(departures_, count, neighbourhood_.sketch_scale(), neighbourhood_.epoch());
   Sketch* const sketches = neighbourhood_.sketches.data();
   for (std::size_t k = 0; k < count; ++k) departures_.copy_sketch(k, sketches[scans_.slot[k]]);
+  for (std::size_t k = 0; k < count && neighbourhood_.epoch().has_sinks; ++k) {
+    // Only the time of an absorbed particle's sketch matters, which tells its neighbours to try its past flights.
+    if (!is_absorbed(flights[scans_.slot[k]])) continue;
+    sketches[scans_.slot[k]].velocity = {};
+    departures_.exit[k] = never;
+  }
 }
 
 std::span<const Index> Predictor::answer(bool some_are_ahead) {

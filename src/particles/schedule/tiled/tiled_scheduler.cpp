@@ -96,6 +96,7 @@ void TiledScheduler::step(double until) {
   PendingEvents pending;
   for (const ThreadScratch& scratch : scratch_) {
     pending.collisions += scratch.tally.collisions + scratch.tally.wall_collisions;
+    pending.absorbed += scratch.tally.absorbed;
     pending.guarded_collisions += scratch.tally.guarded_collisions;
   }
   const bool needs_order = state_.stall_watch.stalls_after(kept_events()) || is_epoch_exhausted(state_, pending);
