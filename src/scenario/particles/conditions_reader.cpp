@@ -13,6 +13,7 @@
 #include "particles/validation/validation.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/material_reader.hpp"
+#include "scenario/particles/source_reader.hpp"
 #include "scenario/particles/start_reader.hpp"
 
 namespace carom {
@@ -86,7 +87,8 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const
                                       .obstacles = recipe.given.conditions.materials.obstacles},
                         .drag = root["box"].real_or("drag", 0),
                         .shear_rate = root["box"].real_or("shear_rate", 0),
-                        .obstacles = recipe.given.conditions.obstacles};
+                        .obstacles = recipe.given.conditions.obstacles,
+                        .sources = read_sources(root, recipe)};
   Box box = recipe.given.box;
   box.gravity = read_gravity(root["box"], box);
   if (const auto fault = shear_fault(conditions, box, recipe.given.obstacles.size()))

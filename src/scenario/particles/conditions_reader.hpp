@@ -10,9 +10,9 @@
 // These functions read how particles collide, and what heats or drives them. Each throws InputError.
 namespace carom {
 
-/// Reads box.drag, box.shear_rate, [thermostat], [[wall]], [[pair]], and all of [collisions] but its contact distances.
-/// The obstacles' materials come from the recipe. For any stage after the first, `first` holds the first stage's
-/// conditions.
+/// Reads box.drag, box.shear_rate, [thermostat], [[wall]], [[pair]], [[source]], and all of [collisions] but its
+/// contact distances. The obstacles' materials come from the recipe. For any stage after the first, `first` holds the
+/// first stage's conditions.
 Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const std::optional<Conditions>& first);
 
 /// Reads collisions.contact, the distances at which pairs of species touch in a non-additive mixture.

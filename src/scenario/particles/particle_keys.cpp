@@ -7,6 +7,7 @@
 #include "scenario/particles/analysis_reader.hpp"
 #include "scenario/particles/material_keys.hpp"
 #include "scenario/particles/obstacle_keys.hpp"
+#include "scenario/particles/source_reader.hpp"
 
 namespace carom {
 
@@ -209,10 +210,11 @@ std::vector<Key> particle_keys() {
                                        surface_material_keys("obstacle")};
   const auto& [of_pairs, of_walls, of_obstacles] = contact_keys;
   static const std::vector<Key> of_shapes = obstacle_keys();
+  static const std::vector<Key> of_sources = source_keys();
   const std::vector<Key> of_analyses = analysis_keys();
   std::vector<Key> keys;
-  for (const auto* part : {&system_keys, &of_pairs, &driving_keys, &of_walls, &of_shapes, &of_obstacles, &stage_keys,
-                           &of_analyses, &output_keys})
+  for (const auto* part : {&system_keys, &of_pairs, &driving_keys, &of_walls, &of_shapes, &of_obstacles, &of_sources,
+                           &stage_keys, &of_analyses, &output_keys})
     keys.insert(keys.end(), part->begin(), part->end());
   return keys;
 }

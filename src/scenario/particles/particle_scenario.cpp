@@ -12,11 +12,25 @@
 #include "scenario/model_keys.hpp"
 #include "scenario/particles/analysis_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/source_reader.hpp"
 #include "scenario/particles/species_reader.hpp"
 #include "scenario/resumption.hpp"
 
 namespace carom {
 namespace {
+
+/// Whether many balls come with velocities that are closer to rest than to the shear flow.
+bool lacks_flow(const StartRecipe& recipe) {
+  const ParticleSystem& given = recipe.given;
+  if (given.conditions.shear_rate == 0 || given.particles.size() < 64) return false;
+  double gain = 0;
+  for (const Particle& particle : given.particles) {
+    if (recipe.species[particle.species].draws_velocities()) continue;
+    const Vec3 flow = flow_at(particle.position, given.box, given.conditions.shear_rate);
+    gain += particle.mass * dot(flow, flow - particle.velocity * 2);
+  }
+  return gain > 0;
+}
 
 void add_notes(ParticleScenario& scenario) {
   const auto has_both_guards = [](const Stage& stage) {
@@ -25,6 +39,12 @@ void add_notes(ParticleScenario& scenario) {
   std::vector<std::string>& notes = scenario.start.notes;
   if (std::ranges::any_of(scenario.stages, has_both_guards))
     notes.emplace_back("collisions.collapse_time replaces collisions.elastic_speed; leave it out to guard by speed");
+  if (lacks_flow(scenario.start.recipe)) {
+    notes.emplace_back(
+        "the given velocities are kept, and do not follow the shear flow, so they are a motion about it that turns "
+        "into heat; "
+        "set start.temperature to draw new ones, or begin the shear in a stage of its own, which adds the flow");
+  }
   if (scenario.start.recipe.defaults == Defaults::of_format_1) {
     notes.emplace_back(
         "an earlier Carom began this run, so it keeps that one's defaults, some of which gave wrong results; see "
@@ -37,6 +57,7 @@ void read_protocol(const Setting& root, Keys keys, ParticleScenario& scenario) {
   StartRecipe& recipe = scenario.start.recipe;
   scenario.has_stages = !root.has("t_end");
   scenario.stages = read_stages(root, keys, recipe);
+  supply_sources(root, recipe, scenario.stages);
   recipe.given.box.gravity = scenario.stages.front().gravity;
   recipe.given.conditions = scenario.stages.front().conditions;
   scenario.analyses = read_analyses(root, keys, recipe, scenario.stages);
@@ -67,7 +88,8 @@ void refuse_identical_copies(const ParticleScenario& scenario, const Setting& co
   const auto is_given = [](const SpeciesRecipe& kind) { return kind.agitation.kind == Agitation::Kind::given; };
   if (recipe.defaults == Defaults::of_format_1 || std::ranges::none_of(recipe.species, is_given) ||
       std::ranges::any_of(recipe.species, &SpeciesRecipe::draws_velocities) ||
-      std::ranges::any_of(scenario.stages, has_bath, &Stage::conditions))
+      std::ranges::any_of(scenario.stages, has_bath, &Stage::conditions) ||
+      std::ranges::any_of(scenario.stages, [](const Stage& stage) { return !stage.conditions.sources.empty(); }))
     return;
   copies.refuse(
       fmt::format("the velocities come with the positions, so all would move alike. Set start.temperature = {:.6g}, "
