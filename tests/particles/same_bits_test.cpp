@@ -12,6 +12,7 @@
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random_cases.hpp"
+#include "support/random_flows.hpp"
 #include "support/random_grains.hpp"
 #include "support/systems.hpp"
 
@@ -57,6 +58,10 @@ std::size_t frame_count_for(std::uint64_t seed) { return seed % 3 == 0 ? 1000 : 
 Film reference_film(const RandomCase& drawn, std::size_t frame_count) {
   EpochDriver driver(drawn.start(), Engine::reference, make_workers(1));
   Film taken = film(driver, drawn.t_end, frame_count, true);
+  if (drawn.flows) {
+    CHECK(deepest_overlap_in_flow(driver.state(), drawn.system) < 1e-9);
+    return taken;
+  }
   std::vector<Particle> particles;
   particles.reserve(drawn.system.particles.size());
   for (std::size_t id = 0; id < drawn.system.particles.size(); ++id)
@@ -233,6 +238,35 @@ TEST_CASE("grains go on from a checkpoint with the same bits", "[same-bits][grai
     CAPTURE(seed);
     check_resumed(seed % 3 == 0 ? random_bed(seed, 20) : random_grains(seed, 40, 12));
   }
+}
+
+TEST_CASE("they agree on matter that flows", "[same-bits][flow]") {
+  Diagnostics total;
+  std::int64_t absorbed = 0;
+  std::int64_t inserted = 0;
+  const auto is_covered = [&] {
+    return total.undone_events > 100 && total.serial_events > 100 && absorbed > 50 && inserted > 50;
+  };
+  for (std::uint64_t seed = 9'000'000; goes_on(seed - 9'000'000, with_effort(60), is_covered()); ++seed) {
+    const RandomCase drawn = seed % 4 == 3 ? random_flow(seed, 1 + static_cast<int>(seed / 4 % 6), 60)
+                                           : random_flow(seed, 1 + static_cast<int>(seed * 37 % 120), 10);
+    const Outcome outcome = check_all_schedulers(drawn, seed, total).outcome;
+    absorbed += outcome.absorbed;
+    inserted += outcome.inserted;
+    check_resumed(drawn);
+  }
+  CHECK(is_covered());
+}
+
+TEST_CASE("they agree on flows where many tiles run at once", "[same-bits][flow]") {
+  Diagnostics total;
+  for (std::uint64_t seed = 10'000'000; goes_on(seed - 10'000'000, with_effort(16), total.serial_events > 100);
+       ++seed) {
+    const RandomCase drawn = random_flow(seed, 2500, 5);
+    CAPTURE(seed, drawn.description);
+    check_tiled(drawn, seed, reference_film(drawn, 1), total);
+  }
+  CHECK(total.serial_events > 100);
 }
 
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {

@@ -92,7 +92,7 @@ class Table {
   [[nodiscard]] Event first_alone(Index id) const {
     const EpochParameters& epoch = state_.epoch;
     const Flight& flight = state_.flight(id);
-    if (is_asleep(flight, epoch)) return {};
+    if (is_asleep(flight, epoch) || is_absorbed(flight)) return {};
     const WallHit hit = first_wall_hit(flight, epoch);
     Event first{hit.time, id, wall_code(hit.wall)};
     if (epoch.kick_rate > 0) first = std::min(first, {kick_time(flight, id, epoch), id, kick_code});
@@ -117,12 +117,25 @@ class Table {
   void fill(Index low, Index high) {
     Event& entry = rows_[high][low];
     entry = low == high ? first_alone(low) : Event{};
-    if (low == high) return;
+    if (low == high || is_absorbed(state_.flight(low)) || is_absorbed(state_.flight(high))) return;
     const RelativeMotion motion(state_.flight(low), state_.flight(high), state_.contact_factor(low, high),
                                 state_.epoch);
-    for_shifts(motion.nearest_shift(state_.now), motion.nearest_shift(end_), 1, [&](const Vec3& shift) {
+    const auto offer = [&](const Vec3& shift) {
       if (const double time = motion.contact_time(shift); time < entry.time) entry = {time, low, high, shift};
-    });
+    };
+    const Vec3 first = motion.nearest_shift(state_.now);
+    const Vec3 last = motion.nearest_shift(end_);
+    if (!state_.epoch.is_tilted) {
+      for_shifts(first, last, 1, offer);
+      return;
+    }
+    // Each row of images has slid along x by another distance.
+    for (auto y = static_cast<int>(std::min(first[1], last[1])) - 1; y <= std::max(first[1], last[1]) + 1; ++y) {
+      for_shifts(motion.nearest_shift(state_.now, {0, y - first[1], 0}),
+                 motion.nearest_shift(end_, {0, y - last[1], 0}), 1, [&](const Vec3& shift) {
+                   if (shift[1] == y) offer(shift);
+                 });
+    }
   }
 
   State& state_;
@@ -141,8 +154,10 @@ void advance_all_pairs(State& state, double time) {
     // Short stretches keep the images few.
     const double stretch = 4 * state.scales.mean_radius / state.scales.rms_speed;
     while (state.now < end()) Table(state, std::min(state.now + stretch, end())).run();
+    collect_absorptions(state);
+    state.records.clear();
     if (time <= state.epoch_end) break;
-    if (const auto fault = turn_epoch(state, *workers)) throw RunError(*fault);
+    if (const auto fault = turn_epoch(state, *workers).fault) throw RunError(*fault);
   }
   state.time = time;
 }

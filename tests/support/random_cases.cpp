@@ -234,6 +234,8 @@ Outcome::Outcome(const State& state)
       wall_collisions(state.tally.wall_collisions),
       guarded_collisions(state.tally.guarded_collisions),
       kicks(state.tally.kicks),
+      absorbed(state.tally.absorbed),
+      inserted(state.turnover.inserted),
       impulses{state.tally.obstacle_impulse.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.twist) impulses.push_back(sum.value());
@@ -271,6 +273,11 @@ double deepest_overlap(const std::vector<Particle>& particles, const ParticleSys
       double squared = 0;
       for (int axis = 0; axis < box.dimensions; ++axis) {
         double distance = std::abs(particle.position[axis] - particles[other].position[axis]);
+        if (axis == 0 && box.tilt != 0) {
+          const double across = std::round((particle.position[1] - particles[other].position[1]) / box.size[1]);
+          distance = std::abs(
+              std::remainder(particle.position[0] - particles[other].position[0] - across * box.tilt, box.size[0]));
+        }
         if (is_periodic(box, axis)) distance = std::min(distance, box.size[axis] - distance);
         squared += distance * distance;
       }

@@ -18,6 +18,7 @@ struct RandomCase {
   Growth growth;
   std::string description;
   const PairRule* pair_rule = &smooth_rule;
+  bool flows = false;
 
   [[nodiscard]] State start() const;
 };
@@ -40,6 +41,8 @@ struct Outcome {
   std::int64_t wall_collisions;
   std::int64_t guarded_collisions;
   std::int64_t kicks;
+  std::int64_t absorbed;
+  std::int64_t inserted;
   std::vector<double> impulses;
   bool operator==(const Outcome&) const = default;
 };
