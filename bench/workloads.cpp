@@ -147,6 +147,34 @@ std::vector<Workload> grains() {
   return all;
 }
 
+std::vector<Workload> flows() {
+  // The unsheared fluid is elastic, and has the temperature at which shear holds the inelastic one.
+  constexpr std::array<std::pair<const char*, const char*>, 2> drives{
+      {{"unsheared", "start.temperature = 1.3"},
+       {"sheared", "start.temperature = 1.3\nbox.shear_rate = 1\ncollisions.restitution = 0.9"}}};
+  std::vector<Workload> all;
+  for (const auto& [name, drive] : drives) {
+    for (const Size& size : {Size{"4e3", 4e3, {}, 1000}, Size{"1e4", 1e4, {}, 400}, Size{"108e3", 108e3, {}, 50},
+                             Size{"1e6", 1e6, {}, 12}}) {
+      constexpr double free_time = 0.113;
+      all.push_back({fmt::format("{}/{}", name, size.name),
+                     fmt::format("box.dimensions = 3\nbox.packing_fraction = 0.2618\nspecies.count = {}\n{}",
+                                 size.particles, drive),
+                     16 * free_time, size.collisions * free_time});
+    }
+  }
+  all.push_back({"piston", R"(box = { size = [600, 300], boundary = "walls" }
+      species.count = 1e5
+      wall = [{ side = "x+", velocity = [-0.1, 0] }])",
+                 3, 20});
+  all.push_back({"recycled", R"(box = { size = [600, 300], boundary = "walls" }
+      species.count = 1e5
+      wall = [{ side = "x+", absorbs = true }]
+      source = [{ region = { from = [500, 0], to = [590, 300] }, recycle = true }])",
+                 3, 20});
+  return all;
+}
+
 std::vector<Ensemble> ensembles() {
   const auto billiards = [](const char* name, int members, decltype(Ensemble::settings) settings) {
     settings.emplace_back("ensemble.replicas", std::to_string(members));
@@ -177,8 +205,9 @@ std::vector<Ensemble> ensembles() {
 
 std::vector<Workload> all_workloads() {
   std::vector<Workload> all;
-  for (const auto& [prefix, list] : {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()),
-                                     std::pair("corner/", corners()), std::pair("grains/", grains())}) {
+  for (const auto& [prefix, list] :
+       {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()), std::pair("corner/", corners()),
+        std::pair("grains/", grains()), std::pair("flow/", flows())}) {
     for (const Workload& workload : list) all.emplace_back(workload).name.insert(0, prefix);
   }
   return all;

@@ -48,6 +48,9 @@ std::vector<Workload> corners();
 /// Spheres at a packing fraction of 0.3 with each kind of contact, and beds that are poured and go to sleep.
 std::vector<Workload> grains();
 
+/// Sheared spheres beside unsheared ones, a piston, and a sink with a source.
+std::vector<Workload> flows();
+
 /// Ensembles of a few balls, and sweeps of the hybrid models.
 std::vector<Ensemble> ensembles();
 
