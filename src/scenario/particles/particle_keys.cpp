@@ -25,7 +25,7 @@ std::vector<Key> particle_keys() {
        .help = "Averages and analyses start here, counted from the stage's start."},
 
       {.path = "box", .type = table, .preset = "{}",
-       .help = "Needs `size`, `packing_fraction` or both, unless a start file has a box."},
+       .help = "Needs `size`, `packing_fraction` or both, unless a start file or a container gives the box."},
       {.path = "box.dimensions", .type = integer, .lowest = 2, .highest = 3, .otherwise = "as the vectors given, else 2",
        .help = "2 gives disks, and 3 gives spheres."},
       {.path = "box.size", .form = list, .lowest = tiny, .highest = huge, .otherwise = "the file's, else a square or cube",
@@ -33,7 +33,7 @@ std::vector<Key> particle_keys() {
        .help = "The lengths of the sides. The box's lowest corner is the origin."},
       {.path = "box.packing_fraction", .lowest = 0, .highest = 1, .excludes_lowest = true,
        .mistaken_for = {"box.density", "box.volume_fraction", "box.area_fraction", "box.phi"},
-       .help = "The fraction of the box that particles fill. The box is scaled to it, so `size` gives only the shape."},
+       .help = "The fraction of the open volume that particles fill. The box is scaled to it, so `size` gives only the shape."},
       {.path = "box.boundary", .type = text, .form = one_or_list, .choices = {"periodic", "walls"},
        .otherwise = R"(the file's, else `"periodic"`)",
        .mistaken_for = {"box.periodic", "box.pbc", "box.walls"},
