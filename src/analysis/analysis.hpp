@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "analysis/analysis_result.hpp"
@@ -22,22 +24,37 @@ struct Snapshot {
   double time;
   /// The time on the run's own clock, as its frames give it.
   double clock;
-  /// The box, and the distances between its walls wherever those are now. A stored trajectory's box may change.
+  /// The box with its present tilt, and where its walls are now. A stored trajectory's box may change.
   const BoxGeometry& geometry;
-  Vec3 room;
+  Bounds bounds;
   /// The engine's own state, with the tally. The order of its flights depends on the scheduler, so read particles by
   /// their id. It is null for a stored frame.
   const State* state;
-  /// Returns the particles by id, wrapped into the box. The first call makes a copy, which all analyses then share.
+  /// Returns the particles that are present, which may be none, in the order of their ids and wrapped into the box. The
+  /// first call makes a copy, which all analyses then share.
   std::function<std::span<const Particle>()> particles;
   Workers& workers;
   /// A sample that takes long calls this now and then, and gives up if it returns false.
   std::function<bool()> proceed;
+  double shear_rate = 0;
+  /// Stored frames may be of several stages, in which other obstacles are active.
+  std::size_t stage = 0;
+  /// How far along x the shear flow has carried the particle in a row of `particles`. It may be empty without shear.
+  std::function<double(std::size_t)> carried{};
+
+  /// The velocity of the shear flow where a particle is, along x.
+  [[nodiscard]] double flow_at(const Particle& particle) const {
+    return shear_rate * (particle.position[1] - geometry.size[1] / 2);
+  }
+  [[nodiscard]] Vec3 velocity_about_flow(const Particle& particle) const {
+    return {particle.velocity[0] - flow_at(particle), particle.velocity[1], particle.velocity[2]};
+  }
 };
 
 /// What every analysis is told when it is made, beside its own options.
 struct AnalysisSubject {
   Box box;
+  /// The number at the start of the run, which may be zero.
   std::size_t particles;
   std::size_t species;
   SampleTimes times;
@@ -50,6 +67,18 @@ struct AnalysisSubject {
   /// Whether the particles are, at time zero, where Carom has just placed them. That is no state of equilibrium,
   /// however short the transient turns out to be, so averages leave that one sample out.
   bool skips_start = false;
+  /// It is set if sinks or sources act, in this stage or an earlier one, and is a generous guess at the largest number.
+  /// Like the measured time, it must not affect what is gathered.
+  std::optional<std::size_t> most_particles{};
+  /// The walls that have left their places for good, in this stage or an earlier one.
+  std::array<bool, 6> travelled{};
+
+  [[nodiscard]] std::size_t largest_number() const { return most_particles.value_or(particles); }
+
+  void note_travelling_walls(const Conditions& conditions);
+  [[nodiscard]] bool walls_have_travelled() const { return travelled != std::array<bool, 6>{}; }
+  /// The box with the walls that have travelled where they are now, and all others at rest.
+  [[nodiscard]] Bounds room_in(const Snapshot& snapshot) const;
 
   /// The most copies of its sums that an analysis may hold at once.
   [[nodiscard]] double copies_of_sums() const { return awaits_transient ? SumsByTime::most_pieces : 1; }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analysis/analysis.hpp"
+#include "analysis/stage_flow.hpp"
 #include "core/defaults.hpp"
 #include "scenario/schema/keys.hpp"
 #include "scenario/schema/setting.hpp"
@@ -31,7 +32,10 @@ struct AnalysisContext {
   /// The rest describes the stage in which the analysis runs. The scales are estimates, and are meant for defaults.
   Vec3 gravity{};
   Conditions conditions;
+  StageFlow flow{};
   bool has_obstacles = false;
+  /// Whether bins must be measured by the part of them that obstacles leave open.
+  bool obstacles_take_room = false;
   bool radii_grow = false;
   /// Whether particles may turn, from their start or from friction in this stage or an earlier one.
   bool has_spin = false;

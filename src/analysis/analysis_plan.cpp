@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace carom {
@@ -22,6 +23,8 @@ AnalysisResult AnalysisPlan::result_of(const Analysis& analysis, double transien
 }
 
 double analysis_memory(std::span<const AnalysisPlan> plans, double particles) {
+  for (const AnalysisPlan& plan : plans)
+    particles = std::max(particles, static_cast<double>(plan.subject.largest_number()));
   double bytes = plans.empty() ? 0 : particles * sizeof(Particle);
   for (const AnalysisPlan& plan : plans) bytes += plan.maker.memory;
   return bytes;

@@ -165,6 +165,7 @@ bool BondOrder::is_crystalline(std::size_t place) const {
 
 LocalOrder local_order(std::span<const Particle> particles, const BoxGeometry& geometry, const OrderRule& rule,
                        Workers& workers) {
+  if (particles.empty()) return {};
   const NeighbourGrid grid(particles, geometry, rule.cutoff, workers);
   const BondOrder order(grid, geometry.dimensions, rule, {}, workers);
   LocalOrder local{std::vector<double>(grid.size()), std::vector<std::uint8_t>(grid.size())};

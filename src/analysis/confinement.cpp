@@ -8,6 +8,7 @@
 namespace carom {
 
 void Confinement::add(double time, std::span<const Vec3> places) {
+  if (places.empty()) return;
   Bounds bounds = reaches_.empty() ? Bounds{places.front(), places.front()} : reaches_.back().bounds;
   for (const Vec3& place : places) bounds = enclosing(bounds, place);
   if (reaches_.size() > 1 && reaches_.back().time < 2 * reaches_[reaches_.size() - 2].time) reaches_.pop_back();

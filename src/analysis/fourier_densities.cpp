@@ -35,10 +35,13 @@ std::vector<std::vector<WaveSite>> sites_by_species(std::span<const Particle> pa
   if (species == 1) sites.front().reserve(particles.size());
   Vec3 scale{};
   for (int axis = 0; axis < geometry.dimensions; ++axis) scale[axis] = 0x1p32 / geometry.size[axis];
+  const double lean = geometry.tilt / geometry.size[1];
   for (const Particle& particle : particles) {
+    Vec3 upright = particle.position;
+    upright[0] -= lean * upright[1];
     WaveSite& site = sites[particle.species].emplace_back();
     for (int axis = 0; axis < 3; ++axis)
-      site.fractions[axis] = static_cast<std::uint32_t>(floor_to_integer(particle.position[axis] * scale[axis]));
+      site.fractions[axis] = static_cast<std::uint32_t>(floor_to_integer(upright[axis] * scale[axis]));
   }
   for (std::vector<WaveSite>& own : sites) {
     workers.for_each(own.size(), [&](std::size_t index) {

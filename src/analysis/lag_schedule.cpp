@@ -73,7 +73,7 @@ LagPlan read_lags(const Setting& table, const AnalysisContext& context, double d
 double lag_memory(const LagPlan& plan, const AnalysisSubject& subject) {
   const std::size_t later_lags = plan.shown - std::min(plan.shown, plan.in_first_level);
   const std::size_t origins = later_lags / plan.in_each_level + 3;
-  return static_cast<double>(origins * subject.particles * sizeof(Vec3)) +
+  return static_cast<double>(origins * subject.largest_number() * sizeof(Vec3)) +
          32 * static_cast<double>(plan.shown * (subject.species + 1)) * (subject.copies_of_sums() + 2);
 }
 

@@ -52,6 +52,8 @@ class LagSchedule {
 
   [[nodiscard]] double next_time() const { return next_in_intervals() * times_.interval; }
   [[nodiscard]] bool has_begun() const { return !levels_.front().origin.empty(); }
+  /// How many particles it follows.
+  [[nodiscard]] double particles() const { return static_cast<double>(levels_.front().origin.size()); }
   /// About how long the run has been, as far as the samples tell.
   [[nodiscard]] double covered_time() const { return (latest_ + 1) * times_.interval; }
   [[nodiscard]] std::size_t lag_count() const { return plan_.shown; }

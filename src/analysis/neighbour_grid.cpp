@@ -32,7 +32,9 @@ NeighbourGrid::NeighbourGrid(std::span<const Particle> particles, const BoxGeome
     : dimensions_(geometry.dimensions),
       period_(geometry.period),
       inverse_period_(geometry.inverse_period),
+      tilt_(geometry.tilt),
       ids_(particles.size()) {
+  if (particles.empty()) return;
   measure(particles, usual_radius, workers);
   const BigVector<Centre> centres = sort_into_rows(particles, workers);
   cells_.resize(size() + 2 * rows_.size());
@@ -144,17 +146,20 @@ void NeighbourGrid::search(std::size_t place, double radius, std::size_t first_p
   found.centres_.clear();
   const Vec3 own = position(place);
   // The images that lie within the radius of any centre. Without a period, both bounds are zero.
-  std::array<std::int64_t, 3> first{};
-  std::array<std::int64_t, 3> last{};
-  for (int axis = 0; axis < dimensions_; ++axis) {
-    first[axis] = -floor_to_integer((own[axis] + radius - low_[axis]) * inverse_period_[axis]);
-    last[axis] = floor_to_integer((high_[axis] + radius - own[axis]) * inverse_period_[axis]);
-  }
-  for (std::int64_t z = first[2]; z <= last[2]; ++z) {
-    for (std::int64_t y = first[1]; y <= last[1]; ++y) {
-      for (std::int64_t x = first[0]; x <= last[0]; ++x) {
+  const auto images_along = [&](int axis, double coordinate) {
+    if (axis >= dimensions_) return std::array<std::int64_t, 2>{};
+    return std::array{-floor_to_integer((coordinate + radius - low_[axis]) * inverse_period_[axis]),
+                      floor_to_integer((high_[axis] + radius - coordinate) * inverse_period_[axis])};
+  };
+  const auto [first_y, last_y] = images_along(1, own[1]);
+  const auto [first_z, last_z] = images_along(2, own[2]);
+  for (std::int64_t z = first_z; z <= last_z; ++z) {
+    for (std::int64_t y = first_y; y <= last_y; ++y) {
+      const Vec3 slid{own[0] + static_cast<double>(y) * tilt_, own[1], own[2]};
+      const auto [first_x, last_x] = images_along(0, slid[0]);
+      for (std::int64_t x = first_x; x <= last_x; ++x) {
         const Vec3 shift{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
-        search_image(own + per_axis_product(shift, period_), radius, first_place,
+        search_image(slid + per_axis_product(shift, period_), radius, first_place,
                      shift == Vec3{} ? static_cast<std::uint32_t>(place) : UINT32_MAX, found);
       }
     }

@@ -105,6 +105,7 @@ class NeighbourGrid {
   int dimensions_;
   Vec3 period_;
   Vec3 inverse_period_;
+  double tilt_;
   /// The corners of the cuboid that holds all centres, and their mean spacing in it.
   Vec3 low_{};
   Vec3 high_{};

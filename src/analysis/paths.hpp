@@ -1,26 +1,30 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <vector>
 
-#include "carom/particles/system.hpp"
-#include "core/workers.hpp"
+#include "analysis/analysis_kind.hpp"
 
 // What the analyses that follow particles over time compare between two snapshots.
 namespace carom {
 
-/// The unwrapped positions. Along the `conserved` axes they are taken from the centre of mass, unless there is only one
-/// particle.
-std::vector<Vec3> centred_places(std::span<const Particle> particles, const Box& box,
-                                 const std::array<bool, 3>& conserved, Workers& workers);
+struct PathAxes {
+  /// Along these, the motion of the centre of mass is subtracted, unless there is only one particle. They are the axes
+  /// along which momentum is conserved, and the periodic ones along which the particles stream.
+  std::array<bool, 3> centred;
+  /// It has 1 for each axis along which diffusion is measured, and 0 for the others. Walls end the displacement across
+  /// them, so these are the periodic axes, or all if none is periodic. A stream past walls or obstacles spreads the
+  /// particles far faster than diffusion does, so its axes count only if there are no others.
+  Vec3 free;
+};
 
-/// The velocities, less that of the centre of mass in the same way.
-std::vector<Vec3> centred_velocities(std::span<const Particle> particles, const std::array<bool, 3>& conserved,
-                                     Workers& workers);
+/// Throws InputError if particles may come and go.
+PathAxes read_path_axes(const Setting& table, const AnalysisContext& context);
 
-/// Has 1 for each axis along which particles can diffuse, and 0 for the others. Walls end the displacement across them,
-/// so these are the periodic axes, or all if none is periodic.
-Vec3 free_axes_of(const Box& box);
+/// The unwrapped positions in the `box` at the snapshot's tilt, less the way that a shear flow has carried them.
+std::vector<Vec3> centred_places(const Snapshot& snapshot, Box box, const PathAxes& axes);
+
+/// The velocities about a shear flow.
+std::vector<Vec3> centred_velocities(const Snapshot& snapshot, const PathAxes& axes);
 
 }  // namespace carom

@@ -59,28 +59,31 @@ std::vector<SampleSeries::Row> SampleSeries::rows(double expected_samples) const
   return rows;
 }
 
-void SampleSeries::add_estimate(const std::string& name, std::size_t index, double transient,
-                                AnalysisResult& result) const {
+void SampleSeries::add_estimate(const std::string& name, std::size_t index, double transient, AnalysisResult& result,
+                                Counter counter) const {
   constexpr std::size_t most_blocks = 64;
   constexpr std::size_t fewest_blocks = 8;
   const std::span<const Row> kept = since(transient);
   const std::size_t rows_a_block = (kept.size() + most_blocks - 1) / most_blocks;
   std::vector<double> blocks;
-  Row all{.sums = {0}};
-  Row block{.sums = {0}};
+  // These two have the sum, and the number of samples that went into it.
+  Row all{.sums = {0, 0}};
+  Row block = all;
   for (const Row& row : kept) {
     for (Row* total : {&all, &block}) {
       total->samples += row.samples;
       total->sums[0] += row.sums[index];
+      total->sums[1] += counter ? row.sums[*counter] : row.samples;
     }
-    if (block.samples == stride_ * static_cast<double>(rows_a_block))
-      blocks.push_back(std::exchange(block, {.sums = {0}}).mean(0));
+    if (block.samples != stride_ * static_cast<double>(rows_a_block)) continue;
+    if (block.sums[1] > 0) blocks.push_back(block.mean(0, 1));
+    block = {.sums = {0, 0}};
   }
   double error = undefined;
-  if (blocks.size() >= fewest_blocks && std::isfinite(all.mean(0))) {
+  if (blocks.size() >= fewest_blocks && std::isfinite(all.mean(0, 1))) {
     if (const SeriesFit fit = fit_series(blocks); fit.is_long_enough) error = std::sqrt(fit.variance_of_mean);
   }
-  result.arrays.push_back({name, {}, {all.mean(0)}});
+  result.arrays.push_back({name, {}, {all.mean(0, 1)}});
   result.arrays.push_back({name + "_error", {}, {error}});
 }
 
@@ -91,9 +94,10 @@ AnalysisResult::Axis time_axis(std::span<const SampleSeries::Row> rows) {
   return axis;
 }
 
-AnalysisResult::Array over_time(std::string name, std::span<const SampleSeries::Row> rows, std::size_t index) {
+AnalysisResult::Array over_time(std::string name, std::span<const SampleSeries::Row> rows, std::size_t index,
+                                SampleSeries::Counter counter) {
   AnalysisResult::Array array{std::move(name), {"time"}};
-  for (const SampleSeries::Row& row : rows) array.values.push_back(row.mean(index));
+  for (const SampleSeries::Row& row : rows) array.values.push_back(row.mean(index, counter));
   return array;
 }
 

@@ -11,7 +11,10 @@
 namespace carom {
 
 WaveVectors::WaveVectors(const BoxGeometry& geometry, double k_max, std::size_t bins)
-    : is_closed_(geometry.period == Vec3{}), bin_width_(k_max / static_cast<double>(bins)), bins_(bins) {
+    : is_closed_(geometry.period == Vec3{}),
+      bin_width_(k_max / static_cast<double>(bins)),
+      bins_(bins),
+      slant_(geometry.tilt / geometry.size[0]) {
   for (int axis = 0; axis < geometry.dimensions; ++axis) {
     if (geometry.walled[axis] && !is_closed_) continue;
     axes_.push_back(axis);
@@ -19,13 +22,17 @@ WaveVectors::WaveVectors(const BoxGeometry& geometry, double k_max, std::size_t 
   }
   // The lines run along the longest side, so that there are few of them.
   std::ranges::stable_sort(axes_, std::greater(), [&](int axis) { return steps_[axis]; });
+  finest_ = steps_[axes_.back()];
+  count_ = estimate_count();
+  // A tilt shifts each line of vectors that runs along y within itself, and would turn any other.
+  if (slant_ != 0) std::ranges::stable_partition(axes_, [](int axis) { return axis != 1; });
 }
 
-double WaveVectors::shortest() const { return is_closed_ ? std::sqrt(squared_norm(steps_)) : steps_[axes_.back()]; }
+double WaveVectors::shortest() const { return is_closed_ ? std::sqrt(squared_norm(steps_)) : finest_; }
 
-double WaveVectors::most_periods() const { return bin_width_ * static_cast<double>(bins_) / steps_[axes_.back()]; }
+double WaveVectors::most_periods() const { return bin_width_ * static_cast<double>(bins_) / finest_; }
 
-double WaveVectors::count() const {
+double WaveVectors::estimate_count() const {
   // A thin box has vectors along its long sides only, so this is the largest of the counts for a line, a disk and a
   // ball.
   const double k_max = bin_width_ * static_cast<double>(bins_);
@@ -58,11 +65,14 @@ void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t f
     squared += component * component;
   }
   const double step = steps_[axes_.back()];
+  // This vector of the line, which need not be a whole one, is at right angles to it.
+  const double foot = wave.periods[0] * slant_;
   const auto periods_at = [&](std::size_t edge) {
     const double length = static_cast<double>(edge) * bin_width_;
-    return floor_to_integer(std::sqrt(std::max(length * length - squared, 0.0)) / step);
+    return floor_to_integer(std::sqrt(std::max(length * length - squared, 0.0)) / step + foot);
   };
-  const std::int64_t lowest = !is_closed_ && line > lines.count() / 2 ? 0 : 1;
+  const std::int64_t lowest =
+      !is_closed_ && line > lines.count() / 2 ? -floor_to_integer(-foot) : floor_to_integer(foot) + 1;
   std::int64_t from = std::max(periods_at(first), lowest);
   std::int64_t to = periods_at(end) + 1;
   // A line with too many gives a run of them. Its first and last candidate are usually outside the bins.
@@ -71,7 +81,7 @@ void WaveVectors::add_line(const Lines& lines, std::uint64_t line, std::size_t f
     to = from + most - 1;
   }
   for (std::int64_t n = from; n <= to; ++n) {
-    const double component = static_cast<double>(n) * step;
+    const double component = (static_cast<double>(n) - foot) * step;
     wave.length = std::sqrt(squared + component * component);
     const double bin = wave.length / bin_width_;
     if (bin < static_cast<double>(first) || bin >= static_cast<double>(end)) continue;

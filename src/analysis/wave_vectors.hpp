@@ -12,7 +12,8 @@ namespace carom {
 /// The wave vectors that fit a box, sorted into bins of their length. Of two opposite vectors it has only one.
 ///
 /// They lie along the periodic axes. A box without any has those with no zero component, since the empty layers at its
-/// walls would scatter into the others.
+/// walls would scatter into the others. Those of a tilted box are its reciprocal lattice, whose periods are counted
+/// along the box's own edges.
 class WaveVectors {
  public:
   struct Wave {
@@ -30,7 +31,7 @@ class WaveVectors {
   /// Consecutive vectors often differ by just one period along this axis.
   [[nodiscard]] int axis_of_runs() const { return axes_.back(); }
   /// About how many there are.
-  [[nodiscard]] double count() const;
+  [[nodiscard]] double count() const { return count_; }
 
   /// All vectors if there are no more than the `most`, and otherwise an equal share of that number from each bin. Each
   /// bin goes through its vectors in a scattered order, and its cursor says how far it has got. So consecutive calls
@@ -45,6 +46,7 @@ class WaveVectors {
     [[nodiscard]] std::uint64_t count() const { return (2 * reach[0] + 1) * (2 * reach[1] + 1); }
   };
 
+  [[nodiscard]] double estimate_count() const;
   [[nodiscard]] Lines lines_within(double length) const;
 
   /// Appends the vectors of one line that lie in the bins from `first` to before `end`, or about so `many` of them.
@@ -57,6 +59,11 @@ class WaveVectors {
   Vec3 steps_{};
   double bin_width_;
   std::size_t bins_;
+  /// The tilt, as a share of the side along x.
+  double slant_;
+  /// The least of the `steps_`.
+  double finest_ = 0;
+  double count_ = 0;
 };
 
 }  // namespace carom

@@ -73,6 +73,34 @@ TEST_CASE("the neighbour grid finds what a search of all images finds", "[analys
   }
 }
 
+TEST_CASE("the neighbour grid finds the images of a tilted box", "[analysis]") {
+  OneThread thread;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    ParticleSystem system = scattered_points(2 * seed);
+    Box& box = system.box;
+    box.boundary.fill(Boundary::periodic);
+    box.tilt = box.size[0] * (static_cast<double>(seed) / 19 - 0.5);
+    constexpr double radius = 2.5;
+    const NeighbourGrid grid(system.particles, geometry_of(box), radius, thread);
+    Neighbours found;
+    for (std::size_t place = 0; place < grid.size(); place += 17) {
+      std::vector<double> expected;
+      for (Particle other : system.particles) {
+        for (int image = 0; image < 13 * 9; ++image) {
+          other.image = {image % 13 - 6, image / 13 - 4, 0};
+          const double distance =
+              std::sqrt(squared_norm(unwrapped_position(other, box) - system.particles[grid.id(place)].position));
+          if (distance > 0 && distance < radius) expected.push_back(distance);
+        }
+      }
+      std::ranges::sort(expected);
+      grid.find(place, radius, found);
+      check_distances(grid, found, expected);
+    }
+  }
+}
+
 TEST_CASE("the analyses' kernels have the same bits on every vector target", "[analysis]") {
   RandomStream random(1, Purpose::sample_time, 0, 0);
   std::vector<WaveSite> sites(300);

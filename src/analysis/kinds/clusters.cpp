@@ -11,6 +11,7 @@
 #include "analysis/sample_series.hpp"
 #include "analysis/snapshot_average.hpp"
 #include "numerics/block_series.hpp"
+#include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
@@ -55,9 +56,9 @@ class Clusters final : public SnapshotAverage {
   }
 
   static double memory(const Options& /*options*/, const AnalysisContext& context) {
-    return (NeighbourGrid::bytes_a_particle + 24) * static_cast<double>(context.subject.particles) + 200 * most_rows +
-           (48 + 16 * context.subject.copies_of_sums()) *
-               static_cast<double>(first_sizes(context.subject.particles).size());
+    return (NeighbourGrid::bytes_a_particle + 24) * static_cast<double>(context.subject.largest_number()) +
+           200 * most_rows +
+           (48 + 16 * context.subject.copies_of_sums()) * static_cast<double>(first_sizes(context.subject).size());
   }
 
   static std::vector<AnalysisFigure> figures() { return {}; }
@@ -67,10 +68,12 @@ class Clusters final : public SnapshotAverage {
   }
 
   Clusters(const Options& options, const AnalysisSubject& subject)
-      : SnapshotAverage(subject), options_(options), subject_(subject), first_sizes_(first_sizes(subject.particles)) {}
+      : SnapshotAverage(subject), options_(options), subject_(subject), first_sizes_(first_sizes(subject)) {
+    if (subject.most_particles) counter_ = 3;
+  }
 
   bool sample(const Snapshot& snapshot) override {
-    std::vector<std::uint32_t> sizes(subject_.particles);
+    std::vector<std::uint32_t> sizes(snapshot.particles().size());
     for (const std::uint32_t root : find_roots(snapshot)) ++sizes[root];
     Sums& sums = begin_sample(snapshot.time, size());
     ++sums.back();
@@ -88,20 +91,29 @@ class Clusters final : public SnapshotAverage {
       largest = std::max<double>(largest, members);
       squares += static_cast<double>(members) * members;
     }
-    add_to(series_.begin_sample(snapshot.time, snapshot.clock, 3),
-           std::array{count, largest, squares / static_cast<double>(sizes.size())});
+    const auto everyone = static_cast<double>(sizes.size());
+    add_to(series_.begin_sample(snapshot.time, snapshot.clock, counter_ ? 4 : 3),
+           std::array{count, largest, squares / std::max(everyone, 1.0), std::min(everyone, 1.0)});
     return true;
   }
 
   [[nodiscard]] AnalysisResult result(double transient) const override {
     const Sums sums = sums_since(transient, size());
-    std::vector<double> sizes;
-    std::vector<double> counts;
-    std::vector<double> shares;
+    // If there have been more particles than expected, the last bin takes all larger clusters too.
+    const auto bins = static_cast<std::size_t>(std::ranges::upper_bound(first_sizes_, subject_.largest_number()) -
+                                               first_sizes_.begin());
+    std::vector<double> sizes(bins);
+    std::vector<double> counts(bins);
+    std::vector<double> shares(bins);
     for (std::size_t bin = 0; bin + 1 < first_sizes_.size(); ++bin) {
-      sizes.push_back(static_cast<double>(first_sizes_[bin] + first_sizes_[bin + 1] - 1) / 2);
-      counts.push_back(sums[2 * bin] / sums.back());
-      shares.push_back(sums[2 * bin + 1] / (sums.back() * static_cast<double>(subject_.particles)));
+      counts[std::min(bin, bins - 1)] += sums[2 * bin];
+      shares[std::min(bin, bins - 1)] += sums[2 * bin + 1];
+    }
+    const double members = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+      sizes[bin] = static_cast<double>(first_sizes_[bin] + first_sizes_[bin + 1] - 1) / 2;
+      counts[bin] /= sums.back();
+      shares[bin] /= members;
     }
     const std::vector<SampleSeries::Row> rows = series_.rows(subject_.samples);
     return {.axes = {time_axis(rows), {"size", sizes, std::nullopt}},
@@ -109,7 +121,7 @@ class Clusters final : public SnapshotAverage {
                        {"share", {"size"}, shares},
                        over_time("count", rows, 0),
                        over_time("largest", rows, 1),
-                       over_time("mean_size", rows, 2),
+                       over_time("mean_size", rows, 2, counter_),
                        {"samples", {}, {sums.back()}}}};
   }
 
@@ -122,8 +134,9 @@ class Clusters final : public SnapshotAverage {
   static constexpr std::size_t most_rows = 4096;
   static constexpr std::size_t most_exact = 4096;
 
-  /// The least size in each bin, and then one more than all particles. Bins of large clusters are 1 % wide.
-  static std::vector<std::size_t> first_sizes(std::size_t particles) {
+  /// The least size in each bin, and then one more than there can be particles. Bins of large clusters are 1 % wide.
+  static std::vector<std::size_t> first_sizes(const AnalysisSubject& subject) {
+    const std::size_t particles = subject.most_particles ? static_cast<std::size_t>(max_particles) : subject.particles;
     std::vector<std::size_t> sizes;
     for (std::size_t size = 1; size <= particles; size += size <= most_exact ? 1 : size / 100) sizes.push_back(size);
     sizes.push_back(particles + 1);
@@ -204,6 +217,8 @@ class Clusters final : public SnapshotAverage {
   std::vector<std::size_t> first_sizes_;
   /// Its sums are the number of clusters, the largest size, and the mean size of a particle's cluster.
   SampleSeries series_{most_rows};
+  /// Where the number changes, one more sum counts the samples that had particles.
+  SampleSeries::Counter counter_;
 };
 
 }  // namespace

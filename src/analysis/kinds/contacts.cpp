@@ -41,6 +41,16 @@ class Contacts final : public Analysis {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
+    if (context.flow.is_sheared) {
+      table.complain(
+          "finds the lasting contacts of a packing, and shear keeps breaking them. Measure it in a stage with "
+          "box.shear_rate = 0");
+    }
+    if (context.subject.most_particles) {
+      table.complain(
+          "lists the contacts of each particle, and sinks or sources change which particles there are. Measure it in "
+          "a run without them, which may begin from this one's result, as its start.file");
+    }
     if (context.may_sleep) {
       table.complain(
           "finds forces from collisions, and sleeping balls have none. Measure it in a stage with collisions.sleep = "

@@ -23,8 +23,7 @@ class Msd final : public LagAverage {
 
   struct Options {
     LagPlan lags;
-    /// The axes along which momentum is conserved. Along these, the centre of mass's motion is subtracted.
-    std::array<bool, 3> conserved;
+    PathAxes axes;
     /// Whether walls or obstacles may end the displacement along a free axis.
     bool may_be_confined;
   };
@@ -32,9 +31,9 @@ class Msd final : public LagAverage {
   static std::vector<Key> keys() { return lag_keys(); }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
-    return {read_lags(table, context),
-            context.defaults == Defaults::of_format_1 ? std::array{true, true, true} : context.conserved_axes,
-            context.has_obstacles || periodic_axis_count(context.subject.box) == 0};
+    PathAxes axes = read_path_axes(table, context);
+    if (context.defaults == Defaults::of_format_1) axes.centred.fill(true);
+    return {read_lags(table, context), axes, context.has_obstacles || periodic_axis_count(context.subject.box) == 0};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
@@ -56,7 +55,7 @@ class Msd final : public LagAverage {
       : LagAverage(options.lags, subject, 1 + 2 * subject.species),
         options_(options),
         subject_(subject),
-        free_axes_(free_axes_of(subject.box)),
+        free_axes_(options.axes.free),
         counts_(subject.species) {}
 
   bool sample(const Snapshot& snapshot) override {
@@ -64,7 +63,7 @@ class Msd final : public LagAverage {
     if (!schedule().has_begun()) {
       for (const Particle& particle : particles) ++counts_[particle.species];
     }
-    const std::vector<Vec3> places = centred_places(particles, subject_.box, options_.conserved, snapshot.workers);
+    const std::vector<Vec3> places = centred_places(snapshot, subject_.box, options_.axes);
     if (options_.may_be_confined) confinement_.add(next_time(), places);
     // A row has the number of origins, each species' squares, and those along the free axes alone.
     compare(places, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
@@ -132,7 +131,9 @@ class Msd final : public LagAverage {
     double inverse_width = 0;
     for (int axis = 0; axis < 3; ++axis) {
       if (free_axes_[axis] == 0) continue;
-      const double between_walls = is_walled(subject_.box, axis) ? subject_.box.size[axis] : never;
+      // Where walls have travelled, the extent of the paths tells their distance.
+      const bool is_fixed = !subject_.travelled[2 * axis] && !subject_.travelled[2 * axis + 1];
+      const double between_walls = is_walled(subject_.box, axis) && is_fixed ? subject_.box.size[axis] : never;
       inverse_width += 1 / std::min(confinement_.width(axis), between_walls) / squared_norm(free_axes_);
     }
     return inverse_width > 0 ? 1 / (625 * inverse_width * inverse_width) : never;

@@ -89,7 +89,7 @@ class Order final : public SnapshotAverage {
 
   static double memory(const Options& options, const AnalysisContext& context) {
     return (NeighbourGrid::bytes_a_particle + BondOrder::bytes_a_particle(options.rule)) *
-               static_cast<double>(context.subject.particles) +
+               static_cast<double>(context.subject.largest_number()) +
            300 * most_rows + (32 + 16 * context.subject.copies_of_sums()) * static_cast<double>(options.bins);
   }
 
@@ -111,9 +111,15 @@ class Order final : public SnapshotAverage {
       if (!options.rule.is_planar(subject.box.dimensions) && degree != options.rule.degree)
         other_degrees_.push_back(degree);
     }
+    if (subject.most_particles) counter_ = 3 + 2 * other_degrees_.size();
   }
 
   bool sample(const Snapshot& snapshot) override {
+    if (snapshot.particles().empty()) {
+      begin_sample(snapshot.time, 2 * options_.bins);
+      series_.begin_sample(snapshot.time, snapshot.clock, counter_.value_or(0) + 1);
+      return true;
+    }
     const NeighbourGrid grid(snapshot.particles(), snapshot.geometry, options_.rule.cutoff, snapshot.workers);
     const BondOrder order(grid, subject_.box.dimensions, options_.rule, other_degrees_, snapshot.workers);
     std::array<double, 1> crystalline{};
@@ -125,6 +131,7 @@ class Order final : public SnapshotAverage {
     correlate(grid, order, begin_sample(snapshot.time, 2 * options_.bins), snapshot.workers);
     std::vector<double> row{crystalline[0] / static_cast<double>(grid.size())};
     for (const BondOrder::Means& means : order.means()) row.insert(row.end(), {means.global, means.local});
+    if (counter_) row.push_back(1);
     add_to(series_.begin_sample(snapshot.time, snapshot.clock, row.size()), row);
     return true;
   }
@@ -135,23 +142,23 @@ class Order final : public SnapshotAverage {
     for (std::size_t bin = 0; bin < options_.bins; ++bin) correlation[bin] = sums[2 * bin + 1] / sums[2 * bin];
     const std::vector<SampleSeries::Row> rows = series_.rows(subject_.samples);
     AnalysisResult result{.axes = {{"r", bin_middles(options_.bins, options_.r_max)}, time_axis(rows)},
-                          .arrays = {over_time("value", rows, 1),
-                                     over_time("local", rows, 2),
-                                     over_time("crystal_fraction", rows, 0),
+                          .arrays = {over_time("value", rows, 1, counter_),
+                                     over_time("local", rows, 2, counter_),
+                                     over_time("crystal_fraction", rows, 0, counter_),
                                      {"correlation", {"r"}, correlation},
                                      {"samples", {}, {static_cast<double>(series_.samples())}}}};
     for (const int degree : {4, 6}) {
       if (options_.rule.is_planar(subject_.box.dimensions)) break;
       const auto other = std::ranges::find(other_degrees_, degree);
       const std::size_t at = other == other_degrees_.end() ? 1 : 3 + 2 * (other - other_degrees_.begin());
-      result.arrays.push_back(over_time(fmt::format("q{}", degree), rows, at));
-      result.arrays.push_back(over_time(fmt::format("local_q{}", degree), rows, at + 1));
+      result.arrays.push_back(over_time(fmt::format("q{}", degree), rows, at, counter_));
+      result.arrays.push_back(over_time(fmt::format("local_q{}", degree), rows, at + 1, counter_));
     }
     constexpr double after_start = std::numeric_limits<double>::min();
     if (subject_.skips_start && !series_.since(after_start).empty()) transient = std::max(transient, after_start);
-    series_.add_estimate("average", 1, transient, result);
-    series_.add_estimate("average_local", 2, transient, result);
-    series_.add_estimate("average_crystal_fraction", 0, transient, result);
+    series_.add_estimate("average", 1, transient, result, counter_);
+    series_.add_estimate("average_local", 2, transient, result, counter_);
+    series_.add_estimate("average_crystal_fraction", 0, transient, result, counter_);
     return result;
   }
 
@@ -197,6 +204,8 @@ class Order final : public SnapshotAverage {
   std::vector<int> other_degrees_;
   /// Its sums are the crystal fraction, and then the global and the local order of each degree.
   SampleSeries series_{most_rows};
+  /// Where the number changes, one more sum counts the samples that had particles.
+  SampleSeries::Counter counter_;
 };
 
 }  // namespace

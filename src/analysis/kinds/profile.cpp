@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "analysis/analysis_list.hpp"
-#include "analysis/ball_parts.hpp"
 #include "analysis/common_keys.hpp"
+#include "analysis/flow_fit.hpp"
 #include "analysis/histograms.hpp"
+#include "analysis/open_room.hpp"
+#include "analysis/profile_bins.hpp"
 #include "analysis/snapshot_average.hpp"
 #include "core/vector_math.hpp"
 #include "numerics/block_series.hpp"
@@ -23,20 +25,19 @@ class Profile final : public SnapshotAverage {
   static constexpr const char* name = "profile";
   static constexpr const char* help = "Density, temperature and flow as functions of position.";
   static constexpr AnalysisNeeds needs{.fixed_box = true};
+  static constexpr std::uint32_t archive_version = 3;
 
-  struct Options {
-    std::size_t bins;
-    /// With a centre, the bins are shells around it, out to `r_max`. Without one, they are slabs across `axis`.
-    std::optional<Vec3> centre;
-    double r_max;
-    int axis;
+  struct Options : ProfileBins::Layout {
+    bool has_obstacles;
+    /// Whether the temperatures come from a FlowFit.
+    bool fits_flow;
   };
 
   static std::vector<Key> keys() {
     return {{.path = "axis",
              .type = Key::Type::text,
              .choices = {"x", "y", "z"},
-             .otherwise = "gravity's, else the last",
+             .otherwise = "across the floor or the flow, else the last",
              .excludes = "center",
              .help = "The bins are slabs perpendicular to this axis."},
             {.path = "center",
@@ -47,6 +48,10 @@ class Profile final : public SnapshotAverage {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
+    return {read_layout(table, context), context.obstacles_take_room, context.flow.exists()};
+  }
+
+  static ProfileBins::Layout read_layout(const Setting& table, const AnalysisContext& context) {
     const Box& box = context.subject.box;
     if (const auto center = table.find("center")) {
       const Vec3 place = center->vector(box.dimensions);
@@ -54,18 +59,15 @@ class Profile final : public SnapshotAverage {
     }
     if (const auto r_max = table.find("r_max"))
       r_max->refuse("that is for a radial profile. Give a center too, or leave it out");
-    int usual = box.dimensions - 1;
-    for (int axis = 0; axis < box.dimensions; ++axis) {
-      if (std::abs(context.gravity[axis]) > std::abs(context.gravity[usual])) usual = axis;
-    }
-    const Setting letter = table.resolve("axis", std::string(1, axis_names[usual]));
+    const Setting letter = table.resolve("axis", std::string(1, axis_names[context.flow.gradient_axis]));
     const auto axis = static_cast<int>(axis_names.find(letter.text()));
     if (axis >= box.dimensions) letter.refuse(R"(the box has two dimensions. Use "x" or "y")");
     return {read_bins(table), std::nullopt, 0, axis};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
-    return (320 + 120 * context.subject.copies_of_sums()) * static_cast<double>(context.subject.species * options.bins);
+    return (options.fits_flow ? 3 : 1) * (320 + 120 * context.subject.copies_of_sums()) *
+           static_cast<double>(context.subject.species * options.bins);
   }
 
   static std::vector<AnalysisFigure> figures() { return {}; }
@@ -81,38 +83,32 @@ class Profile final : public SnapshotAverage {
   Profile(const Options& options, const AnalysisSubject& subject)
       : SnapshotAverage(subject),
         options_(options),
+        subject_(subject),
         geometry_(geometry_of(subject.box)),
-        species_(subject.species),
-        range_(options.centre ? options.r_max : geometry_.size[options.axis]),
-        width_(range_ / static_cast<double>(options.bins)) {}
+        species_(subject.species) {}
 
   bool sample(const Snapshot& snapshot) override {
     Sums& all = begin_sample(snapshot.time, size());
+    const ProfileBins bins(options_, snapshot.geometry, subject_.room_in(snapshot));
     const std::span particles = snapshot.particles();
     const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
       for (const Particle& particle : particles.subspan(begin, end - begin)) {
+        add_centre(particle, snapshot, bins, sums);
         const std::span own = sums.subspan(static_cast<std::size_t>(particle.species) * options_.bins * sum_count);
-        add_centre(particle, own, sums.subspan(components_at(particle.species)));
-        if (options_.centre) {
-          cover_shells(particle, own);
-        } else {
-          cover_slabs(particle, own);
-        }
+        bins.cover(particle, [&](std::size_t bin, double volume) { own[bin * sum_count + covered] += volume; });
       }
     };
     sum_in_parts(particles.size(), all, snapshot.workers, add);
     ++all[samples_at()];
     ++all[samples_at() + 1];
+    if (sums_volumes()) add_volumes(snapshot, bins, std::span(all).subspan(volumes_at()));
     return true;
   }
 
   [[nodiscard]] AnalysisResult result(double transient) const override {
     const Sums sums = sums_since(transient, size());
-    const std::vector<double> volumes =
-        options_.centre ? shell_volumes_in_box(*options_.centre, options_.bins, width_, geometry_)
-                        : std::vector(options_.bins, volume_of(geometry_.size, geometry_.dimensions) /
-                                                         static_cast<double>(options_.bins));
-    AnalysisResult result{.axes = {{"position", bin_middles(options_.bins, range_)}}};
+    const std::vector<double> volumes = mean_volumes(sums);
+    AnalysisResult result{.axes = {position_axis(sums)}};
     for (const std::string field : {"density", "packing_fraction", "temperature", "velocity"}) {
       result.arrays.push_back({field, {"position"}});
       result.arrays.push_back({field + "_by_species", {species_axis, "position"}});
@@ -131,11 +127,15 @@ class Profile final : public SnapshotAverage {
     for (std::size_t at = 0; at < species_ * options_.bins; ++at)
       append(1, at % options_.bins, std::span(sums).subspan(at * sum_count));
     add_components(sums, result);
+    if (options_.fits_flow) fit_temperatures(sums, result);
     result.arrays.push_back({"samples", {}, {sums[samples_at()]}});
     return result;
   }
 
   void transfer(Archive& archive, std::uint32_t version) override {
+    // A run that an earlier version began goes on without regard to its obstacles.
+    if (version < 3) options_.has_obstacles = false;
+    if (version >= 3) archive(options_.has_obstacles);
     if (version >= 2) {
       transfer_sums(archive);
       return;
@@ -163,8 +163,77 @@ class Profile final : public SnapshotAverage {
   [[nodiscard]] std::size_t components_at(std::size_t species) const {
     return samples_at() + 2 + species * options_.bins * component_sums;
   }
-  [[nodiscard]] std::size_t size() const { return components_at(species_); }
-  [[nodiscard]] std::int64_t bins() const { return static_cast<std::int64_t>(options_.bins); }
+  /// Some profiles then have the sums of a FlowFit in that order, and some those of each bin's volume, of where the
+  /// bins start and of their range.
+  [[nodiscard]] std::size_t fits_at() const { return components_at(species_); }
+  [[nodiscard]] std::size_t volumes_at() const {
+    return fits_at() + (options_.fits_flow ? species_ * options_.bins * FlowFit::size : 0);
+  }
+  [[nodiscard]] bool sums_volumes() const { return options_.has_obstacles || subject_.walls_have_travelled(); }
+  [[nodiscard]] std::size_t size() const { return volumes_at() + (sums_volumes() ? options_.bins + 2 : 0); }
+
+  [[nodiscard]] ProfileBins bins_at_rest() const { return {options_, geometry_, {{}, geometry_.size}}; }
+
+  void add_volumes(const Snapshot& snapshot, const ProfileBins& bins, std::span<double> sums) {
+    if (volumes_.empty() || subject_.walls_have_travelled()) volumes_ = bins.volumes();
+    const std::span shares =
+        shares_.at(subject_.room_in(snapshot), subject_.box, snapshot.stage, [&](const Bounds& room) {
+          return options_.has_obstacles ? ProfileBins(options_, snapshot.geometry, room).open_shares(snapshot.workers)
+                                        : std::vector(options_.bins, 1.0);
+        });
+    for (std::size_t bin = 0; bin < options_.bins; ++bin) sums[bin] += volumes_[bin] * shares[bin];
+    sums[options_.bins] += bins.start();
+    sums[options_.bins + 1] += bins.range();
+  }
+
+  [[nodiscard]] std::vector<double> mean_volumes(const Sums& sums) const {
+    if (!sums_volumes()) return bins_at_rest().volumes();
+    std::vector<double> volumes;
+    for (const double sum : std::span(sums).subspan(volumes_at(), options_.bins))
+      volumes.push_back(sum > 0 ? sum / sums[samples_at()] : undefined);
+    return volumes;
+  }
+
+  /// Slabs move with the walls that travel, so theirs are the mean places, which need not start at zero.
+  [[nodiscard]] AnalysisResult::Axis position_axis(const Sums& sums) const {
+    AnalysisResult::Axis axis{"position", bin_middles(options_.bins, bins_at_rest().range())};
+    if (options_.centre || !subject_.walls_have_travelled()) return axis;
+    axis.binning = Binning::points;
+    if (const double samples = sums[samples_at()]; samples > 0) {
+      axis.coordinates = bin_middles(options_.bins, sums.back() / samples);
+      for (double& middle : axis.coordinates) middle += sums[volumes_at() + options_.bins] / samples;
+    }
+    return axis;
+  }
+
+  [[nodiscard]] std::string label_of_component(int axis) const {
+    constexpr std::array polar_names{"radial", "azimuthal", "polar"};
+    return options_.centre ? polar_names[axis] : std::string(1, axis_names[axis]);
+  }
+
+  /// Replaces the temperatures about each bin's mean velocity.
+  void fit_temperatures(const Sums& sums, AnalysisResult& result) const {
+    const auto values_of = [&](const std::string& array) -> std::vector<double>& {
+      return std::ranges::find(result.arrays, array, &AnalysisResult::Array::name)->values;
+    };
+    const auto replace = [&](std::span<const double> fits, const std::string& suffix) {
+      std::vector<double>& mean = values_of("temperature" + suffix);
+      std::ranges::fill(mean, 0);
+      for (int axis = 0; axis < geometry_.dimensions; ++axis) {
+        std::vector<double>& own = values_of("temperature_" + label_of_component(axis) + suffix);
+        for (std::size_t bin = 0; bin < own.size(); ++bin) {
+          const FlowFit fit(fits.subspan(bin * FlowFit::size));
+          own[bin] = fit.heat(axis) / fit.freedoms();
+          mean[bin] += own[bin] / geometry_.dimensions;
+        }
+      }
+    };
+    const std::span by_species = std::span(sums).subspan(fits_at(), volumes_at() - fits_at());
+    std::vector<double> all(options_.bins * FlowFit::size);
+    for (std::size_t at = 0; at < by_species.size(); ++at) all[at % all.size()] += by_species[at];
+    replace(all, "");
+    replace(by_species, "_by_species");
+  }
 
   /// The velocity outwards, anticlockwise around the z axis, and towards -z.
   static Vec3 in_polar_frame(const Vec3& velocity, const Vec3& offset, double distance) {
@@ -175,13 +244,12 @@ class Profile final : public SnapshotAverage {
   }
 
   void add_components(const Sums& sums, AnalysisResult& result) const {
-    constexpr std::array polar_names{"radial", "azimuthal", "polar"};
-    const std::span by_species = std::span(sums).subspan(components_at(0));
+    const std::span by_species = std::span(sums).subspan(components_at(0), fits_at() - components_at(0));
     std::vector<double> all(options_.bins * component_sums);
     for (std::size_t at = 0; at < by_species.size(); ++at) all[at % all.size()] += by_species[at];
     const auto add = [&](int axis, std::span<const double> bins, const std::string& suffix,
                          const std::vector<std::string>& axes) {
-      const std::string label = options_.centre ? polar_names[axis] : std::string(1, axis_names[axis]);
+      const std::string label = label_of_component(axis);
       AnalysisResult::Array velocity{"velocity_" + label + suffix, axes};
       AnalysisResult::Array temperature{"temperature_" + label + suffix, axes};
       for (; !bins.empty(); bins = bins.subspan(component_sums)) {
@@ -197,73 +265,48 @@ class Profile final : public SnapshotAverage {
     }
   }
 
-  void add_centre(const Particle& particle, std::span<double> sums, std::span<double> components) const {
+  void add_centre(const Particle& particle, const Snapshot& snapshot, const ProfileBins& bins,
+                  std::span<double> sums) const {
     double place = particle.position[options_.axis];
-    Vec3 flow = particle.velocity;
-    Vec3 parts = particle.velocity;
+    Vec3 velocity = particle.velocity;
+    Vec3 flow = velocity;
+    Vec3 parts = velocity;
+    Vec3 peculiar = snapshot.velocity_about_flow(particle);
     if (options_.centre) {
-      const Vec3 offset = nearest_image(particle.position - *options_.centre, geometry_);
+      const Vec3 offset = nearest_image(particle.position - *options_.centre, snapshot.geometry);
+      // Under shear, an image above or below the box moves at another speed.
+      velocity[0] += snapshot.shear_rate * ((*options_.centre)[1] + offset[1] - particle.position[1]);
       place = std::sqrt(squared_norm(offset));
-      flow = {place > 0 ? dot(offset, particle.velocity) / place : 0, 0, 0};
-      parts = in_polar_frame(particle.velocity, offset, place);
+      flow = {place > 0 ? dot(offset, velocity) / place : 0, 0, 0};
+      parts = in_polar_frame(velocity, offset, place);
+      if (options_.fits_flow) peculiar = in_polar_frame(peculiar, offset, place);
     }
-    // A wall that is displaced outwards lets centres out of the box.
-    if (place < 0 || place >= range_) return;
-    const std::int64_t bin = std::min(floor_to_integer(place / width_), bins() - 1);
+    // A wall that vibrates lets centres out of the bins.
+    const std::optional<std::size_t> bin = bins.bin_at(place);
+    if (!bin) return;
+    const std::size_t row = static_cast<std::size_t>(particle.species) * options_.bins + *bin;
     const Vec3 momenta = parts * particle.mass;
-    add_to(components.subspan(bin * component_sums, component_sums),
+    add_to(sums.subspan(components_at(0) + row * component_sums, component_sums),
            std::array{1.0, particle.mass, momenta[0], momenta[1], momenta[2], momenta[0] * parts[0],
                       momenta[1] * parts[1], momenta[2] * parts[2]});
-    const std::span own = sums.subspan(bin * sum_count);
+    const std::span own = sums.subspan(row * sum_count);
     ++own[count];
     own[mass] += particle.mass;
-    own[twice_energy] += particle.mass * squared_norm(particle.velocity);
+    own[twice_energy] += particle.mass * squared_norm(velocity);
     for (int axis = 0; axis < 3; ++axis) own[momentum + axis] += particle.mass * flow[axis];
-  }
-
-  /// Shares the volume of a ball at `place` among the bins. `volume_up_to(edge)` is the part below a bin's edge.
-  template <class Volume>
-  void cover(double place, double radius, bool wraps, std::span<double> sums, const Volume& volume_up_to) const {
-    std::int64_t first = floor_to_integer((place - radius) / width_);
-    std::int64_t last = floor_to_integer((place + radius) / width_);
-    if (!wraps) {
-      first = std::max<std::int64_t>(first, 0);
-      last = std::min(last, bins() - 1);
-    }
-    double below = volume_up_to(static_cast<double>(first) * width_);
-    for (std::int64_t bin = first; bin <= last; ++bin) {
-      const double up_to_next = volume_up_to(static_cast<double>(bin + 1) * width_);
-      sums[floor_mod(bin, bins()) * sum_count + covered] += up_to_next - std::exchange(below, up_to_next);
-    }
-  }
-
-  void cover_slabs(const Particle& particle, std::span<double> sums) const {
-    const double place = particle.position[options_.axis];
-    cover(place, particle.radius, !geometry_.walled[options_.axis], sums,
-          [&](double edge) { return volume_below(edge - place, particle.radius, geometry_.dimensions); });
-  }
-
-  void cover_shells(const Particle& particle, std::span<double> sums) const {
-    const Vec3 nearest = nearest_image(particle.position - *options_.centre, geometry_);
-    // A ball near half a period from the centre reaches in from the other side too.
-    for (unsigned others = 0; others < 1U << static_cast<unsigned>(geometry_.dimensions); ++others) {
-      Vec3 offset = nearest;
-      for (int axis = 0; axis < geometry_.dimensions; ++axis) {
-        if ((others >> static_cast<unsigned>(axis) & 1U) != 0)
-          offset[axis] = geometry_.walled[axis] ? never : geometry_.period[axis] - std::abs(offset[axis]);
-      }
-      const double distance = std::sqrt(squared_norm(offset));
-      if (distance - particle.radius >= range_) continue;
-      cover(distance, particle.radius, false, sums,
-            [&](double edge) { return volume_within(edge, distance, particle.radius, geometry_.dimensions); });
+    if (options_.fits_flow) {
+      FlowFit::add(particle.mass, peculiar, bins.place_within(*bin, place), snapshot.time,
+                   sums.subspan(fits_at() + row * FlowFit::size));
     }
   }
 
   Options options_;
+  AnalysisSubject subject_;
   BoxGeometry geometry_;
   std::size_t species_;
-  double range_;
-  double width_;
+  /// These two spare work, and are found again after a resume.
+  std::vector<double> volumes_;
+  SharesByRoom shares_;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ class Scattering final : public LagAverage {
   struct Options {
     double k;
     LagPlan lags;
-    std::array<bool, 3> conserved;
+    PathAxes axes;
   };
 
   static std::vector<Key> keys() {
@@ -56,13 +56,13 @@ class Scattering final : public LagAverage {
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     const Box& box = context.subject.box;
-    const double shortest =
-        2 * std::numbers::pi / longest_side(per_axis_product(box.size, free_axes_of(box)), box.dimensions);
+    const PathAxes axes = read_path_axes(table, context);
+    const double shortest = 2 * std::numbers::pi / longest_side(per_axis_product(box.size, axes.free), box.dimensions);
     const double k = table.resolve("k", std::max(2 * std::numbers::pi / context.diameter, shortest)).real();
     // The margin admits the shortest vector as a user would round it.
     if (k < shortest * (1 - 1e-3))
       table["k"].refuse(fmt::format("the box's shortest wave vector is {:.6g}. Use at least that", shortest));
-    return {k, read_lags(table, context, context.crossing_time / (k * context.diameter)), context.conserved_axes};
+    return {k, read_lags(table, context, context.crossing_time / (k * context.diameter)), axes};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
@@ -81,13 +81,13 @@ class Scattering final : public LagAverage {
   Scattering(const Options& options, const AnalysisSubject& subject)
       : LagAverage(options.lags, subject, subject.species * sum_count), options_(options), subject_(subject) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (free_axes_of(subject.box)[axis] > 0) axes_.push_back(axis);
+      if (options.axes.free[axis] > 0) axes_.push_back(axis);
     }
   }
 
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
-    const std::vector<Vec3> places = centred_places(particles, subject_.box, options_.conserved, snapshot.workers);
+    const std::vector<Vec3> places = centred_places(snapshot, subject_.box, options_.axes);
     compare(places, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
       add_step((places[id] - origin) * options_.k, row.subspan(particles[id].species * sum_count));
     });
@@ -166,7 +166,7 @@ class Scattering final : public LagAverage {
       const double kurtosis = total[fourth_powers] / total[squares] * (total[steps] / total[squares]);
       curves.scattering.push_back(total[cosines] / total[steps]);
       curves.alpha2.push_back(kurtosis * dimensions / (dimensions + 2) - 1);
-      curves.origins.push_back(total[steps] / static_cast<double>(subject_.particles));
+      curves.origins.push_back(total[steps] / std::max(schedule().particles(), 1.0));
     }
     return curves;
   }

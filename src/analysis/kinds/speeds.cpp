@@ -14,7 +14,7 @@
 namespace carom {
 namespace {
 
-/// A histogram of the speeds of each species, and each species' temperature.
+/// A histogram of the speeds of each species, and each species' temperature. Under shear, both are about the flow.
 class Speeds final : public SnapshotAverage {
  public:
   static constexpr const char* name = "speeds";
@@ -53,13 +53,13 @@ class Speeds final : public SnapshotAverage {
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
     Sums& all = begin_sample(snapshot.time, size());
-    widen(all, options_.v_max ? *options_.v_max : range_for(particles));
+    widen(all, options_.v_max ? *options_.v_max : range_for(snapshot));
     const double range = all[range_at()];
     const auto bins = static_cast<double>(options_.bins);
     const auto add = [&](std::size_t begin, std::size_t end, std::span<double> sums) {
       for (const Particle& particle : particles.subspan(begin, end - begin)) {
         const std::span own = sums.subspan(static_cast<std::size_t>(particle.species) * row());
-        const double squared = squared_norm(particle.velocity);
+        const double squared = squared_norm(snapshot.velocity_about_flow(particle));
         const double bin = squared > 0 ? std::sqrt(squared) / range * bins : 0;
         if (bin < bins) ++own[static_cast<std::size_t>(bin)];
         ++own[options_.bins];
@@ -119,9 +119,10 @@ class Speeds final : public SnapshotAverage {
   [[nodiscard]] std::size_t size() const { return samples_at() + 2; }
 
   /// The power of two above every speed, or zero if every particle is at rest.
-  static double range_for(std::span<const Particle> particles) {
+  static double range_for(const Snapshot& snapshot) {
     double fastest = 0;
-    for (const Particle& particle : particles) fastest = std::max(fastest, squared_norm(particle.velocity));
+    for (const Particle& particle : snapshot.particles())
+      fastest = std::max(fastest, squared_norm(snapshot.velocity_about_flow(particle)));
     return fastest > 0 ? 2 * floor_power_of_two(std::sqrt(fastest)) : 0;
   }
 

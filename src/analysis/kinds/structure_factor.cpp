@@ -43,11 +43,13 @@ class StructureFactor final : public SnapshotAverage {
 
   static Options read(const Setting& table, const AnalysisContext& context) {
     const AnalysisSubject& subject = context.subject;
-    const auto particles = static_cast<double>(subject.particles);
+    const auto particles = static_cast<double>(subject.largest_number());
     const BoxGeometry geometry = geometry_of(subject.box);
     const double shortest = WaveVectors(geometry, 1, 1).shortest();
-    const double spacing =
-        cube_side(volume_of(geometry.size, geometry.dimensions) / particles, geometry.size, geometry.dimensions);
+    // A number that changes says nothing about the spacing.
+    const double spacing = subject.most_particles ? 0
+                                                  : cube_side(volume_of(geometry.size, geometry.dimensions) / particles,
+                                                              geometry.size, geometry.dimensions);
     const double k_max =
         table.resolve("k_max", std::max(20 / std::max(context.diameter, spacing / 5), 2 * shortest)).real();
     const WaveVectors waves(geometry, k_max, 1);
@@ -74,7 +76,7 @@ class StructureFactor final : public SnapshotAverage {
     const AnalysisSubject& subject = context.subject;
     const auto species = static_cast<double>(subject.species);
     const double all = WaveVectors(geometry_of(subject.box), options.k_max, 1).count();
-    return 40 * static_cast<double>(subject.particles) +
+    return 40 * static_cast<double>(subject.largest_number()) +
            (80 + 16 * species) *
                (std::min(all, static_cast<double>(options.vectors)) + 64 * static_cast<double>(options.bins)) +
            (32 + 8 * subject.copies_of_sums()) * (species * species + 3) * static_cast<double>(options.bins);
@@ -90,12 +92,17 @@ class StructureFactor final : public SnapshotAverage {
 
   bool sample(const Snapshot& snapshot) override {
     const double offset = subject_.times.draw(samples(), 1);
-    const WaveVectors all(snapshot.geometry, options_.k_max, options_.bins);
-    const std::vector<WaveVectors::Wave> waves = all.choose(options_.vectors, offset, cursors_);
-    const std::vector<std::complex<double>> densities = fourier_densities(
-        waves, all.axis_of_runs(), snapshot.particles(), subject_.species, snapshot.geometry, snapshot.workers);
+    const std::span particles = snapshot.particles();
     Sums& sums = begin_sample(snapshot.time, size());
     ++sums.back();
+    if (particles.empty()) return true;
+    BoxGeometry geometry = snapshot.geometry;
+    if (subject_.walls_have_travelled()) geometry.size = subject_.room_in(snapshot).size();
+    const WaveVectors all(geometry, options_.k_max, options_.bins);
+    const std::vector<WaveVectors::Wave> waves = all.choose(options_.vectors, offset, cursors_);
+    const std::vector<std::complex<double>> densities =
+        fourier_densities(waves, all.axis_of_runs(), particles, subject_.species, geometry, snapshot.workers);
+    const double weight = usual_number() / static_cast<double>(particles.size());
     const std::size_t species = subject_.species;
     for (std::size_t index = 0; index < waves.size(); ++index) {
       const std::span row = std::span(sums).subspan(waves[index].bin * row_size());
@@ -104,7 +111,7 @@ class StructureFactor final : public SnapshotAverage {
       row[1] += waves[index].length;
       for (std::size_t a = 0; a < species; ++a) {
         for (std::size_t b = 0; b < species; ++b) {
-          row[2 + a * species + b] += own[a].real() * own[b].real() + own[a].imag() * own[b].imag();
+          row[2 + a * species + b] += weight * (own[a].real() * own[b].real() + own[a].imag() * own[b].imag());
         }
       }
     }
@@ -124,7 +131,7 @@ class StructureFactor final : public SnapshotAverage {
       counts.push_back(row[0]);
       lengths.push_back(row[1] / row[0]);
       for (std::size_t pair = 0; pair < pairs; ++pair)
-        all[bin] += by_species[pair * bins + bin] = row[2 + pair] / (row[0] * static_cast<double>(subject_.particles));
+        all[bin] += by_species[pair * bins + bin] = row[2 + pair] / (row[0] * usual_number());
     }
     return {.axes = {{"k", bin_middles(bins, options_.k_max)}},
             .arrays = {{"value", {"k"}, all},
@@ -142,6 +149,9 @@ class StructureFactor final : public SnapshotAverage {
 
  private:
   static constexpr double most_terms = 2e11;
+
+  /// Each sample's products are scaled to those of so many particles.
+  [[nodiscard]] double usual_number() const { return std::max(static_cast<double>(subject_.particles), 1.0); }
 
   /// Each bin has the number of its vectors, their total length, and the products of each two species' densities. The
   /// number of samples comes last.

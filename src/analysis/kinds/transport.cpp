@@ -23,8 +23,13 @@ namespace {
 std::string transport_fault(const AnalysisContext& context) {
   const Box& box = context.subject.box;
   const Conditions& conditions = context.conditions;
+  if (context.flow.is_sheared)
+    return "shear drives it. Set box.shear_rate = 0 in this stage, or divide the shear stress by the rate instead";
+  if (context.flow.has_travelling_walls) return "a wall that travels does work. Make every axis periodic";
+  if (context.subject.most_particles) return "sinks and sources change the number of particles. Leave them out";
   if (periodic_axis_count(box) < box.dimensions)
     return "walls take up momentum. Make every axis periodic, or measure heat_by_wall and a profile instead";
+  if (context.gravity != Vec3{}) return "gravity speeds it up. Leave box.gravity out in this stage";
   if (context.has_obstacles) return "obstacles take up momentum. Leave them out";
   if (conditions.thermostat.kind != Thermostat::Kind::none)
     return R"(a thermostat changes the energy. Keep it to an earlier stage, and set thermostat.kind = "none" in this)";
@@ -232,7 +237,7 @@ class Transport final : public Analysis {
     sum_in_parts(particles.size(), moved, snapshot.workers,
                  [&](std::size_t begin, std::size_t end, std::span<double> sums) {
                    for (std::size_t id = begin; id < end; ++id) {
-                     const Vec3 place = unwrapped_position(particles[id], subject_.box);
+                     const Vec3 place = unwrapped_position(particles[id], snapshot.state->box);
                      for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += weights_[at / 3][id] * place[at % 3];
                    }
                  });

@@ -18,7 +18,7 @@ class Vacf final : public LagAverage {
 
   struct Options {
     LagPlan lags;
-    std::array<bool, 3> conserved;
+    PathAxes axes;
   };
 
   static std::vector<Key> keys() { return lag_keys(); }
@@ -30,7 +30,8 @@ class Vacf final : public LagAverage {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
-    return {read_lags(table, context), context.conserved_axes};
+    const PathAxes axes = read_path_axes(table, context);
+    return {read_lags(table, context), axes};
   }
 
   static double memory(const Options& options, const AnalysisContext& context) {
@@ -47,7 +48,7 @@ class Vacf final : public LagAverage {
 
   bool sample(const Snapshot& snapshot) override {
     const std::span particles = snapshot.particles();
-    const std::vector<Vec3> velocities = centred_velocities(particles, options_.conserved, snapshot.workers);
+    const std::vector<Vec3> velocities = centred_velocities(snapshot, options_.axes);
     compare(velocities, snapshot.workers, [&](std::size_t id, const Vec3& origin, std::span<double> row) {
       const std::span own = row.subspan(particles[id].species * sum_count);
       ++own[terms];
@@ -73,7 +74,7 @@ class Vacf final : public LagAverage {
       append_curves(sums, lags, kind, 1, std::span(result.arrays).subspan(2));
     for (std::size_t lag = 0; lag < lags.size(); ++lag) {
       result.arrays[4].values.push_back(total(sums, lag > 0 ? lag - 1 : 0, 0, subject_.species)[terms] /
-                                        static_cast<double>(subject_.particles));
+                                        std::max(schedule().particles(), 1.0));
     }
     return result;
   }

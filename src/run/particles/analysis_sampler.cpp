@@ -50,8 +50,21 @@ bool AnalysisSampler::sample(Analysis& analysis, double time, StagedRun& run) {
     }
     return std::span<const Particle>(particles_);
   };
-  return analysis.sample({time, engine.time(), engine.state().epoch, engine.bounds().size(), &engine.state(), particles,
-                          engine.workers(), [&] { return run.may_go_on(); }});
+  const State& state = engine.state();
+  const BoxGeometry geometry = geometry_now(state);
+  Snapshot snapshot{time,
+                    engine.time(),
+                    geometry,
+                    engine.bounds(),
+                    &state,
+                    particles,
+                    engine.workers(),
+                    [&] { return run.may_go_on(); },
+                    state.conditions.shear_rate,
+                    run.position().stage};
+  if (snapshot.shear_rate != 0)
+    snapshot.carried = [&](std::size_t row) { return carried_by_flow(state, engine.id_in_row(row)); };
+  return analysis.sample(snapshot);
 }
 
 bool AnalysisSampler::on_pause(StagedRun& run) {

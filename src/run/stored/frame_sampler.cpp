@@ -117,8 +117,7 @@ bool FrameSampler::sample(std::size_t frame, Workers& workers, const std::functi
     if (!entry.selection.is_chosen[frame]) continue;
     const double time = static_cast<double>(entry.frames_seen++) * entry.selection.spacing;
     if (entry.kind->needs.paths && entry.analysis->next_time() > time + entry.selection.spacing / 2) continue;
-    if (!entry.analysis->sample(
-            {time, clock_.at(frame), geometry, frame_.walls.size(), nullptr, particles, workers, proceed}))
+    if (!entry.analysis->sample({time, clock_.at(frame), geometry, frame_.walls, nullptr, particles, workers, proceed}))
       return false;
   }
   return true;

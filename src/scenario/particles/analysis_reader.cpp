@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analysis/analysis_list.hpp"
+#include "scenario/particles/flow_context.hpp"
 #include "scenario/particles/stage_context.hpp"
 #include "scenario/schema/overrides.hpp"
 
@@ -134,7 +135,10 @@ std::vector<AnalysisPlan> read_analyses(const Setting& root, Keys keys, const St
       // Defaults that come from one stage must not pass to another that shares the table.
       Value copy = request.own.value();
       if (requests.size() > 1) request.own = Setting(copy, request.own.path());
-      if (!contexts.contains(stage)) contexts.emplace(stage, context_of_stage(recipe, stages, stage));
+      if (!contexts.contains(stage)) {
+        AnalysisContext& added = contexts.emplace(stage, context_of_stage(recipe, stages, stage)).first->second;
+        add_flow(recipe, stages.first(stage + 1), added);
+      }
       AnalysisContext context = contexts.at(stage);
       const Growth& growth = stages[stage].growth;
       if (!kind.needs.events) read_interval(kind, request, root, !growth.compressibility, context);

@@ -43,6 +43,7 @@ AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& ki
   // Another program's file does not say whether a thermostat acts, so the motion of its centre of mass is left in.
   if (run != nullptr && run->conserves_momentum(selection.first, selection.last))
     context.conserved_axes = conserved_axes(first.box, {}, false);
+  context.flow.add_stage(first.box, gravity, {});
   add_frame_scales(first, context);
   return {&kind, kind.name, 0, context.subject, kind.read(root["analysis"][kind.name], context)};
 }
