@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "particles/state/geometry.hpp"
-
 namespace carom {
 namespace {
 
@@ -26,24 +24,24 @@ AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& ki
                                      const FittedFrame& first, std::size_t species, const StoredRun* run) {
   const auto samples = static_cast<double>(selection.count);
   const auto seed = run != nullptr ? run->seed() : static_cast<std::uint64_t>(root["seed"].integer());
-  const Vec3 gravity =
-      run != nullptr && !root["box"].has("gravity") ? run->gravity_in(selection.last) : first.box.gravity;
-  AnalysisContext context{.subject = {.box = first.box,
-                                      .particles = first.particles.size(),
-                                      .species = species,
-                                      .times = {.interval = selection.spacing, .are_even = true, .seed = seed},
-                                      .measured_time = (samples - 1) * selection.spacing,
-                                      .samples = samples,
-                                      .awaits_transient = false},
-                          .has_own_interval = true,
-                          .has_stored_frames = true,
-                          .has_radii = first.has_radii,
-                          .gravity = gravity,
-                          .spacing = [&] { return spacing_in(first, gravity != Vec3{}); }};
+  AnalysisContext context{
+      .subject = {.box = first.box,
+                  .particles = first.particles.size(),
+                  .species = species,
+                  .times = {.interval = selection.spacing, .are_even = true, .seed = seed},
+                  .measured_time = (samples - 1) * selection.spacing,
+                  .samples = samples,
+                  .awaits_transient = false},
+      .has_own_interval = true,
+      .has_stored_frames = true,
+      .has_radii = first.has_radii,
+  };
   // Another program's file does not say whether a thermostat acts, so the motion of its centre of mass is left in.
-  if (run != nullptr && run->conserves_momentum(selection.first, selection.last))
-    context.conserved_axes = conserved_axes(first.box, {}, false);
-  context.flow.add_stage(first.box, gravity, {});
+  if (run != nullptr) run->describe(selection.first, selection.last, context);
+  if (root["box"].has("gravity")) context.gravity = first.box.gravity;
+  context.conditions.shear_rate = root["box"].real_or("shear_rate", context.conditions.shear_rate);
+  context.flow.add_stage(first.box, context.gravity, context.conditions);
+  context.spacing = [&] { return spacing_in(first, context.gravity != Vec3{}); };
   add_frame_scales(first, context);
   return {&kind, kind.name, 0, context.subject, kind.read(root["analysis"][kind.name], context)};
 }

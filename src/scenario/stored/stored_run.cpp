@@ -1,9 +1,15 @@
 #include "scenario/stored/stored_run.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
 
+#include "particles/state/geometry.hpp"
 #include "scenario/model_keys.hpp"
+#include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/obstacle_roles_reader.hpp"
 #include "scenario/particles/stage_reader.hpp"
 #include "scenario/schema/overrides.hpp"
 #include "scenario/schema/toml_reader.hpp"
@@ -11,29 +17,11 @@
 namespace carom {
 namespace {
 
-/// Whether a wall or an obstacle can push a particle along a periodic axis.
-bool surfaces_take_momentum(const Setting& root) {
-  const Setting collisions = root["collisions"];
-  const auto is_rough = [&](const Setting& surface) {
-    const bool has_friction = surface.has("friction") || collisions.has("wall_friction");
-    const double friction = surface.real_or("friction", collisions.real_or("wall_friction", 1));
-    const double usual = collisions.real_or("wall_tangential_restitution", has_friction ? 0 : -1);
-    return friction > 0 && surface.real_or("tangential_restitution", usual) > -1;
-  };
-  const auto wall_pushes = [&](const Setting& wall) { return wall.real_or("temperature", 0) > 0 || is_rough(wall); };
-  const auto scatters = [&](const Setting& shape) { return shape["shape"].text() != "plane" || is_rough(shape); };
-  // The scenario's root has no material keys, so it stands for the walls that have no table.
-  return is_rough(root) || std::ranges::any_of(root.elements_of("wall"), wall_pushes) ||
-         std::ranges::any_of(root.elements_of("obstacle"), scatters);
-}
-
-/// Whether random kicks or sleep change the momentum of particles that touch no surface. Drag slows the centre of
-/// mass just as it slows each ball, so that motion is still left out.
-bool bulk_takes_momentum(const Setting& root) {
-  const std::string thermostat = root.has("thermostat") ? root["thermostat"]["kind"].text() : "none";
-  const Value* const sleep = root["collisions"].value().find("sleep");
-  const bool sleeps = sleep != nullptr && (sleep->as<bool>() == nullptr || *sleep->as<bool>());
-  return thermostat == "andersen" || thermostat == "langevin" || (sleeps && root["box"].has("gravity"));
+std::vector<SpeciesRecipe> species_named(const std::vector<std::string>& names) {
+  std::vector<SpeciesRecipe> species;
+  species.reserve(names.size());
+  for (const std::string& name : names) species.push_back({.name = name});
+  return species;
 }
 
 }  // namespace
@@ -44,45 +32,73 @@ StoredRun::StoredRun(FrameSource& source, const std::string& name) : index_(sour
   conform(tree, keys);
   const Setting root(tree, "");
   seed_ = static_cast<std::uint64_t>(root["seed"].integer());
-  // Contact distances grow with the radii, and the scenario gives those of the start.
-  const StartFile start = source.read(0);
+  // Contact distances grow with the radii, and the scenario gives those of the start. Where the number changes, the
+  // radii do not, and the start may be empty.
+  const auto fullest = std::ranges::max_element(index_.sizes) - index_.sizes.begin();
+  const StartFile start = source.read(static_cast<std::size_t>(fullest));
   contacts_ = read_contact_table(root, start.species_labels, start.particles);
+  box_ = {start.dimensions.value_or(3), start.size.value_or(Vec3{}), start.boundary.value_or(Box{}.boundary)};
 
-  const int dimensions = start.dimensions.value_or(3);
   Value lasting = tree;
   for (const Setting& stage : root.elements_of("stage")) {
     for_stage_changes(stage, [&](const std::string& path, const Value& value) {
       if (!sets_analysis(path)) apply_override(lasting, keys, path, value);
     });
     conform(lasting, keys);
-    stages_.push_back(forces_in({lasting, ""}, dimensions));
+    add_stage(lasting, start.species_labels);
   }
-  if (stages_.empty()) stages_.push_back(forces_in(root, dimensions));
+  if (stages_.empty()) add_stage(tree, start.species_labels);
 }
 
-StoredRun::StageForces StoredRun::forces_in(const Setting& root, int dimensions) {
-  return {.gravity = root["box"].has("gravity") ? root["box"]["gravity"].vector(dimensions) : Vec3{},
-          .conserves_momentum = !surfaces_take_momentum(root) && !bulk_takes_momentum(root)};
-}
-
-const StoredRun::StageForces& StoredRun::stage_of(std::size_t frame) const {
-  return stages_[std::min(static_cast<std::size_t>(index_.stages[frame]), stages_.size() - 1)];
-}
-
-bool StoredRun::conserves_momentum(std::size_t first, std::size_t last) const {
-  // A frame has the stage that led up to it, so that of the first frame does not count.
-  for (std::size_t frame = first + 1; frame <= last; ++frame) {
-    if (!stage_of(frame).conserves_momentum) return false;
+void StoredRun::add_stage(Value settings, const std::vector<std::string>& species_names) {
+  // Sources and today's defaults of a thermostat are read with the help of the start, which is not at hand. Only a
+  // thermostat's kind matters here, and the result has the sources, as it has the roles of all copies of the obstacles.
+  settings.remove({"source"});
+  const StartRecipe recipe{
+      .given = {.box = box_}, .species = species_named(species_names), .defaults = Defaults::of_format_1};
+  const Setting root(settings, "");
+  Conditions conditions = read_conditions(root, recipe, std::nullopt);
+  read_obstacle_roles(root, recipe, conditions);
+  if (stages_.size() < index_.conditions.size()) {
+    conditions.obstacles = index_.conditions[stages_.size()].obstacles;
+    conditions.sources = index_.conditions[stages_.size()].sources;
   }
-  return true;
+  stages_.push_back({read_gravity(root["box"], box_), std::move(conditions)});
+}
+
+std::size_t StoredRun::stage_of(std::size_t frame) const {
+  return std::min(static_cast<std::size_t>(index_.stages[frame]), stages_.size() - 1);
+}
+
+bool StoredRun::has_same_box(const Box& box) const {
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.size[axis] != box_.size[axis] || box.boundary[axis] != box_.boundary[axis]) return false;
+  }
+  return box.dimensions == box_.dimensions;
+}
+
+void StoredRun::describe(std::size_t first, std::size_t last, AnalysisContext& context) const {
+  const std::size_t end = stage_of(last) + 1;
+  context.gravity = stages_[end - 1].gravity;
+  context.conditions = stages_[end - 1].conditions;
+  context.has_obstacles = !index_.obstacles.empty();
+  context.conserved_axes.fill(true);
+  Box box = context.subject.box;
+  for (std::size_t stage = 0; stage < end; ++stage) {
+    const auto& [gravity, conditions] = stages_[stage];
+    context.subject.note_travelling_walls(conditions);
+    // The stage that led up to the first frame is over.
+    if (stage < stage_of(std::min(first + 1, last))) continue;
+    box.gravity = gravity;
+    context.flow.add_stage(box, gravity, conditions);
+    const std::array conserved = conserved_axes(box, conditions, has_scatterers(index_.obstacles));
+    for (int axis = 0; axis < 3; ++axis) context.conserved_axes[axis] = context.conserved_axes[axis] && conserved[axis];
+  }
 }
 
 ContactTable read_contact_table(const Setting& root, const std::vector<std::string>& species_names,
                                 const std::vector<Particle>& particles) {
-  std::vector<SpeciesRecipe> species;
-  species.reserve(species_names.size());
-  for (const std::string& name : species_names) species.push_back({.name = name});
-  ParticleSystem system{.contacts = read_contacts(root["collisions"], species)};
+  ParticleSystem system{.contacts = read_contacts(root["collisions"], species_named(species_names))};
   if (!system.contacts.empty()) system.particles = particles;
   return ContactTable(system);
 }

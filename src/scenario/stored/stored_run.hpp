@@ -1,20 +1,19 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/analysis_kind.hpp"
 #include "collide/contact_table.hpp"
 #include "formats/frame_source.hpp"
 #include "scenario/schema/setting.hpp"
 
 namespace carom {
 
-/// What analyses need to know of a run of Carom beyond its frames. That comes from the scenario that the result keeps.
-/// The scenario is not read as a whole, since its start file may be gone.
+/// What analyses need to know of a run of Carom beyond its frames. That comes from the scenario and the obstacles that
+/// the result keeps. The scenario is not read as a whole, since its start file and its meshes may be gone.
 class StoredRun {
  public:
   /// The source must be a result of Carom. Throws InputError.
@@ -25,22 +24,27 @@ class StoredRun {
   /// The table goes by the run's own species.
   [[nodiscard]] const ContactTable& contacts() const { return contacts_; }
 
-  [[nodiscard]] Vec3 gravity_in(std::size_t frame) const { return stage_of(frame).gravity; }
+  /// A frame has the stage that led up to it.
+  [[nodiscard]] std::size_t stage_of(std::size_t frame) const;
+  [[nodiscard]] const Conditions& conditions_in(std::size_t frame) const { return stages_[stage_of(frame)].conditions; }
 
-  /// Whether only collisions of pairs change the momenta along periodic axes, from the `first` frame to the `last`.
-  [[nodiscard]] bool conserves_momentum(std::size_t first, std::size_t last) const;
+  /// Whether the obstacles stand where they did in the run, if the frames are put into this box.
+  [[nodiscard]] bool has_same_box(const Box& box) const;
+
+  /// Tells the `context` what acts on the particles from the `first` frame to the `last`.
+  void describe(std::size_t first, std::size_t last, AnalysisContext& context) const;
 
  private:
   struct StageForces {
     Vec3 gravity;
-    bool conserves_momentum;
+    Conditions conditions;
   };
 
-  static StageForces forces_in(const Setting& root, int dimensions);
-  [[nodiscard]] const StageForces& stage_of(std::size_t frame) const;
+  void add_stage(Value settings, const std::vector<std::string>& species_names);
 
   const FrameIndex& index_;
   std::uint64_t seed_ = 0;
+  Box box_;
   ContactTable contacts_;
   std::vector<StageForces> stages_;
 };
