@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "collide/open_volume.hpp"
 #include "particles/state/geometry.hpp"
 #include "run/particles/particle_summary.hpp"
 #include "run/particles/summary_json.hpp"
@@ -15,11 +16,11 @@
 namespace carom {
 namespace {
 
-Json packing_fraction_in(const FittedFrame& frame) {
+Json packing_fraction_in(const FittedFrame& frame, const BoxGeometry& geometry) {
   if (!frame.has_radii) return {};
   double filled = 0;
   for (const Particle& particle : frame.particles) filled += ball_volume(particle.radius, frame.box.dimensions);
-  return filled / volume_of(frame.walls.size(), frame.box.dimensions);
+  return filled / (volume_of(frame.walls.size(), frame.box.dimensions) * open_share(geometry, frame.walls));
 }
 
 }  // namespace
@@ -48,7 +49,7 @@ Json analysis_summary(const std::string& source, std::size_t frames, const Frame
                {"particles", last.particles.size()},
                {"dimensions", last.box.dimensions},
                {"box_size", std::vector(size.begin(), size.begin() + last.box.dimensions)},
-               {"packing_fraction", packing_fraction_in(last)},
+               {"packing_fraction", packing_fraction_in(last, sampler.geometry())},
                {"analyses", names}};
   add_analysis_figures(figures_of(results), summary);
   summary["notes"] = notes;

@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "analysis/open_room.hpp"
 #include "core/resources.hpp"
 #include "particles/state/geometry.hpp"
 #include "scenario/stored/frame_plan_reader.hpp"
@@ -38,6 +39,9 @@ FrameSampler::FrameSampler(const Setting& root, const std::vector<const Analysis
   const std::vector<std::size_t> named = read_named_frames(root, frames, index.frames);
   for (const AnalysisKind* kind : kinds) entries_.push_back({kind, select_frames(root, *kind, index, clock_, named)});
   if (!index.config.empty()) run_.emplace(source, name);
+  for (Entry& entry : entries_) {
+    if (!index.sizes.empty()) begin_at_fullest_frame(entry);
+  }
 }
 
 bool FrameSampler::takes(std::size_t frame) const {
@@ -46,19 +50,60 @@ bool FrameSampler::takes(std::size_t frame) const {
 
 void FrameSampler::read_contacts() {
   if (!run_ || root_["collisions"].has("contact")) {
-    contacts_ = read_contact_table(root_, species_names(), frame_.particles);
+    geometry_.contacts = read_contact_table(root_, species_names(), frame_.particles);
     return;
   }
-  contacts_ = run_->contacts();
-  if (!contacts_.is_additive() && root_.has("species")) {
+  geometry_.contacts = run_->contacts();
+  if (!geometry_.contacts.is_additive() && root_.has("species")) {
     root_["species"].complain(
         "would change the species or the radii on which the run's contact distances rest; set collisions.contact too");
   }
 }
 
+void FrameSampler::place_obstacles() {
+  const std::vector<Obstacle>& obstacles = source_.index().obstacles;
+  if (!run_ || obstacles.empty() || !run_->has_same_box(frame_.box) || root_["start"].has("origin")) return;
+  geometry_.obstacles = geometry_of(ParticleSystem{.box = frame_.box, .obstacles = obstacles}).obstacles;
+}
+
+void FrameSampler::read_frame(std::size_t frame) {
+  frame_ = {};
+  frame_ = fitter_.fit(source_.read(frame), frame);
+  if (!first_box_) {
+    first_box_ = frame_.box;
+    read_contacts();
+    place_obstacles();
+  }
+  const BoxGeometry before = std::exchange(geometry_, geometry_of(frame_.box));
+  geometry_.contacts = before.contacts;
+  geometry_.obstacles = before.obstacles;
+  if (geometry_.obstacles && run_)
+    geometry_.roles = std::make_shared<ObstacleRoles>(run_->conditions_in(frame).obstacles);
+}
+
+double FrameSampler::shear_rate_in(std::size_t frame) const {
+  return root_["box"].real_or("shear_rate", run_ ? run_->conditions_in(frame).shear_rate : 0);
+}
+
+/// Where the number changes, the first frame may be empty, and says little about the others.
+void FrameSampler::begin_at_fullest_frame(Entry& entry) {
+  const std::vector<std::size_t>& sizes = source_.index().sizes;
+  std::size_t fullest = entry.selection.first;
+  for (std::size_t frame = fullest; frame <= entry.selection.last; ++frame) {
+    if (entry.selection.is_chosen[frame] && sizes[frame] > sizes[fullest]) fullest = frame;
+  }
+  if (sizes[fullest] == 0) {
+    root_["analysis"][entry.kind->name].complain(
+        fmt::format("needs particles, and no chosen frame of {} has any; choose others", name_));
+  }
+  read_frame(fullest);
+  begin(entry);
+}
+
 void FrameSampler::begin(Entry& entry) {
-  entry.plan = read_analysis_of_frames(root_, *entry.kind, entry.selection, frame_, species_names().size(),
-                                       run_ ? &*run_ : nullptr);
+  entry.plan =
+      read_analysis_of_frames(root_, *entry.kind, entry.selection, frame_, species_names().size(),
+                              run_ ? &*run_ : nullptr, geometry_.obstacles && take_room(source_.index().obstacles));
   // Analyses take most of their memory only later, so those that have begun count too.
   double bytes = 0;
   for (const Entry& each : entries_) bytes += each.plan.maker.memory;
@@ -75,6 +120,10 @@ void FrameSampler::require_what_it_needs(const Entry& entry) const {
                                frame_.has_only_momenta ? "momenta without masses; set each species' mass"
                                                        : "none; store them, or choose frames that have them"));
   }
+  if (needs.velocities && !run_ && !root_["box"].has("shear_rate") && frame_.box.tilt != entry.plan.subject.box.tilt) {
+    table.complain(
+        fmt::format("takes velocities about the flow, and the box of {} is sheared; set box.shear_rate", name_));
+  }
   if (needs.fixed_box && !is_same_box_size(entry.plan.subject.box.size, frame_.box.size)) {
     table.complain(fmt::format(
         "needs a box of constant size, and that of {} is {} in frame {}, but {} in frame {}; choose frames with "
@@ -84,24 +133,23 @@ void FrameSampler::require_what_it_needs(const Entry& entry) const {
 }
 
 void FrameSampler::follow_paths() {
-  bool is_unwrapped = false;
   for (const Entry& entry : entries_) {
     const AnalysisNeeds& needs = entry.kind->needs;
     if (!needs.paths || !entry.selection.is_chosen[frame_.number]) continue;
     paths_.require_same_particles(frame_, entry.kind->name);
     // An analysis that follows velocities alone needs neither images nor a fixed box.
-    if (needs.fixed_box && !std::exchange(is_unwrapped, true)) paths_.unwrap(frame_, entry.kind->name);
+    if (!needs.fixed_box || unwrapped_frame_ == frame_.number) continue;
+    double strain = 0;
+    for (std::size_t frame = unwrapped_frame_.value_or(frame_.number); frame < frame_.number; ++frame)
+      strain += shear_rate_in(frame + 1) * (clock_.at(frame + 1) - clock_.at(frame));
+    paths_.unwrap(frame_, strain, entry.kind->name);
+    unwrapped_frame_ = frame_.number;
   }
 }
 
 bool FrameSampler::sample(std::size_t frame, Workers& workers, const std::function<bool()>& proceed) {
-  frame_ = {};
-  frame_ = fitter_.fit(source_.read(frame), frame);
-  if (!first_size_) {
-    first_size_ = frame_.box.size;
-    read_contacts();
-  }
-  box_changes_ = box_changes_ || !is_same_box_size(*first_size_, frame_.box.size);
+  read_frame(frame);
+  box_changes_ = box_changes_ || !is_same_box_size(first_box_->size, frame_.box.size);
   lacks_velocities_ = lacks_velocities_ || !frame_.has_velocities;
   for (Entry& entry : entries_) {
     if (!entry.selection.is_chosen[frame]) continue;
@@ -110,15 +158,15 @@ bool FrameSampler::sample(std::size_t frame, Workers& workers, const std::functi
   }
   follow_paths();
 
-  BoxGeometry geometry = geometry_of(frame_.box);
-  geometry.contacts = contacts_;
   const auto particles = [&] { return std::span<const Particle>(frame_.particles); };
+  Snapshot snapshot{0,         clock_.at(frame), geometry_, frame_.walls,         nullptr,
+                    particles, workers,          proceed,   shear_rate_in(frame), run_ ? run_->stage_of(frame) : 0};
+  if (!paths_.carried().empty()) snapshot.carried = [&](std::size_t row) { return paths_.carried()[row]; };
   for (Entry& entry : entries_) {
     if (!entry.selection.is_chosen[frame]) continue;
-    const double time = static_cast<double>(entry.frames_seen++) * entry.selection.spacing;
-    if (entry.kind->needs.paths && entry.analysis->next_time() > time + entry.selection.spacing / 2) continue;
-    if (!entry.analysis->sample({time, clock_.at(frame), geometry, frame_.walls, nullptr, particles, workers, proceed}))
-      return false;
+    snapshot.time = static_cast<double>(entry.frames_seen++) * entry.selection.spacing;
+    if (entry.kind->needs.paths && entry.analysis->next_time() > snapshot.time + entry.selection.spacing / 2) continue;
+    if (!entry.analysis->sample(snapshot)) return false;
   }
   return true;
 }
@@ -140,6 +188,8 @@ std::vector<std::string> FrameSampler::notes() const {
   } else if (paths_.has_inferred_images()) {
     notes.push_back(name_ + " has no images, so each particle is taken to go the shortest way between frames");
   }
+  if (first_box_ && !index.obstacles.empty() && !geometry_.obstacles)
+    notes.push_back(name_ + " is put into another box than its own, so its obstacles are left out");
   if (box_changes_) notes.push_back(name_ + ": the box changes; defaults and a field's axes go by the first frame's");
   return notes;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analysis/analysis_plan.hpp"
-#include "collide/contact_table.hpp"
+#include "collide/box_geometry.hpp"
 #include "formats/frame_source.hpp"
 #include "run/stored/path_follower.hpp"
 #include "scenario/stored/frame_fitter.hpp"
@@ -34,6 +34,8 @@ class FrameSampler {
 
   [[nodiscard]] const FrameClock& clock() const { return clock_; }
   [[nodiscard]] const FittedFrame& latest_frame() const { return frame_; }
+  /// The box of that frame, with the obstacles that were there.
+  [[nodiscard]] const BoxGeometry& geometry() const { return geometry_; }
   [[nodiscard]] const std::vector<std::string>& species_names() const { return fitter_.species_names(); }
 
   /// What the user should know about the file and the frames so far.
@@ -53,7 +55,11 @@ class FrameSampler {
     std::size_t frames_seen = 0;
   };
 
+  void read_frame(std::size_t frame);
   void read_contacts();
+  void place_obstacles();
+  [[nodiscard]] double shear_rate_in(std::size_t frame) const;
+  void begin_at_fullest_frame(Entry& entry);
   void begin(Entry& entry);
   void require_what_it_needs(const Entry& entry) const;
   void follow_paths();
@@ -66,9 +72,11 @@ class FrameSampler {
   FrameFitter fitter_;
   PathFollower paths_;
   std::vector<Entry> entries_;
-  ContactTable contacts_;
+  BoxGeometry geometry_;
   FittedFrame frame_;
-  std::optional<Vec3> first_size_;
+  std::optional<Box> first_box_;
+  /// The last frame whose particles were unwrapped.
+  std::optional<std::size_t> unwrapped_frame_;
   bool box_changes_ = false;
   bool lacks_velocities_ = false;
 };

@@ -40,7 +40,8 @@ void PathFollower::unwrap_along(int axis, FittedFrame& frame, const std::string&
   std::vector<std::int32_t> images(places_.size());
   for (std::size_t row = 0; row < places_.size(); ++row) {
     const Particle& particle = frame.particles[row];
-    const double periods = (places_[row][axis] - particle.position[axis]) / side;
+    const double slid = axis == 0 ? particle.image[1] * frame.box.tilt : 0;
+    const double periods = (places_[row][axis] - slid - particle.position[axis]) / side;
     // A step of over half a side looks like a shorter one. Among many particles, some then seem to go over a quarter.
     if (const double step = std::abs(periods - std::round(periods)); step > 0.25) {
       is_unwrapped_ = !has_seen_wrapping_ && spreads_beyond_box(frame, axis);
@@ -57,12 +58,46 @@ void PathFollower::unwrap_along(int axis, FittedFrame& frame, const std::string&
   }
 }
 
-void PathFollower::unwrap(FittedFrame& frame, const std::string& analysis) {
-  if (places_.empty()) has_images_ = frame.has_images;
-  for (int axis = 0; axis < frame.box.dimensions && !places_.empty(); ++axis) {
-    if (!is_unwrapped_ && is_periodic(frame.box, axis) && !(has_images_[axis] && frame.has_images[axis]))
-      unwrap_along(axis, frame, analysis);
+void PathFollower::require_known_strain(const FittedFrame& frame, double strain, const std::string& analysis) const {
+  const Box& box = frame.box;
+  if (std::abs(std::remainder(box.tilt - tilt_ - strain * box.size[1], box.size[0])) > 1e-3 * box.size[0]) {
+    throw InputError(fmt::format(
+        "{}, frame {}: the box's tilt has gone from {:.6g} to {:.6g}, which is not a strain of {:.6g}, so {} cannot "
+        "take out the flow; set box.shear_rate to the file's rate",
+        name_, frame.number, tilt_, box.tilt, strain, analysis));
   }
+  if (strain == 0) return;
+  if (!(has_images_[0] && has_images_[1] && frame.has_images[0] && frame.has_images[1])) {
+    throw InputError(
+        fmt::format("{} is sheared and has no images, so {} cannot tell its paths; store images too", name_, analysis));
+  }
+  // The height of a particle that diffuses strays from the straight line between two frames. That adds strain^2 / 12 to
+  // the mean square along x, which this limit keeps to 2 %.
+  constexpr double largest_strain = 0.5;
+  if (std::abs(strain) <= largest_strain * (1 + 1e-6)) return;
+  throw InputError(fmt::format(
+      "{}, frame {} is a strain of {:.3g} after the one before, so {} cannot tell how far the flow has carried each "
+      "particle; use frames that are a strain of at most {} apart, or measure it in the run",
+      name_, frame.number, std::abs(strain), analysis, largest_strain));
+}
+
+void PathFollower::unwrap(FittedFrame& frame, double strain, const std::string& analysis) {
+  if (places_.empty()) {
+    has_images_ = frame.has_images;
+  } else {
+    require_known_strain(frame, strain, analysis);
+    // In a tilted box, a crossing along y shifts x.
+    for (const int axis : frame.box.tilt != 0 ? std::array{1, 0, 2} : std::array{0, 1, 2}) {
+      if (!is_unwrapped_ && is_periodic(frame.box, axis) && !(has_images_[axis] && frame.has_images[axis]))
+        unwrap_along(axis, frame, analysis);
+    }
+  }
+  if (strain != 0) carried_.resize(places_.size());
+  for (std::size_t row = 0; row < carried_.size(); ++row) {
+    const Vec3 halfway = (places_[row] + unwrapped_position(frame.particles[row], frame.box)) * 0.5;
+    carried_[row] += flow_at(halfway, frame.box, strain)[0];
+  }
+  tilt_ = frame.box.tilt;
   places_.resize(frame.particles.size());
   std::ranges::transform(frame.particles, places_.begin(),
                          [&](const Particle& particle) { return unwrapped_position(particle, frame.box); });

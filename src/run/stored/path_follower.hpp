@@ -21,13 +21,19 @@ class PathFollower {
 
   /// Along an axis without images, each particle is taken to have come the shortest way from the frame before. Where
   /// that is in doubt, coordinates that have never been wrapped and have spread beyond the box are taken as they are.
-  void unwrap(FittedFrame& frame, const std::string& analysis);
+  /// The `strain` is that of a shear flow since the frame before.
+  void unwrap(FittedFrame& frame, double strain, const std::string& analysis);
+
+  /// How far along x the shear flow has carried each particle, up to the frame that was last unwrapped. It is empty
+  /// until there has been any strain.
+  [[nodiscard]] const std::vector<double>& carried() const { return carried_; }
 
   [[nodiscard]] bool has_inferred_images() const { return has_inferred_images_; }
   [[nodiscard]] bool is_unwrapped() const { return is_unwrapped_; }
 
  private:
   void unwrap_along(int axis, FittedFrame& frame, const std::string& analysis);
+  void require_known_strain(const FittedFrame& frame, double strain, const std::string& analysis) const;
 
   std::string name_;
   bool has_begun_ = false;
@@ -40,6 +46,8 @@ class PathFollower {
   bool is_unwrapped_ = false;
   /// The unwrapped positions in the frame before.
   std::vector<Vec3> places_;
+  double tilt_ = 0;
+  std::vector<double> carried_;
 };
 
 }  // namespace carom

@@ -18,7 +18,8 @@ struct FittedFrame {
   /// They are wrapped into the box, and sorted by id if they have `ids`.
   std::vector<Particle> particles;
   std::vector<std::int64_t> ids;
-  /// These two are as in StartFile.
+  /// These three are as in StartFile.
+  bool changes_number = false;
   bool is_anonymous = false;
   std::array<bool, 3> has_images{};
   /// Unknown velocities are NaN, and so is all that an analysis computes from them.

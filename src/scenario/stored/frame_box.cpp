@@ -18,6 +18,7 @@ namespace carom {
 namespace {
 
 Bounds bounds_of_centres(std::span<const Particle> particles) {
+  if (particles.empty()) return {};
   Bounds bounds{particles.front().position, particles.front().position};
   for (const Particle& particle : particles) bounds = enclosing(bounds, particle.position);
   return bounds;
@@ -47,6 +48,8 @@ FrameBox::FrameBox(const Setting& root, StartFile& first, const std::string& nam
     throw InputError(fmt::format("{} has no z, and the box has three dimensions; set box.dimensions = 2", name));
   if (box_.dimensions == 2 && !are_in_one_plane(first.particles))
     first.notes.push_back(name + ": the box has two dimensions, so the particles are projected along z");
+  if (const auto rate = root["box"].find("shear_rate"); rate && !(is_periodic(box_, 0) && is_periodic(box_, 1)))
+    rate->refuse("shear needs a box that is periodic along x and y. Leave it out");
   if (const auto origin = root["start"].find("origin")) origin_ = origin->vector(box_.dimensions);
   const auto fraction = root["box"].find("packing_fraction");
   if (fraction && first.size) fraction->refuse("the file has a box, and stored frames are not scaled. Leave it out");
@@ -116,10 +119,11 @@ void FrameBox::place(const StartFile& file, const std::string& place, FittedFram
   if (box_.dimensions == 2) flatten(place, frame);
   frame.box = box_;
   frame.box.size = size_of(file, place, frame);
+  if (is_periodic(box_, 0) && is_periodic(box_, 1)) frame.box.tilt = file.tilt;
   Vec3 origin = origin_.value_or(file.origin);
   if (box_.dimensions == 2) origin[2] = 0;
   const bool has_moving_walls = file.walls && !size_ && !origin_;
-  if (!has_moving_walls) enclose(file, place, origin, frame);
+  if (!has_moving_walls && !frame.particles.empty()) enclose(file, place, origin, frame);
   frame.walls = has_moving_walls ? *file.walls : Bounds{{}, frame.box.size};
   if (box_.dimensions == 2) frame.walls.high[2] = 0;
 

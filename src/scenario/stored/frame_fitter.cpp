@@ -37,6 +37,7 @@ void require_sane_numbers(const StartFile& file, const std::string& place) {
 }
 
 void require_balls_to_fit(const FittedFrame& frame, const std::string& place) {
+  if (frame.particles.empty()) return;
   const double radius = std::ranges::max(frame.particles, {}, &Particle::radius).radius;
   if (radius <= 10 * longest_side(frame.box.size, frame.box.dimensions)) return;
   throw InputError(fmt::format("{}: the radius {} is far larger than the box; set species.0.radius in the box's units",
@@ -62,6 +63,9 @@ void FrameFitter::settle_species(StartFile& first) {
   species_names_ = assign_species(first, name_, read_species_tables(root_));
   for (std::size_t row = 0; row < labels.size() && !first.species_labels.empty(); ++row)
     species_of_label_.try_emplace(first.species_labels[labels[row]], first.particles[row].species);
+  // A source may bring a species that this frame lacks.
+  for (std::size_t species = 0; first.changes_number && species < species_names_.size(); ++species)
+    species_of_label_.try_emplace(species_names_[species], static_cast<std::int32_t>(species));
 }
 
 void FrameFitter::renumber_species(StartFile& file, const std::string& place) const {
@@ -91,7 +95,7 @@ void FrameFitter::renumber_species(StartFile& file, const std::string& place) co
   }
 }
 
-/// The analyses normalise their sums by one number of particles for each species.
+/// The analyses must know before their first sample whether the numbers will change, and only a run of Carom says so.
 void FrameFitter::require_same_counts(const StartFile& file, const std::string& place) {
   std::vector<std::size_t> counts(species_names_.size());
   for (const Particle& particle : file.particles) ++counts[particle.species];
@@ -142,7 +146,8 @@ void FrameFitter::note_what_is_assumed(const StartFile& first) {
 
 FittedFrame FrameFitter::fit(StartFile file, std::size_t number) {
   const std::string place = fmt::format("{}, frame {}", name_, number);
-  if (file.particles.empty()) throw InputError(place + " has no particles; leave it out with --frames");
+  if (file.particles.empty() && !(file.changes_number && box_))
+    throw InputError(place + " has no particles; leave it out with --frames");
   if (!file.has_positions) {
     throw InputError(place +
                      " has no positions; keep them in output.fields, or analyse a complete run's final state with "
@@ -157,7 +162,7 @@ FittedFrame FrameFitter::fit(StartFile file, std::size_t number) {
   } else {
     renumber_species(file, place);
   }
-  require_same_counts(file, place);
+  if (!file.changes_number) require_same_counts(file, place);
   apply_species_tables(file, box_->dimensions());
   if (!is_first && !file.has_radii && !stand_in_radius_)
     throw InputError(place + " lacks radii, which the first frame has; set species.0.radius, or choose with --frames");
@@ -165,6 +170,7 @@ FittedFrame FrameFitter::fit(StartFile file, std::size_t number) {
   FittedFrame frame{.number = number,
                     .particles = std::move(file.particles),
                     .ids = std::move(file.ids),
+                    .changes_number = file.changes_number,
                     .is_anonymous = file.is_anonymous,
                     .has_images = file.has_images,
                     .has_radii = file.has_radii && !stand_in_radius_};

@@ -21,21 +21,22 @@ void add_frame_scales(const FittedFrame& frame, AnalysisContext& context) {
 }  // namespace
 
 AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& kind, const FrameSelection& selection,
-                                     const FittedFrame& first, std::size_t species, const StoredRun* run) {
+                                     const FittedFrame& first, std::size_t species, const StoredRun* run,
+                                     bool obstacles_take_room) {
   const auto samples = static_cast<double>(selection.count);
   const auto seed = run != nullptr ? run->seed() : static_cast<std::uint64_t>(root["seed"].integer());
-  AnalysisContext context{
-      .subject = {.box = first.box,
-                  .particles = first.particles.size(),
-                  .species = species,
-                  .times = {.interval = selection.spacing, .are_even = true, .seed = seed},
-                  .measured_time = (samples - 1) * selection.spacing,
-                  .samples = samples,
-                  .awaits_transient = false},
-      .has_own_interval = true,
-      .has_stored_frames = true,
-      .has_radii = first.has_radii,
-  };
+  AnalysisContext context{.subject = {.box = first.box,
+                                      .particles = first.particles.size(),
+                                      .species = species,
+                                      .times = {.interval = selection.spacing, .are_even = true, .seed = seed},
+                                      .measured_time = (samples - 1) * selection.spacing,
+                                      .samples = samples,
+                                      .awaits_transient = false},
+                          .has_own_interval = true,
+                          .has_stored_frames = true,
+                          .has_radii = first.has_radii,
+                          .obstacles_take_room = obstacles_take_room};
+  if (first.changes_number) context.subject.most_particles = first.particles.size();
   // Another program's file does not say whether a thermostat acts, so the motion of its centre of mass is left in.
   if (run != nullptr) run->describe(selection.first, selection.last, context);
   if (root["box"].has("gravity")) context.gravity = first.box.gravity;
