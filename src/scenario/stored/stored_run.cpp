@@ -11,7 +11,6 @@
 #include "scenario/particles/conditions_reader.hpp"
 #include "scenario/particles/obstacle_roles_reader.hpp"
 #include "scenario/particles/stage_reader.hpp"
-#include "scenario/schema/overrides.hpp"
 #include "scenario/schema/toml_reader.hpp"
 
 namespace carom {
@@ -41,9 +40,8 @@ StoredRun::StoredRun(FrameSource& source, const std::string& name) : index_(sour
 
   Value lasting = tree;
   for (const Setting& stage : root.elements_of("stage")) {
-    for_stage_changes(stage, [&](const std::string& path, const Value& value) {
-      if (!sets_analysis(path)) apply_override(lasting, keys, path, value);
-    });
+    for_stage_changes(
+        stage, [&](const std::string& path, const Value& value) { apply_stage_change(lasting, keys, path, value); });
     conform(lasting, keys);
     add_stage(lasting, start.species_labels);
   }
@@ -91,7 +89,7 @@ void StoredRun::describe(std::size_t first, std::size_t last, AnalysisContext& c
     if (stage < stage_of(std::min(first + 1, last))) continue;
     box.gravity = gravity;
     context.flow.add_stage(box, gravity, conditions);
-    const std::array conserved = conserved_axes(box, conditions, has_scatterers(index_.obstacles));
+    const std::array conserved = conserved_axes(box, conditions, has_scatterers(index_.obstacles, box_));
     for (int axis = 0; axis < 3; ++axis) context.conserved_axes[axis] = context.conserved_axes[axis] && conserved[axis];
   }
 }
