@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 
 #include "carom/core/error.hpp"
@@ -11,7 +12,9 @@
 #include "particles/protocol/epochs.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/shear.hpp"
+#include "particles/start/make_room.hpp"
 #include "particles/state/state_archive.hpp"
+#include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -23,6 +26,24 @@ State take_state(ParticleSystem& system, Defaults defaults, const std::array<Wal
                  const std::optional<Bounds>& bounds = {}) {
   validate(system, bounds);
   return make_state(std::exchange(system, {}), defaults, walls);
+}
+
+/// The particles as they must lie once the obstacles have these `roles`, or none if they can stay where they are.
+/// Throws InputError if there is no room for them.
+std::vector<Particle> clear_of_obstacles(const ParticleEngine& engine, const std::vector<ObstacleRole>& roles) {
+  if (roles == engine.conditions().obstacles) return {};
+  BoxGeometry geometry = engine.state().epoch;
+  geometry.roles = std::make_shared<ObstacleRoles>(roles);
+  std::vector<Particle> particles = engine.particles();
+  if (const auto moved = make_room_for_obstacles(particles, geometry, engine.bounds()))
+    return *moved > 0 ? particles : std::vector<Particle>();
+  std::optional<std::uint32_t> obstacle;
+  for (auto ball = particles.begin(); !obstacle && ball != particles.end(); ++ball)
+    obstacle = find_obstacle(ball->position, ball->radius, ball->species, geometry);
+  throw InputError(
+      fmt::format("obstacle {}, counted from 0, cannot become active, since the balls in its way have no room to move "
+                  "to; use fewer balls, or a smaller obstacle",
+                  obstacle.value_or(0)));
 }
 
 }  // namespace
@@ -222,7 +243,12 @@ void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Condi
   }
   validate_shear(conditions, wanted, obstacles().size());
   check_changing_number(conditions, is_growing());
+  const std::vector<Particle> displaced = clear_of_obstacles(*this, conditions.obstacles);
   change([&](State& state) {
+    for (std::size_t id = 0; id < displaced.size(); ++id) {
+      state.flight(id).position = displaced[id].position;
+      state.images[id] = displaced[id].image;
+    }
     state.box.gravity = gravity;
     if (conditions.thermostat != state.conditions.thermostat) {
       state.thermostat_start = state.time;

@@ -105,7 +105,7 @@ class Table {
       const auto offer = [&](const Vec3& shift) {
         first = std::min(first, {surface.contact_time(flight, shift, epoch), id, surface_code(index), shift});
       };
-      if (surface.kind == Surface::Kind::plane) {
+      if (surface.has_one_image()) {
         offer({});
       } else {
         for_shifts(nearest(state_.now), nearest(end_), 2, offer);

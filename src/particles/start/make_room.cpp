@@ -20,18 +20,17 @@ namespace {
 /// those: the nearest way out may end at a wall, and all would crowd into one layer.
 class Evacuation {
  public:
-  Evacuation(ParticleSystem& system, const BoxGeometry& geometry, const Bounds& walls)
-      : system_(system),
+  Evacuation(std::vector<Particle>& particles, const BoxGeometry& geometry, const Bounds& walls)
+      : particles_(particles),
         geometry_(geometry),
         walls_(walls),
-        grid_(geometry, system.particles.size(),
-              core * std::ranges::max(system.particles, {}, &Particle::radius).radius) {}
+        grid_(geometry, particles.size(), core * std::ranges::max(particles, {}, &Particle::radius).radius) {}
 
   /// Returns whether each ball has found a place. There it may still overlap others.
   bool run() {
     std::vector<std::uint32_t> buried;
-    for (std::uint32_t id = 0; id < system_.particles.size(); ++id) {
-      const Particle& particle = system_.particles[id];
+    for (std::uint32_t id = 0; id < particles_.size(); ++id) {
+      const Particle& particle = particles_[id];
       if (is_open(particle.position, geometry_, particle.species)) {
         grid_.add(particle.position, core * particle.radius, particle.species, id);
       } else {
@@ -47,8 +46,8 @@ class Evacuation {
 
   /// Tries random places, further and further away.
   bool move_out(std::uint32_t id) {
-    Particle& particle = system_.particles[id];
-    RandomStream random(system_.seed, Purpose::position, id, UINT64_MAX - 1);
+    Particle& particle = particles_[id];
+    RandomStream random(0, Purpose::position, id, UINT64_MAX - 1);
     const double widest = longest_side(walls_.size(), geometry_.dimensions);
     double reach = particle.radius;
     for (int tries = 0; tries < 100'000; ++tries, reach = std::min(reach * 1.004, widest)) {
@@ -90,7 +89,7 @@ class Evacuation {
     return meets;
   }
 
-  ParticleSystem& system_;
+  std::vector<Particle>& particles_;
   const BoxGeometry& geometry_;
   Bounds walls_;
   OverlapGrid grid_;
@@ -98,22 +97,21 @@ class Evacuation {
 
 }  // namespace
 
-std::optional<std::size_t> make_room_for_obstacles(ParticleSystem& system, const Bounds& walls) {
-  const BoxGeometry geometry = geometry_of(system);
+std::optional<std::size_t> make_room_for_obstacles(std::vector<Particle>& particles, const BoxGeometry& geometry,
+                                                   const Bounds& walls) {
   const auto is_in_the_way = [&](const Particle& ball) {
     return find_obstacle(ball.position, ball.radius, ball.species, geometry).has_value();
   };
-  if (std::ranges::none_of(system.particles, is_in_the_way)) return 0;
+  if (std::ranges::none_of(particles, is_in_the_way)) return 0;
 
-  std::vector<Particle> before = system.particles;
-  if (!Evacuation(system, geometry, walls).run() || !push_apart_gently(system.particles, geometry, walls) ||
-      std::ranges::any_of(system.particles, is_in_the_way)) {
-    system.particles = std::move(before);
+  std::vector<Particle> before = particles;
+  if (!Evacuation(particles, geometry, walls).run() || !push_apart_gently(particles, geometry, walls) ||
+      std::ranges::any_of(particles, is_in_the_way)) {
+    particles = std::move(before);
     return std::nullopt;
   }
   std::size_t moved = 0;
-  for (std::size_t id = 0; id < before.size(); ++id)
-    moved += system.particles[id].position != before[id].position ? 1 : 0;
+  for (std::size_t id = 0; id < before.size(); ++id) moved += particles[id].position != before[id].position ? 1 : 0;
   return moved;
 }
 

@@ -2,14 +2,17 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "carom/particles/system.hpp"
+#include "collide/box_geometry.hpp"
 
 namespace carom {
 
-/// Moves the balls out of the way of obstacles that have just become active, each by about as little as it can, and
-/// keeps their images up to date. The roles of the obstacles are those of the system's conditions, and the box's walls
-/// are at `walls`. Returns how many balls have moved. If there is no room, it returns nothing, and changes nothing.
-std::optional<std::size_t> make_room_for_obstacles(ParticleSystem& system, const Bounds& walls);
+/// Moves the balls out of the way of the geometry's obstacles, some of which have just become active. Each ball moves
+/// by about as little as it can, stays between the `walls`, and keeps its image up to date. Returns how many balls have
+/// moved. If there is no room, it returns nothing, and changes nothing.
+std::optional<std::size_t> make_room_for_obstacles(std::vector<Particle>& particles, const BoxGeometry& geometry,
+                                                   const Bounds& walls);
 
 }  // namespace carom

@@ -36,13 +36,11 @@ std::vector<SpeciesGroup> group_species(const std::vector<SpeciesRecipe>& specie
   return groups;
 }
 
-/// The packing fractions at which random sequential addition of equal balls saturates, and at which equal balls are
-/// close packed.
+/// The packing fraction at which random sequential addition of equal balls saturates.
 double random_limit(int dimensions) { return dimensions == 2 ? 0.547 : 0.384; }
-double close_packing(int dimensions) { return dimensions == 2 ? 0.9069 : 0.7405; }
 
-/// Whether the limits above apply to the group: its balls are equal and additive, and too many to exceed a limit by
-/// luck.
+/// Whether that limit and the densest packing apply to the group: its balls are equal and additive, and too many to
+/// exceed a limit by luck.
 bool is_large_and_even(const SpeciesGroup& group, const StartRecipe& recipe) {
   const SpeciesRecipe& kind = recipe.species[group.front()];
   return group.size() == 1 && kind.count > 1000 && kind.radii.empty() && recipe.given.contacts.empty();
@@ -65,7 +63,7 @@ std::string limit_of(Placement placement, int dimensions) {
   return fmt::format(
       ". A lattice of equal balls reaches at most {}, and less beside walls or if the count does not suit the box; "
       "use{}",
-      close_packing(dimensions), placement == Placement::lattice ? R"( placement = "grow",)" : "");
+      densest_packing(dimensions), placement == Placement::lattice ? R"( placement = "grow",)" : "");
 }
 
 /// Refuses what no amount of trying would place.
@@ -86,7 +84,7 @@ void check_feasible(const SpeciesGroup& group, const StartRecipe& recipe) {
   if (is_large_and_even(group, recipe)) {
     if (largest.placement == Placement::random) limit = random_limit(box.dimensions);
     // For so many balls, growth would take a long time only to fail as well.
-    if (largest.placement != Placement::random && largest.count > 10'000) limit = close_packing(box.dimensions);
+    if (largest.placement != Placement::random && largest.count > 10'000) limit = densest_packing(box.dimensions);
   }
   const double fraction = packing_fraction(group, recipe);
   if (fraction > limit) refuse(largest, fraction, limit_of(largest.placement, box.dimensions));

@@ -58,6 +58,13 @@ void add_placed_particles(StartRecipe& recipe, const std::vector<std::vector<Vec
   };
 }
 
+/// Each of the `rows` of copies is shifted against the one below, so some balls have left the whole box along x.
+void tilt_copies(ParticleSystem& system, std::int64_t rows) {
+  system.box.tilt = std::remainder(system.box.tilt * static_cast<double>(rows), system.box.size[0]);
+  const BoxGeometry geometry = geometry_of(system.box);
+  for (Particle& particle : system.particles) wrap_into_box(particle.position, particle.image, geometry);
+}
+
 void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies) {
   const std::size_t count = system.particles.size();
   const std::int64_t total = copies[0] * copies[1] * copies[2];
@@ -68,6 +75,7 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
     const std::array place = indices_of_copy(copy, copies);
     Vec3 offset{};
     for (int axis = 0; axis < 3; ++axis) offset[axis] = static_cast<double>(place[axis]) * system.box.size[axis];
+    offset[0] += static_cast<double>(place[1]) * system.box.tilt;
     for (std::size_t index = 0; index < count; ++index) {
       Particle particle = system.particles[index];
       particle.position = particle.position + offset;
@@ -81,6 +89,7 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
   spins.resize(spins.size() * static_cast<std::size_t>(total));
   for (std::size_t index = count; index < spins.size(); ++index) spins[index] = spins[index - count];
   for (int axis = 0; axis < 3; ++axis) system.box.size[axis] *= static_cast<double>(copies[axis]);
+  if (system.box.tilt != 0) tilt_copies(system, copies[1]);
   if (system.describe) {
     system.describe = [count, original = std::move(system.describe)](std::size_t index) {
       return original(index % count);

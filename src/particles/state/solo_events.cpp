@@ -55,12 +55,14 @@ Rebound emit(const CollidingBall& ball, Index id, const Surface& surface, double
              const Vec3& shift, const EpochParameters& epoch) {
   Flight& flight = ball.flight;
   move_to(flight, time, epoch);
-  const Vec3 normal = surface.outward(surface.offset_of(flight.position, shift, epoch));
+  const Vec3 offset = surface.offset_of(flight.position, shift, epoch);
+  const Vec3 normal = surface.outward(offset);
   const Vec3 drawn = draw_emission(id, time, temperature / ball.mass, normal, epoch);
   const double leaving = dot(drawn, normal);
-  const double lift =
-      scalar::with_hop(leaving, -dot(epoch.gravity, normal), epoch) - leaving + flight.radius * epoch.growth;
+  const double pressing = surface.pressing(offset, drawn, flight.radius * epoch.scale(time), epoch);
+  const double lift = scalar::with_hop(leaving, pressing, epoch) - leaving + flight.radius * epoch.growth;
   const Vec3 before = std::exchange(flight.velocity, drawn + normal * lift);
+  surface.see_off(flight, shift, epoch);
   return {ball.mass * dot(flight.velocity - before, normal) * epoch.pace(time)};
 }
 

@@ -14,7 +14,7 @@ bool forgoes_sleep(const Vec3& gravity, const Conditions& conditions, bool grows
     const bool is_floor = inward_sign(wall) * gravity[axis_of(wall)] < 0;
     if (is_floor && (moves(conditions.walls[wall]) || conditions.walls[wall].temperature > 0)) return false;
   }
-  return !conditions.collisions.sleep && permits_sleep(gravity, conditions, grows);
+  return !conditions.collisions.sleep && lets_balls_sleep(gravity, conditions, grows);
 }
 
 bool would_gain_from_sleep(const ParticleEngine& engine) {

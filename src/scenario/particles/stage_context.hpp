@@ -4,16 +4,13 @@
 #include <span>
 
 #include "analysis/analysis_kind.hpp"
+#include "particles/state/geometry.hpp"
 #include "scenario/particles/stage_reader.hpp"
 
 namespace carom {
 
-/// Whether balls could fall asleep if sleep were on. That takes gravity, and neither a thermostat nor a growth.
-inline bool permits_sleep(const Vec3& gravity, const Conditions& conditions, bool radii_grow) {
-  return gravity != Vec3{} && conditions.thermostat.kind == Thermostat::Kind::none && !radii_grow;
-}
 inline bool permits_sleep(const Stage& stage) {
-  return permits_sleep(stage.gravity, stage.conditions, stage.growth.rate != 0);
+  return lets_balls_sleep(stage.gravity, stage.conditions, stage.growth.rate != 0);
 }
 
 /// What an analysis is told about the stage with this `index`, as far as that can be known before any particle is
