@@ -30,6 +30,7 @@ struct FrameIndex {
   std::string config;
   std::vector<std::int64_t> stages;
   /// Such a result also has its obstacles, and for each stage their roles, the shear rate, the walls and the sources.
+  /// The conditions are empty if matter flows in no stage.
   std::vector<Obstacle> obstacles;
   std::vector<Conditions> conditions;
   /// The number of particles in each frame, if sinks or sources can change it.

@@ -87,11 +87,10 @@ ResultContents read_contents(const std::string& name) {
 
 }  // namespace
 
-double read_frame_time(const std::filesystem::path& path, std::int64_t frame) {
+TrajectoryContents read_trajectory_contents(const std::filesystem::path& path, std::int64_t frames) {
   try {
     const hdf5::Lock lock;
-    return hdf5::read_number<double>(hdf5::open(hdf5::open_file(path.string()), "particles/trajectory/box/edges/time"),
-                                     frame);
+    return read_trajectory(hdf5::open_file(path.string()), frames);
   } catch (const hdf5::Error& error) {
     throw InputError(fmt::format("{} is damaged: {}", path.string(), error.what()));
   }

@@ -73,6 +73,8 @@ struct ResultContents {
 /// Reads the header of a result, even of a run that is in progress or was killed. Throws InputError if the file is not
 /// a result that this release can read.
 ResultContents read_result_contents(const std::filesystem::path& path);
-double read_frame_time(const std::filesystem::path& path, std::int64_t frame);
+
+/// What the header of a particle run would say if the file had committed only so many `frames`.
+TrajectoryContents read_trajectory_contents(const std::filesystem::path& path, std::int64_t frames);
 
 }  // namespace carom

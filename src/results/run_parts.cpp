@@ -101,7 +101,9 @@ ResultContents joined_contents(const std::vector<RunPart>& parts) {
   joined.committed += joined.first_rows.frames;
   for (const RunPart& part : parts | std::views::reverse) {
     if (part.rows.frames == 0) continue;
-    trajectory->time = read_frame_time(part.path, part.rows.frames - 1);
+    const TrajectoryContents then = read_trajectory_contents(part.path, part.rows.frames);
+    trajectory->time = then.time;
+    trajectory->particles = then.particles;
     break;
   }
   return joined;

@@ -26,18 +26,6 @@ void append_rows(const hdf5::Handle& dataset, hsize_t rows, std::vector<Number>&
   if (rows > 0) hdf5::read_flat(dataset, hdf5::type_of(values.data()), &values[first], 0, rows);
 }
 
-void add_surroundings(const Trajectory& trajectory, FrameIndex& index) {
-  const std::vector<ObstacleRow> rows = trajectory.obstacles();
-  std::ranges::transform(rows, std::back_inserter(index.obstacles), obstacle_of);
-  index.conditions = trajectory.stages();
-  // The run cannot have had more stages than its scenario has letters.
-  const auto last = static_cast<std::size_t>(index.stages.empty() ? 0 : std::ranges::max(index.stages));
-  if (last > index.config.size()) throw hdf5::Error("a frame belongs to no stage");
-  index.conditions.resize(std::max(index.conditions.size(), last + 1));
-  for (std::size_t stage = 0; stage < index.conditions.size(); ++stage)
-    index.conditions[stage].obstacles = roles_of(rows, stage);
-}
-
 FrameIndex index_of_result(const std::vector<RunPart>& parts, const Trajectory& trajectory) {
   FrameIndex index{.config = parts.back().contents.config};
   for (const RunPart& part : parts) {
@@ -49,7 +37,8 @@ FrameIndex index_of_result(const std::vector<RunPart>& parts, const Trajectory& 
       append_rows(hdf5::open(root, "observables/stage/value"), rows, index.stages);
     index.stages.resize(index.frames);
   }
-  add_surroundings(trajectory, index);
+  std::ranges::transform(trajectory.obstacles(), std::back_inserter(index.obstacles), obstacle_of);
+  index.conditions = trajectory.stages();
   for (std::size_t frame = 0; frame < index.frames && trajectory.changes_number(); ++frame)
     index.sizes.push_back(trajectory.size(frame));
   if (!parts.back().contents.complete) {

@@ -175,7 +175,7 @@ void attach_scale(const Handle& dataset, const Handle& scale, std::size_t axis) 
 }
 
 Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
-                              const Shape& chunk) {
+                              const Shape& chunk, const void* fill) {
   Shape shape = row_shape;
   shape.insert(shape.begin(), 0);
   Shape most = shape;
@@ -184,6 +184,7 @@ Handle create_growing_dataset(const Handle& parent, const std::string& name, hid
   const Handle space(H5Screate_simple(rank, shape.data(), most.data()));
   const Handle creation = creation_list(H5P_DATASET_CREATE);
   check(H5Pset_chunk(creation.id(), rank, chunk.data()));
+  if (fill != nullptr) check(H5Pset_fill_value(creation.id(), type, fill));
   check(H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER));
   return Handle(H5Dcreate2(parent.id(), name.c_str(), type, space.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
 }
@@ -360,6 +361,17 @@ std::optional<std::int64_t> integer_fill_value(const Handle& dataset) {
   std::int64_t value = 0;
   check(H5Pget_fill_value(creation.id(), H5T_NATIVE_INT64, &value));
   return value;
+}
+
+void copy_flat(const Handle& from, hsize_t from_first, const Handle& to, hsize_t to_first, hsize_t count) {
+  const Handle type(H5Dget_type(from.id()));
+  const std::size_t size = H5Tget_size(type.id());
+  const hsize_t at_once = std::max<hsize_t>((hsize_t{3} << 22U) / size, 1);
+  std::vector<std::byte> bytes(std::min(count, at_once) * size);
+  for (hsize_t done = 0; done < count; done += at_once) {
+    read_flat(from, type.id(), bytes.data(), from_first + done, std::min(at_once, count - done));
+    write_flat(to, type.id(), bytes.data(), to_first + done, std::min(at_once, count - done));
+  }
 }
 
 std::string read_text(const Handle& dataset) {

@@ -101,9 +101,9 @@ Handle create_dataset(const Handle& parent, const std::string& name, hid_t type,
 void make_scale(const Handle& dataset, const std::string& name);
 void attach_scale(const Handle& dataset, const Handle& scale, std::size_t axis);
 
-/// Creates a dataset that has no rows yet, and can be extended by any number of them.
+/// Creates a dataset that has no rows yet, and can be extended by any number of them. A `fill` value of `type` is only declared to readers, and is never written.
 Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
-                              const Shape& chunk);
+                              const Shape& chunk, const void* fill = nullptr);
 
 /// These transfer a rectangular block of a dataset, or all of it if `start` is empty.
 void write(const Handle& dataset, hid_t memory_type, const void* values, const Shape& start = {},
@@ -113,6 +113,9 @@ void read(const Handle& dataset, hid_t memory_type, void* values, const Shape& s
 /// These transfer `count` elements from `first` on, counted in row-major order as if the dataset had one dimension.
 void write_flat(const Handle& dataset, hid_t memory_type, const void* values, hsize_t first, hsize_t count);
 void read_flat(const Handle& dataset, hid_t memory_type, void* values, hsize_t first, hsize_t count);
+
+/// Copies elements that are counted in the same way from one dataset to another, with little memory.
+void copy_flat(const Handle& from, hsize_t from_first, const Handle& to, hsize_t to_first, hsize_t count);
 
 /// The type of strings that have exactly `length` bytes, padded with zeros.
 Handle fixed_string_type(std::size_t length);

@@ -29,10 +29,10 @@ ChunkPlan::ChunkPlan(const hdf5::Shape& row_shape, std::size_t element_bytes, hs
 }
 
 RowSeries::RowSeries(const hdf5::Handle& parent, const std::string& name, hid_t file_type, hdf5::Shape row_shape,
-                     hsize_t planned_rows)
+                     hsize_t planned_rows, const void* fill)
     : row_shape_(std::move(row_shape)),
       dataset_(hdf5::create_growing_dataset(parent, name, file_type, row_shape_,
-                                            ChunkPlan(row_shape_, H5Tget_size(file_type), planned_rows).chunk)) {}
+                                            ChunkPlan(row_shape_, H5Tget_size(file_type), planned_rows).chunk, fill)) {}
 
 void RowSeries::append_bytes(std::span<const std::byte> bytes, hid_t memory_type, std::size_t element_bytes) {
   memory_type_ = memory_type;

@@ -23,8 +23,9 @@ struct ChunkPlan {
 /// memory.
 class RowSeries {
  public:
+  /// `fill` is as for hdf5::create_growing_dataset().
   RowSeries(const hdf5::Handle& parent, const std::string& name, hid_t file_type, hdf5::Shape row_shape,
-            hsize_t planned_rows);
+            hsize_t planned_rows, const void* fill = nullptr);
 
   [[nodiscard]] const hdf5::Handle& dataset() const { return dataset_; }
 

@@ -1,6 +1,8 @@
 #include "results/particles/frame_columns.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <span>
 
 #include "particles/state/state.hpp"
 
@@ -8,21 +10,35 @@ namespace carom {
 
 void FrameColumns::read(const ParticleEngine& simulation, const FrameFields& fields, std::size_t first,
                         std::size_t count) {
-  position.resize(fields.position ? 3 * count : 0);
-  velocity.resize(fields.velocity ? 3 * count : 0);
-  angular_velocity.resize(fields.angular_velocity ? 3 * count : 0);
-  image.resize(fields.image ? 3 * count : 0);
-  radius.resize(fields.radius ? count : 0);
-  if (!fields.has_any()) return;
+  const std::size_t present = std::min(count, simulation.size() - std::min(first, simulation.size()));
+  const auto prepare = [&](auto& column, bool is_wanted, std::size_t width, auto if_empty) {
+    column.resize(is_wanted ? width * count : 0);
+    if (is_wanted) std::ranges::fill(std::span(column).subspan(width * present), if_empty);
+  };
+  constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+  prepare(position, fields.position, 3, no_number);
+  prepare(velocity, fields.velocity, 3, no_number);
+  prepare(angular_velocity, fields.angular_velocity, 3, no_number);
+  prepare(image, fields.image, 3, 0);
+  prepare(radius, fields.radius, 1, no_number);
+  prepare(id, fields.identity, 1, no_particle);
+  prepare(mass, fields.identity, 1, no_number);
+  prepare(species, fields.identity, 1, no_particle);
+  if (!fields.has_any() || present == 0) return;
 
   const State& state = simulation.state();
-  simulation.for_particles(first, count, [&](std::size_t id, const Particle& particle) {
-    const std::size_t row = id - first;
+  simulation.for_particles(first, present, [&](std::size_t in_all, const Particle& particle) {
+    const std::size_t row = in_all - first;
     if (fields.position) std::ranges::copy(particle.position, &position[3 * row]);
     if (fields.velocity) std::ranges::copy(particle.velocity, &velocity[3 * row]);
-    if (fields.angular_velocity) std::ranges::copy(spin_now(state, id), &angular_velocity[3 * row]);
+    if (fields.angular_velocity)
+      std::ranges::copy(spin_now(state, simulation.id_in_row(in_all)), &angular_velocity[3 * row]);
     if (fields.image) std::ranges::copy(particle.image, &image[3 * row]);
     if (fields.radius) radius[row] = particle.radius;
+    if (!fields.identity) return;
+    id[row] = label_of(state, simulation.id_in_row(in_all));
+    mass[row] = particle.mass;
+    species[row] = particle.species;
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -21,6 +23,9 @@ struct FrameFields {
   /// Frames hold the radii only if those change during the run.
   bool radius = false;
   bool angular_velocity = false;
+  /// Whether frames hold each particle's id, mass and species, because sinks or sources can change which particle a row
+  /// stands for. They then hold the radii too.
+  bool identity = false;
 
   [[nodiscard]] bool has_any() const { return position || velocity || image || radius || angular_velocity; }
 
@@ -28,7 +33,7 @@ struct FrameFields {
     constexpr double box_and_observables = 350;
     const int real_bytes = single_precision ? 4 : 8;
     const int real_fields = (position ? 1 : 0) + (velocity ? 1 : 0) + (angular_velocity ? 1 : 0);
-    return box_and_observables + (radius ? 8 * particles : 0) +
+    return box_and_observables + (radius ? 8 * particles : 0) + (identity ? 16 * particles : 0) +
            3 * particles * (real_fields * real_bytes + (image ? 4 : 0));
   }
 };
@@ -54,6 +59,8 @@ struct H5mdLayout {
   /// The length of the names, notes and forces that the summary will hold, for which room is set aside.
   std::size_t text_bytes = 0;
   std::set<std::int32_t> tracked_species;
+  /// The particles that the track follows. If this is empty, they are those of the tracked species that are there now.
+  std::optional<std::vector<std::int32_t>> tracked_ids;
   std::uint64_t planned_track_samples = 0;
   /// It is empty if events are not stored.
   std::optional<double> expected_events;
@@ -66,9 +73,22 @@ struct H5mdLayout {
   double checkpoint_bytes = 0;
   /// The rows that earlier segments hold. The planned numbers above include them.
   RowCounts first_rows;
+  /// The number of particles that each frame has room for. If it is zero, the writer chooses it from the start.
+  std::size_t slots = 0;
 
   [[nodiscard]] bool has_spin() const { return !inertia.empty(); }
 };
+
+/// The room for a start to which sources will add. It does not depend on the length of the run, so that a run which is
+/// extended gives the same file as a long one.
+inline std::size_t first_slots(std::size_t particles) { return particles + std::max<std::size_t>(particles / 8, 64); }
+
+/// The room of the segment that is begun for a frame which has outgrown the `slots`. Small frames double, and large
+/// ones grow by a quarter, so that there are few segments and little of the disk is wasted.
+inline std::size_t wider_slots(std::size_t slots, std::size_t particles) {
+  while (slots < particles) slots += std::max(slots / 4, std::clamp<std::size_t>(slots, 1, 512));
+  return slots;
+}
 
 /// The rough size of the finished file, in bytes.
 inline double h5md_size(const H5mdLayout& layout, double particles, double tracked_particles) {

@@ -1,7 +1,6 @@
 #include "results/particles/h5md_writer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <utility>
 
@@ -19,23 +18,13 @@ using hdf5::Handle;
 using hdf5::Shape;
 using hdf5::Text;
 
-constexpr std::size_t piece_size = 16384;
-
-template <class Number>
-BigVector<Number> column_of(std::span<const Particle> particles, Number Particle::* field) {
-  BigVector<Number> values(particles.size());
-  std::ranges::transform(particles, values.begin(), field);
-  return values;
-}
-
-/// Writes consecutive rows of a dataset whose shape is fixed.
-template <class Number>
-void write_rows(const Handle& dataset, std::size_t first, const BigVector<Number>& values) {
-  Shape count = hdf5::shape_of(dataset);
-  count.front() = values.size() / (count.size() > 1 ? count[1] : 1);
-  Shape start(count.size());
-  start.front() = first;
-  hdf5::write(dataset, hdf5::type_of(values.data()), values.data(), start, count);
+/// The room that the frames of a new run begin with. It is never zero, because a chunk cannot be empty.
+std::size_t slots_at_start(const ParticleEngine& simulation, const H5mdLayout& layout) {
+  const auto adds_particles = [](const Conditions& conditions) {
+    return std::ranges::any_of(conditions.sources, [](const ParticleSource& source) { return source.rate > 0; });
+  };
+  return std::ranges::any_of(layout.conditions, adds_particles) ? first_slots(simulation.size())
+                                                                : std::max<std::size_t>(simulation.size(), 1);
 }
 
 /// The rows that a new segment needs room for: the rest of the plan or, for a run that has outlasted its plan, four
@@ -66,46 +55,30 @@ hsize_t most_chunks(hsize_t particles, const H5mdLayout& layout) {
 
 }  // namespace
 
-template <class Use>
-void H5mdWriter::for_pieces(const Use& use) {
-  std::vector<Particle> particles;
-  for (std::size_t first = 0; first < simulation_.size(); first += piece_size) {
-    particles.resize(std::min(piece_size, simulation_.size() - first));
-    simulation_.read(first, particles);
-    use(first, std::span<const Particle>(particles));
-  }
-}
-
-template <class Use>
-void H5mdWriter::for_column_pieces(const FrameFields& fields, const Use& use) {
-  for (std::size_t first = 0; first < simulation_.size(); first += piece_size) {
-    piece_.read(simulation_, fields, first, std::min(piece_size, simulation_.size() - first));
-    use(first, piece_);
-  }
-}
-
 H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& simulation, const H5mdLayout& layout,
                        std::span<const AnalysisResult> analyses)
     : simulation_(simulation),
       fields_(layout.fields),
       moving_walls_(layout.moving_walls),
+      walls_travel_(std::ranges::any_of(layout.conditions, has_travelling_walls)),
+      slots_(layout.slots > 0 ? layout.slots : slots_at_start(simulation, layout)),
       has_averages_(layout.has_frame_averages),
       has_spin_(layout.has_spin()),
       has_sleep_(layout.has_sleep),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
-      file_(path, most_chunks(simulation.size(), layout), "frames", layout.planned_frames, layout.config,
+      file_(path, most_chunks(slots_, layout), "frames", layout.planned_frames, layout.config,
             layout.defaults, 1024 * layout.stages + layout.text_bytes) {
   create_h5md_header(file_.root());
   create_trajectory(layout);
   create_observables();
   create_parameters(layout);
-  create_final_state();
+  final_state_.emplace(file_.root(), simulation, layout, slots_);
   create_track(layout);
   create_analyses(file_.root(), analyses);
   if (layout.expected_events) {
-    const auto first_burst = static_cast<double>(std::min(simulation.size(), piece_size));
+    const auto first_burst = static_cast<double>(std::min(simulation.size(), FrameColumns::piece_size));
     events_.emplace(file_, layout,
                     std::max(*layout.expected_events, 4 * (static_cast<double>(first_.events) + first_burst)));
   }
@@ -116,7 +89,9 @@ void H5mdWriter::add_element(const Handle& parent, const std::string& name, hid_
   const Handle group = hdf5::create_group(parent, name);
   const auto add_series = [&](const std::string& key, const std::string& dataset, hid_t series_type,
                               const Shape& shape) -> auto& {
-    return series_.try_emplace(key, group, dataset, series_type, shape, planned_frames_).first->second.dataset();
+    // H5MD takes a row whose id is the dataset's fill value for empty.
+    const void* const fill = key == "id" ? &no_particle : nullptr;
+    return series_.try_emplace(key, group, dataset, series_type, shape, planned_frames_, fill).first->second.dataset();
   };
   if (series_.empty()) {
     add_series("step", "step", H5T_STD_I64LE, {});
@@ -133,7 +108,7 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   const Handle box = create_h5md_box(trajectory, simulation_.box());
   add_element(box, "edges", H5T_IEEE_F64LE, {3, 3}, length_unit);
 
-  const hsize_t count = simulation_.size();
+  const hsize_t count = slots_;
   const FrameFields& fields = layout.fields;
   const hid_t real = fields.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
   if (fields.position) add_element(trajectory, "position", real, {count, 3}, length_unit);
@@ -142,25 +117,39 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   if (fields.image) add_element(trajectory, "image", H5T_STD_I32LE, {count, 3});
 
   if (fields.radius) add_element(trajectory, "radius", H5T_IEEE_F64LE, {count}, length_unit);
+  if (!fields.identity) {
+    create_constant_fields(trajectory);
+    return;
+  }
+  add_element(trajectory, "id", H5T_NATIVE_INT32, {count});
+  add_element(trajectory, "mass", H5T_IEEE_F64LE, {count});
+  add_element(trajectory, "species", H5T_STD_I32LE, {count});
+}
 
-  const Handle radius = fields.radius ? Handle() : hdf5::create_dataset(trajectory, "radius", H5T_IEEE_F64LE, {count});
-  const Handle mass = hdf5::create_dataset(trajectory, "mass", H5T_IEEE_F64LE, {count});
-  const Handle species = hdf5::create_dataset(trajectory, "species", H5T_STD_I32LE, {count});
-  for_pieces([&](std::size_t first, std::span<const Particle> particles) {
-    if (!fields.radius) write_rows(radius, first, column_of(particles, &Particle::radius));
-    write_rows(mass, first, column_of(particles, &Particle::mass));
-    write_rows(species, first, column_of(particles, &Particle::species));
+void H5mdWriter::create_constant_fields(const Handle& trajectory) {
+  const Shape shape{slots_};
+  const Handle radius = fields_.radius ? Handle() : hdf5::create_dataset(trajectory, "radius", H5T_IEEE_F64LE, shape);
+  const Handle mass = hdf5::create_dataset(trajectory, "mass", H5T_IEEE_F64LE, shape);
+  const Handle species = hdf5::create_dataset(trajectory, "species", H5T_STD_I32LE, shape);
+  const FrameFields constants{.position = false, .velocity = false, .image = false, .radius = true, .identity = true};
+  piece_.for_pieces(simulation_, constants, slots_, [&](std::size_t first) {
+    if (!fields_.radius) write_piece(radius, first, piece_.radius);
+    write_piece(mass, first, piece_.mass);
+    write_piece(species, first, piece_.species);
   });
 }
 
 void H5mdWriter::create_track(const H5mdLayout& layout) {
   if (layout.tracked_species.empty()) return;
-  std::vector<std::int32_t> ids;
-  for_pieces([&](std::size_t first, std::span<const Particle> particles) {
-    for (std::size_t k = 0; k < particles.size(); ++k) {
-      if (layout.tracked_species.contains(particles[k].species)) ids.push_back(static_cast<std::int32_t>(first + k));
-    }
-  });
+  std::vector<std::int32_t> ids = layout.tracked_ids.value_or(std::vector<std::int32_t>());
+  if (!layout.tracked_ids) {
+    const FrameFields identities{.position = false, .velocity = false, .image = false, .radius = true, .identity = true};
+    piece_.for_pieces(simulation_, identities, simulation_.size(), [&](std::size_t /*first*/) {
+      for (std::size_t row = 0; row < piece_.id.size(); ++row) {
+        if (layout.tracked_species.contains(piece_.species[row])) ids.push_back(piece_.id[row]);
+      }
+    });
+  }
   if (!ids.empty()) track_.emplace(file_, simulation_, std::move(ids), planned_track_, first_.track);
 }
 
@@ -202,12 +191,23 @@ std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const O
   return values;
 }
 
+std::vector<std::pair<std::string, std::int64_t>> H5mdWriter::counts(const Observables& now, std::size_t stage) const {
+  std::vector<std::pair<std::string, std::int64_t>> values{{"collisions", now.collisions},
+                                                           {"wall_collisions", now.wall_collisions},
+                                                           {"guarded_collisions", now.guarded_collisions},
+                                                           {"stage", static_cast<std::int64_t>(stage)}};
+  if (has_sleep_) values.emplace_back("sleeping", now.sleeping);
+  if (!fields_.identity) return values;
+  values.emplace_back("particles", static_cast<std::int64_t>(simulation_.size()));
+  values.emplace_back("absorbed", now.absorbed);
+  values.emplace_back("inserted", now.inserted);
+  return values;
+}
+
 void H5mdWriter::create_observables() {
   const Handle observables = hdf5::create_group(file_.root(), "observables");
   for (const auto& [name, value] : real_observables({}, {})) add_element(observables, name, H5T_IEEE_F64LE, {});
-  for (const char* name : {"collisions", "wall_collisions", "guarded_collisions", "stage"})
-    add_element(observables, name, H5T_STD_I64LE, {});
-  if (has_sleep_) add_element(observables, "sleeping", H5T_STD_I64LE, {});
+  for (const auto& [name, count] : counts({}, 0)) add_element(observables, name, H5T_STD_I64LE, {});
 }
 
 void H5mdWriter::create_parameters(const H5mdLayout& layout) {
@@ -229,22 +229,13 @@ void H5mdWriter::create_parameters(const H5mdLayout& layout) {
     file_.set_constant("first_event", first_.events);
   }
   if (layout.checkpoint_bytes > 0) {
-    const double chunk = std::clamp(layout.checkpoint_bytes / checkpoint_chunks, 4096.0, 0x1p31);
+    // Sources may have added more particles than the plan expected.
+    const double bytes = std::max(layout.checkpoint_bytes, fields_.identity ? 128 * static_cast<double>(slots_) : 0);
+    const double chunk = std::clamp(bytes / checkpoint_chunks, 4096.0, 0x1p31);
     hdf5::create_growing_dataset(parameters, "checkpoint", H5T_STD_U8LE, {}, {static_cast<hsize_t>(chunk)});
   }
-  create_obstacles(parameters, simulation_.obstacles(), layout.conditions);
+  create_obstacles(parameters, simulation_.obstacles());
   create_flow_conditions(parameters, layout.conditions);
-}
-
-void H5mdWriter::create_final_state() {
-  const Handle group = hdf5::create_group(file_.root(), "final_state");
-  const Shape shape{simulation_.size(), 3};
-  hdf5::create_dataset(group, "time", H5T_IEEE_F64LE, {});
-  hdf5::create_dataset(group, "position", H5T_IEEE_F64LE, shape);
-  hdf5::create_dataset(group, "velocity", H5T_IEEE_F64LE, shape);
-  if (has_spin_) hdf5::create_dataset(group, "angular_velocity", H5T_IEEE_F64LE, shape);
-  hdf5::create_dataset(group, "image", H5T_STD_I32LE, shape);
-  hdf5::create_dataset(group, "radius", H5T_IEEE_F64LE, {simulation_.size()});
 }
 
 RowCounts H5mdWriter::rows() const {
@@ -262,34 +253,37 @@ void H5mdWriter::write_checkpoint(const CheckpointBody& body) const {
   embed_checkpoint(hdf5::open(file_.parameters(), "checkpoint"), body);
 }
 
+void H5mdWriter::copy_checkpoint(const std::filesystem::path& segment) const {
+  const Handle from = hdf5::open(hdf5::open_file(segment.string()), "parameters/checkpoint");
+  const Handle to = hdf5::open(file_.parameters(), "checkpoint");
+  const hsize_t size = hdf5::element_count(hdf5::shape_of(from));
+  hdf5::check(H5Dset_extent(to.id(), &size));
+  hdf5::copy_flat(from, 0, to, 0, size);
+}
+
 void H5mdWriter::write_track() {
   if (track_) track_->write_sample();
 }
 
 void H5mdWriter::write_frame(std::size_t stage, FrameGauge& gauge) {
   begin_frame(stage, gauge);
-  for_column_pieces(fields_, [&](std::size_t /*first*/, const FrameColumns& piece) { append(piece); });
+  piece_.for_pieces(simulation_, fields_, slots_, [&](std::size_t /*first*/) { append(piece_); });
 }
 
 void H5mdWriter::begin_frame(std::size_t stage, FrameGauge& gauge) {
   series_.at("step").append_one(first_.frames + frames_);
   series_.at("time").append_one(simulation_.time());
 
-  // A zero edge would make readers drop the box.
-  const Box& box = simulation_.box();
-  const std::array<double, 9> edges{box.size[0], 0, 0, 0, box.size[1], 0, 0, 0, box.dimensions == 2 ? 1 : box.size[2]};
-  series_.at("edges").append<double>(edges);
+  Box box = simulation_.box();
+  if (walls_travel_) box.size = simulation_.bounds().size();
+  series_.at("edges").append<double>(edges_of(box));
 
   const Sums sums = simulation_.sums();
   const Observables now = simulation_.observables(sums);
   const FrameAverages averages =
       has_averages_ ? gauge.read(simulation_.state(), sums, simulation_.workers()) : FrameAverages();
   for (const auto& [name, value] : real_observables(now, averages)) series_.at(name).append_one(value);
-  series_.at("collisions").append_one(now.collisions);
-  series_.at("wall_collisions").append_one(now.wall_collisions);
-  series_.at("guarded_collisions").append_one(now.guarded_collisions);
-  if (has_sleep_) series_.at("sleeping").append_one(now.sleeping);
-  series_.at("stage").append_one(static_cast<std::int64_t>(stage));
+  for (const auto& [name, count] : counts(now, stage)) series_.at(name).append_one(count);
   ++frames_;
 }
 
@@ -299,6 +293,10 @@ void H5mdWriter::append(const FrameColumns& columns) {
   if (fields_.angular_velocity) series_.at("angular_velocity").append<double>(columns.angular_velocity);
   if (fields_.radius) series_.at("radius").append<double>(columns.radius);
   if (fields_.image) series_.at("image").append<std::int32_t>(columns.image);
+  if (!fields_.identity) return;
+  series_.at("id").append<std::int32_t>(columns.id);
+  series_.at("mass").append<double>(columns.mass);
+  series_.at("species").append<std::int32_t>(columns.species);
 }
 
 void H5mdWriter::commit_if_due() {
@@ -323,20 +321,7 @@ void H5mdWriter::finish(const std::string& summary, std::span<const AnalysisResu
   commit();
   file_.set_count("frames_planned", rows().frames);
   write_analyses(file_.root(), analyses);
-  const Handle radius = hdf5::open(file_.root(), "final_state/radius");
-  const Handle position = hdf5::open(file_.root(), "final_state/position");
-  const Handle velocity = hdf5::open(file_.root(), "final_state/velocity");
-  const Handle image = hdf5::open(file_.root(), "final_state/image");
-  const Handle spin = has_spin_ ? hdf5::open(file_.root(), "final_state/angular_velocity") : Handle();
-  for_column_pieces({.radius = true, .angular_velocity = has_spin_}, [&](std::size_t first, const FrameColumns& piece) {
-    write_rows(position, first, piece.position);
-    write_rows(velocity, first, piece.velocity);
-    if (has_spin_) write_rows(spin, first, piece.angular_velocity);
-    write_rows(radius, first, piece.radius);
-    write_rows(image, first, piece.image);
-  });
-  const double time = simulation_.time();
-  hdf5::write(hdf5::open(file_.root(), "final_state/time"), hdf5::type_of(&time), &time);
+  final_state_->write();
   file_.finish(summary);
 }
 

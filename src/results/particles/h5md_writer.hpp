@@ -15,6 +15,7 @@
 #include "results/hdf5/hdf5.hpp"
 #include "results/hdf5/row_series.hpp"
 #include "results/particles/event_writer.hpp"
+#include "results/particles/final_state_writer.hpp"
 #include "results/particles/frame_columns.hpp"
 #include "results/particles/h5md_layout.hpp"
 #include "results/particles/track_writer.hpp"
@@ -41,6 +42,14 @@ class H5mdWriter {
   void write_track();
   void write_events(std::span<const Event> events) { events_->add(events); }
   void write_checkpoint(const CheckpointBody& body) const;
+  /// Takes over the checkpoint of an earlier segment, since only that of the last one counts.
+  void copy_checkpoint(const std::filesystem::path& segment) const;
+
+  /// The number of particles that a frame has room for.
+  [[nodiscard]] std::size_t slots() const { return slots_; }
+  [[nodiscard]] std::vector<std::int32_t> tracked_ids() const {
+    return track_ ? track_->ids() : std::vector<std::int32_t>();
+  }
 
   /// The rows written so far, those of earlier segments included.
   [[nodiscard]] RowCounts rows() const;
@@ -59,10 +68,10 @@ class H5mdWriter {
 
  private:
   void create_trajectory(const H5mdLayout& layout);
+  void create_constant_fields(const hdf5::Handle& trajectory);
   void create_observables();
   void create_track(const H5mdLayout& layout);
   void create_parameters(const H5mdLayout& layout);
-  void create_final_state();
 
   /// Adds an H5MD element: a group with its values, and links to the steps and times that all elements share.
   void add_element(const hdf5::Handle& parent, const std::string& name, hid_t type, const hdf5::Shape& row_shape,
@@ -71,18 +80,16 @@ class H5mdWriter {
   /// The observables that are real numbers. Every frame has the same names, and a value that is undefined is NaN.
   [[nodiscard]] std::vector<std::pair<std::string, double>> real_observables(const Observables& now,
                                                                              const FrameAverages& averages) const;
+  [[nodiscard]] std::vector<std::pair<std::string, std::int64_t>> counts(const Observables& now,
+                                                                         std::size_t stage) const;
 
   void append(const FrameColumns& columns);
-
-  /// These call `use(first, piece)` for consecutive pieces of the system, so that no copy of the whole is needed.
-  template <class Use>
-  void for_pieces(const Use& use);
-  template <class Use>
-  void for_column_pieces(const FrameFields& fields, const Use& use);
 
   const ParticleEngine& simulation_;
   FrameFields fields_;
   std::set<int> moving_walls_;
+  bool walls_travel_;
+  std::size_t slots_;
   bool has_averages_;
   bool has_spin_;
   bool has_sleep_;
@@ -94,6 +101,7 @@ class H5mdWriter {
   std::map<std::string, RowSeries> series_;
   FrameColumns piece_;
   std::int64_t frames_ = 0;
+  std::optional<FinalStateWriter> final_state_;
   std::optional<TrackWriter> track_;
   std::optional<EventWriter> events_;
 };

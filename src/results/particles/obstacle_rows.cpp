@@ -36,20 +36,9 @@ ObstacleRow row_of_shape(const Mesh& mesh) {
           .triangles = mesh.triangles};
 }
 
-void take_role(ObstacleRow& row, const ObstacleRole& role, std::size_t stage, std::size_t stages) {
-  row.absorbs = row.absorbs || role.absorbs;
-  if (row.temperature == 0) row.temperature = role.temperature;
-  if (row.species.empty()) row.species = role.species;
-  row.is_selective = row.is_selective || !role.species.empty();
-  if (role.active) return;
-  row.active.resize(stages, true);
-  row.active[stage] = false;
-}
-
 /// Whether the first four columns say all about the obstacle. If they do for all obstacles, a file has no others.
 bool is_plain_obstacle(const ObstacleRow& row) {
-  return row.shape <= ObstacleRow::plane && !row.inside && !row.absorbs && row.temperature == 0 && !row.is_selective &&
-         row.active.empty();
+  return row.shape <= ObstacleRow::plane && !row.inside;
 }
 
 /// Calls `use(name, field)` for each dataset that has one entry for each obstacle.
@@ -62,42 +51,6 @@ void for_obstacle_columns(bool are_plain, const Use& use) {
   if (are_plain) return;
   use("inside", &ObstacleRow::inside);
   use("closed", &ObstacleRow::is_closed);
-  use("absorbs", &ObstacleRow::absorbs);
-  use("temperature", &ObstacleRow::temperature);
-  use("selective", &ObstacleRow::is_selective);
-}
-
-void write_activity(const hdf5::Handle& group, std::span<const ObstacleRow> rows, std::size_t stages) {
-  std::vector<std::uint8_t> active;
-  for (std::size_t stage = 0; stage < stages; ++stage) {
-    for (const ObstacleRow& row : rows) active.push_back(row.is_active(stage) ? 1 : 0);
-  }
-  hdf5::write_cells(group, "active", H5T_NATIVE_UINT8, {stages, rows.size()}, active);
-}
-
-void read_activity(const hdf5::Handle& group, std::span<ObstacleRow> rows) {
-  const hsize_t stages = hdf5::length_of(group, "active");
-  const auto active = hdf5::read_cells<std::uint8_t>(group, "active", H5T_NATIVE_UINT8, {stages, rows.size()});
-  for (std::size_t cell = 0; cell < active.size(); ++cell)
-    take_role(rows[cell % rows.size()], {.active = active[cell] != 0}, cell / rows.size(), stages);
-}
-
-void write_selection(const hdf5::Handle& group, std::span<const ObstacleRow> rows, std::size_t species_count) {
-  if (std::ranges::none_of(rows, &ObstacleRow::is_selective)) return;
-  std::vector<std::uint8_t> acts;
-  for (const ObstacleRow& row : rows) {
-    for (std::int32_t species = 0; std::cmp_less(species, species_count); ++species)
-      acts.push_back(!row.is_selective || std::ranges::count(row.species, species) > 0 ? 1 : 0);
-  }
-  hdf5::write_cells(group, "acts_on", H5T_NATIVE_UINT8, {rows.size(), species_count}, acts);
-}
-
-void read_selection(const hdf5::Handle& group, std::span<ObstacleRow> rows, std::size_t species_count) {
-  const auto acts = hdf5::read_cells<std::uint8_t>(group, "acts_on", H5T_NATIVE_UINT8, {rows.size(), species_count});
-  for (std::size_t cell = 0; cell < acts.size(); ++cell) {
-    ObstacleRow& row = rows[cell / species_count];
-    if (row.is_selective && acts[cell] != 0) row.species.push_back(static_cast<std::int32_t>(cell % species_count));
-  }
 }
 
 using TriangleRange = std::array<std::int64_t, 2>;
@@ -129,17 +82,11 @@ void read_triangles(const hdf5::Handle& group, std::span<ObstacleRow> rows) {
 
 }  // namespace
 
-std::vector<ObstacleRow> rows_of(std::span<const Obstacle> obstacles, std::span<const Conditions> stages) {
+std::vector<ObstacleRow> rows_of(std::span<const Obstacle> obstacles) {
   std::vector<ObstacleRow> rows(obstacles.size());
   std::ranges::transform(obstacles, rows.begin(), [](const Obstacle& obstacle) {
     return std::visit([](const auto& shape) { return row_of_shape(shape); }, obstacle);
   });
-  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
-    for (const ObstacleRole& role : stages[stage].obstacles) {
-      for (std::size_t row = role.first; row < std::min(role.first + role.count, rows.size()); ++row)
-        take_role(rows[row], role, stage, stages.size());
-    }
-  }
   return rows;
 }
 
@@ -159,29 +106,15 @@ Obstacle obstacle_of(const ObstacleRow& row) {
   }
 }
 
-std::vector<ObstacleRole> roles_of(std::span<const ObstacleRow> rows, std::size_t stage) {
-  std::vector<ObstacleRole> roles;
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    const ObstacleRow& row = rows[index];
-    ObstacleRole role{index, 1, row.is_active(stage), row.absorbs, row.temperature, row.species};
-    if (role != ObstacleRole{.first = index}) roles.push_back(std::move(role));
-  }
-  return roles;
-}
-
-void create_obstacles(const hdf5::Handle& parameters, std::span<const Obstacle> obstacles,
-                      std::span<const Conditions> stages) {
+void create_obstacles(const hdf5::Handle& parameters, std::span<const Obstacle> obstacles) {
   if (obstacles.empty()) return;
-  const std::vector<ObstacleRow> rows = rows_of(obstacles, stages);
+  const std::vector<ObstacleRow> rows = rows_of(obstacles);
   const bool are_plain = std::ranges::all_of(rows, is_plain_obstacle);
   const hdf5::Handle group = hdf5::create_group(parameters, "obstacles");
   for_obstacle_columns(
       are_plain, [&](const char* name, auto field) { hdf5::write_column(group, name, {rows.size()}, rows, field); });
   const std::array<std::string, 5> names{"ball", "segment", "plane", "cylinder", "mesh"};
   set_labels(hdf5::open(group, "shape"), std::span(names).first(are_plain ? ObstacleRow::cylinder : names.size()));
-  if (are_plain) return;
-  write_activity(group, rows, std::max<std::size_t>(stages.size(), 1));
-  write_selection(group, rows, hdf5::texts_attribute(parameters, "species_names").size());
   write_triangles(group, rows);
 }
 
@@ -189,13 +122,10 @@ std::vector<ObstacleRow> read_obstacle_rows(const hdf5::Handle& parameters) {
   if (!hdf5::exists(parameters, "obstacles")) return {};
   const hdf5::Handle group = hdf5::open(parameters, "obstacles");
   const hsize_t count = hdf5::length_of(group, "shape");
-  const bool are_plain = !hdf5::exists(group, "active");
+  const bool are_plain = !hdf5::exists(group, "inside");
   std::vector<ObstacleRow> rows;
   for_obstacle_columns(are_plain,
                        [&](const char* name, auto field) { hdf5::read_column(group, name, {count}, rows, field); });
-  if (!are_plain) read_activity(group, rows);
-  if (hdf5::exists(group, "acts_on"))
-    read_selection(group, rows, hdf5::texts_attribute(parameters, "species_names").size());
   if (hdf5::exists(group, "triangles")) read_triangles(group, rows);
   return rows;
 }

@@ -3,10 +3,14 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <system_error>
+#include <variant>
 
 #include "results/hdf5/hdf5.hpp"
 #include "results/hdf5/row_series.hpp"
+#include "results/particles/frame_columns.hpp"
 
 namespace carom {
 namespace {
@@ -39,15 +43,30 @@ void copy_attributes(const Handle& from, const Handle& to) {
   }
 }
 
-void copy_elements(const Handle& from, const Handle& to, hsize_t first, hsize_t count) {
-  const Handle type(H5Dget_type(from.id()));
-  const std::size_t size = H5Tget_size(type.id());
-  const hsize_t at_once = std::max<hsize_t>((hsize_t{3} << 22U) / size, 1);
-  std::vector<std::byte> bytes(std::min(count, at_once) * size);
-  for (hsize_t done = 0; done < count; done += at_once) {
-    hdf5::read_flat(from, type.id(), bytes.data(), done, std::min(at_once, count - done));
-    hdf5::write_flat(to, type.id(), bytes.data(), first + done, std::min(at_once, count - done));
+/// Copies the first `rows` frames of a field into wider ones from `first_row` on, and marks the further slots as empty.
+template <class Number>
+void copy_widened(const Handle& from, const Handle& to, hsize_t first_row, hsize_t rows, Number if_empty) {
+  const auto row_length = [](const Handle& dataset) {
+    const hdf5::Shape shape = hdf5::shape_of(dataset);
+    return hdf5::element_count({shape.begin() + 1, shape.end()});
+  };
+  const hsize_t narrow = row_length(from);
+  const hsize_t wide = row_length(to);
+  if (narrow > wide) throw hdf5::Error("a field of its frames has an unexpected shape");
+  const hsize_t at_once = std::min(rows, (hsize_t{1} << 20U) / wide + 1);
+  std::vector<Number> read(at_once * narrow);
+  std::vector<Number> written(at_once * wide, if_empty);
+  for (hsize_t done = 0; done < rows; done += at_once) {
+    const hsize_t count = std::min(at_once, rows - done);
+    hdf5::read_flat(from, hdf5::type_of(read.data()), read.data(), done * narrow, count * narrow);
+    for (hsize_t row = 0; row < count; ++row) std::copy_n(read.data() + row * narrow, narrow, &written[row * wide]);
+    hdf5::write_flat(to, hdf5::type_of(read.data()), written.data(), (first_row + done) * wide, count * wide);
   }
+}
+
+hsize_t slots_of(const RunPart& part) {
+  const auto* const trajectory = std::get_if<TrajectoryContents>(&part.contents.details);
+  return trajectory != nullptr ? static_cast<hsize_t>(trajectory->slots) : 0;
 }
 
 /// Joins the parts of a run. The last part gives the structure and all that does not change with time. The datasets
@@ -57,7 +76,11 @@ class Merger {
   Merger(const std::vector<RunPart>& parts, const std::filesystem::path& path)
       : parts_(parts),
         last_(hdf5::open_file(parts.back().path.string())),
-        file_(hdf5::create_file(path.string(), 64)) {}
+        file_(hdf5::create_file(path.string(), 64)) {
+    for (const RunPart& part : parts) {
+      if (part.rows.frames > 0 || &part == &parts.front()) slots_ = std::max(slots_, slots_of(part));
+    }
+  }
 
   void merge() {
     // The box's edges come first, because all other elements link to their steps and times.
@@ -70,12 +93,7 @@ class Merger {
     RowCounts done;
     for (const RunPart& part : parts_) {
       const Handle source = hdf5::open_file(part.path.string());
-      for (const auto& [path, row_elements] : series_) {
-        const auto kind = kind_of(path);
-        copy_elements(hdf5::open(source, path), hdf5::open(file_, path),
-                      static_cast<hsize_t>(done.*kind) * row_elements,
-                      static_cast<hsize_t>(part.rows.*kind) * row_elements);
-      }
+      for (const auto& [path, row_elements] : series_) copy_rows(part, hdf5::open(source, path), path, row_elements, done);
       done = {done.frames + part.rows.frames, done.track + part.rows.track, done.events + part.rows.events};
     }
     for (const auto& [name, count] :
@@ -92,6 +110,27 @@ class Merger {
   static std::int64_t RowCounts::* kind_of(const std::string& path) {
     if (path.starts_with("events/")) return &RowCounts::events;
     return path.starts_with("timeseries/") ? &RowCounts::track : &RowCounts::frames;
+  }
+
+  /// Whether the dataset has a slot for each particle in each frame.
+  static bool has_slots(const std::string& path) {
+    return path.starts_with("particles/trajectory/") && !path.starts_with("particles/trajectory/box/");
+  }
+
+  void copy_rows(const RunPart& part, const Handle& from, const std::string& path, hsize_t row_elements,
+                 const RowCounts& done) const {
+    const Handle to = hdf5::open(file_, path);
+    const auto first = static_cast<hsize_t>(done.*kind_of(path));
+    const auto rows = static_cast<hsize_t>(part.rows.*kind_of(path));
+    if (!has_slots(path) || slots_of(part) == slots_ || rows == 0) {
+      hdf5::copy_flat(from, 0, to, first * row_elements, rows * row_elements);
+    } else if (hdf5::shape_of(from).size() < 2) {
+      throw hdf5::Error("a field of its frames has an unexpected shape");
+    } else if (H5Tget_class(Handle(H5Dget_type(to.id())).id()) == H5T_FLOAT) {
+      copy_widened(from, to, first, rows, std::numeric_limits<double>::quiet_NaN());
+    } else {
+      copy_widened<std::int32_t>(from, to, first, rows, path.ends_with("/image/value") ? 0 : no_particle);
+    }
   }
 
   void create_group(const std::string& path) {
@@ -125,21 +164,25 @@ class Merger {
     const Handle type(H5Dget_type(from.id()));
     hdf5::Shape shape = hdf5::shape_of(from);
     const bool is_chunked = H5Pget_layout(Handle(H5Dget_create_plist(from.id())).id()) == H5D_CHUNKED;
-    const bool is_checkpoint = path == "parameters/checkpoint";
-    if (is_checkpoint && shape.empty()) throw hdf5::Error("its checkpoint is no list of bytes");
-    if (is_checkpoint && !parts_.back().contents.complete) shape.front() = 0;
+    // These get their rows only as the run ends.
+    const bool is_filled_last = path == "parameters/checkpoint" || (is_chunked && path.starts_with("final_state/"));
+    if (is_filled_last && shape.empty()) throw hdf5::Error("its checkpoint is no list of bytes");
+    if (is_filled_last && !parts_.back().contents.complete) shape.front() = 0;
     Handle to;
-    if (is_chunked && !is_checkpoint) {
+    if (is_chunked && !is_filled_last) {
+      if (has_slots(path) && shape.size() > 1) shape[1] = slots_;
+      if (std::ranges::count(shape.begin() + 1, shape.end(), 0) > 0) throw hdf5::Error("its frames have no room");
       const hdf5::Shape row_shape(shape.begin() + 1, shape.end());
       shape.front() = 0;
       for (const RunPart& part : parts_) shape.front() += static_cast<hsize_t>(part.rows.*kind_of(path));
       const ChunkPlan plan(row_shape, H5Tget_size(type.id()), std::max<hsize_t>(shape.front(), 1));
-      to = hdf5::create_growing_dataset(file_, path, type.id(), row_shape, plan.chunk);
+      const bool is_id = path == "particles/trajectory/id/value" && H5Tget_size(type.id()) == sizeof no_particle;
+      to = hdf5::create_growing_dataset(file_, path, type.id(), row_shape, plan.chunk, is_id ? &no_particle : nullptr);
       hdf5::check(H5Dset_extent(to.id(), shape.data()));
       series_.emplace_back(path, hdf5::element_count(row_shape));
     } else {
       to = hdf5::create_dataset(file_, path, type.id(), shape);
-      copy_elements(from, to, 0, hdf5::element_count(shape));
+      hdf5::copy_flat(from, 0, to, 0, hdf5::element_count(shape));
     }
     copy_attributes(from, to);
     datasets_.push_back(path);
@@ -162,6 +205,8 @@ class Merger {
   const std::vector<RunPart>& parts_;
   Handle last_;
   Handle file_;
+  /// The number of particles that a frame of the widest part has room for.
+  hsize_t slots_ = 0;
   std::vector<std::string> datasets_;
   /// The datasets that have rows in every part, each with the number of elements in a row.
   std::vector<std::pair<std::string, hsize_t>> series_;

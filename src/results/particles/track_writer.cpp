@@ -1,8 +1,13 @@
 #include "results/particles/track_writer.hpp"
 
+#include <algorithm>
+#include <limits>
+#include <ranges>
 #include <utility>
 
 #include "particles/state/geometry.hpp"
+#include "particles/state/state.hpp"
+#include "results/hdf5/columns.hpp"
 
 namespace carom {
 
@@ -20,15 +25,22 @@ TrackWriter::TrackWriter(const ResultFile& file, const ParticleEngine& simulatio
 }
 
 void TrackWriter::write_sample() {
-  std::vector<Particle> particles(ids_.size());
-  for (std::size_t first = 0, end = 0; first < ids_.size(); first = end) {
-    for (end = first + 1; end < ids_.size() && ids_[end] == ids_[end - 1] + 1;) ++end;
-    simulation_.read(static_cast<std::size_t>(ids_[first]), std::span(particles).subspan(first, end - first));
-  }
-  std::vector<double> row;
-  for (const Particle& particle : particles) {
-    const Vec3 position = unwrapped_position(particle, simulation_.box());
-    row.insert(row.end(), position.begin(), position.end());
+  std::vector<double> row(3 * ids_.size(), std::numeric_limits<double>::quiet_NaN());
+  const State& state = simulation_.state();
+  // Views of 64-bit numbers have a 128-bit difference, so the rows are counted in 32 bits.
+  const auto rows = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(simulation_.size()));
+  const auto id_in = [&](std::size_t place) { return label_of(state, simulation_.id_in_row(place)); };
+  std::vector<Particle> particles;
+  for (std::size_t first = 0, count = 1; first < ids_.size(); first += count) {
+    count = 1;
+    const auto place = static_cast<std::size_t>(std::ranges::lower_bound(rows, ids_[first], {}, id_in) - rows.begin());
+    if (place == rows.size() || id_in(place) != ids_[first]) continue;
+    while (first + count < ids_.size() && place + count < rows.size() && id_in(place + count) == ids_[first + count])
+      ++count;
+    particles.resize(count);
+    simulation_.read(place, particles);
+    for (std::size_t k = 0; k < count; ++k)
+      std::ranges::copy(unwrapped_position(particles[k], simulation_.box()), &row[3 * (first + k)]);
   }
   steps_.append_one(first_ + samples_++);
   times_.append_one(simulation_.time());
@@ -37,6 +49,14 @@ void TrackWriter::write_sample() {
 
 void TrackWriter::flush() {
   for (RowSeries* series : {&steps_, &times_, &positions_}) series->flush();
+}
+
+std::vector<std::int32_t> read_tracked_ids(const std::filesystem::path& result) {
+  const hdf5::Lock lock;
+  const hdf5::Handle file = hdf5::open_file(result.string());
+  const std::string path = "timeseries/track/id";
+  if (!hdf5::exists(file, path)) return {};
+  return hdf5::read_cells<std::int32_t>(file, path, H5T_NATIVE_INT32, {hdf5::length_of(file, path)});
 }
 
 }  // namespace carom

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <filesystem>
 #include <vector>
 
 #include "particles/particle_engine.hpp"
@@ -11,7 +11,7 @@
 namespace carom {
 
 /// Writes the group `timeseries/track`, which follows the unwrapped positions of a few particles at a finer rate than
-/// the frames. Every function throws hdf5::Error.
+/// the frames. A particle that is absent has NaN. Every function throws hdf5::Error.
 class TrackWriter {
  public:
   /// The `ids` ascend, and there is at least one. `first` is the number of samples that earlier segments hold.
@@ -19,6 +19,7 @@ class TrackWriter {
               hsize_t planned_samples, std::int64_t first);
 
   [[nodiscard]] std::int64_t size() const { return samples_; }
+  [[nodiscard]] const std::vector<std::int32_t>& ids() const { return ids_; }
 
   void write_sample();
 
@@ -34,5 +35,8 @@ class TrackWriter {
   std::int64_t first_;
   std::int64_t samples_ = 0;
 };
+
+/// The particles that the track of a result follows, or none if it has no track.
+std::vector<std::int32_t> read_tracked_ids(const std::filesystem::path& result);
 
 }  // namespace carom

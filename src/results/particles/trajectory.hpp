@@ -54,7 +54,7 @@ class Trajectory {
   [[nodiscard]] double time(std::size_t frame) const;
   /// The stage to which a frame belongs, from 0.
   [[nodiscard]] std::size_t stage(std::size_t frame) const;
-  /// The shear rate, the walls and the sources in a frame, as far as read_flow_conditions() knows them.
+  /// The conditions in a frame, as far as read_flow_conditions() knows them.
   [[nodiscard]] Conditions conditions(std::size_t frame) const;
   /// The same for each stage, or nothing if matter flows in none.
   [[nodiscard]] const std::vector<Conditions>& stages() const { return stages_; }

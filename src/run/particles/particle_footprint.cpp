@@ -7,16 +7,19 @@
 
 #include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
+#include "collide/shapes.hpp"
 #include "collide/wall.hpp"
 #include "core/resources.hpp"
 #include "particles/state/geometry.hpp"
 #include "run/particles/particle_recorder.hpp"
+#include "scenario/particles/headcount.hpp"
 
 namespace carom {
 namespace {
 
 /// The events per unit of time in the whole system, as if it were a uniform gas at the start's temperature.
 double guess_event_rate(const StartRecipe& recipe) {
+  if (recipe.particle_count() == 0) return 0;
   const int dimensions = recipe.given.box.dimensions;
   const double fraction = recipe.filled_volume() / volume_of(recipe.given.box.size, dimensions);
   double speed = 0;
@@ -51,25 +54,55 @@ double busy_time(const Stage& stage) {
 /// Spins and sleep are side state, which the schedulers keep, sort and log beside the flights.
 bool has_side_state(const ParticleScenario& scenario) { return scenario.has_spin() || scenario.has_sleep(); }
 
+double most_particles_in(const ParticleScenario& scenario) {
+  return likely_most_particles(scenario.start.recipe, scenario.stages);
+}
+
+/// A rough guess at the number of events that a stage stores.
+double expected_events_in(const Stage& stage, const StartRecipe& recipe) {
+  double events = has_sinks(stage.conditions) ? recipe.particle_count() : 0;
+  for (const ParticleSource& source : stage.conditions.sources) events += 2 * source.rate * stage.expected_duration;
+  if (!stage.logs_events) return events;
+  const double rate =
+      guess_event_rate(recipe) + kicks_a_particle(stage.conditions.thermostat) * recipe.particle_count();
+  return events + rate * busy_time(stage);
+}
+
+double triangles_in(const StartRecipe& recipe) {
+  return static_cast<double>(triangle_count(recipe.given.obstacles)) * recipe.copy_count();
+}
+
+double checkpoint_bytes_of(const ParticleScenario& scenario) {
+  const StartRecipe& recipe = scenario.start.recipe;
+  const double count = most_particles_in(scenario);
+  constexpr double bytes_an_obstacle = 49;
+  // An obstacle whose force is measured has three exact sums, and their values at the end of each block.
+  constexpr double bytes_a_force = 4800;
+  const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
+  return 6e4 + (has_side_state(scenario) ? 128 : 88) * count +
+         (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
+         sizeof(Mesh::Triangle) * triangles_in(recipe) + analysis_memory(scenario.analyses, count);
+}
+
 }  // namespace
 
 double particle_memory(const ParticleScenario& scenario) {
   const StartRecipe& recipe = scenario.start.recipe;
+  const double count = most_particles_in(scenario);
   constexpr double bytes_an_obstacle = 500;
+  constexpr double bytes_a_triangle = 650;
   const double side_bytes = has_side_state(scenario) ? 60 : 0;
   H5mdLayout layout = layout_of(scenario);
   layout.fields.single_precision = false;
-  const bool copies_frames =
-      recipe.particle_count() >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
-  return 3e7 + (bytes_a_particle + side_bytes) * recipe.particle_count() +
-         (copies_frames ? layout.fields.frame_bytes(recipe.particle_count()) : 0) +
+  const bool copies_frames = count >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
+  return 3e7 + (bytes_a_particle + side_bytes) * count + (copies_frames ? layout.fields.frame_bytes(count) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
-         analysis_memory(scenario.analyses, recipe.particle_count());
+         bytes_a_triangle * triangles_in(recipe) + analysis_memory(scenario.analyses, count);
 }
 
 void require_particle_memory(const ParticleScenario& scenario, const std::string& place) {
   require_memory(particle_memory(scenario),
-                 fmt::format("{}: {:.0f} particles{} need", place, scenario.start.recipe.particle_count(),
+                 fmt::format("{}: {:.0f} particles{} need", place, most_particles_in(scenario),
                              scenario.analyses.empty() ? "" : " and their analyses"),
                  "use fewer");
 }
@@ -86,34 +119,24 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
               fields.radius || stage.growth.rate != 0,  fields.angular_velocity || stage.fields.angular_velocity};
     for (int wall = 0; wall < wall_count; ++wall) {
       // Format 1 did not store the places of walls, and all segments of a run must hold the same datasets.
-      if (moves(stage.conditions.walls[wall]) && layout.defaults != Defaults::of_format_1)
+      const Wall& own = stage.conditions.walls[wall];
+      if ((moves(own) && layout.defaults != Defaults::of_format_1) || travels(own, axis_of(wall)))
         layout.moving_walls.insert(wall);
     }
     layout.conditions.push_back(stage.conditions);
     layout.planned_frames += stage.frames.count() - 1;
     layout.tracked_species.insert(stage.tracked_species.begin(), stage.tracked_species.end());
     if (!stage.tracked_species.empty()) layout.planned_track_samples += stage.track_times.count();
-    if (stage.logs_events) {
-      const double rate = guess_event_rate(scenario.start.recipe) +
-                          kicks_a_particle(stage.conditions.thermostat) * scenario.start.recipe.particle_count();
-      layout.expected_events = layout.expected_events.value_or(0) + rate * busy_time(stage);
-    }
+    if (stage.logs_events || changes_number(stage.conditions))
+      layout.expected_events = layout.expected_events.value_or(0) + expected_events_in(stage, scenario.start.recipe);
   }
   const StartRecipe& recipe = scenario.start.recipe;
   for (std::int32_t species = 0; scenario.has_spin() && species < std::ssize(recipe.species); ++species)
     layout.inertia.push_back(inertia_of(species, recipe.given.inertia, recipe.given.box.dimensions));
+  if (std::ranges::any_of(layout.conditions, changes_number)) fields.radius = fields.identity = true;
   layout.has_sleep = scenario.has_sleep();
   layout.input_hash = scenario.start.input_hash;
-  if (!scenario.has_stages) {
-    constexpr double bytes_an_obstacle = 49;
-    // An obstacle whose force is measured has three exact sums, and their values at the end of each block.
-    constexpr double bytes_a_force = 4800;
-    const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
-    layout.checkpoint_bytes =
-        6e4 + (has_side_state(scenario) ? 128 : 88) * recipe.particle_count() +
-        (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
-        analysis_memory(scenario.analyses, recipe.particle_count());
-  }
+  if (!scenario.has_stages) layout.checkpoint_bytes = checkpoint_bytes_of(scenario);
   return layout;
 }
 
@@ -125,7 +148,12 @@ double particle_output_size(const ParticleScenario& scenario) {
     tracked += static_cast<double>(recipe.species[index].count) +
                static_cast<double>(std::ranges::count(recipe.given.particles, index, &Particle::species));
   }
-  return h5md_size(layout, recipe.particle_count(), tracked * recipe.copy_count());
+  double slots = most_particles_in(scenario);
+  if (slots > recipe.particle_count() && slots < max_particles) {
+    slots = static_cast<double>(
+        wider_slots(first_slots(static_cast<std::size_t>(recipe.particle_count())), static_cast<std::size_t>(slots)));
+  }
+  return h5md_size(layout, slots, tracked * recipe.copy_count()) + sizeof(Mesh::Triangle) * triangles_in(recipe);
 }
 
 }  // namespace carom

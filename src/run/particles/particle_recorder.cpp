@@ -35,6 +35,9 @@ ParticleRecorder::ParticleRecorder(const OutputFile& output, const ParticleEngin
       return;
     }
     writer_.emplace(output.temporary_path(), engine, layout_, analyses_);
+    layout_.slots = writer_->slots();
+    layout_.tracked_ids = writer_->tracked_ids();
+    segment_ = output.path();
     write_frame(0);
     writer_->commit();
     output.publish();
@@ -95,8 +98,10 @@ bool ParticleRecorder::end_stage(StagedRun& run) {
 
 void ParticleRecorder::begin_segment() {
   layout_.first_rows = mark_.rows;
-  writer_.emplace(output_.temporary_path(), engine_, layout_, analyses_).commit();
-  output_.add_segment();
+  writer_.emplace(output_.temporary_path(), engine_, layout_, analyses_);
+  if (has_checkpoint_) writer_->copy_checkpoint(segment_);
+  writer_->commit();
+  segment_ = output_.add_segment();
 }
 
 void ParticleRecorder::await_frame() {
@@ -106,7 +111,9 @@ void ParticleRecorder::await_frame() {
 void ParticleRecorder::write(const RowCounts& more, const std::function<void()>& write_rows) {
   await_frame();
   const hdf5::Lock lock;
-  if (!is_last_segment_ && !writer_->has_room_for(more)) {
+  const bool is_too_wide = more.frames > 0 && engine_.size() > layout_.slots;
+  if (is_too_wide) layout_.slots = wider_slots(layout_.slots, engine_.size());
+  if (is_too_wide || (!has_checkpoint_ && !writer_->has_room_for(more))) {
     commit();
     begin_segment();
   }
@@ -121,7 +128,7 @@ void ParticleRecorder::write_frame(std::size_t stage, bool may_lag) {
     return;
   }
   write({.frames = 1}, [&] { writer_->begin_frame(stage, mark_.gauge); });
-  lagging_columns_.read(engine_, layout_.fields, 0, engine_.size());
+  lagging_columns_.read(engine_, layout_.fields, 0, layout_.slots);
   // Where no thread can be started, the frame is written when it is awaited.
   lagging_frame_ = std::async(std::launch::async | std::launch::deferred, [this] {
     const hdf5::Lock lock;
@@ -137,7 +144,7 @@ void ParticleRecorder::write_track() {
 
 void ParticleRecorder::embed_checkpoint(const CheckpointBody& body) {
   write({}, [&] { writer_->write_checkpoint(body); });
-  is_last_segment_ = true;
+  has_checkpoint_ = true;
 }
 
 void ParticleRecorder::commit() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <future>
 #include <optional>
@@ -29,7 +30,7 @@ struct RecordMark {
 /// time than a thread takes to start.
 inline constexpr std::size_t fewest_for_lagging_frames = 16384;
 
-/// The observer that writes a particle run's frames, track and events. A file has room for only so many rows, and is
+/// The observer that writes a particle run's frames, track and events. A file has room for only so many rows and so many particles, and is
 /// never reopened, so the result may take several segments. Every function throws hdf5::Error or RunError.
 class ParticleRecorder final : public RunObserver {
  public:
@@ -42,6 +43,7 @@ class ParticleRecorder final : public RunObserver {
   void begin_stage(StagedRun& run) override;
   [[nodiscard]] Fluxes wanted_fluxes(const StagedRun& run) const override;
   [[nodiscard]] bool wants_events(const StagedRun& run) const override { return run.stage().logs_events; }
+  [[nodiscard]] bool wants_turnover(const StagedRun& /*run*/) const override { return layout_.fields.identity; }
   void on_events(std::span<const Event> events, const StagedRun& run) override;
   [[nodiscard]] double next_pause(const StagedRun& run) const override;
   /// Commits the rows if that is due.
@@ -52,7 +54,7 @@ class ParticleRecorder final : public RunObserver {
   [[nodiscard]] const RecordMark& mark() const { return mark_; }
 
   [[nodiscard]] bool has_room_for_checkpoint() const { return layout_.checkpoint_bytes > 0; }
-  /// Puts a checkpoint into the result, so that the run can be extended later. No segment may begin after this.
+  /// Puts a checkpoint into the result, so that the run can be extended later. After this, a segment begins only for a frame that is too wide for the old one.
   void embed_checkpoint(const CheckpointBody& body);
 
   /// Waits for the disk too, so that a checkpoint never counts rows that a power failure could lose.
@@ -80,7 +82,9 @@ class ParticleRecorder final : public RunObserver {
   /// follow from the clock, and a checkpoint need not keep them.
   std::uint64_t next_frame_ = 0;
   std::uint64_t next_track_sample_ = 0;
-  bool is_last_segment_ = false;
+  bool has_checkpoint_ = false;
+  /// The file that the writer is writing.
+  std::filesystem::path segment_;
   std::optional<H5mdWriter> writer_;
   FrameColumns lagging_columns_;
   std::future<void> lagging_frame_;

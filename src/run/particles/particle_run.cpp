@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "carom/core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/write_error.hpp"
+#include "results/particles/track_writer.hpp"
 #include "results/run_parts.hpp"
 #include "run/particles/particle_footprint.hpp"
 #include "run/particles/sleep_notes.hpp"
@@ -135,6 +138,13 @@ void ParticleRun::record_to(const OutputFile& output) {
     const std::vector<RunPart> parts = read_run_parts(output.path());
     // All segments of a run must hold the same datasets.
     layout_.has_frame_averages = saved_mark_.rows.frames == 0 || saved_mark_.gauge.has_begun();
+    layout_.tracked_ids = read_tracked_ids(output.path());
+    // The frames get the room that they would have by now in an unbroken run.
+    for (const RunPart& part : parts) {
+      const auto* const trajectory = std::get_if<TrajectoryContents>(&part.contents.details);
+      if (trajectory != nullptr && part.contents.first_rows.frames < saved_mark_.rows.frames)
+        layout_.slots = std::max(layout_.slots, static_cast<std::size_t>(trajectory->slots));
+    }
     for (const auto kind : {&RowCounts::frames, &RowCounts::track, &RowCounts::events}) {
       if (parts.back().contents.first_rows.*kind + parts.back().rows.*kind >= saved_mark_.rows.*kind) continue;
       throw InputError(

@@ -1,11 +1,26 @@
 #include "run/particles/sleep_notes.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "collide/wall.hpp"
 #include "scenario/particles/stage_context.hpp"
 
 namespace carom {
+namespace {
+
+/// Whether a source makes new balls of a species that is tracked.
+bool tracks_a_source(const ParticleScenario& scenario) {
+  std::set<std::int32_t> tracked;
+  for (const Stage& stage : scenario.stages) tracked.insert(stage.tracked_species.begin(), stage.tracked_species.end());
+  return std::ranges::any_of(scenario.stages, [&](const Stage& stage) {
+    return std::ranges::any_of(stage.conditions.sources, [&](const ParticleSource& source) {
+      return source.rate > 0 && tracked.contains(source.species);
+    });
+  });
+}
+
+}  // namespace
 
 bool is_mostly_at_rest(double guarded, double all) { return guarded >= 1e4 && 2 * guarded > all; }
 
@@ -37,6 +52,10 @@ bool sleep_can_act(const ParticleScenario& scenario) {
 std::vector<std::string> notes_before_run(const ParticleScenario& scenario) {
   std::vector<std::string> notes = scenario.start.notes;
   if (scenario.has_sleep() && !sleep_can_act(scenario)) notes.emplace_back(note_on_idle_sleep);
+  if (tracks_a_source(scenario)) {
+    notes.emplace_back(
+        "output.track follows only the balls that are there at the start; the frames have those that a source makes");
+  }
   return notes;
 }
 

@@ -52,10 +52,12 @@ void remove_what_arrays_give(Value& root, const StartFile& arrays) {
   }
 }
 
-void add_collision_counts(const Observables& counts, Observables& to) {
+void add_event_counts(const Observables& counts, Observables& to) {
   to.collisions += counts.collisions;
   to.wall_collisions += counts.wall_collisions;
   to.guarded_collisions += counts.guarded_collisions;
+  to.absorbed += counts.absorbed;
+  to.inserted += counts.inserted;
 }
 
 }  // namespace
@@ -97,7 +99,7 @@ ParticleSummary Stepper::summary() const {
   ParticleSummary summary = summarise(simulation(), {}, start_report_, species_names_);
   summary.now.time = time();
   summary.measured_from += run_.engine_origin();
-  add_collision_counts(earlier_, summary.now);
+  add_event_counts(earlier_, summary.now);
   return summary;
 }
 
@@ -126,7 +128,7 @@ void Stepper::set_particles(std::vector<Particle> particles, std::vector<Vec3> a
   wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
   ParticleEngine changed = ParticleEngine::between_walls_of(engine, std::move(system), execution_);
-  add_collision_counts(engine.observables(), earlier_);
+  add_event_counts(engine.observables(), earlier_);
   run_.replace_engine(std::move(changed));
 }
 

@@ -52,7 +52,7 @@ class Stepper {
   std::uint64_t seed_ = 1;
   StartReport start_report_;
   StagedRun run_;
-  /// The counts of collisions in the engines that set_particles() has replaced.
+  /// The counts of collisions, absorptions and insertions in the engines that set_particles() has replaced.
   Observables earlier_;
 };
 

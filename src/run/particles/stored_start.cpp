@@ -21,7 +21,8 @@ StartFile first_frame_of(const std::vector<RunPart>& parts, Value& stored) {
   start.has_z = trajectory.box().dimensions == 3;
   start.has_radii = start.has_masses = start.has_velocities = true;
   start.size = trajectory.box().size;
-  std::size_t count = trajectory.size();
+  start.tilt = trajectory.box(0).tilt;
+  std::size_t count = trajectory.size(0);
   if (const auto copies = Setting(stored, "")["start"].find("replicate")) {
     for (int axis = 0; const std::int64_t along : copies->counts(trajectory.box().dimensions)) {
       (*start.size)[axis++] /= static_cast<double>(along);

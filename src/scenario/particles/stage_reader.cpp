@@ -16,6 +16,7 @@
 #include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/headcount.hpp"
 #include "scenario/particles/kept_materials.hpp"
 #include "scenario/particles/material_reader.hpp"
 #include "scenario/particles/obstacle_roles_reader.hpp"
@@ -175,7 +176,7 @@ class StageReader {
     stage.fields = read_fields(output);
     stage.checkpoint_seconds = output["checkpoint_seconds"].real();
     stage.logs_events = output["events"].flag();
-    const double frame_bytes = stage.fields.frame_bytes(std::max(recipe_.particle_count(), 1.0));
+    const double frame_bytes = likely_frame_bytes(recipe_, stage);
     const double intervals = std::min(std::floor(1e9 / stages_ / frame_bytes) - 1, 100.0);
     const bool is_open = stage.growth.packing_fraction || stage.growth.compressibility;
     stage.frames = FramePlan(output, {stage.duration, stage.expected_duration, is_only},
