@@ -31,6 +31,17 @@ struct ChosenFrames {
     return std::ranges::all_of(numbers, [&](std::size_t frame) { return trajectory.has(field, frame); });
   }
 
+  /// Whether the box of any chosen frame is tilted.
+  [[nodiscard]] bool are_tilted() const {
+    return std::ranges::any_of(numbers, [&](std::size_t frame) { return trajectory.box(frame).tilt != 0; });
+  }
+
+  /// Throws InputError if so, since in that `format` the balls would overlap across the sides.
+  void refuse_tilt(std::string_view format) const;
+
+  /// If sinks or sources change the particles, adds a note that `format` cannot tell them apart.
+  void note_lost_ids(std::string_view format) const;
+
   /// If the box has walls, adds a note that `format` cannot record them, followed by the `remedy`.
   void note_walls(std::string_view format, std::string_view remedy) const;
 
@@ -43,6 +54,11 @@ struct ChosenFrames {
   /// Returns the box's boundary as a scenario would give it: ["periodic", "walls"].
   [[nodiscard]] std::string boundary_as_toml() const;
 };
+
+/// Carom keeps the particles of a tilted box in a rectangle, and other programs expect them in the leaning cell. This
+/// moves one there by whole periods along x, and keeps its unwrapped position. The cell has the rectangle's x sides at
+/// the height `level`.
+Particle in_leaning_cell(Particle particle, const Box& box, double level = 0);
 
 void write_xyz(const ChosenFrames& frames, Sink& sink);
 void write_lammps_dump(const ChosenFrames& frames, Sink& sink);

@@ -35,6 +35,20 @@ struct CsvField {
   }
 };
 
+std::string note_on_lost_box(const ChosenFrames& frames) {
+  const Box box = frames.trajectory.box(frames.numbers.front());
+  const Vec3 size = frames.trajectory.bounds(frames.numbers.front()).size();
+  const std::string sides = fmt::format("[{}]", fmt::join(std::span(size).first(static_cast<std::size_t>(box.dimensions)), ", "));
+  if (box.tilt == 0) {
+    return fmt::format("a CSV file cannot hold the box; to start from it, set box.size = {} and box.boundary = {}", sides,
+                       frames.boundary_as_toml());
+  }
+  return fmt::format(
+      "a CSV file cannot hold the box, which has the size {} and the tilt {}; no key sets a tilt, so to go on from "
+      "this frame, name the result itself as start.file",
+      sides, box.tilt);
+}
+
 }  // namespace
 
 std::uint64_t write_csv(ResultTable& table, std::span<const std::size_t> frames, Sink& sink) {
@@ -66,11 +80,9 @@ void write_start_csv(const ChosenFrames& frames, Sink& sink) {
   const auto along_axes = [&](const auto& values) {
     return fmt::format("{}", fmt::join(std::span(values).first(axes), ","));
   };
-  const Bounds bounds = trajectory.bounds(frames.numbers.front());
-  const Vec3 size = bounds.high - bounds.low;
-  frames.notes.push_back(
-      fmt::format("a CSV file cannot hold the box; to start from it, set box.size = [{}] and box.boundary = {}",
-                  fmt::join(std::span(size).first(axes), ", "), frames.boundary_as_toml()));
+  const std::size_t frame = frames.numbers.front();
+  const Bounds bounds = trajectory.bounds(frame);
+  frames.notes.push_back(note_on_lost_box(frames));
   if (std::ranges::any_of(trajectory.species_names(), [](const std::string& name) { return trim(name) != name; }))
     frames.notes.emplace_back("as a start, a CSV file loses the spaces before and after a species' name");
 
@@ -85,15 +97,16 @@ void write_start_csv(const ChosenFrames& frames, Sink& sink) {
   if (has_velocity) sink.print(",{}", along_axes(std::array{"vx", "vy", "vz"}));
   if (has_spin) sink.print(",{}", about_axes(std::array{"wx", "wy", "wz"}));
   if (has_image) sink.print(",{}", along_axes(std::array{"ix", "iy", "iz"}));
-  sink.write(",radius,mass,species\n");
-  const std::size_t frame = frames.numbers.front();
-  trajectory.for_particles_with_spins(frame, [&](std::size_t /*id*/, const Particle& particle, const Vec3& spin) {
+  sink.print(",radius,mass,species{}\n", trajectory.changes_number() ? ",id" : "");
+  const std::vector<std::int32_t> ids = trajectory.ids(frame);
+  trajectory.for_particles_with_spins(frame, [&](std::size_t row, const Particle& particle, const Vec3& spin) {
     sink.write(along_axes(particle.position - bounds.low));
     if (has_velocity) sink.print(",{}", along_axes(particle.velocity));
     if (has_spin) sink.print(",{}", about_axes(spin));
     if (has_image) sink.print(",{}", along_axes(particle.image));
     sink.print(",{},{},", particle.radius, particle.mass);
     CsvField{sink}(std::string_view(trajectory.species_names()[particle.species]));
+    if (trajectory.changes_number()) sink.print(",{}", ids[row]);
     sink.write("\n");
   });
   sink.close();

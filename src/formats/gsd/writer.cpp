@@ -75,13 +75,17 @@ Floats in_single_precision(const Vec3& vector) {
   return {static_cast<float>(vector[0]), static_cast<float>(vector[1]), static_cast<float>(vector[2])};
 }
 
-void write_gsd_constants(const Trajectory& trajectory, GsdWriter& gsd, Sink& sink) {
+void write_gsd_count(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd) {
+  gsd.write_chunk("particles/N", GsdWriter::uint32, static_cast<std::uint32_t>(trajectory.size(frame)));
+}
+
+void write_gsd_constants(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
   gsd.write_chunk("configuration/dimensions", GsdWriter::uint8, static_cast<std::uint8_t>(trajectory.box().dimensions));
   std::array<std::uint8_t, 3> is_periodic{};
   std::ranges::transform(trajectory.box().boundary, is_periodic.begin(),
                          [](Boundary kind) { return kind == Boundary::periodic; });
   gsd.write_chunk(gsd_periodic_chunk, GsdWriter::uint8, is_periodic, 3);
-  gsd.write_chunk("particles/N", GsdWriter::uint32, static_cast<std::uint32_t>(trajectory.size()));
+  write_gsd_count(trajectory, frame, gsd);
   const std::vector<std::string>& names = trajectory.species_names();
   std::size_t width = 1;
   for (const std::string& name : names) width = std::max(width, name.size() + 1);
@@ -92,31 +96,43 @@ void write_gsd_constants(const Trajectory& trajectory, GsdWriter& gsd, Sink& sin
 /// A frame's box as GSD has it: centred on the origin, in single precision, and of height 0 for disks.
 class CentredBox {
  public:
-  CentredBox(const Bounds& bounds, int dimensions) : low_(bounds.low), size_(bounds.high - bounds.low) {
-    if (dimensions == 2) size_[2] = 0;
+  CentredBox(const Bounds& bounds, const Box& box) : box_(box), low_(bounds.low), size_(bounds.size()) {
+    if (box.dimensions == 2) size_[2] = 0;
     sides_ = in_single_precision(size_);
   }
 
-  [[nodiscard]] const Floats& sides() const { return sides_; }
+  /// The sides, and then the tilts xy, xz and yz, each for a unit of height.
+  [[nodiscard]] std::array<Floats, 2> numbers() const { return {sides_, {static_cast<float>(box_.tilt / size_[1])}}; }
+
+  [[nodiscard]] std::array<std::int32_t, 3> image_of(const Particle& particle) const { return in_cell(particle).image; }
 
   /// GSD's box excludes its upper sides, so a position that rounds to one of them is moved just inside.
   [[nodiscard]] Floats position_of(const Particle& particle) const {
-    Floats position = in_single_precision(particle.position - low_ - size_ * 0.5);
-    for (int axis = 0; axis < 3; ++axis)
+    Floats position = in_single_precision(in_cell(particle).position - low_ - size_ * 0.5);
+    for (int axis = box_.tilt == 0 ? 0 : 1; axis < 3; ++axis)
       position[axis] = std::min(position[axis], std::nextafter(sides_[axis] / 2, 0.0F));
     return position;
   }
 
  private:
+  [[nodiscard]] Particle in_cell(const Particle& particle) const { return in_leaning_cell(particle, box_, size_[1] / 2); }
+
+  Box box_;
   Vec3 low_;
   Vec3 size_;
   Floats sides_{};
 };
 
+/// The schema has no place for ids, so they go into the log.
+void write_gsd_ids(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
+  gsd.begin_chunk("log/particles/id", GsdWriter::int32, trajectory.size(frame));
+  for (const std::int32_t id : trajectory.ids(frame)) sink.write_bytes_of(id);
+}
+
 /// HOOMD turns a particle about each axis that has a moment of inertia, so a disk gets one about z alone.
 void write_gsd_moments(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
   const Vec3 axes = trajectory.box().dimensions == 2 ? Vec3{0, 0, 1} : Vec3{1, 1, 1};
-  gsd.begin_chunk("particles/moment_inertia", GsdWriter::float32, trajectory.size(), 3);
+  gsd.begin_chunk("particles/moment_inertia", GsdWriter::float32, trajectory.size(frame), 3);
   trajectory.for_particles(frame, [&](std::size_t /*id*/, const Particle& particle) {
     sink.write_bytes_of(in_single_precision(axes * trajectory.moment_of_inertia(particle)));
   });
@@ -125,7 +141,7 @@ void write_gsd_moments(const Trajectory& trajectory, std::size_t frame, GsdWrite
 /// The chunk holds the quaternion 2 q (0, L), where L is the angular momentum in the particle's own frame. Carom keeps
 /// no orientation q, and leaves it at the schema's default of 1.
 void write_gsd_spins(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
-  gsd.begin_chunk("particles/angmom", GsdWriter::float32, trajectory.size(), 4);
+  gsd.begin_chunk("particles/angmom", GsdWriter::float32, trajectory.size(frame), 4);
   trajectory.for_particles_with_spins(frame, [&](std::size_t /*id*/, const Particle& particle, const Vec3& spin) {
     sink.write_bytes_of(0.0F);
     sink.write_bytes_of(in_single_precision(spin * (2 * trajectory.moment_of_inertia(particle))));
@@ -144,7 +160,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
   for (const std::size_t& frame : frames.numbers) {
     const auto write_field = [&](const std::string& name, GsdWriter::Type type, const auto& value_of) {
       constexpr std::size_t value_bytes = 4;
-      gsd.begin_chunk("particles/" + name, type, trajectory.size(), sizeof(value_of(Particle{})) / value_bytes);
+      gsd.begin_chunk("particles/" + name, type, trajectory.size(frame), sizeof(value_of(Particle{})) / value_bytes);
       trajectory.for_particles(
           frame, [&](std::size_t /*id*/, const Particle& particle) { sink.write_bytes_of(value_of(particle)); });
     };
@@ -152,10 +168,14 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
     const bool is_first = &frame == frames.numbers.data();
     gsd.write_chunk("configuration/step", GsdWriter::uint64, std::uint64_t{frame});
     gsd.write_chunk("log/time", GsdWriter::float64, trajectory.time(frame));
-    const CentredBox box(trajectory.bounds(frame), trajectory.box().dimensions);
-    gsd.write_chunk("configuration/box", GsdWriter::float32, std::array{box.sides(), Floats{}}, 6);
-    if (is_first) {
-      write_gsd_constants(trajectory, gsd, sink);
+    const CentredBox box(trajectory.bounds(frame), trajectory.box(frame));
+    gsd.write_chunk("configuration/box", GsdWriter::float32, box.numbers(), 6);
+    if (is_first) write_gsd_constants(trajectory, frame, gsd, sink);
+    if (trajectory.changes_number()) {
+      if (!is_first) write_gsd_count(trajectory, frame, gsd);
+      write_gsd_ids(trajectory, frame, gsd, sink);
+    }
+    if (is_first || trajectory.changes_number()) {
       write_field("typeid", GsdWriter::uint32, [](const Particle& one) { return one.species; });
       write_field("mass", GsdWriter::float32, [](const Particle& one) { return static_cast<float>(one.mass); });
     }
@@ -169,7 +189,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
       write_field("velocity", GsdWriter::float32,
                   [](const Particle& one) { return in_single_precision(one.velocity); });
     }
-    if (has_image) write_field("image", GsdWriter::int32, [](const Particle& one) { return one.image; });
+    if (has_image) write_field("image", GsdWriter::int32, [&](const Particle& one) { return box.image_of(one); });
     if (has_spin) write_gsd_spins(trajectory, frame, gsd, sink);
     gsd.end_frame();
   }

@@ -22,25 +22,66 @@ Bounds lammps_bounds(const Trajectory& trajectory, std::size_t frame) {
 
 char boundary_flag(const Box& box, int axis) { return axis < box.dimensions && is_walled(box, axis) ? 'f' : 'p'; }
 
+/// A triclinic dump gives the cuboid around the leaning cell, and one of the tilts xy, xz and yz on each line.
+void print_dump_box(const Box& box, Bounds bounds, bool is_triclinic, Sink& sink) {
+  sink.print("ITEM: BOX BOUNDS {0}{1}{1} {2}{2} {3}{3}\n", is_triclinic ? "xy xz yz " : "", boundary_flag(box, 0),
+             boundary_flag(box, 1), boundary_flag(box, 2));
+  (box.tilt < 0 ? bounds.low : bounds.high)[0] += box.tilt;
+  for (int axis = 0; axis < 3; ++axis) {
+    sink.print("{} {}", bounds.low[axis], bounds.high[axis]);
+    if (is_triclinic) sink.print(" {}", axis == 0 ? box.tilt : 0);
+    sink.write("\n");
+  }
+}
+
+/// The rows of a data file. LAMMPS refuses a section that has none.
+void print_data_rows(const ChosenFrames& frames, std::size_t frame, Sink& sink) {
+  const Trajectory& trajectory = frames.trajectory;
+  const std::vector<std::int32_t> ids = trajectory.ids(frame);
+  if (ids.empty()) return;
+  const Box box = trajectory.box(frame);
+  sink.write("\nAtoms # sphere\n\n");
+  const bool has_image = frames.have("image");
+  trajectory.for_particles(frame, [&](std::size_t row, const Particle& stored) {
+    const Particle particle = in_leaning_cell(stored, box);
+    // The style gives a density, from which LAMMPS computes the mass with a sphere's volume, in two dimensions too.
+    sink.print("{} {} {} {}", ids[row] + std::int64_t{1}, particle.species + 1, 2 * particle.radius,
+               particle.mass / ball_volume(particle.radius, 3));
+    MotionColumns::print_three(particle.position, sink);
+    if (has_image) MotionColumns::print_three(particle.image, sink);
+    sink.write("\n");
+  });
+  if (frames.have("velocity")) {
+    // The style's rows always hold a spin.
+    const bool has_spin = frames.offer_spins();
+    sink.write("\nVelocities\n\n");
+    trajectory.for_particles_with_spins(frame, [&](std::size_t row, const Particle& particle, const Vec3& spin) {
+      sink.print("{} {} {}\n", ids[row] + std::int64_t{1}, fmt::join(particle.velocity, " "), fmt::join(has_spin ? spin : Vec3{}, " "));
+    });
+  } else {
+    frames.note_lost_spins("a LAMMPS data file holds them only beside velocities, which the frame lacks");
+  }
+}
+
 }  // namespace
 
 void write_lammps_dump(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
-  const Box& box = trajectory.box();
+  const bool is_triclinic = frames.are_tilted();
   const MotionColumns columns(frames);
   // OVITO fails on a column typelabel, and ASE on a column element that holds other than chemical symbols. So the names
   // go at the end of the line ITEM: NUMBER OF ATOMS, which those two, LAMMPS and MDAnalysis all ignore.
   const std::string names = fmt::format("{}", fmt::join(as_words(trajectory.species_names()), " "));
   for (const std::size_t frame : frames.numbers) {
-    sink.print("ITEM: TIMESTEP\n{0}\nITEM: NUMBER OF ATOMS # types {5}\n{1}\nITEM: BOX BOUNDS {2}{2} {3}{3} {4}{4}\n",
-               frame, trajectory.size(), boundary_flag(box, 0), boundary_flag(box, 1), boundary_flag(box, 2), names);
-    const Bounds bounds = lammps_bounds(trajectory, frame);
-    for (int axis = 0; axis < 3; ++axis) sink.print("{} {}\n", bounds.low[axis], bounds.high[axis]);
+    const std::vector<std::int32_t> ids = trajectory.ids(frame);
+    const Box box = trajectory.box(frame);
+    sink.print("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS # types {}\n{}\n", frame, names, ids.size());
+    print_dump_box(box, lammps_bounds(trajectory, frame), is_triclinic, sink);
     sink.print("ITEM: ATOMS id type x y z{}{} radius mass{}\n", columns.has_velocity ? " vx vy vz" : "",
                columns.has_image ? " ix iy iz" : "", columns.has_spin ? " omegax omegay omegaz" : "");
-    trajectory.for_particles_with_spins(frame, [&](std::size_t id, const Particle& particle, const Vec3& spin) {
-      sink.print("{} {}", id + 1, particle.species + 1);
-      columns.print(particle, spin, sink);
+    trajectory.for_particles_with_spins(frame, [&](std::size_t row, const Particle& particle, const Vec3& spin) {
+      sink.print("{} {}", ids[row] + std::int64_t{1}, particle.species + 1);
+      columns.print(in_leaning_cell(particle, box), spin, sink);
       sink.write("\n");
     });
   }
@@ -49,8 +90,8 @@ void write_lammps_dump(const ChosenFrames& frames, Sink& sink) {
 
 void write_lammps_data(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
-  const Box& box = trajectory.box();
   const std::size_t frame = frames.numbers.front();
+  const Box box = trajectory.box(frame);
   const std::string boundary =
       fmt::format("boundary {} {} {}", boundary_flag(box, 0), boundary_flag(box, 1), boundary_flag(box, 2));
   frames.note_walls("a LAMMPS data file",
@@ -62,31 +103,12 @@ void write_lammps_data(const ChosenFrames& frames, Sink& sink) {
              trajectory.time(frame), box.dimensions, boundary);
   for (int type = 1; const std::string& name : as_words(trajectory.species_names()))
     sink.print("# type {} {}\n", type++, name);
-  sink.print("\n{} atoms\n{} atom types\n\n", trajectory.size(), trajectory.species_names().size());
+  sink.print("\n{} atoms\n{} atom types\n\n", trajectory.size(frame), trajectory.species_names().size());
   const Bounds bounds = lammps_bounds(trajectory, frame);
   for (int axis = 0; axis < 3; ++axis)
     sink.print("{0} {1} {2}lo {2}hi\n", bounds.low[axis], bounds.high[axis], axis_names[axis]);
-
-  sink.write("\nAtoms # sphere\n\n");
-  const bool has_image = frames.have("image");
-  trajectory.for_particles(frame, [&](std::size_t id, const Particle& particle) {
-    // The style gives a density, from which LAMMPS computes the mass with a sphere's volume, in two dimensions too.
-    sink.print("{} {} {} {}", id + 1, particle.species + 1, 2 * particle.radius,
-               particle.mass / ball_volume(particle.radius, 3));
-    MotionColumns::print_three(particle.position, sink);
-    if (has_image) MotionColumns::print_three(particle.image, sink);
-    sink.write("\n");
-  });
-  if (frames.have("velocity")) {
-    // The style's rows always hold a spin.
-    const bool has_spin = frames.offer_spins();
-    sink.write("\nVelocities\n\n");
-    trajectory.for_particles_with_spins(frame, [&](std::size_t id, const Particle& particle, const Vec3& spin) {
-      sink.print("{} {} {}\n", id + 1, fmt::join(particle.velocity, " "), fmt::join(has_spin ? spin : Vec3{}, " "));
-    });
-  } else {
-    frames.note_lost_spins("a LAMMPS data file holds them only beside velocities, which the frame lacks");
-  }
+  if (box.tilt != 0) sink.print("{} 0 0 xy xz yz\n", box.tilt);
+  print_data_rows(frames, frame, sink);
   sink.close();
 }
 

@@ -3,6 +3,7 @@
 // origin. The readers in this folder describe the formats and name their sources.
 #include <fmt/ranges.h>
 
+#include "carom/core/error.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
 #include "formats/writers.hpp"
@@ -52,6 +53,8 @@ std::vector<std::string> sph_letters(const ChosenFrames& frames) {
 
 void write_sph(const ChosenFrames& frames, Sink& sink) {
   const Trajectory& trajectory = frames.trajectory;
+  frames.refuse_tilt(".sph");
+  frames.note_lost_ids(".sph");
   const std::vector<std::string> letters = sph_letters(frames);
   frames.notes.emplace_back(".sph cannot hold velocities or masses");
   frames.note_lost_spins(".sph cannot hold them");
@@ -64,7 +67,7 @@ void write_sph(const ChosenFrames& frames, Sink& sink) {
     if (dimensions == 2 && (largest_disk == 0 || trajectory.radii_change()))
       largest_disk = largest_radius_in(trajectory, frame);
     const Bounds bounds = trajectory.bounds(frame);
-    sink.print("{}\n{}\n", trajectory.size(), fmt::join(packing_box(bounds, dimensions, largest_disk), " "));
+    sink.print("{}\n{}\n", trajectory.size(frame), fmt::join(packing_box(bounds, dimensions, largest_disk), " "));
     trajectory.for_particles(frame, [&](std::size_t /*id*/, const Particle& particle) {
       const Vec3 position = unwrapped_position(particle, trajectory.box()) - bounds.low;
       largest_radius = std::max(largest_radius, particle.radius);
@@ -79,6 +82,10 @@ void write_sph(const ChosenFrames& frames, Sink& sink) {
 }
 
 void write_xyzd(const ChosenFrames& frames, Sink& sink) {
+  frames.refuse_tilt(".xyzd");
+  if (frames.trajectory.size(frames.numbers.front()) == 0)
+    throw InputError("that frame has no balls, and .xyzd holds nothing else; choose another with --frames");
+  frames.note_lost_ids(".xyzd");
   frames.notes.emplace_back(
       ".xyzd cannot hold species, images, velocities or masses; its box is in the .nfo file beside it");
   frames.note_lost_spins(".xyzd cannot hold them");
@@ -104,7 +111,7 @@ void write_xyzd_info(const ChosenFrames& frames, Sink& sink) {
   sink.print(
       "N: {0}\n Dimensions: {1}\n Theoretical Porosity: {2}\nFinal Porosity: {2} (Tolerance: 1.000000)\n"
       "Total Simulation Time: 0.000000\nTotal Iterations: 0\n",
-      trajectory.size(), fmt::join(size, " "), 1 - filled / volume_of(size, 3));
+      trajectory.size(frames.numbers.front()), fmt::join(size, " "), 1 - filled / volume_of(size, 3));
   sink.close();
 }
 

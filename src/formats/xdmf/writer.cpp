@@ -25,9 +25,10 @@ std::string reference_to(const std::filesystem::path& result, const std::filesys
   return escape_markup(path.starts_with('/') ? path : "./" + path);
 }
 
-/// Prints the DataItem for one field: the whole dataset if the field is constant, or else the slab of the frame's row.
+/// Prints the DataItem for one field: the whole dataset if the field is constant, or else the slab of the frame's row
+/// that holds its `particles`.
 void print_xdmf_data(const Trajectory::Place& place, const std::string& reference, const std::string& field,
-                     Sink& sink) {
+                     std::size_t particles, Sink& sink) {
   const bool is_series = hdf5::is_group(hdf5::open(place.group, field));
   const std::string path = is_series ? field + "/value" : field;
   const hdf5::Handle dataset = hdf5::open(place.group, path);
@@ -48,9 +49,10 @@ void print_xdmf_data(const Trajectory::Place& place, const std::string& referenc
   hdf5::Shape count = shape;
   start.front() = place.row;
   count.front() = 1;
+  if (count.size() > 1) count[1] = particles;
   sink.print(R"(<DataItem ItemType="HyperSlab" {} Dimensions="{}"><DataItem Format="XML" NumberType="Int" )"
              R"(Dimensions="3 {}">{} {} {}</DataItem>{}</DataItem>)",
-             number, fmt::join(std::span(shape).subspan(1), " "), shape.size(), fmt::join(start, " "),
+             number, fmt::join(std::span(count).subspan(1), " "), shape.size(), fmt::join(start, " "),
              fmt::join(hdf5::Shape(shape.size(), 1), " "), fmt::join(count, " "), whole);
 }
 
@@ -70,14 +72,19 @@ void write_xdmf(const ChosenFrames& frames, Sink& sink) {
     sink.print(R"(<Grid Name="frame {}" GridType="Uniform"><Time Value="{}"/>
   <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>
   <Geometry GeometryType="XYZ">)",
-               frame, trajectory.time(frame), trajectory.size());
-    print_xdmf_data(place, reference, "position", sink);
+               frame, trajectory.time(frame), trajectory.size(frame));
+    if (trajectory.size(frame) == 0) {
+      // VTK fails on an array without numbers, but makes no point of an array that has only one.
+      sink.write("<DataItem Format=\"XML\" Dimensions=\"1\">0</DataItem></Geometry>\n</Grid>\n");
+      continue;
+    }
+    print_xdmf_data(place, reference, "position", trajectory.size(frame), sink);
     sink.write("</Geometry>\n");
-    for (const std::string field : {"velocity", "angular_velocity", "image", "radius", "mass", "species"}) {
+    for (const std::string field : {"velocity", "angular_velocity", "image", "radius", "mass", "species", "id"}) {
       if (!trajectory.has(field)) continue;
       sink.print(R"(  <Attribute Name="{}" AttributeType="{}" Center="Node">)", field,
                  field.ends_with("velocity") || field == "image" ? "Vector" : "Scalar");
-      print_xdmf_data(place, reference, field, sink);
+      print_xdmf_data(place, reference, field, trajectory.size(frame), sink);
       sink.write("</Attribute>\n");
     }
     sink.write("</Grid>\n");
