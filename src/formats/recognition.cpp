@@ -104,6 +104,21 @@ std::unique_ptr<FrameSource> open_frames_as(const StartFormat& format, const std
   return std::make_unique<SingleFrame>(path);
 }
 
+/// Of a tilted box, the analyses need more than other formats say: the flow that goes with it.
+class UntiltedFrames final : public FrameSource {
+ public:
+  explicit UntiltedFrames(std::unique_ptr<FrameSource> source) : FrameSource(source->index()), source_(std::move(source)) {}
+
+  StartFile read(std::size_t frame) override {
+    StartFile file = source_->read(frame);
+    file.refuse_foreign_tilt("if it is an export of a sheared run, analyse that run's own result");
+    return file;
+  }
+
+ private:
+  std::unique_ptr<FrameSource> source_;
+};
+
 }  // namespace
 
 StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame) {
@@ -116,7 +131,7 @@ StartFile read_start_file(const std::filesystem::path& path, std::int64_t frame)
 std::unique_ptr<FrameSource> open_frames(const std::filesystem::path& path) {
   std::unique_ptr<FrameSource> source = open_frames_as(foreign_format_of(path).value_or(read_start_csv), path);
   choose_frame(0, source->index().frames, path.string());
-  return source;
+  return std::make_unique<UntiltedFrames>(std::move(source));
 }
 
 }  // namespace carom

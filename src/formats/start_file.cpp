@@ -93,6 +93,11 @@ void StartFile::set_box(const std::array<Vec3, 3>& edges, const std::string& pla
     for (int axis = 0; axis < 3; ++axis) {
       // A box that was computed from right angles in single precision has tiny off-diagonal parts.
       if (axis == edge || std::abs(edges[edge][axis]) <= 1e-6 * std::abs(edges[edge][edge])) continue;
+      if (edge == 1 && axis == 0 && std::isfinite(edges[1][0])) {
+        tilt = edges[1][0];
+        tilt_place = place;
+        continue;
+      }
       throw InputError(
           fmt::format("{}: the box is skewed (triclinic): its {} edge has the part {} along {}. Carom's box is a "
                       "cuboid; convert the file to an orthogonal cell",
@@ -100,6 +105,14 @@ void StartFile::set_box(const std::array<Vec3, 3>& edges, const std::string& pla
     }
   }
   if (size == Vec3{}) size.reset();
+}
+
+void StartFile::refuse_foreign_tilt(std::string_view other_way) const {
+  if (tilt_place.empty()) return;
+  throw InputError(
+      fmt::format("{}: the box is skewed (triclinic): its y edge has the part {} along x. Carom's box is a cuboid; "
+                  "convert the file to an orthogonal cell, or {}",
+                  tilt_place, tilt, other_way));
 }
 
 std::size_t choose_frame(std::int64_t frame, std::size_t frames, const std::string& name) {

@@ -13,6 +13,7 @@
 #include "formats/h5md/frame.hpp"
 #include "formats/h5md/result_frames.hpp"
 #include "formats/readers.hpp"
+#include "results/particles/trajectory.hpp"
 #include "results/run_parts.hpp"
 
 namespace carom {
@@ -255,6 +256,11 @@ void read_own_result(const std::filesystem::path& path, std::int64_t frame, Star
   const H5mdFrame chosen(group, "box/edges", static_cast<hsize_t>(row), is_final ? &final_state : nullptr, name,
                          file.notes);
   read_h5md_box(chosen, name, file);
+  const Trajectory frames(parts);
+  file.tilt = frames.box(static_cast<std::size_t>(wanted)).tilt;
+  file.tilt_place.clear();
+  // The edges are then the distances between the walls. Walls that only vibrate go back to their rest positions.
+  if (frames.walls_travel()) file.origin = frames.bounds(static_cast<std::size_t>(wanted)).low;
   H5mdParticles(chosen, name, file).read(hdf5::texts_attribute(hdf5::open(root, "parameters"), "species_names"), "");
   const auto& trajectory = std::get<TrajectoryContents>(contents.details);
   file.dimensions = trajectory.dimensions == 2 ? 2 : 3;

@@ -85,7 +85,9 @@ class DumpColumns {
 
     [[nodiscard]] double at(const WordLines& row, int axis, const StartFile& file) const {
       const double value = row.real_at(*columns[axis]);
-      return is_scaled ? file.origin[axis] + value * file.size.value_or(Vec3{})[axis] : value;
+      if (!is_scaled) return value;
+      const double lean = axis == 0 && file.tilt != 0 ? row.real_at(*columns[1]) * file.tilt : 0;
+      return file.origin[axis] + value * file.size.value_or(Vec3{})[axis] + lean;
     }
   };
 
@@ -120,7 +122,8 @@ class DumpColumns {
     if (!position_.is_wrapped || !position_.columns[axis]) return 0;
     if (image_[axis]) return row.integer_at(*image_[axis]);
     if (!unwrapped_.columns[axis] || !file.size) return 0;
-    const double periods = (unwrapped_.at(row, axis, file) - position_.at(row, axis, file)) / (*file.size)[axis];
+    const double lean = axis == 0 && file.tilt != 0 ? image_at(row, 1, file) * file.tilt : 0;
+    const double periods = (unwrapped_.at(row, axis, file) - position_.at(row, axis, file) - lean) / (*file.size)[axis];
     return std::abs(periods) < 1e9 ? static_cast<std::int32_t>(std::lround(periods)) : 0;
   }
 
@@ -167,6 +170,11 @@ void read_dump_box(WordLines& lines, StartFile& file) {
     edges[axis][axis] = lines.real_at(1) - lines.real_at(0);
     if (has_edges) edges[axis] = {lines.real_at(0), lines.real_at(1), lines.real_at(2)};
     if (has_tilts) edges[axis == 0 ? 1 : 2][axis / 2] = lines.real_at(2);
+  }
+  if (has_tilts) {
+    // The bounds are then those of the cuboid around the leaning cell.
+    file.origin[0] -= std::min(edges[1][0], 0.0);
+    edges[0][0] -= std::abs(edges[1][0]);
   }
   file.set_box(edges, place);
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 
+#include "particles/state/geometry.hpp"
 #include "scenario/particles/box_reader.hpp"
 
 namespace carom {
@@ -57,6 +59,33 @@ Box read_file_box(const Setting& root, StartFile& file, const std::string& name,
     for (Particle& particle : file.particles) particle.position[2] = 0;
   }
   return box;
+}
+
+void take_file_tilt(const Setting& root, const StartFile& file, const std::string& name, StartRecipe& recipe,
+                    std::vector<std::string>& notes) {
+  if (file.tilt == 0 || !file.size) return;
+  if (!root["box"].has("shear_rate") || root["box"]["shear_rate"].real() == 0) {
+    file.refuse_foreign_tilt("set box.shear_rate to go on shearing it");
+    notes.push_back(
+        name + ": shear has tilted its box, and its velocities include any flow; box.shear_rate goes on shearing it");
+  }
+  Box& box = recipe.given.box;
+  // The tilt belongs to the periodic images along y.
+  if (!is_periodic(box, 1)) return;
+  if (!is_periodic(box, 0))
+    root["box"].complain(fmt::format("has walls along x, and the box of {} is tilted; make x periodic", name));
+  if (const auto copies = root["start"].find("replicate"); copies && copies->counts(box.dimensions)[1] > 1)
+    copies->refuse(fmt::format("the box of {} is tilted, so it can be repeated only along x and z", name));
+  const double tilt = file.tilt * box.size[0] / (*file.size)[0];
+  const double periods = std::round(tilt / box.size[0]);
+  if (!(std::abs(periods) <= 8))
+    root["start"]["file"].refuse("its box leans by many times its width. Reduce the tilt by whole widths");
+  box.tilt = std::abs(tilt) <= box.size[0] / 2 ? tilt : tilt - periods * box.size[0];
+  for (Particle& particle : recipe.given.particles) {
+    // The unwrapped position stays as it is. Images wrap around, since a file may give any.
+    const auto shift = static_cast<std::int64_t>(box.tilt == tilt ? 0 : periods) * particle.image[1];
+    particle.image[0] = static_cast<std::int32_t>(particle.image[0] + shift);
+  }
 }
 
 }  // namespace carom

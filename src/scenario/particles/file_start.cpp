@@ -31,6 +31,7 @@ std::uint64_t hash_of_file(const StartFile& file) {
       hasher.add(value);
   }
   for (const double side : file.size.value_or(Vec3{})) hasher.add(side);
+  if (file.tilt != 0) hasher.add(file.tilt);
   // Only the particles that turn count, so a file without spin has the hash that earlier releases stored.
   for (std::size_t row = 0; row < file.angular_velocities.size(); ++row) {
     const Vec3& spin = file.angular_velocities[row];
@@ -116,6 +117,7 @@ std::vector<std::string> fit_to_scenario(const Setting& root, StartFile file, co
   recipe.given.particles = std::move(file.particles);
   std::vector<std::string> notes = std::move(file.notes);
   fit_box_to_file(root, file, name, recipe, notes);
+  take_file_tilt(root, file, name, recipe, notes);
   recipe.given.describe = [name, rest = std::move(file)](std::size_t row) { return rest.place(name, row); };
   return notes;
 }
