@@ -125,7 +125,7 @@ EnsembleJob::EnsembleJob(const Scenario::Document& document, const RunOptions& o
   std::vector<std::filesystem::path> inputs = source->workload.inputs;
   inputs.insert(inputs.end(), {document.file.value_or(""), plan->table_file().value_or("")});
   for (const RunPart& shard : shards) {
-    require_same_inputs(source->layout.input_hash, shard, "the table of members or the start file");
+    require_same_inputs(source->layout.input_hash, shard, "the table of members, the start file or an obstacle's file");
     work.stored.add(shard);
     widen_for_members_of(shard.path, layout);
     inputs.push_back(shard.path);
@@ -231,7 +231,7 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
     std::ranges::copy(plan_extension(runs, wanted, output, grown.history), std::back_inserter(remarks));
   read(grown.resumption.document, options, grown.history);
   require_same_inputs(layout.input_hash ^ grown.input_hash_change, finished ? shown : last,
-                      "ensemble.table or start.file");
+                      "an obstacle's file, ensemble.table or start.file");
   work.resumes = true;
   if (finished) {
     widen_for_members_of(shown.path, layout);

@@ -22,6 +22,7 @@
 #include "run/ensemble/summary_columns.hpp"
 #include "run/particles/particle_footprint.hpp"
 #include "run/particles/sleep_notes.hpp"
+#include "scenario/particles/headcount.hpp"
 
 namespace carom {
 namespace {
@@ -206,7 +207,7 @@ class ParticleMembers final : public MemberSource {
           one_starts = true;
         }
         dimensions = std::max(dimensions, scenario.start.recipe.given.box.dimensions);
-        particles_ = std::max(particles_, scenario.start.recipe.particle_count());
+        particles_ = std::max(particles_, likely_most_particles(scenario.start.recipe, scenario.stages));
         std::vector<AnalysisResult> shapes;
         shapes.reserve(scenario.analyses.size());
         for (const AnalysisPlan& plan : scenario.analyses) shapes.push_back(plan.result_of(*plan.make(), 0));

@@ -8,6 +8,7 @@
 
 #include "collide/material_table.hpp"
 #include "core/vector_math.hpp"
+#include "particles/state/geometry.hpp"
 #include "results/particles/wall_places.hpp"
 
 namespace carom {
@@ -36,7 +37,8 @@ bool exchanges_energy(const Conditions& conditions, int wall) {
                                 .wall_tangential_restitution = all.wall_tangential_restitution,
                                 .wall_viscoelastic = all.wall_viscoelastic}};
   own.materials.walls.fill(conditions.materials.walls[wall]);
-  return conditions.walls[wall].temperature > 0 || moves(conditions.walls[wall]) || !is_elastic(own);
+  return conditions.walls[wall].temperature > 0 || moves(conditions.walls[wall]) ||
+         conditions.walls[wall].velocity != Vec3{} || conditions.walls[wall].pressure > 0 || !is_elastic(own);
 }
 
 void add_boundary_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
@@ -79,6 +81,23 @@ void add_spin_columns(int dimensions, std::vector<SummaryColumn>& columns) {
   }
 }
 
+void add_flow_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
+  using Run = const ParticleSummary&;
+  if (std::ranges::any_of(scenario.stages, changes_number, &Stage::conditions)) {
+    columns.push_back({{"absorbed", ValueKind::integer}, [](Run run) { return run.now.absorbed; }, true});
+    columns.push_back({{"inserted", ValueKind::integer}, [](Run run) { return run.now.inserted; }, true});
+    add_estimate_columns("absorption_rate", [](Run run) { return run.averages.absorption_rate; }, columns);
+  }
+  if (scenario.stages.back().conditions.shear_rate != 0)
+    add_estimate_columns("shear_viscosity", [](Run run) { return run.averages.shear_viscosity; }, columns);
+  if (!std::ranges::any_of(scenario.stages, has_travelling_walls, &Stage::conditions)) return;
+  for (int axis = 0; axis < scenario.start.recipe.given.box.dimensions; ++axis) {
+    columns.push_back({{fmt::format("box_size_{}", axis_names[axis])}, [axis](Run run) {
+                         return axis < run.dimensions ? std::optional(run.box_size[axis]) : std::nullopt;
+                       }});
+  }
+}
+
 void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>& columns) {
   const auto estimate_in = [&figure](const ParticleSummary& run) {
     return std::ranges::find(run.analysis_figures, &figure, &AnalysisFigures::value_type::first)->second;
@@ -92,6 +111,7 @@ void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>
 void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
   std::vector<SummaryColumn> wanted;
   add_boundary_columns(scenario, wanted);
+  add_flow_columns(scenario, wanted);
   if (scenario.has_spin()) add_spin_columns(scenario.start.recipe.given.box.dimensions, wanted);
   if (scenario.has_sleep()) {
     wanted.push_back(
