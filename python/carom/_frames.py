@@ -29,7 +29,7 @@ def read_joined(
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
-def _checked(index: int, count: int, thing: str) -> int:
+def checked_index(index: int, count: int, thing: str) -> int:
     if not -count <= index < count:
         raise IndexError(f"there is no {thing} {index}; there are {count}")
     return index % count
@@ -66,13 +66,13 @@ class Frames:
         which, *rest = self._spelled_out(key)
         particles = slice(None)
         if isinstance(rest[0], Integral):
-            particle = _checked(int(rest[0]), self.shape[1], "particle")
+            particle = checked_index(int(rest[0]), self.shape[1], "particle")
             particles, rest[0] = slice(particle, particle + 1), 0
         elif isinstance(rest[0], slice) and (rest[0].step or 1) > 0:
             particles, rest[0] = rest[0], slice(None)
 
         if isinstance(which, Integral):
-            frame = _checked(int(which), len(self), "frame")
+            frame = checked_index(int(which), len(self), "frame")
             chosen: NDArray[Any] = self._read(range(frame, frame + 1), particles)[0][tuple(rest)]
             return chosen
         numbers = np.arange(len(self))[which]

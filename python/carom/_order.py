@@ -19,8 +19,13 @@ class LocalOrder(NamedTuple):
 
 
 def local_order(
-    scenario: core.Scenario, positions: NDArray[Any], box_size: NDArray[np.float64], periodic: NDArray[np.bool_]
+    scenario: core.Scenario,
+    positions: NDArray[Any],
+    bounds: NDArray[np.float64],
+    periodic: NDArray[np.bool_],
+    tilt: float,
 ) -> LocalOrder:
     """The scenario gives the keys of `analysis.order`, if it has any."""
-    order, flags = core.local_order(scenario, np.asarray(positions, np.float64), box_size.tolist(), periodic.tolist())
+    low, high = bounds
+    order, flags = core.local_order(scenario, positions - low, (high - low).tolist(), periodic.tolist(), tilt)
     return LocalOrder(order, flags.astype(bool))

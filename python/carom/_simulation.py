@@ -146,7 +146,7 @@ class Simulation:
         raise TypeError("a Simulation cannot be copied or pickled; start another from its scenario or its arrays")
 
     def __len__(self) -> int:
-        """The number of particles."""
+        """The number of particles, which sinks and sources change."""
         return self._size
 
     def __repr__(self) -> str:
@@ -171,6 +171,7 @@ class Simulation:
                 stepper.advance_to(float(time))
             finally:
                 self._clock = time if stepper.time() == float(time) else Fraction(stepper.time())
+                self._size = stepper.size()
 
     def restart_averages(self) -> None:
         """Forgets the averages so far, such as the pressure's."""
@@ -201,7 +202,7 @@ class Simulation:
 
     @property
     def box_size(self) -> NDArray[np.float64]:
-        """The sides. The box begins at the origin."""
+        """The sides at the start, when the box begins at the origin. `bounds` follows walls that move."""
         with self._stepper() as stepper:
             return np.array(stepper.box_size()[: self.dimensions])
 
@@ -212,6 +213,18 @@ class Simulation:
             return np.array(stepper.bounds())[:, : self.dimensions]
 
     @property
+    def tilt(self) -> float:
+        """How far shear has shifted the periodic image one box up in y along x."""
+        with self._stepper() as stepper:
+            return stepper.tilt()
+
+    @property
+    def shear_rate(self) -> float:
+        """The flow along x is `shear_rate * (y - box_size[1] / 2)`, and `velocities` include it."""
+        with self._stepper() as stepper:
+            return stepper.shear_rate()
+
+    @property
     def periodic(self) -> NDArray[np.bool_]:
         """For each axis, whether it is periodic and not walled."""
         with self._stepper() as stepper:
@@ -219,11 +232,34 @@ class Simulation:
 
     @property
     def obstacles(self) -> "pd.DataFrame":
-        """As those of a `ParticleRun`."""
-        from carom._obstacles import obstacle_table  # pandas is slow to import, and only this needs it.
+        """Those that are active, as in `ParticleRun.obstacles_at`."""
+        from carom._surroundings import obstacle_table  # pandas is slow to import, and only the tables need it.
 
         with self._stepper() as stepper:
             return obstacle_table(stepper.obstacles(), self.dimensions)
+
+    @property
+    def walls(self) -> "pd.DataFrame":
+        """As in `ParticleRun.walls_at`."""
+        from carom._surroundings import wall_table
+
+        periodic = self.periodic
+        with self._stepper() as stepper:
+            return wall_table(stepper.walls(), periodic)
+
+    @property
+    def sources(self) -> "pd.DataFrame":
+        """As in `ParticleRun.sources_at`."""
+        from carom._surroundings import source_table
+
+        with self._stepper() as stepper:
+            return source_table(stepper.sources(), self.dimensions)
+
+    @property
+    def ids(self) -> NDArray[np.int32]:
+        """Which particle each row of the arrays stands for, in rising order. Only those that are present have a row."""
+        with self._stepper() as stepper:
+            return state_array(stepper.ids())
 
     @property
     def species_names(self) -> list[str]:
@@ -244,11 +280,14 @@ class Simulation:
     def unwrapped(self) -> NDArray[np.float64]:
         """The positions as if the periodic box had no end."""
         with self._lock:
-            return state_array(self.positions + self.images * self.box_size)
+            images = self.images
+            unwrapped = self.positions + images * self.box_size
+            unwrapped[:, 0] += images[:, 1] * self.tilt
+            return state_array(unwrapped)
 
     @property
     def gravity(self) -> NDArray[np.float64]:
-        """An acceleration, along walled axes only."""
+        """The acceleration of every particle."""
         with self._stepper() as stepper:
             return state_array(np.array(stepper.gravity()[: self.dimensions]))
 
@@ -315,7 +354,8 @@ class Simulation:
 
     def local_order(self) -> LocalOrder:
         """Each particle's `order` now, and whether it `is_crystalline`, with the keys of `analysis.order` if any."""
-        return local_order(self._scenario, self.positions, self.box_size, self.periodic)
+        with self._lock:
+            return local_order(self._scenario, self.positions, self.bounds, self.periodic, self.tilt)
 
     def set_state(self, **arrays: ArrayLike) -> None:
         """Assigns several arrays at once, where one alone would overlap.
@@ -324,8 +364,8 @@ class Simulation:
         """
         if unknown := arrays.keys() - {*_FIELDS, _SPINS}:
             raise InputError(f"cannot set {', '.join(sorted(unknown))}; use {', '.join([*_FIELDS, _SPINS])}")
-        spins = _spins_in(arrays, len(self), self.dimensions)
         with self._stepper() as stepper:
+            spins = _spins_in(arrays, stepper.size(), self.dimensions)
             particles = stepper.particles()
             for name, values in arrays.items():
                 if name in _FIELDS:

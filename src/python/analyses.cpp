@@ -21,9 +21,9 @@ namespace carom::python {
 namespace {
 
 py::tuple order_of_positions(const Scenario& scenario, const py::array_t<double>& positions,
-                             const std::vector<double>& sides, const std::vector<bool>& periodic) {
+                             const std::vector<double>& sides, const std::vector<bool>& periodic, double tilt) {
   const auto rows = positions.unchecked<2>();
-  Box box{.dimensions = rows.shape(1) == 2 ? 2 : 3, .size = {1, 1, 1}};
+  Box box{.dimensions = rows.shape(1) == 2 ? 2 : 3, .size = {1, 1, 1}, .tilt = tilt};
   if (rows.shape(1) != box.dimensions) throw InputError("positions must have 2 or 3 columns");
   std::vector<Particle> particles(static_cast<std::size_t>(rows.shape(0)));
   for (int axis = 0; axis < box.dimensions; ++axis) {
@@ -32,7 +32,8 @@ py::tuple order_of_positions(const Scenario& scenario, const py::array_t<double>
     for (py::ssize_t id = 0; id < rows.shape(0); ++id) particles[id].position[axis] = rows(id, axis);
   }
   // The search takes the first radius as the least spacing, and the default would not suit a box in small units.
-  if (!particles.empty()) particles.front().radius = 1e-9 * box.size[0];
+  if (particles.empty()) return py::make_tuple(py::array_t<double>(0), py::array_t<std::uint8_t>(0));
+  particles.front().radius = 1e-9 * box.size[0];
 
   std::optional<LocalOrder> local;
   {

@@ -109,11 +109,41 @@ std::array<bool, 3> periodic_axes_of(const Stepper& stepper) {
   return {is_periodic(box, 0), is_periodic(box, 1), is_periodic(box, 2)};
 }
 
+/// A row for each obstacle that is active, with its index first.
 py::list obstacles_of(const Stepper& stepper) {
+  const std::vector<ObstacleRow> shapes = rows_of(stepper.simulation().obstacles());
+  const ObstacleRole usual;
+  std::vector<const ObstacleRole*> roles(shapes.size(), &usual);
+  for (const ObstacleRole& role : stepper.simulation().conditions().obstacles)
+    std::fill_n(roles.begin() + static_cast<std::ptrdiff_t>(role.first), role.count, &role);
   py::list rows;
-  for (const ObstacleRow& row : rows_of(stepper.simulation().obstacles()))
-    rows.append(py::make_tuple(row.shape, row.first, row.second, row.radius));
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    const ObstacleRow& row = shapes[index];
+    const ObstacleRole& role = *roles[index];
+    if (!role.active) continue;
+    rows.append(py::make_tuple(index, row.shape, row.first, row.second, row.radius, row.inside, row.triangles,
+                               role.absorbs, role.temperature, role.species));
+  }
   return rows;
+}
+
+py::list walls_of(const Stepper& stepper) {
+  py::list rows;
+  for (const Wall& wall : stepper.simulation().conditions().walls)
+    rows.append(py::make_tuple(wall.velocity, wall.pressure, wall.temperature, wall.absorbs));
+  return rows;
+}
+
+py::list sources_of(const Stepper& stepper) {
+  py::list rows;
+  for (const ParticleSource& source : stepper.simulation().conditions().sources)
+    rows.append(py::make_tuple(source.species, source.from, source.to, source.is_round, source.rate, source.recycles));
+  return rows;
+}
+
+py::array_t<std::int32_t> read_ids(const Stepper& stepper) {
+  const std::vector<std::int32_t> ids = stepper.simulation().labels();
+  return py::array_t<std::int32_t>(std::ssize(ids), ids.data());
 }
 
 /// Only the package's lazy import of NumPy calls this, so the command line starts without it.
@@ -149,6 +179,11 @@ void bind_stepper(py::module_& module) {
            })
       .def("periodic", periodic_axes_of)
       .def("obstacles", obstacles_of)
+      .def("walls", walls_of)
+      .def("sources", sources_of)
+      .def("tilt", [](const Stepper& self) { return self.simulation().box().tilt; })
+      .def("shear_rate", [](const Stepper& self) { return self.simulation().conditions().shear_rate; })
+      .def("ids", read_ids)
       .def("gravity", [](const Stepper& self) { return self.simulation().box().gravity; })
       .def("particles", read_particles)
       .def("angular_velocities", read_angular_velocities)
