@@ -11,6 +11,8 @@ add_library(carom_test_support OBJECT support/all_pairs.cpp support/heat_store_r
                                       support/random_cases.cpp support/random_flows.cpp support/random_grains.cpp)
 target_include_directories(carom_test_support PUBLIC .)
 target_link_libraries(carom_test_support PUBLIC carom_module_particles Catch2::Catch2)
+# This is Catch2's own runner, which takes far longer to optimise than it ever runs.
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(carom_race_tests particles/race_test.cpp)
 target_link_libraries(carom_race_tests PRIVATE carom_test_support Threads::Threads)
