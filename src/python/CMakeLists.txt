@@ -14,6 +14,11 @@ if(SKBUILD)
 else()
   # With these links, build/python is a place to import the package from.
   file(MAKE_DIRECTORY ${package})
+  # A module that has been renamed would leave a dangling link behind.
+  file(GLOB old_links ${package}/*.py)
+  foreach(link IN LISTS old_links)
+    file(REMOVE ${link})
+  endforeach()
   file(GLOB entries CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/carom/*.py)
   foreach(entry IN LISTS entries ITEMS ${PROJECT_SOURCE_DIR}/python/carom/plot)
     cmake_path(GET entry FILENAME name)
