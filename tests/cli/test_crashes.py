@@ -20,6 +20,13 @@ box.packing_fraction = 0.3
 species.count = 17000
 output = { frame_interval = 0.01, fields = ["position"] }
 """
+# Its frames outgrow their room twice, the second time after the checkpoint that the result keeps.
+FILLING = """t_end = 0.29
+box.size = [60, 60]
+species.count = 0
+source = [{ species = 0, region = { from = [0, 0], to = [60, 60] }, rate = 500, temperature = 1 }]
+output = { frame_interval = 0.1, fields = ["position"] }
+"""
 MEMBERS = """model = "bouncing_ball"
 t_end = 1
 output.events = true
@@ -78,6 +85,16 @@ def test_a_particle_run_survives(carom, has_stopped, fault, stride):
             for series in (POSITIONS, "events/time"):
                 np.testing.assert_array_equal(file[series], whole[series])
         assert os.listdir(carom.folder / "out") == ["a.h5md"]
+
+
+def test_a_run_whose_frames_grow_wider_survives(carom):
+    name = carom.write(FILLING)
+    carom("run", name, "-o", "whole.h5md")
+    (carom.folder / "out").mkdir()
+    arguments = ["run", name, "-o", "out/a.h5md", "--resume", "--threads", 1]
+    for _ in faulty_runs(carom, arguments, "KILL_AT", stride=37):
+        carom(*arguments)
+        carom.assert_same_results("whole.h5md", "out/a.h5md")
 
 
 @pytest.mark.parametrize("fault", ["KILL_AT", "FULL_AT"])

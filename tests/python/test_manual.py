@@ -41,23 +41,52 @@ TOOLS = ["h5py", "xarray", "pandas", "MDAnalysis", "freud and gsd", "ASE"]
 HEAVY_TOOLS = ["OVITO", "ParaView and VTK"]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("tool", TOOLS + [pytest.param(tool, marks=pytest.mark.heavy) for tool in HEAVY_TOOLS])
-def test_a_recipe_finds_the_runs_numbers(tool):
+EVERY_TOOL = TOOLS + [pytest.param(tool, marks=pytest.mark.heavy) for tool in HEAVY_TOOLS]
+
+
+def recipes():
+    """The part of the page that makes the result, and each tool's section."""
     page = (ROOT / "docs" / "other-tools.md").read_text()
     sections = dict(re.findall(r"^### (.*?)\n(.*?)(?=^##|\Z)", page, re.DOTALL | re.MULTILINE))
     assert list(sections) == TOOLS + HEAVY_TOOLS
-    names = run_blocks(page[page.index("## Recipes") : page.index("### ")] + sections[tool])
+    return page[page.index("## Recipes") : page.index("### ")], sections
+
+
+def check_recipe(names, g_tolerance):
     run = carom.load("fluid.h5md")
     expected = {
-        "last": run.positions[-1],
+        "last": run.positions_at(-1),
         "temperature": run.observables["temperature"],
         "g": run.rdf["value"],
     }
     found = expected.keys() & names.keys()
     assert found
     for name in found:
-        np.testing.assert_allclose(names[name], expected[name], atol=1e-3 if name == "g" else 2e-6)
+        np.testing.assert_allclose(names[name], expected[name], atol=g_tolerance if name == "g" else 2e-6)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tool", EVERY_TOOL)
+def test_a_recipe_finds_the_runs_numbers(tool):
+    run, sections = recipes()
+    check_recipe(run_blocks(run + sections[tool]), 1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tool", EVERY_TOOL)
+def test_a_recipe_copes_with_a_changing_number(tool):
+    filling = {
+        "t_end": 4,
+        "measure_from": 0,
+        "box": {"size": [10, 10, 10]},
+        "species": [{"count": 300}],
+        "source": [{"species": 0, "region": {"from": [0, 0, 0], "to": [10, 10, 10]}, "rate": 3, "temperature": 1}],
+        "output": {"frame_interval": 0.25},
+        "analysis": {"rdf": {"r_max": 4, "bins": 30, "interval": 0.25}},
+    }
+    carom.run(filling, "fluid.h5md")
+    # The recipe gives all frames the same weight, and Carom need not: their numbers of pairs differ by 8 %.
+    check_recipe(run_blocks(recipes()[1][tool]), 0.01)
 
 
 def example(name):

@@ -106,7 +106,7 @@ def test_a_refused_change_changes_nothing():
         ("velocities", np.full((200, 2), np.nan), "particle 0"),
         ("velocities", "fast", "real numbers"),
         ("radii", -1, "radius"),
-        ("gravity", [0, -1], "periodic"),
+        ("gravity", [0, np.inf], "gravity"),
     ]:
         with pytest.raises(carom.InputError, match=message):
             setattr(simulation, name, values)

@@ -151,6 +151,18 @@ def test_a_start_goes_on_from_a_tilted_frame(carom, source):
     assert_allclose(unwrapped(later), unwrapped(whole), atol=tolerance)
 
 
+def test_a_triclinic_dump_may_have_scaled_positions_and_lean_far(carom):
+    # The cell has the corner (1, 2) and the edges (10, 0) and (-7, 8), so the bounds along x reach from -6 to 11.
+    header = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz pp pp pp\n"
+    header += "-6 11 -7\n2 10 0\n-0.5 0.5 0\n"
+    carom.write(header + "ITEM: ATOMS id type xs ys zs ix iy iz\n1 1 0.25 0.75 0.5 1 2 0\n", "a.dump")
+    data = carom.results('t_end = 0\nstart.file = "a.dump"\nbox.shear_rate = 1')
+    edges = data[f"{FRAME}/box/edges/value"][0]
+    assert_array_equal(edges, [[10, 0, 0], [3, 8, 0], [0, 0, 1]])
+    unwrapped = data["final_state/position"] + data["final_state/image"] @ edges
+    assert_allclose(unwrapped, [[1.25 * 10 - 2.75 * 7, 2.75 * 8, 0]])
+
+
 @pytest.mark.parametrize(("course", "frame"), [(PISTON, 3), ("t_end = 2\n" + FILLING, 6)], ids=["piston", "filling"])
 def test_a_start_takes_the_true_box_and_the_balls_that_are_present(carom, course, frame):
     carom("run", carom.write(course), "-o", "first.h5md")
