@@ -1,9 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
@@ -11,12 +15,14 @@
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
 #include "live/live_model.hpp"
+#include "live/original.hpp"
 #include "live/particle_settings.hpp"
 #include "particles/state/geometry.hpp"
-#include "results/particles/frame_order.hpp"
+#include "results/particles/obstacle_rows.hpp"
 #include "run/particles/stepper.hpp"
 #include "viewer/disk_angles.hpp"
 #include "viewer/frame_packer.hpp"
+#include "viewer/surroundings.hpp"
 
 namespace carom::live {
 namespace {
@@ -27,29 +33,6 @@ constexpr double jamming_compressibility = 1e7;
 
 /// Jammed balls shrink to this share of their radius, so that time goes on.
 constexpr double loosened = 0.99;
-
-/// What the scenario gives, before any slider has moved.
-struct Original {
-  /// The mean radius.
-  double radius = 0;
-  double largest_radius = 0;
-  double packing_fraction = 0;
-  /// The size of the box before `start.replicate` has made its copies.
-  Vec3 size{};
-  /// The expected duration of the last stage.
-  double duration = 0;
-  /// Whether the balls end with the radii of the [[species]] tables.
-  bool tables_give_radii = true;
-  /// Whether any stage has spin, sleep or drag.
-  bool has_spin = false;
-  bool has_sleep = false;
-  bool has_drag = false;
-  /// The unit vector along which the gravity slider pulls.
-  Vec3 down{};
-  double highest_gravity = 0;
-  /// The simulated time that passes in each second of watching.
-  double pace = 1;
-};
 
 /// The coefficient that a restitution slider moves. Where the restitution falls with the speed, it is the value at the
 /// reference speed, so that the slider keeps that law.
@@ -62,26 +45,25 @@ Number& restitution_in_force(Number& constant, Law& viscoelastic) {
 /// which are imposed again when a stage begins, and written into the scenario for a restart or for saving.
 class LiveParticles final : public LiveModel {
  public:
-  LiveParticles(Scenario::Document document, const Execution& execution, std::function<bool()> should_stop)
-      : document_(std::move(document)), execution_(execution), should_stop_(std::move(should_stop)) {
-    ParticleScenario read = read_for_stepping(document_);
-    const auto grows = [](const Stage& stage) { return stage.growth.rate != 0; };
-    original_.tables_give_radii = !read.start.file && std::ranges::none_of(read.stages, grows);
-    original_.has_spin = read.has_spin();
-    original_.has_sleep = read.has_sleep();
-    original_.has_drag = std::ranges::any_of(read.stages, [](const Stage& stage) { return stage.conditions.drag > 0; });
-    original_.duration = read.stages.back().expected_duration;
-    // The scenario may be saved in another folder, so the path of its start file must not be relative.
+  /// `read` is what the `document` describes.
+  LiveParticles(Scenario::Document document, ParticleScenario read, const Execution& execution,
+                std::function<bool()> should_stop)
+      : document_(std::move(document)), execution_(execution), should_stop_(std::move(should_stop)), original_(read) {
+    // The scenario may be saved in another folder, so the paths of its files must not be relative.
     if (read.start.file) document_.root.find("start")->find("file")->data = absolute(*read.start.file).string();
-    original_.size = read.start.recipe.given.box.size;
+    for (Value& obstacle : document_.root.elements_of("obstacle")) {
+      if (Value* const file = obstacle.find("file"))
+        file->data = absolute(document_.folder() / std::get<std::string>(file->data)).string();
+    }
     stepper_ = place(std::move(read));
-    packer_.emplace(simulation().box(), simulation().size(), order_rule_of(document_.root), reader());
-    measure_original();
+    original_.measure(simulation());
+    packer_.emplace(original_.run, reader());
     follow_turning();
   }
 
   void describe(Json& data) const override {
-    packer_->describe(stepper_->species_names(), rows_of(simulation().obstacles()), data);
+    packer_->describe(stepper_->species_names(), data);
+    viewer::add_obstacles(rows_of(simulation().obstacles()), data);
     data.update({{"frames", Json::array()}, {"observables", Json::array()}, {"analyses", Json::array()}});
     data["summary"] = {{"particles", simulation().size()}, {"dimensions", dimensions()}};
     data["liveObservables"] = Json::array();
@@ -94,13 +76,13 @@ class LiveParticles final : public LiveModel {
     // A stage that has just begun may have undone the sliders' settings.
     impose(settings_);
     const Observables now = simulation().observables();
-    Json state{{"frame", packer_->pack(stepper_->time(), simulation().bounds(), extras_, reader())},
+    Json state{{"frame", packer_->pack(frame(), extras_)},
                {"observables",
                 {{"time", stepper_->time()},
                  {"temperature", now.temperature.value_or(NAN)},
                  {"kinetic_energy", now.kinetic_energy},
                  {"potential_energy", now.potential_energy},
-                 {"total_energy", now.kinetic_energy + now.potential_energy + now.rotational_energy},
+                 {"total_energy", now.total_energy()},
                  {"packing_fraction", simulation().packing_fraction()}}}};
     state["observables"].update(optional_observables(now));
     if (follow_turning()) state["frame"]["angles"] = angles_.packed_angles();
@@ -121,7 +103,7 @@ class LiveParticles final : public LiveModel {
     }
     ParticleSettings changed = settings_;
     if (slider == "gravity") {
-      if (value != 0 && periodic_axis_count(simulation().box()) == dimensions())
+      if (value != 0 && !can_bear_gravity())
         throw InputError(R"(gravity needs walls, and this box is periodic; start with --set box.boundary="walls")");
       if (value != 0 && original_.has_drag)
         throw InputError("gravity cannot act together with drag; start with --set box.drag=0");
@@ -131,12 +113,13 @@ class LiveParticles final : public LiveModel {
       changed.restitution = value;
     } else if (slider == "wall_restitution") {
       changed.wall_restitution = value;
-    } else if (slider == "radius") {
+    } else if (slider == "radius" && original_.radii_can_be_set()) {
       grow_to(value);
       changed.radius = value;
-    } else {
-      throw InputError(
-          fmt::format("there is no slider {}; use gravity, radius, restitution or wall_restitution", quote(slider)));
+    } else if (!changed.drives.set(slider, value, original_.drives)) {
+      std::vector<std::string> names;
+      for (const Json& offered : sliders()) names.push_back(offered["name"].get<std::string>());
+      throw InputError(fmt::format("there is no slider {}; use one of {}", quote(slider), fmt::join(names, ", ")));
     }
     impose(changed);
     settings_ = changed;
@@ -158,7 +141,28 @@ class LiveParticles final : public LiveModel {
     return [this](std::size_t first, std::span<Particle> into) { simulation().read(first, into); };
   }
 
-  /// The observables that only a run with spin or sleep has.
+  [[nodiscard]] std::vector<std::int32_t> ids() const {
+    return packer_->needs_ids() ? simulation().labels() : std::vector<std::int32_t>();
+  }
+
+  [[nodiscard]] viewer::FramePacker::Frame frame() const {
+    return {.time = stepper_->time(),
+            .bounds = simulation().bounds(),
+            .tilt = simulation().box().tilt,
+            .conditions = simulation().conditions(),
+            .particles = simulation().size(),
+            .ids = ids(),
+            .read = reader()};
+  }
+
+  [[nodiscard]] bool has_surfaces() const {
+    return periodic_axis_count(simulation().box()) < dimensions() || !simulation().obstacles().empty();
+  }
+
+  /// With nothing to fall against, gravity would only make the whole picture run away.
+  [[nodiscard]] bool can_bear_gravity() const { return has_surfaces() || original_.has_gravity; }
+
+  /// The observables that only some runs have.
   [[nodiscard]] Json optional_observables(const Observables& now) const {
     Json values = Json::object();
     if (original_.has_spin) {
@@ -166,13 +170,15 @@ class LiveParticles final : public LiveModel {
       values["rotational_temperature"] = now.rotational_temperature.value_or(0);
     }
     if (original_.has_sleep) values["sleeping"] = now.sleeping;
+    if (original_.run.changes_number)
+      values.update({{"particles", simulation().size()}, {"absorbed", now.absorbed}, {"inserted", now.inserted}});
     return values;
   }
 
   /// Brings the disks' angles up to the present. Returns false if the page shows no turning.
   bool follow_turning() {
     if (!original_.has_spin || !packer_->shows_disks()) return false;
-    angles_.add_sample(stepper_->time(), simulation().angular_velocities());
+    angles_.add_sample(stepper_->time(), simulation().angular_velocities(), ids());
     return true;
   }
 
@@ -182,12 +188,12 @@ class LiveParticles final : public LiveModel {
   [[nodiscard]] double fraction_at(double radius) const {
     return original_.packing_fraction * std::pow(radius / original_.radius, dimensions());
   }
-  [[nodiscard]] double radius() const { return radius_at(simulation().packing_fraction() * share_between_walls()); }
 
-  /// The share of the box's volume that lies between the walls now. This class takes packing fractions over the whole
-  /// box, so that each stands for one radius.
-  [[nodiscard]] double share_between_walls() const {
-    return volume_of(simulation().bounds().size(), dimensions()) / volume_of(simulation().box().size, dimensions());
+  /// The mean radius now. All balls grow in proportion, so one of them tells it.
+  [[nodiscard]] double radius() const {
+    Particle first;
+    simulation().read(0, {&first, 1});
+    return original_.radius * (first.radius / original_.first_radius);
   }
 
   /// The upper end of the radius slider: what the closest packing allows, or what fits in the box if that is less.
@@ -218,31 +224,6 @@ class LiveParticles final : public LiveModel {
     }
   }
 
-  void measure_original() {
-    const Box& box = simulation().box();
-    const auto count = static_cast<double>(simulation().size());
-    double squared_speed = 0;
-    for (const Particle& particle : simulation().particles()) {
-      original_.radius += particle.radius / count;
-      original_.largest_radius = std::max(original_.largest_radius, particle.radius);
-      squared_speed += squared_norm(particle.velocity) / count;
-    }
-    original_.packing_fraction = simulation().packing_fraction();
-
-    const double gravity = std::sqrt(squared_norm(box.gravity));
-    int upright = dimensions() - 1;
-    while (upright > 0 && !is_walled(box, upright)) --upright;
-    original_.down[is_walled(box, upright) ? upright : dimensions() - 1] = -1;
-    if (gravity > 0) original_.down = box.gravity * (1 / gravity);
-
-    // A typical ball is to pass five diameters a second, or more in a large box.
-    squared_speed = std::max(squared_speed, 4 * gravity * original_.radius);
-    if (squared_speed == 0) squared_speed = 1;
-    const double side = longest_side(box.size, dimensions());
-    original_.pace = std::max(10 * original_.radius, side / 30) / std::sqrt(squared_speed);
-    original_.highest_gravity = std::max(5 * gravity, 5 * squared_speed / side);
-  }
-
   void impose(const ParticleSettings& settings) {
     if (settings.gravity && *settings.gravity != simulation().box().gravity)
       simulation().set_gravity(*settings.gravity);
@@ -252,6 +233,7 @@ class LiveParticles final : public LiveModel {
       restitution_in_force(collisions.restitution, collisions.viscoelastic) = *settings.restitution;
     if (settings.wall_restitution)
       restitution_in_force(collisions.wall_restitution, collisions.wall_viscoelastic) = *settings.wall_restitution;
+    settings.drives.impose_on(conditions);
     if (conditions != simulation().conditions()) simulation().set_conditions(conditions);
   }
 
@@ -272,10 +254,10 @@ class LiveParticles final : public LiveModel {
     }
     // Between walls that move, a packing fraction would not fix the radius.
     const bool has_moving_walls = std::ranges::any_of(simulation().conditions().walls, moves);
+    const double fraction = simulation().packing_fraction() * std::pow(factor, dimensions());
     simulation().grow({.rate = growth_rate(factor),
                        .duration = has_moving_walls ? std::optional(original_.pace) : std::nullopt,
-                       .packing_fraction =
-                           has_moving_walls ? std::nullopt : std::optional(fraction_at(wanted) / share_between_walls()),
+                       .packing_fraction = has_moving_walls ? std::nullopt : std::optional(fraction),
                        .compressibility = factor > 1 ? std::optional(jamming_compressibility) : std::nullopt});
   }
 
@@ -316,13 +298,20 @@ class LiveParticles final : public LiveModel {
     };
     const Box& box = simulation().box();
     const Collisions& collisions = simulation().conditions().collisions;
-    Json all{slider("gravity", dot(box.gravity, original_.down), 0, original_.highest_gravity, "It needs walls."),
-             slider("radius", settings_.radius.value_or(radius()), original_.radius / 10, highest_radius(),
-                    "The mean. All balls grow or shrink to it, in proportion."),
-             slider("restitution", restitution_in_force(collisions.restitution, collisions.viscoelastic), 0, 1,
-                    collisions.viscoelastic ? "The share of the normal speed that a pair keeps, at the reference speed."
-                                            : "The share of the normal speed that a pair keeps.")};
-    if (periodic_axis_count(box) < dimensions() || !simulation().obstacles().empty()) {
+    Json all = drives_in(simulation().conditions()).or_else(settings_.drives).sliders(original_.drives);
+    // Shear excludes gravity in its plane, so there is no hope of it without walls along z.
+    if (!original_.run.is_sheared || has_surfaces())
+      all.push_back(slider("gravity", dot(box.gravity, original_.down), 0, original_.highest_gravity,
+                           "The strength of gravity. It needs walls or obstacles."));
+    if (original_.radii_can_be_set()) {
+      all.push_back(slider("radius", settings_.radius.value_or(radius()), original_.radius / 10, highest_radius(),
+                           "The mean. All balls grow or shrink to it, in proportion."));
+    }
+    all.push_back(slider("restitution", restitution_in_force(collisions.restitution, collisions.viscoelastic), 0, 1,
+                         collisions.viscoelastic
+                             ? "The share of the normal speed that a pair keeps, at the reference speed."
+                             : "The share of the normal speed that a pair keeps."));
+    if (has_surfaces()) {
       all.push_back(slider("wall_restitution",
                            restitution_in_force(collisions.wall_restitution, collisions.wall_viscoelastic), 0, 1,
                            "The same for walls and obstacles."));
@@ -346,7 +335,7 @@ class LiveParticles final : public LiveModel {
 
 std::unique_ptr<LiveModel> live_particles(const Scenario::Document& document, const Execution& execution,
                                           std::function<bool()> should_stop) {
-  return std::make_unique<LiveParticles>(document, execution, std::move(should_stop));
+  return std::make_unique<LiveParticles>(document, read_for_stepping(document), execution, std::move(should_stop));
 }
 
 }  // namespace carom::live

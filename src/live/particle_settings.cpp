@@ -61,6 +61,7 @@ std::vector<Value::Entry> changes_for(const ParticleSettings& settings, const Va
 void write_conditions(Value& root, const ParticleSettings& settings, int dimensions) {
   const std::vector<Key> keys = keys_of_model(particle_model);
   for (const auto& [path, value] : changes_for(settings, root, dimensions)) apply_override(root, keys, path, value);
+  settings.drives.write_into(root);
   Value in_force = root;
   for (Value& stage : root.elements_of("stage")) {
     Value* const changes = stage.find("set");

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "carom/core/vec3.hpp"
+#include "live/drives.hpp"
 #include "scenario/schema/value.hpp"
 
 // These functions write the sliders' changes into the tree of a particle scenario, which must already have been
@@ -16,6 +17,7 @@ struct ParticleSettings {
   std::optional<double> wall_restitution;
   /// The mean radius of the particles.
   std::optional<double> radius;
+  Drives drives;
 };
 
 /// Writes every setting except the radius into the scenario, so that it holds in all stages.

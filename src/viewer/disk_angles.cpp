@@ -5,28 +5,32 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <utility>
 
 #include "viewer/page.hpp"
 
 namespace carom::viewer {
 
-void DiskAngles::add_sample(double time, std::span<const Vec3> spins) {
-  const double duration = time - time_.value_or(time);
-  time_ = time;
-  spins_.resize(spins.size());
-  turns_.resize(spins.size());
-  for (std::size_t id = 0; id < spins.size(); ++id) {
-    const double turns = turns_[id] + (spins_[id] + spins[id][2]) / 2 * duration / (2 * std::numbers::pi);
+void DiskAngles::add_sample(double time, std::span<const Vec3> spins, std::span<const std::int32_t> ids) {
+  const double duration = time - std::exchange(time_, time);
+  const std::vector<Disk> before = std::exchange(disks_, std::vector<Disk>(spins.size()));
+  auto earlier = before.begin();
+  for (std::size_t row = 0; row < spins.size(); ++row) {
+    Disk& disk = disks_[row];
+    disk = {.id = row < ids.size() ? ids[row] : static_cast<std::int32_t>(row), .spin = spins[row][2]};
+    while (earlier != before.end() && earlier->id < disk.id) ++earlier;
+    if (earlier == before.end() || earlier->id != disk.id) continue;
+    const double turns = earlier->turns + (earlier->spin + disk.spin) / 2 * duration / (2 * std::numbers::pi);
     // A damaged file may hold any number.
-    if (std::isfinite(turns)) turns_[id] = turns - std::floor(turns);
-    spins_[id] = spins[id][2];
+    if (std::isfinite(turns)) disk.turns = turns - std::floor(turns);
   }
 }
 
 Json DiskAngles::packed_angles() const {
-  std::vector<std::uint8_t> levels(turns_.size());
-  std::ranges::transform(turns_, levels.begin(),
-                         [](double turns) { return static_cast<std::uint8_t>(std::lround(256 * turns) % 256); });
+  std::vector<std::uint8_t> levels(disks_.size());
+  std::ranges::transform(disks_, levels.begin(), [](const Disk& disk) {
+    return static_cast<std::uint8_t>(std::lround(256 * disk.turns) % 256);
+  });
   return packed(levels);
 }
 

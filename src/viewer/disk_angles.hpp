@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -14,17 +14,23 @@ namespace carom::viewer {
 /// a spin stays constant from one sample to the next.
 class DiskAngles {
  public:
-  /// Takes the spins of all disks at a `time` that is not before the last. The angles are zero at the first sample.
-  void add_sample(double time, std::span<const Vec3> spins);
+  /// Takes the spins of all disks at a `time` that is not before the last. A disk's angle is zero in the first sample
+  /// that has it. The disks' rising `ids` are needed only if disks come and go.
+  void add_sample(double time, std::span<const Vec3> spins, std::span<const std::int32_t> ids);
 
   /// One byte for each disk: its angle in 256ths of a turn, anticlockwise from the x axis.
   [[nodiscard]] Json packed_angles() const;
 
  private:
-  std::optional<double> time_;
-  std::vector<double> spins_;
-  /// The angles in whole turns, from 0 to 1.
-  std::vector<double> turns_;
+  struct Disk {
+    std::int32_t id = 0;
+    double spin = 0;
+    /// The angle in whole turns, from 0 to 1.
+    double turns = 0;
+  };
+
+  double time_ = 0;
+  std::vector<Disk> disks_;
 };
 
 }  // namespace carom::viewer

@@ -145,6 +145,58 @@ def test_saved_settings_run_and_a_restart_keeps_them(carom, client_of, name, set
     assert carom("run", "saved.toml", "--json")["packing_fraction"] == pytest.approx(1.21 * before)
 
 
+def test_the_shear_slider_sets_how_fast_the_images_slide(carom, client_of):
+    Path("sheared.toml").write_text("""
+        box = { size = [10, 10], shear_rate = 0.5 }
+        species.count = 10
+        stage = [{ duration = 1e4 }, { duration = 1, set.box.shear_rate = 2 }]
+        """)
+    with client_of("sheared.toml") as client:
+        assert "gravity" not in client.sliders()
+        assert client.set("shear_rate", -0.01) is None
+        before, *_, after = (state["frame"] for state in client.steps(5, speed=1))
+        assert after["tilt"] - before["tilt"] == pytest.approx(-0.01 * 10 * (after["time"] - before["time"]))
+        saved = client.save()
+    assert saved["box"]["shear_rate"] == saved["stage"][1]["set"]["box"]["shear_rate"] == -0.01
+    carom("check", "saved.toml")
+
+
+def test_sliders_drive_the_walls_and_the_source_of_a_box_that_begins_empty(carom, client_of):
+    Path("filling.toml").write_text("""
+        t_end = 1
+        box = { size = [40, 40], boundary = "walls" }
+        species = { name = "grain", count = 0, temperature = 1 }
+        source = { species = "grain", region = { from = [5, 5], to = [35, 35] }, rate = 1 }
+        wall = [{ side = "x+", velocity = [0.3, 0.4] }, { side = "y-", absorbs = true }]
+        """)
+    with client_of("filling.toml") as client:
+        assert client.post("/step", speed=0)["frame"]["count"] == 0
+        assert "source_rate" in client.set("radius", 1)
+        assert "above 0" in client.set("source_rate", 0)
+        assert client.set("source_rate", 4) is client.set("wall_speed", 1) is None
+        state = next(state for state in client.steps(1000) if state["frame"]["time"] > 25)
+        time, counts = state["frame"]["time"], state["observables"]
+        assert state["frame"]["walls"]["high"][0] == pytest.approx(40 + 0.6 * time)
+        # Even at random times, the number would lie within three standard deviations.
+        assert counts["inserted"] == pytest.approx(4 * time, rel=0.3)
+        assert len(positions_in(state)) == counts["particles"] == counts["inserted"] - counts["absorbed"]
+        saved = client.save()
+    assert saved["source"]["rate"] == 4
+    assert saved["wall"][0]["velocity"] == pytest.approx([0.6, 0.8])
+    carom("check", "saved.toml")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["shear", "chute", "piston", "hopper", "effusion"])
+def test_every_slider_of_a_flow_can_be_moved_and_saved(carom, client_of, name):
+    with client_of(name) as client:
+        for slider, value in client.sliders().items():
+            assert client.set(slider, 0.9 * value) is None
+        assert all("frame" in state for state in client.steps(3))
+        client.save()
+    carom("check", "saved.toml")
+
+
 def test_a_hybrid_model_goes_on_from_where_it_is(client_of):
     with client_of("bouncing_ball", y0=1000) as client:
         *_, before = client.steps(5, speed=2)

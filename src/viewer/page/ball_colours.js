@@ -7,10 +7,11 @@ import { palette, ramp } from "colours.js";
  * The names of the colourings that this system offers.
  * @param {ParticleData} data
  */
-export function colouringsOf({ balls, frames, isLive }) {
+export function colouringsOf({ balls, frames, isLive, changesNumber }) {
   const choices = balls ? ["particle", "species"] : ["density"];
   if (isLive || frames.some((frame) => frame.speed)) choices.push("speed");
-  if (isLive ? balls && balls.radii.length > 1 : frames.some((frame) => frame.order)) choices.push("order", "crystal");
+  if (isLive ? balls && (changesNumber || balls.radii.length > 1) : frames.some((frame) => frame.order))
+    choices.push("order", "crystal");
   return choices;
 }
 
@@ -35,14 +36,15 @@ function sorted(names, categoryOf) {
  * @param {string} colouring
  * @returns {Colours}
  */
-export function coloursOf({ balls, dimensions, orderDegree, speciesNames }, frame, colouring) {
-  const { speed, order, crystal, density } = frame ?? {};
-  if (colouring === "speed" && speed) return scaled("speed", speed);
+export function coloursOf(data, frame, colouring) {
+  const { dimensions, orderDegree, speciesNames } = data;
+  const { speed, order, crystal, density, surroundings, balls = data.balls } = frame ?? {};
+  if (colouring === "speed" && speed) return scaled(surroundings?.shearRate ? "speed about the flow" : "speed", speed);
   if (colouring === "order" && order)
     return scaled(dimensions === 2 ? `|ψ${orderDegree}|` : `Q${orderDegree}`, { levels: order, top: 1 });
   if (colouring === "crystal" && crystal) return scaled("crystal fraction", { levels: crystal, top: 1 });
   if (colouring === "crystal" && order) return sorted(["disordered", "crystalline"], (index) => order[index] & 1);
   if (density) return scaled("packing fraction", density);
-  if (colouring === "particle" || !balls) return sorted([], (index) => index);
+  if (colouring === "particle" || !balls) return sorted([], (index) => balls?.ids?.[index] ?? index);
   return sorted(speciesNames.length > 1 ? speciesNames : [], (index) => balls.species[index]);
 }

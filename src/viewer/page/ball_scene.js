@@ -1,10 +1,12 @@
-import { obstaclesOf, paintBox, periodicShifts } from "box_scene.js";
+import { paintBox, withStrips } from "box_scene.js";
+import { periodicShifts } from "cuboid.js";
+import { stripDepth } from "flow_marks.js";
+import { Glass } from "glass.js";
+import { isOpaqueBall, obstacleColours, obstaclesOf, plainSurroundings } from "looks.js";
 import { Projection } from "projection.js";
 import { Raster } from "raster.js";
 
 /** @typedef {{axis: number, low: number, high: number}} Slice */
-
-const obstacleColour = 0x8791a3;
 
 /**
  * Returns the indices in order from the nearest to the farthest. It is a counting sort, which tells depths apart to
@@ -32,25 +34,17 @@ export class BallScene {
   constructor(data) {
     this.data = data;
     this.raster = new Raster();
+    this.glass = new Glass();
+    this.box = { low: [0, 0, 0], high: [...data.size] };
     /** The region that the picture must show: the box, and every place outside it that a moving wall has reached. */
-    this.reach = { low: [0, 0, 0], high: [...data.size] };
+    this.reach = withStrips(data, this.box);
     data.frames.forEach((frame) => this.makeRoomFor(frame));
-    this.obstacles = obstaclesOf(data);
-    // In three dimensions, round obstacles and particles can hide each other, so both are sorted by depth together.
-    this.fixedSpheres = data.dimensions === 3 ? this.obstacles.filter(({ shape }) => shape === "ball") : [];
-    const cells = data.cells ?? [1, 1, 1];
-    this.count = data.balls?.radii.length ?? cells[0] * cells[1] * cells[2];
-    this.cellSize = data.size.map((side, axis) => side / cells[axis]);
-    /** The x, y and z of each ball or cell, followed by those of each fixed sphere. */
-    this.places = new Float32Array(3 * (this.count + this.fixedSpheres.length));
-    for (let cell = 0; data.cells && cell < this.count; ++cell) {
-      const indices = [cell % cells[0], Math.floor(cell / cells[0]) % cells[1], Math.floor(cell / cells[0] / cells[1])];
-      this.places.set(
-        indices.map((index, axis) => (index + 0.5) * this.cellSize[axis]),
-        3 * cell,
-      );
-    }
-    this.fixedSpheres.forEach(({ first }, index) => this.places.set(first, 3 * (this.count + index)));
+    /** The roles for which the obstacles have been chosen, as JSON. */
+    this.roles = "";
+    /** @type {import("looks.js").Obstacle[]} */
+    this.obstacles = [];
+    /** In three dimensions, round obstacles and particles can hide each other, so both are sorted by depth together. */
+    this.fixedSpheres = this.obstacles;
   }
 
   /** @param {ParticleFrame} frame */
@@ -59,6 +53,17 @@ export class BallScene {
       this.reach.low[axis] = Math.min(this.reach.low[axis], walls.low[axis]);
       this.reach.high[axis] = Math.max(this.reach.high[axis], walls.high[axis]);
     }
+  }
+
+  /** @param {Role[]} roles */
+  chooseObstacles(roles) {
+    const wanted = JSON.stringify(roles);
+    if (wanted === this.roles) return;
+    this.roles = wanted;
+    this.obstacles = obstaclesOf(this.data, roles);
+    if (this.data.dimensions === 2) return;
+    this.fixedSpheres = this.obstacles.filter(isOpaqueBall);
+    this.glass.choose(this.obstacles);
   }
 
   /**
@@ -70,34 +75,61 @@ export class BallScene {
    */
   paint(painter, stage, frame, colourOf, slice) {
     if (frame) this.makeRoomFor(frame);
+    const { walls = this.box, tilt = 0, surroundings = plainSurroundings } = frame ?? {};
+    this.chooseObstacles(surroundings.roles);
     const projection = new Projection(stage, this.reach);
-    paintBox(painter, projection, this.data, frame?.walls, this.obstacles, () => {
+    const paintBalls = () => {
       if (!frame) return;
       this.raster.clear(painter.canvas.width, painter.canvas.height);
       this.addContents(projection, frame, colourOf, slice);
       this.raster.paintOn(painter);
-    });
+    };
+    paintBox(painter, projection, this.data, { walls, tilt, surroundings, obstacles: this.obstacles }, () =>
+      this.glass.paintAround(painter, projection, this.reach, paintBalls),
+    );
   }
 
   /**
-   * Copies the frame's positions into `places`, and returns their indices in the order in which to draw them.
-   * @param {Projection} projection
+   * The sides of a field's cells, which divide the space between the walls.
    * @param {ParticleFrame} frame
    */
-  placeAndSort({ toward }, { positions }) {
-    const {
-      places,
-      count,
-      data: { dimensions, size },
-    } = this;
-    for (let index = 0; positions && index < count; ++index) {
-      for (let axis = 0; axis < dimensions; ++axis) places[3 * index + axis] = positions[dimensions * index + axis];
+  cellSize({ walls = this.box }) {
+    return walls.high.map((end, axis) => (end - walls.low[axis]) / (this.data.cells?.[axis] ?? 1));
+  }
+
+  /**
+   * Returns the x, y and z of each ball or cell, followed by those of each fixed sphere.
+   * @param {ParticleFrame} frame
+   */
+  placesIn(frame) {
+    const { dimensions, cells = [0, 0, 0] } = this.data;
+    const { positions, walls = this.box } = frame;
+    const count = positions ? positions.length / dimensions : cells[0] * cells[1] * cells[2];
+    const places = new Float32Array(3 * (count + this.fixedSpheres.length));
+    const [cellSize, strides] = [this.cellSize(frame), [1, cells[0], cells[0] * cells[1]]];
+    for (let index = 0; index < count; ++index) {
+      for (let axis = 0; axis < dimensions; ++axis) {
+        places[3 * index + axis] = positions
+          ? positions[dimensions * index + axis]
+          : walls.low[axis] + ((Math.floor(index / strides[axis]) % cells[axis]) + 0.5) * cellSize[axis];
+      }
     }
-    if (dimensions === 2) return new Uint32Array(count).map((_, index) => index);
+    this.fixedSpheres.forEach(({ first }, index) => places.set(first, 3 * (count + index)));
+    return places;
+  }
+
+  /**
+   * Returns the indices of the `places` in the order in which to draw them.
+   * @param {Projection} projection
+   * @param {Float32Array} places
+   */
+  drawingOrder({ toward }, places) {
+    if (this.data.dimensions === 2) return new Uint32Array(places.length / 3).map((_, index) => index);
     const depths = new Float32Array(places.length / 3).map(
       (_, k) => toward[0] * places[3 * k] + toward[1] * places[3 * k + 1] + toward[2] * places[3 * k + 2],
     );
-    return nearestFirst(depths, Math.hypot(...size));
+    const { low, high } = this.reach;
+    return nearestFirst(depths, Math.hypot(...high.map((end, axis) => Math.max(end, -low[axis]))));
   }
 
   /**
@@ -107,16 +139,16 @@ export class BallScene {
    * @param {Slice | undefined} slice
    */
   addContents(projection, frame, colourOf, slice) {
-    const { data, places, raster, count } = this;
+    const { data, raster, fixedSpheres } = this;
     const { right, up, origin } = projection;
     const scale = projection.scale * devicePixelRatio;
     const isSolid = data.dimensions === 3;
     const wraps = !isSolid && (data.periodic[0] || data.periodic[1]);
-    const addCell = raster.cuboidAdder(
-      projection,
-      this.cellSize.map((side) => (scale * side) / 2),
-    );
-    for (const index of this.placeAndSort(projection, frame)) {
+    const [balls, places, colours] = [frame.balls ?? data.balls, this.placesIn(frame), obstacleColours()];
+    const [count, strip] = [places.length / 3 - fixedSpheres.length, stripDepth(data)];
+    const halfCell = this.cellSize(frame).map((side) => (scale * side) / 2);
+    const addCell = raster.cuboidAdder(projection, halfCell);
+    for (const index of this.drawingOrder(projection, places)) {
       if (slice && !(places[3 * index + slice.axis] >= slice.low && places[3 * index + slice.axis] <= slice.high))
         continue;
       const x = places[3 * index],
@@ -125,17 +157,19 @@ export class BallScene {
       const across = origin.x * devicePixelRatio + scale * (right[0] * x + right[1] * y);
       const down = origin.y * devicePixelRatio - scale * (up[0] * x + up[1] * y + up[2] * z);
       if (index >= count) {
-        raster.addBall(across, down, scale * this.fixedSpheres[index - count].radius, obstacleColour, true);
-      } else if (!data.balls) {
+        const { radius, tint } = fixedSpheres[index - count];
+        raster.addBall(across, down, scale * radius, parseInt(colours[tint].slice(1), 16), true);
+      } else if (!balls) {
         if (frame.density?.levels[index]) addCell(across, down, colourOf(index));
       } else {
-        const radius = data.balls.radii[index] * (frame.growth ?? 1);
+        const radius = balls.radii[index] * (frame.growth ?? 1);
         const angle = frame.angles ? (frame.angles[index] * Math.PI) / 128 : NaN;
-        if (!wraps || Math.min(x, y, data.size[0] - x, data.size[1] - y) > radius) {
+        const tall = radius + strip;
+        if (!wraps || (Math.min(x, data.size[0] - x) > radius && Math.min(y, data.size[1] - y) > tall)) {
           raster.addBall(across, down, scale * radius, colourOf(index), isSolid, angle);
           continue;
         }
-        for (const [dx, dy] of periodicShifts(data, [x - radius, y - radius], [x + radius, y + radius])) {
+        for (const [dx, dy] of periodicShifts(data, [x - radius, y - tall], [x + radius, y + tall], frame.tilt)) {
           raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false, angle);
         }
       }

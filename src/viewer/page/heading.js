@@ -51,17 +51,25 @@ function boundaryFacts(summary) {
 }
 
 /** @param {PageData} data @returns {[string, string][]} */
-function factsOf({ model, summary, kind }) {
+function factsOf(data) {
+  const { model, summary, kind } = data;
+  const travels = data.kind === "particles" && data.wallsTravel;
+  const when = data.kind === "particles" && data.changesNumber ? (data.isLive ? " at the start" : " at the end") : "";
   const { particles, dimensions, members, failed, compressibility, wall_pressure: wallPressure } = summary;
   /** @type {[string, unknown][]} */
   const facts = [
     ["model", model === "particles" && kind === "particles" ? undefined : model],
-    [dimensions === 2 ? "disks" : "spheres", particles],
+    [`${dimensions === 2 ? "disks" : "spheres"}${when}`, particles],
     ["members", kind === "ensemble" ? members : undefined],
     ["failed", failed || undefined],
+    ["absorbed", summary.absorbed || undefined],
+    ["inserted", summary.inserted || undefined],
+    ["absorption rate", summary.absorption_rate],
+    ["box at the end", travels ? summary.box_size?.map(factText).join(" × ") : undefined],
     ["packing fraction", summary.packing_fraction],
     ["collisions", summary.collisions],
     compressibility ? ["compressibility", compressibility] : ["wall pressure", wallPressure],
+    ["shear viscosity", summary.shear_viscosity],
     ["final compressibility", summary.final_compressibility],
     ...analysisFigures.map((key) => /** @type {[string, unknown]} */ ([key, summary[key]])),
     ...boundaryFacts(summary),

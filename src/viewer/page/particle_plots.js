@@ -38,7 +38,7 @@ function fluxPlots(observables) {
  * @param {string} name
  */
 function labelOf(name) {
-  return name.replace(/_energy$|^pressure_/, "").replace(/^wall_(.*)_(force|heat)$/, "$1").replace("_", " ");
+  return name.replace(/_energy$|^pressure_/, "").replace(/^wall_(._m..).*/, "$1").replace("_", " ");
 }
 
 /**
@@ -46,7 +46,7 @@ function labelOf(name) {
  * @param {ParticleData} data
  * @returns {[string, string[]][]}
  */
-function observablePlots({ observables, isLive, liveObservables = [] }) {
+function observablePlots({ observables, isLive, wallsTravel, liveObservables = [] }) {
   const shows = (/** @type {string} */ name) => isLive || varies(valuesOf(observables, name));
   const has = (/** @type {string} */ name) => liveObservables.includes(name) || valuesOf(observables, name).length > 0;
   const energies = ["kinetic_energy", ...["rotational_energy"].filter(has), ...["potential_energy"].filter(shows)];
@@ -63,6 +63,10 @@ function observablePlots({ observables, isLive, liveObservables = [] }) {
   // Without spin, a live page leaves out the temperature, which has the shape of the kinetic energy.
   if (isLive ? temperatures.length > 1 : temperatures.some(shows)) plots.push(["Temperature", temperatures]);
   plots.push(["Asleep", ["sleeping"].filter(has)]);
+  plots.unshift(["Number of particles", ["particles"].filter(has)]);
+  plots.push(["Absorbed and inserted so far", ["absorbed", "inserted"].filter(has).filter(shows)]);
+  const places = [..."xyz"].flatMap((axis) => [`wall_${axis}_min`, `wall_${axis}_max`]);
+  plots.push(["Places of the walls", wallsTravel ? places.filter(has).filter(shows) : []]);
   return [...plots, ...fluxPlots(observables)].filter(([, names]) => names.length > 0);
 }
 
@@ -92,7 +96,7 @@ export function plotObservables(data) {
       const range = isSteady ? { low: 0, high: 1.25 * high } : {};
       const x = { title: "time", isLog: isLogTime, isTight: true };
       // A single curve has no key to name its wall.
-      const wall = names.length === 1 && /_(force|heat)$/.test(names[0]) ? `wall ${series[0].label}` : "";
+      const wall = names.length === 1 && /^wall_._m/.test(names[0]) ? `wall ${series[0].label}` : "";
       plot.show(title, x, { title: wall, isLog, ...range }, curvesOf(series, isLogTime, isLog));
     }
   };

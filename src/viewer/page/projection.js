@@ -3,6 +3,25 @@ export function dot(first, second) {
   return first[0] * second[0] + first[1] * second[1] + first[2] * second[2];
 }
 
+/** @param {number[]} first @param {number[]} second */
+export function cross(first, second) {
+  return [1, 2, 0].map((axis) => first[axis] * second[(axis + 1) % 3] - first[(axis + 1) % 3] * second[axis]);
+}
+
+/** @param {number[]} first @param {number[]} second */
+export function difference(first, second) {
+  return first.map((part, axis) => part - second[axis]);
+}
+
+/**
+ * Scales a vector to the length 1, unless it is zero.
+ * @param {number[]} vector
+ */
+export function unit(vector) {
+  const length = Math.hypot(...vector) || 1;
+  return vector.map((part) => part / length);
+}
+
 /**
  * Maps places in the box to pixels on the stage. The projection is orthographic, so a ball's size on the screen does
  * not depend on its distance. In three dimensions, z points up.
@@ -29,5 +48,10 @@ export class Projection {
   toStage(place) {
     const { origin, scale } = this;
     return { x: origin.x + scale * dot(this.right, place), y: origin.y - scale * dot(this.up, place) };
+  }
+
+  /** @param {number[][]} places */
+  allToStage(places) {
+    return places.map((place) => this.toStage(place));
   }
 }

@@ -34,8 +34,48 @@ interface Corners {
   high: number[];
 }
 
+interface Balls {
+  radii: Float32Array;
+  species: Uint16Array;
+  /** Each ball's id modulo 250, which is enough to choose its colour. Without these, a ball's index is its id. */
+  ids?: Uint8Array;
+}
+
+/** What `count` obstacles do, from the index `first` on. */
+interface Role {
+  first: number;
+  count: number;
+  isActive: boolean;
+  absorbs: boolean;
+  isThermal: boolean;
+  /** Whether it acts on some species alone. */
+  isSelective: boolean;
+}
+
+/** What acts on the balls during one stage, as far as the picture shows it. */
+interface Surroundings {
+  shearRate: number;
+  roles: Role[];
+  /** The walls that absorb or slide. Sides are numbered x-, x+, y-, y+, z-, z+. */
+  walls: { side: number; absorbs: boolean; slide: number[] }[];
+  /** A round source is the disk or sphere that fits between its corners. */
+  sources: (Corners & { isRound: boolean })[];
+}
+
+interface MeshData {
+  /** The x, y and z of each point, and the indices of each triangle's three points. */
+  points: Float32Array;
+  corners: Uint16Array;
+}
+
 interface ParticleFrame {
   time: number;
+  /** If the number of particles can change, a frame has that number, and its own balls if any are shown. */
+  count?: number;
+  balls?: Balls;
+  /** How far the periodic image one box up along y is shifted along x. */
+  tilt?: number;
+  surroundings?: Surroundings;
   /** If balls are shown, a frame has their positions, and the factor by which their radii have grown. */
   positions?: Float32Array;
   growth?: number;
@@ -43,7 +83,7 @@ interface ParticleFrame {
   angles?: Uint8Array;
   /** The corners between the walls, if one is displaced. */
   walls?: Corners;
-  /** If cells are shown, a frame has a value for each, with x running fastest. */
+  /** If cells are shown, a frame has a value for each, with x running fastest. They fill the `walls`. */
   density?: Levels;
   speed?: Levels;
   /** The local order in 255ths. For a ball, the lowest bit says whether it is crystalline. */
@@ -100,14 +140,20 @@ interface ParticleData extends Heading {
   speciesNames: string[];
   /** The l of the local order, psi_l or Q_l. */
   orderDegree: number;
-  /** Each obstacle has its shape, two vectors and its radius. */
+  /** These hold for the whole run, if they do in any stage. */
+  isSheared: boolean;
+  wallsTravel: boolean;
+  changesNumber: boolean;
+  /** Each obstacle has its shape, two vectors, its radius, and 1 if it is a container. */
   obstacles: Float32Array;
+  /** The meshes, by their index among the obstacles. */
+  meshes: Record<number, MeshData>;
   /** A page has either the balls, or the number of cells along each axis. */
-  balls?: { radii: Float32Array; species: Uint16Array };
+  balls?: Balls;
   cells?: Vector;
   frames: ParticleFrame[];
   observables: Column[];
-  /** Which observables of spin and sleep a live run will send, since its plots are laid out before any arrive. */
+  /** Which of the optional observables a live run will send, since its plots are laid out before any arrive. */
   liveObservables?: string[];
   analyses: AnalysisPlot[];
 }
