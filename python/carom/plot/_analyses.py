@@ -206,6 +206,11 @@ def _displacement_from_frames(run: ParticleRun) -> xr.Dataset:
     stages = run.observables["stage"].to_numpy()
     # The frame between two stages counts to the earlier one.
     first = max(int(np.searchsorted(stages, stages[-1])) - 1, 0)
+    if run.changes_number or run.shear_rates[-1] != 0:
+        reason = "balls that come and go" if run.changes_number else "a sheared box"
+        raise InputError(
+            f"{run.path} has no msd, and its frames cannot give one for {reason}; run with analysis.msd = {{}}"
+        )
     origin = run.unwrapped[first]
     counts = np.bincount(run.species, minlength=len(run.species_names))
     sums = np.zeros((len(counts), len(run) - first))

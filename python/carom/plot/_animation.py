@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 from matplotlib.animation import AbstractMovieWriter, FFMpegWriter, PillowWriter
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from carom._errors import InputError
 from carom._particle_run import ParticleRun
-from carom.plot._balls import Colour, draw_balls, draw_box, explain_colours
+from carom.plot._balls import Colour, draw_balls, explain_colours
 from carom.plot._curves import course_of, phase_plane_of
+from carom.plot._moment import Moment
+from carom.plot._surroundings import draw_fixtures, draw_sides, frame_axes
 from carom.plot._turning import turning_marks
 
 _MOST_FRAMES = 300
@@ -33,21 +36,32 @@ def _writer_for(path: Path, fps: int) -> AbstractMovieWriter:
 
 
 def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, frames: list[int]) -> Callable[[int], None]:
-    first = frames[0]
-    draw_box(ax, run)
-    disks = draw_balls(ax, run, first, color)
+    frame_axes(ax, run)
+    disks = draw_balls(ax, Moment(run, frames[0]), color)
     if color == "speed":
-        disks.set_clim(0, float(np.linalg.norm(run.velocities[first], axis=1).max()) or 1.0)
-    explain_colours(ax, disks, color)
-    # The first frame's scale holds throughout.
+        # The first frame alone would not do, since it may be empty or at rest.
+        speeds = (Moment(run, frame).speeds().max(initial=0) for frame in frames[:: -(-len(frames) // 10)])
+        disks.set_clim(0, float(max(speeds)) or 1.0)
+    explain_colours(ax, disks, run, color)
+    # One scale holds throughout.
     scale = disks.norm
     move_marks = turning_marks(ax, run, frames)
+    moving: list[Artist] = [disks]
+    # A large mesh is slow to outline, so each stage's fixtures are drawn once, and then only hidden and shown.
+    fixtures: dict[int, list[Artist]] = {}
 
     def draw(frame: int) -> None:
-        nonlocal disks
-        disks.remove()
-        disks = draw_balls(ax, run, frame, color)
-        disks.set_norm(scale)
+        moment, stage = Moment(run, frame), int(run.stages[frame])
+        if stage not in fixtures:
+            fixtures[stage] = draw_fixtures(ax, moment)
+        for their_stage, artists in fixtures.items():
+            for artist in artists:
+                artist.set_visible(their_stage == stage)
+        for artist in moving:
+            artist.remove()
+        balls = draw_balls(ax, moment, color)
+        balls.set_norm(scale)
+        moving[:] = [balls, *draw_sides(ax, moment)]
         move_marks(frame)
 
     return draw

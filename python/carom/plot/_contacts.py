@@ -14,6 +14,7 @@ from carom._particle_run import ParticleRun
 from carom.plot._analyses import draw_curves
 from carom.plot._balls import draw_balls, draw_box
 from carom.plot._common import axes_or_new, require_choice
+from carom.plot._moment import Moment, shown_axes
 from carom.plot._sources import At, Result, sources_of
 
 _HELD_AND_RATTLING = to_rgba_array(["0.9", "tab:orange"])
@@ -25,7 +26,9 @@ def _lines_of(run: ParticleRun, stage: int | None, frame: int) -> tuple[NDArray[
     centres = run.positions_at(frame)
     pairs, walls = (table[table["kind"] == kind] for kind in ("pair", "wall"))
     first, second = (centres[pairs[column].to_numpy()] for column in ("particle", "partner"))
-    shifts = np.round((second - first) / run.box_size) * run.box_size * run.periodic
+    tilted = np.zeros_like(first)
+    tilted[:, 0] = np.round((second - first)[:, 1] / run.box_size[1]) * run.tilts[frame]
+    shifts = tilted + np.round((second - first - tilted) / run.box_size) * run.box_size * run.periodic
     # A contact across a periodic side is drawn from both of its balls.
     crosses = shifts.any(axis=1)
     inner = centres[walls["particle"].to_numpy()]
@@ -43,11 +46,11 @@ def _draw_network(run: ParticleRun, stage: int | None, ax: Axes | None) -> Axes:
     frame = int(np.searchsorted(run.observables["stage"].to_numpy(), measured, side="right")) - 1
     lines, forces = _lines_of(run, stage, frame)
     ax = axes_or_new(ax)
-    draw_box(ax, run)
-    draw_balls(ax, run, frame, _HELD_AND_RATTLING[(analysis["coordination"].to_numpy() == 0).astype(int)])
+    draw_box(ax, Moment(run, frame))
+    draw_balls(ax, Moment(run, frame), _HELD_AND_RATTLING[(analysis["coordination"].to_numpy() == 0).astype(int)])
     # Lines get thinner as the balls do.
     widths = min(25 / len(run.masses) ** 0.5, 2) * forces / float(analysis["mean_force"])
-    network = LineCollection(list(lines[:, :, [0, -1]]), linewidths=widths, color="navy", capstyle="round")
+    network = LineCollection(list(lines[:, :, shown_axes(run)]), linewidths=widths, color="navy", capstyle="round")
     ax.add_collection(network, autolim=False)
     return ax
 
