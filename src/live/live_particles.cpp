@@ -38,6 +38,7 @@ constexpr double loosened = 0.99;
 /// reference speed, so that the slider keeps that law.
 template <class Number, class Law>
 Number& restitution_in_force(Number& constant, Law& viscoelastic) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers pass members, never temporaries.
   return viscoelastic ? viscoelastic->restitution : constant;
 }
 
