@@ -114,7 +114,7 @@ void create_obstacles(const hdf5::Handle& parameters, std::span<const Obstacle> 
   for_obstacle_columns(
       are_plain, [&](const char* name, auto field) { hdf5::write_column(group, name, {rows.size()}, rows, field); });
   const std::array<std::string, 5> names{"ball", "segment", "plane", "cylinder", "mesh"};
-  set_labels(hdf5::open(group, "shape"), std::span(names).first(are_plain ? ObstacleRow::cylinder : names.size()));
+  set_labels(hdf5::open(group, "shape"), std::span(names).first(are_plain ? 3 : names.size()));
   write_triangles(group, rows);
 }
 
