@@ -81,9 +81,7 @@ void FrameSampler::read_frame(std::size_t frame) {
     geometry_.roles = std::make_shared<ObstacleRoles>(run_->conditions_in(frame).obstacles);
 }
 
-double FrameSampler::shear_rate_in(std::size_t frame) const {
-  return root_["box"].real_or("shear_rate", run_ ? run_->conditions_in(frame).shear_rate : 0);
-}
+double FrameSampler::shear_rate_in(std::size_t frame) const { return run_ ? run_->conditions_in(frame).shear_rate : 0; }
 
 /// Where the number changes, the first frame may be empty, and says little about the others.
 void FrameSampler::begin_at_fullest_frame(Entry& entry) {
@@ -119,10 +117,6 @@ void FrameSampler::require_what_it_needs(const Entry& entry) const {
     table.complain(fmt::format("needs velocities, and frame {} of {} has {}", frame_.number, name_,
                                frame_.has_only_momenta ? "momenta without masses; set each species' mass"
                                                        : "none; store them, or choose frames that have them"));
-  }
-  if (needs.velocities && !run_ && !root_["box"].has("shear_rate") && frame_.box.tilt != entry.plan.subject.box.tilt) {
-    table.complain(
-        fmt::format("takes velocities about the flow, and the box of {} is sheared; set box.shear_rate", name_));
   }
   if (needs.fixed_box && !is_same_box_size(entry.plan.subject.box.size, frame_.box.size)) {
     table.complain(fmt::format(

@@ -58,14 +58,7 @@ void PathFollower::unwrap_along(int axis, FittedFrame& frame, const std::string&
   }
 }
 
-void PathFollower::require_known_strain(const FittedFrame& frame, double strain, const std::string& analysis) const {
-  const Box& box = frame.box;
-  if (std::abs(std::remainder(box.tilt - tilt_ - strain * box.size[1], box.size[0])) > 1e-3 * box.size[0]) {
-    throw InputError(fmt::format(
-        "{}, frame {}: the box's tilt has gone from {:.6g} to {:.6g}, which is not a strain of {:.6g}, so {} cannot "
-        "take out the flow; set box.shear_rate to the file's rate",
-        name_, frame.number, tilt_, box.tilt, strain, analysis));
-  }
+void PathFollower::require_known_flow(const FittedFrame& frame, double strain, const std::string& analysis) const {
   if (strain == 0) return;
   if (!(has_images_[0] && has_images_[1] && frame.has_images[0] && frame.has_images[1])) {
     throw InputError(
@@ -85,7 +78,7 @@ void PathFollower::unwrap(FittedFrame& frame, double strain, const std::string& 
   if (places_.empty()) {
     has_images_ = frame.has_images;
   } else {
-    require_known_strain(frame, strain, analysis);
+    require_known_flow(frame, strain, analysis);
     // In a tilted box, a crossing along y shifts x.
     for (const int axis : frame.box.tilt != 0 ? std::array{1, 0, 2} : std::array{0, 1, 2}) {
       if (!is_unwrapped_ && is_periodic(frame.box, axis) && !(has_images_[axis] && frame.has_images[axis]))
@@ -97,7 +90,6 @@ void PathFollower::unwrap(FittedFrame& frame, double strain, const std::string& 
     const Vec3 halfway = (places_[row] + unwrapped_position(frame.particles[row], frame.box)) * 0.5;
     carried_[row] += flow_at(halfway, frame.box, strain)[0];
   }
-  tilt_ = frame.box.tilt;
   places_.resize(frame.particles.size());
   std::ranges::transform(frame.particles, places_.begin(),
                          [&](const Particle& particle) { return unwrapped_position(particle, frame.box); });

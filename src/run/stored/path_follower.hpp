@@ -33,7 +33,7 @@ class PathFollower {
 
  private:
   void unwrap_along(int axis, FittedFrame& frame, const std::string& analysis);
-  void require_known_strain(const FittedFrame& frame, double strain, const std::string& analysis) const;
+  void require_known_flow(const FittedFrame& frame, double strain, const std::string& analysis) const;
 
   std::string name_;
   bool has_begun_ = false;
@@ -46,7 +46,6 @@ class PathFollower {
   bool is_unwrapped_ = false;
   /// The unwrapped positions in the frame before.
   std::vector<Vec3> places_;
-  double tilt_ = 0;
   std::vector<double> carried_;
 };
 

@@ -48,8 +48,6 @@ FrameBox::FrameBox(const Setting& root, StartFile& first, const std::string& nam
     throw InputError(fmt::format("{} has no z, and the box has three dimensions; set box.dimensions = 2", name));
   if (box_.dimensions == 2 && !are_in_one_plane(first.particles))
     first.notes.push_back(name + ": the box has two dimensions, so the particles are projected along z");
-  if (const auto rate = root["box"].find("shear_rate"); rate && !(is_periodic(box_, 0) && is_periodic(box_, 1)))
-    rate->refuse("shear needs a box that is periodic along x and y. Leave it out");
   if (const auto origin = root["start"].find("origin")) origin_ = origin->vector(box_.dimensions);
   const auto fraction = root["box"].find("packing_fraction");
   if (fraction && first.size) fraction->refuse("the file has a box, and stored frames are not scaled. Leave it out");

@@ -42,6 +42,8 @@ Value conform_frame_keys(Value tree, const std::filesystem::path& file) {
     if (const auto radius = table.find("radius"); radius && !radius->value().number())
       radius->refuse("drawn radii would not be those of the file's particles. Give one number");
   }
+  if (const auto rate = root["box"].find("shear_rate"))
+    rate->refuse("only a result of Carom can be sheared, and it knows its rate. Leave it out");
   if (const auto wrap = root["start"].find("wrap"); wrap && !wrap->flag())
     wrap->refuse("analyses take positions within the box, and keep count of the crossings. Leave it out");
 

@@ -40,7 +40,6 @@ AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& ki
   // Another program's file does not say whether a thermostat acts, so the motion of its centre of mass is left in.
   if (run != nullptr) run->describe(selection.first, selection.last, context);
   if (root["box"].has("gravity")) context.gravity = first.box.gravity;
-  context.conditions.shear_rate = root["box"].real_or("shear_rate", context.conditions.shear_rate);
   context.flow.add_stage(first.box, context.gravity, context.conditions);
   context.spacing = [&] { return spacing_in(first, context.gravity != Vec3{}); };
   add_frame_scales(first, context);
