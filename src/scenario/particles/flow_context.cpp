@@ -14,6 +14,16 @@ double mean_radius_of(const ParticleSource& source) {
   return std::accumulate(source.radii.begin(), source.radii.end(), 0.0) / static_cast<double>(source.radii.size());
 }
 
+/// The first source that makes new balls, or null.
+const ParticleSource* first_with_rate(std::span<const Stage> stages) {
+  for (const Stage& stage : stages) {
+    for (const ParticleSource& source : stage.conditions.sources) {
+      if (source.rate > 0) return &source;
+    }
+  }
+  return nullptr;
+}
+
 /// The start's particles and all that the sources make, but no more of those than would fill the box.
 std::size_t most_particles_after(std::span<const Stage> stages, const AnalysisSubject& subject) {
   double made = 0;
@@ -43,8 +53,7 @@ void add_flow(const StartRecipe& recipe, std::span<const Stage> stages, Analysis
   if (subject.particles > 0) return;
   // How closely the sources' balls will pack is not known. A guess from their number would make the bins depend on
   // when the run ends, so they are taken to be two diameters apart.
-  const auto fed = std::ranges::find_if(stages, [](const Stage& stage) { return !stage.conditions.sources.empty(); });
-  if (fed != stages.end()) context.diameter = 2 * mean_radius_of(fed->conditions.sources.front());
+  if (const ParticleSource* const source = first_with_rate(stages)) context.diameter = 2 * mean_radius_of(*source);
   context.spacing = [diameter = context.diameter] { return 2 * diameter; };
 }
 
