@@ -194,11 +194,11 @@ class Profile final : public SnapshotAverage {
     return volumes;
   }
 
-  /// Slabs move with the walls that travel, so theirs are the mean places, which need not start at zero.
+  /// Slabs move with the walls that travel, so theirs are the mean places, and replicas are averaged slab by slab.
   [[nodiscard]] AnalysisResult::Axis position_axis(const Sums& sums) const {
     AnalysisResult::Axis axis{"position", bin_middles(options_.bins, bins_at_rest().range())};
     if (options_.centre || !subject_.walls_have_travelled()) return axis;
-    axis.binning = Binning::points;
+    axis.binning = std::nullopt;
     if (const double samples = sums[samples_at()]; samples > 0) {
       axis.coordinates = bin_middles(options_.bins, sums.back() / samples);
       for (double& middle : axis.coordinates) middle += sums[volumes_at() + options_.bins] / samples;
