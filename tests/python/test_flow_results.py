@@ -127,6 +127,16 @@ def test_new_masses_keep_the_ids_the_counts_and_the_balls_that_wait():
     assert seen == set(range(30))
 
 
+def test_a_source_keeps_its_rate_and_its_numbering_through_changes():
+    simulation = carom.Simulation(RAIN)
+    for _ in range(290):
+        simulation.advance(0.01)
+        simulation.masses = 3
+    summary = simulation.summary
+    assert summary["inserted"] == pytest.approx(60 * 2.9, abs=2)
+    assert (simulation.ids[-1] + 1, len(simulation)) == (summary["inserted"], summary["inserted"] - summary["absorbed"])
+
+
 def test_obstacles_have_their_shapes_and_their_roles_in_each_stage():
     triangle = [[1, 1, 1], [3, 1, 1], [1, 3, 2]]
     corners = "".join(f"vertex {x} {y} {z}\n" for x, y, z in triangle)

@@ -11,6 +11,8 @@
 #include "collide/contact_table.hpp"
 #include "core/vector_math.hpp"
 #include "formats/start_file.hpp"
+#include "particles/protocol/turnover.hpp"
+#include "particles/state/geometry.hpp"
 #include "run/particles/particle_footprint.hpp"
 #include "run/particles/sleep_notes.hpp"
 #include "scenario/model_keys.hpp"
@@ -58,6 +60,24 @@ void add_event_counts(const Observables& counts, Observables& to) {
   to.guarded_collisions += counts.guarded_collisions;
   to.absorbed += counts.absorbed;
   to.inserted += counts.inserted;
+}
+
+/// A new engine numbers its particles from 0. This gives them their earlier ids, and hands on the balls that the
+/// sources still owe or are to bring back.
+ParticleEngine with_turnover_of(const ParticleEngine& earlier, const ParticleEngine& changed,
+                                const Execution& execution) {
+  State before = earlier.state();
+  remove_absorbed(before, before.time - before.epoch_start);
+  ParticleEngine::Snapshot snapshot = changed.snapshot();
+  snapshot.state.labels = std::move(before.labels);
+  TurnoverState& turnover = snapshot.state.turnover;
+  turnover.waiting = std::move(before.turnover.waiting);
+  turnover.feeds = std::move(before.turnover.feeds);
+  turnover.next_label = before.turnover.next_label;
+  ParticleEngine engine(snapshot, execution);
+  // A change plans the epoch anew, so that it ends when the next ball is due.
+  engine.set_conditions(earlier.conditions());
+  return engine;
 }
 
 }  // namespace
@@ -114,6 +134,7 @@ void Stepper::set_particles(std::vector<Particle> particles, std::vector<Vec3> a
   const ParticleEngine& engine = simulation();
   if (engine.is_growing())
     throw InputError("the balls are growing; wait until that stage ends, or start a new simulation from the arrays");
+  if (particles.empty() && engine.size() == 0) return;
   if (angular_velocities.empty() && engine.has_spin()) angular_velocities = engine.angular_velocities();
   const std::span<const Obstacle> obstacles = engine.obstacles();
   const std::span<const double> inertia = engine.inertia();
@@ -128,6 +149,8 @@ void Stepper::set_particles(std::vector<Particle> particles, std::vector<Vec3> a
   wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
   ParticleEngine changed = ParticleEngine::between_walls_of(engine, std::move(system), execution_);
+  const bool has_turnover = changes_number(engine.conditions()) || !engine.state().labels.empty();
+  if (has_turnover && changed.size() == engine.size()) changed = with_turnover_of(engine, changed, execution_);
   add_event_counts(engine.observables(), earlier_);
   run_.replace_engine(std::move(changed));
 }

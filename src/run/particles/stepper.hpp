@@ -39,7 +39,7 @@ class Stepper {
   bool advance_to(double time, const std::function<bool()>& proceed);
 
   /// Goes on from other positions, radii or masses. The spins stay as they are, unless `angular_velocities` are given,
-  /// and every sleeper wakes. If it throws InputError, nothing has changed.
+  /// and every sleeper wakes. The particles keep their ids. If it throws InputError, nothing has changed.
   void set_particles(std::vector<Particle> particles, std::vector<Vec3> angular_velocities = {});
 
  private:
