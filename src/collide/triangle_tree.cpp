@@ -11,7 +11,7 @@ constexpr std::size_t triangles_in_leaf = 2;
 
 using Matrix3 = std::array<Vec3, 3>;
 
-/// The eigenvectors of a symmetric matrix, by Jacobi's rotations.
+/// The eigenvectors of a symmetric matrix, by Jacobi's rotations. That of the least eigenvalue comes first.
 Matrix3 principal_axes(Matrix3 matrix) {
   Matrix3 axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
   for (int turn = 0; turn < 15; ++turn) {
@@ -31,6 +31,8 @@ Matrix3 principal_axes(Matrix3 matrix) {
     rotate(matrix[p], matrix[q]);
     for (Vec3& row : matrix) rotate(row[p], row[q]);
   }
+  const Vec3 values{matrix[0][0], matrix[1][1], matrix[2][2]};
+  std::swap(axes[0], axes[std::ranges::min_element(values) - values.begin()]);
   return axes;
 }
 
@@ -40,6 +42,24 @@ Vec3 components_along(const Matrix3& axes, const Vec3& vector) {
 
 Vec3 from_components(const Matrix3& axes, const Vec3& parts) {
   return axes[0] * parts[0] + axes[1] * parts[1] + axes[2] * parts[2];
+}
+
+/// How long a ball that reaches into a flat box is safe from all that the box holds, because it is on its way out. Its
+/// centre is at the signed `height` over the box along the `axis`, at the `delay`. The normal of any contact then lies
+/// in a cone around the axis, and the ball may be leaving along all of those. This spares the descent to the very
+/// triangle that it has just hit.
+double safe_time(const Passage& passage, double delay, const Vec3& axis, double height) {
+  const Vec3 up = height < 0 ? axis * -1 : axis;
+  const Vec3 velocity = passage.velocity + passage.gravity * delay;
+  const double rising = dot(velocity, up) - std::abs(passage.swelling);
+  if (!(rising > 0)) return 0;
+  const double radius = passage.radius + passage.swelling * delay;
+  // Until it is clear of the box, gravity may take at most half of that speed.
+  const double change = std::sqrt(squared_norm(passage.gravity)) * 2 * (radius - std::abs(height)) / rising;
+  const double sideways = std::sqrt(squared_norm(cross(velocity, up))) + change + 2 * std::abs(passage.swelling);
+  const double slope = std::sqrt(std::max(radius * radius - height * height, 0.0)) / std::abs(height);
+  if (change > rising / 2 || rising - change <= sideways * (slope + 1e-6)) return 0;
+  return time_to_close(std::abs(height) - radius, dot(velocity, up) - passage.swelling, dot(passage.gravity, up));
 }
 
 /// The directions in which the corners of a sample of the `items` spread most and least.
@@ -125,14 +145,16 @@ inline Vec3 TriangleTree::Node::excess(const Vec3& point) const {
 
 inline double TriangleTree::Node::entry(const Passage& passage, double from, double until) const {
   // The steps need to be only as fine as the box is wide, since the boxes below it refine them.
-  const double width = std::max(std::min(halves[0], halves[1]), std::min(std::max(halves[0], halves[1]), halves[2]));
+  const double width = std::min(halves[1], halves[2]);
   for (int round = 0; round < 6; ++round) {
     const Vec3 away = excess(passage.place(from));
     const double radius = passage.radius + passage.swelling * from;
-    if (squared_norm(away) <= radius * radius) break;
+    const bool touches = squared_norm(away) <= radius * radius;
+    if (touches && (round > 0 || away[0] == 0)) break;
     const double distance = std::sqrt(squared_norm(away));
-    const double step = passage.step(from, {distance, from_components(axes, away) * (1 / distance)});
-    const bool is_fine = passage.stays_within(width / 2, from, step);
+    const double step = touches ? safe_time(passage, from, axes[0], away[0])
+                                : passage.step(from, {distance, from_components(axes, away) * (1 / distance)});
+    const bool is_fine = !touches && passage.stays_within(width / 2, from, step);
     from += step;
     if (!(from <= until && from < never)) return never;
     if (is_fine) break;
@@ -183,13 +205,15 @@ template <class Enters, class Wanted>
 bool TriangleTree::search(std::uint32_t node, const Enters& enters, const Wanted& is_wanted) const {
   const Node& own = nodes_[node];
   if (!enters(own)) return false;
-  if (own.count > 0) return std::ranges::any_of(std::span(triangles_).subspan(own.first, own.count), std::cref(is_wanted));
+  if (own.count > 0)
+    return std::ranges::any_of(std::span(triangles_).subspan(own.first, own.count), std::cref(is_wanted));
   return search(own.first, enters, is_wanted) || search(own.first + 1, enters, is_wanted);
 }
 
 bool TriangleTree::find_near(const Vec3& point, double distance,
                              const std::function<bool(std::uint32_t)>& is_wanted) const {
-  return search(0, [&](const Node& node) { return squared_norm(node.excess(point)) <= distance * distance; }, is_wanted);
+  return search(
+      0, [&](const Node& node) { return squared_norm(node.excess(point)) <= distance * distance; }, is_wanted);
 }
 
 void TriangleTree::for_crossed(const Vec3& point, const Vec3& direction,

@@ -39,7 +39,8 @@ class TriangleTree {
  private:
   struct Node {
     Vec3 centre{};
-    /// Unit vectors at right angles to each other, and half of the box's side along each.
+    /// Unit vectors at right angles to each other, and half of the box's side along each. The box is about thinnest
+    /// along the first.
     std::array<Vec3, 3> axes{};
     Vec3 halves{};
     /// A leaf has `count` entries of `triangles_`, from `first` on. Any other node has the count 0, and its children
