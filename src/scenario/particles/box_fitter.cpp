@@ -10,6 +10,8 @@
 #include "particles/state/geometry.hpp"
 #include "particles/validation/validation.hpp"
 #include "scenario/particles/box_reader.hpp"
+#include "scenario/particles/box_sizer.hpp"
+#include "scenario/particles/obstacle_reader.hpp"
 
 namespace carom {
 namespace {
@@ -107,12 +109,10 @@ class BoxFitter {
     const bool has_own_size = volume_of(placed_.size, box_.dimensions) > 0;
     if (!table.has("size") && !has_own_size && (file_.size || !table.has("packing_fraction"))) refuse_sizeless();
     if (table.has("size") || !has_own_size) {
-      placed_.size = box_.size = read_box_size(table, box_.dimensions, recipe_.filled_volume(), std::nullopt);
+      placed_.size = box_.size = size_by_keys(std::nullopt);
       return 1;
     }
-    box_.size = table.has("packing_fraction")
-                    ? read_box_size(table, box_.dimensions, recipe_.filled_volume(), placed_.size)
-                    : placed_.size;
+    box_.size = table.has("packing_fraction") ? size_by_keys(placed_.size) : placed_.size;
     return box_.size[0] / placed_.size[0];
   }
 
@@ -155,6 +155,15 @@ class BoxFitter {
     int axis;
     double inset;
   };
+
+  /// The obstacles are read for good only once the balls are in the box, but a packing fraction needs them now.
+  [[nodiscard]] Vec3 size_by_keys(const std::optional<Vec3>& shape) const {
+    if (!root_["box"].has("packing_fraction") || !root_.has("obstacle"))
+      return read_box_size(root_["box"], box_.dimensions, recipe_.filled_volume(), shape);
+    Start trial{recipe_};
+    read_obstacles(root_, trial);
+    return choose_box_size(root_["box"], trial.recipe, shape);
+  }
 
   [[nodiscard]] bool is_set(const char* flag) const { return root_["start"].has(flag) && root_["start"][flag].flag(); }
 

@@ -94,10 +94,9 @@ Mesh::Side side_of_balls(const Setting& root, const ObstacleRole& role, std::spa
 
 }  // namespace
 
-Mesh read_mesh(const Setting& table, const std::filesystem::path& folder, Start& start) {
-  const std::filesystem::path path = table["file"].resolve_file(folder);
+Mesh read_mesh(const Setting& table, Start& start) {
   const bool inside = table.has("inside") && table["inside"].flag();
-  Mesh mesh{read_stl(path, max_triangles), inside ? Mesh::Side::inside : Mesh::Side::both};
+  Mesh mesh{read_stl(table["file"].text(), max_triangles), inside ? Mesh::Side::inside : Mesh::Side::both};
   const double scale = table.real_or("scale", 1);
   const Vec3 offset = table.has("offset") ? table["offset"].vector(3) : Vec3{};
   Hasher hasher;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 
 #include "scenario/particles/start_reader.hpp"
 #include "scenario/schema/setting.hpp"
@@ -9,8 +8,8 @@
 // The [[obstacle]] tables that are meshes. Both functions throw InputError.
 namespace carom {
 
-/// Reads the table's STL file, which is relative to `folder`, and adds it to the start's input hash.
-Mesh read_mesh(const Setting& table, const std::filesystem::path& folder, Start& start);
+/// Reads the table's STL file, and adds it to the start's input hash.
+Mesh read_mesh(const Setting& table, Start& start);
 
 /// Settles on which side of a closed mesh the balls are, unless the table makes it a container. The table's meshes are
 /// the recipe's obstacles from `first` on.

@@ -51,7 +51,7 @@ void check_shape_keys(const Setting& table) {
   }
 }
 
-Obstacle read_shape(const Setting& table, const std::filesystem::path& folder, Start& start) {
+Obstacle read_shape(const Setting& table, Start& start) {
   check_shape_keys(table);
   const int dimensions = start.recipe.given.box.dimensions;
   const std::string name = table["shape"].text();
@@ -61,7 +61,7 @@ Obstacle read_shape(const Setting& table, const std::filesystem::path& folder, S
   if (name == "plane") return Plane{table["point"].vector(dimensions), table["normal"].vector(dimensions)};
   if (dimensions == 2)
     table.complain(fmt::format("is a {} in two dimensions; use balls and segments there, or a box of three", name));
-  if (name == "mesh") return read_mesh(table, folder, start);
+  if (name == "mesh") return read_mesh(table, start);
   return Cylinder{table["from"].vector(3), table["to"].vector(3), table["radius"].real(), inside};
 }
 
@@ -117,7 +117,7 @@ void note_misplaced_mesh(const Setting& table, const Obstacle& mesh, Start& star
 
 }  // namespace
 
-void read_obstacles(const Setting& root, const std::filesystem::path& folder, Start& start) {
+void read_obstacles(const Setting& root, Start& start) {
   StartRecipe& recipe = start.recipe;
   double triangles = 0;
   for (const Setting& table : root.elements_of("obstacle")) {
@@ -125,7 +125,7 @@ void read_obstacles(const Setting& root, const std::filesystem::path& folder, St
     if (table.real_or("temperature", 0) > 0 && read_material(table) != Material{})
       table.complain("has a temperature and a material; a thermal obstacle draws new velocities, so keep one of them");
     const std::size_t first = recipe.given.obstacles.size();
-    add_repeated(table, read_shape(table, folder, start), triangles, recipe);
+    add_repeated(table, read_shape(table, start), triangles, recipe);
     if (table["shape"].text() == "mesh") choose_mesh_side(root, table, first, recipe);
   }
   read_obstacle_roles(root, recipe, recipe.given.conditions);

@@ -85,6 +85,9 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Defau
   recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
+  for (const Setting& table : root.elements_of("obstacle")) {
+    if (table.has("file") && table["shape"].text() == "mesh") static_cast<void>(table["file"].resolve_file(folder));
+  }
   if (arrays != nullptr) {
     read_array_start(root, std::move(*arrays), recipe);
   } else if (root["start"].has("file")) {
@@ -108,7 +111,7 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Defau
         "{}: the scenario has {:.0f} particles; use 1 to {}, from [[species]] with a count or from start.file",
         root.value().origin.place(), recipe.particle_count(), max_particles));
   }
-  read_obstacles(root, folder, start);
+  read_obstacles(root, start);
   if (!start.file && arrays == nullptr) box.size = choose_box_size(root["box"], recipe, lattice_shape(recipe));
   check_obstacles_in_box(root, start);
   recipe.open_share = open_share_of(recipe);

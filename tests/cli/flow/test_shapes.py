@@ -139,6 +139,11 @@ def test_the_packing_fraction_sizes_the_box_around_its_obstacles(carom):
     assert carom.summary(text)["box_size"][:2] == pytest.approx([np.sqrt((100 + 36) * np.pi)] * 2, rel=1e-11)
     quarter = carom.summary(text, {"box.boundary": "walls"})
     assert quarter["box_size"][0] == pytest.approx(np.sqrt((100 + 9) * np.pi), rel=1e-5)
+    (carom.folder / "two.csv").write_text("x,y\n5,5\n6.5,5\n")
+    from_file = carom.summary(
+        text, {"start.file": "two.csv", "species": "[{}]", "obstacle.0.radius": 4, "box.packing_fraction": 0.02}
+    )
+    assert from_file["box_size"][0] == pytest.approx(np.sqrt((25 + 16) * np.pi), rel=1e-11)
     assert "use 36 balls" in refusal(carom, text, {"obstacle.0.inside": "true", "obstacle.0.center": [6, 6]})
 
 
@@ -179,3 +184,16 @@ def test_what_a_container_cannot_do_is_refused(carom, settings, cause):
         species.count = 10
         obstacle = { name = "dish", shape = "ball", center = [6, 6], radius = 5, inside = true }"""
     assert cause in refusal(carom, text, settings)
+
+
+def test_a_solid_that_finds_no_room_among_the_balls_stops_the_run(carom):
+    text = """
+        box.size = [10, 10]
+        species.count = 70
+        obstacle = { name = "disk", shape = "ball", center = [5, 5], radius = 4, active = false }
+        stage = [{ duration = 1 }, { duration = 1, set."obstacle.disk.active" = true }]"""
+    assert "obstacle 0, counted from 0, cannot become active" in carom("run", carom.write(text), status=1).stderr
+    results = carom.results(text, {"obstacle.disk.radius": 2})
+    distances = np.linalg.norm(positions(results) - [5, 5, 0], axis=-1)
+    assert distances[:101].min() < 1
+    assert distances[101:].min() >= 2.5 - 1e-9
