@@ -240,6 +240,7 @@ StartRecipe filled_by_sources(StartRecipe recipe, std::span<const Stage> stages)
   const Box& box = recipe.given.box;
   for (const Stage& stage : stages) {
     for (const ParticleSource& source : stage.conditions.sources) {
+      if (source.recycles) continue;
       SpeciesRecipe& kind = recipe.species[source.species];
       const double most =
           0.3 * recipe.open_share * volume_of(box.size, box.dimensions) / ball_volume(kind.radius, box.dimensions);
