@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "carom/core/error.hpp"
+#include "particles/protocol/epoch_driver.hpp"
 #include "particles/protocol/epochs.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/obstacle_faults.hpp"
@@ -174,20 +175,33 @@ class FlowDrawer {
   const double speed_;
 };
 
+/// A flow that comes close to a jam would keep the loop over all pairs busy for minutes.
+bool ends_in_good_time(const RandomCase& drawn, double events_each) {
+  if (drawn.system.particles.empty() && drawn.growth.rate != 0) return false;
+  EpochDriver driver(drawn.start(), Engine::tiled, make_workers(1));
+  const double most = 20 * events_each * static_cast<double>(drawn.system.particles.size() + 100);
+  while (!driver.step(drawn.t_end)) {
+    if (static_cast<double>(driver.state().tally.events()) > most) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 RandomCase random_flow(std::uint64_t seed, int particles, double events_each) {
   Dice dice(seed, 4);
-  const RandomCase base =
-      dice.chance(0.5) ? random_case(seed, particles, events_each) : random_grains(seed, particles, events_each);
-  for (;;) {
-    RandomCase drawn = base;
+  // Some cases are slow whatever flow they get, so each try begins with another.
+  for (std::uint64_t base = seed;; base += 1'000'000'000) {
+    RandomCase drawn =
+        dice.chance(0.5) ? random_case(base, particles, events_each) : random_grains(base, particles, events_each);
     FlowDrawer(dice, drawn).draw();
     try {
       validate(drawn.system);
-      if (!drawn.system.particles.empty() || drawn.growth.rate == 0) return drawn;
+      if (ends_in_good_time(drawn, events_each)) return drawn;
     } catch (const InputError&) {
       continue;  // No ball is left, or those at the sides overlap: draw another flow.
+    } catch (const RunError&) {
+      continue;  // The flow has jammed, or a source has no room.
     }
   }
 }

@@ -31,8 +31,8 @@ void lift_resting_balls(State& state);
 struct EpochTurn {
   /// The id of each particle that has been inserted, and the index of its source.
   std::vector<std::pair<Index, std::int32_t>> arrivals;
-  /// Why the run cannot go on: a growth has jammed, and been stopped; a wall is crushing the balls; or a source has no
-  /// room.
+  /// Why the run cannot go on: a growth has jammed, and been stopped; a wall or shear is crushing the balls; or a
+  /// source has no room.
   std::optional<std::string> fault;
 };
 

@@ -20,10 +20,13 @@ double collisions_between_reviews(const State& state) { return 8 * static_cast<d
 
 std::int64_t collisions_so_far(const State& state) { return state.tally.collisions + state.tally.wall_collisions; }
 
+double shear_virial_so_far(const State& state) { return state.tally.virial[off_diagonal[0]].value(); }
+
 void note_totals(State& state) {
   PistonState& pistons = state.pistons;
   pistons.reviewed_at = state.epoch_start;
   pistons.collisions = collisions_so_far(state);
+  pistons.shear_virial = shear_virial_so_far(state);
   pistons.obstacle_impulse = state.tally.obstacle_impulse.value();
   for (int wall = 0; wall < wall_count; ++wall) pistons.walls[wall].impulse = state.tally.wall_impulse[wall].value();
   pistons.limit = pistons.collisions + 16 * static_cast<std::int64_t>(collisions_between_reviews(state));
@@ -117,6 +120,17 @@ class Review {
         packing_fraction_of(state_, workers_));
   }
 
+  /// The shear stress over the ideal gas's pressure is about the reciprocal of the strain that is left until a jam.
+  [[nodiscard]] std::optional<std::string> jamming_by_shear() const {
+    const double stress = std::abs(shear_virial_so_far(state_) - state_.pistons.shear_virial) / duration_;
+    if (state_.epoch.shear_rate == 0 || collisions_ < 64 || !(stress > 1e5 * heat_)) return std::nullopt;
+    return fmt::format(
+        "shear has jammed the balls at t = {:.6g}, at a packing fraction of {:.4f}: they form a chain that can be "
+        "strained no "
+        "further. Use a lower packing fraction, less friction, or a larger box",
+        state_.epoch_start, packing_fraction_of(state_, workers_));
+  }
+
  private:
   [[nodiscard]] double impulse_on(int wall) const {
     return state_.tally.wall_impulse[wall].value() - state_.pistons.walls[wall].impulse;
@@ -184,7 +198,7 @@ class Review {
 }  // namespace
 
 double plan_pistons(State& state) {
-  if (!has_travelling_walls(state.conditions)) return never;
+  if (!has_travelling_walls(state.conditions) && state.conditions.shear_rate == 0) return never;
   PistonState& pistons = state.pistons;
   if (pistons.interval == 0) {
     double first = state.scales.free_time;
@@ -195,7 +209,7 @@ double plan_pistons(State& state) {
       if (force > 0) first = std::min(first, state.scales.mean_radius * std::sqrt(mass / force));
     }
     // Walls that begin with no room at all are reviewed at once.
-    pistons.interval = floor_power_of_two(std::max(std::min(first / 8, longest_interval(state)), 1e-200));
+    pistons.interval = floor_power_of_two(std::max(std::min({first / 8, longest_interval(state), 1e30}), 1e-200));
     note_totals(state);
   }
   return std::max(pistons.reviewed_at + pistons.interval, next_instant(pistons.reviewed_at));
@@ -209,6 +223,7 @@ std::optional<std::string> review_pistons(State& state, Workers& workers) {
   // The limit can be reached within the rounding of the run's clock, which leaves nothing to measure.
   if (state.epoch_start > pistons.reviewed_at) {
     Review review(state, workers);
+    fault = review.jamming_by_shear();
     for (int axis = 0; axis < state.box.dimensions && !fault; ++axis) fault = review.crushing_along(axis);
     pistons.interval = std::max(review.next_interval(), 1e-200);
     for (int wall = 0; wall < wall_count; ++wall) {

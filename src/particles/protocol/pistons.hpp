@@ -8,13 +8,15 @@
 
 // Walls that travel, at a set speed or under a pressure. A wall that every hit changed would couple all tiles. So each
 // keeps its speed within an epoch, and is reviewed every few collisions a particle, from the exact impulse on it.
+// Shear imposes a strain as such a wall does, and can jam the balls too, so the same reviews watch it.
 namespace carom {
 
-/// Plans the first review, if that has not been done. Returns the time of the next one, or `never` if no wall travels.
+/// Plans the first review, if that has not been done. Returns the time of the next one, or `never` if there is nothing
+/// to review.
 double plan_pistons(State& state);
 
 /// If a review is due at the end of the epoch that has just ended, this gives the walls under pressure their new
-/// speeds. If a wall is crushing the balls, it returns how far that has got.
+/// speeds. If a wall is crushing the balls, or shear has jammed them, it returns how far that has got.
 std::optional<std::string> review_pistons(State& state, Workers& workers);
 
 }  // namespace carom

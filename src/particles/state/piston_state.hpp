@@ -8,8 +8,8 @@
 
 namespace carom {
 
-/// What the walls that travel remember from one review to the next. protocol/pistons.hpp has the logic that reads and
-/// updates it; the schedulers only watch its limit.
+/// What the walls that travel, and the sheared sides, remember from one review to the next. protocol/pistons.hpp has
+/// the logic that reads and updates it; the schedulers only watch its limit.
 struct PistonState {
   /// The control of one wall.
   struct Piston {
@@ -41,11 +41,14 @@ struct PistonState {
   /// The tally's totals at the last review, collisions with walls included.
   std::int64_t collisions = 0;
   double obstacle_impulse = 0;
+  double shear_virial = 0;
   /// Balls that are being crushed collide without end before any planned time. So an epoch also ends with the collision
   /// that reaches this count.
   std::int64_t limit = INT64_MAX;
 
-  void transfer(Archive& archive) { archive(walls, reviewed_at, interval, collisions, obstacle_impulse, limit); }
+  void transfer(Archive& archive) {
+    archive(walls, reviewed_at, interval, collisions, obstacle_impulse, shear_virial, limit);
+  }
 };
 
 }  // namespace carom

@@ -122,6 +122,14 @@ def test_rough_balls_turn_with_the_flow(carom):
     np.testing.assert_allclose(frames(data, "angular_velocity")[30:].mean(axis=(0, 1)), [0, 0, -0.5], atol=0.04)
 
 
+def test_shear_that_jams_the_balls_ends_the_run(carom):
+    name = carom.write("""t_end = 100
+        box = { packing_fraction = 0.83, shear_rate = 0.1 }
+        species = [{ count = 30 }, { count = 30, radius = 0.7 }]
+        collisions = { restitution = 0.8, friction = 0.5 }""")
+    assert "shear has jammed the balls at t = " in carom("run", name, status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
