@@ -57,7 +57,7 @@ scalar::Parting<double> leave_surface(const CollidingBall& ball, const ContactLa
   // In a corner or a wedge, friction can throw a ball from one surface into the other and back, for ever and in no
   // time.
   const bool is_guarded = epoch.elastic_speed > 0 || epoch.collapse_time > 0;
-  if (is_guarded && touch.start > 0 && touch.arriving * (time - touch.start) < 1e-9 * ball.flight.radius * unit)
+  if (is_guarded && scalar::follows_at_once(touch.start, time, touch.arriving, ball.flight.radius * unit))
     return parting;
 
   const double loss = rub(ball, law, touch, ball.mass * (touch.arriving + parting.speed) / unit, epoch);

@@ -17,7 +17,7 @@ bool hit_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double
   const double closing = std::abs(dot(velocity_at(ball.flight, time, epoch), normal));
   const double change = (1 + scalar::restitution_at(law, closing, 1.0)) * closing + 2 * law.extra_speed;
   // A slow wall can crush a ball against a sleeper with hits that stay soft, and come ever faster without end.
-  const bool is_crushed = ball.flight.time > 0 && closing * (time - ball.flight.time) < 1e-9 * ball.flight.radius;
+  const bool is_crushed = scalar::follows_at_once(ball.flight.time, time, closing, ball.flight.radius);
   if (is_crushed || change * ball.mass > epoch.wake_speed * (ball.mass + sleeper.mass) ||
       lies_on_level_floor(sleeper.flight, sleeper.species, epoch))
     return collide(ball, sleeper, contact_factor, time, shift, epoch).guarded;

@@ -70,6 +70,13 @@ template <class Real, class Duration>
   return start > 0.0 && time - start < collapse_time;
 }
 
+/// Whether an event at `time` follows one at `start` in no time: the `speed` of approach has covered under 10^-9 of the
+/// `length` in between.
+template <class Real>
+[[gnu::always_inline]] inline Condition<Real> follows_at_once(Real start, Real time, Real speed, Real length) {
+  return start > 0.0 && speed * (time - start) < 1e-9 * length;
+}
+
 /// The factor by which radii have grown since the epoch's start.
 template <class Real, class Epoch>
 [[gnu::always_inline]] inline Real scale_at(Real time, const Epoch& epoch) {

@@ -87,8 +87,8 @@ struct RoughGrain {
   static HWY_INLINE Real grip_of(const Meeting& meeting, const NormalMotion<Real>& normal, const Epoch& epoch) {
     const Real grip = where(normal.is_close, 0.0, meeting.law.grip);
     if (epoch.elastic_speed == 0) return grip;
-    const Real approach = meeting.closing * (meeting.time - meeting.last_event);
-    return where(meeting.last_event > 0.0 && approach < 1e-9 * meeting.squared_distance, 0.0, grip);
+    return where(follows_at_once(meeting.last_event, meeting.time, meeting.closing, meeting.squared_distance), 0.0,
+                 grip);
   }
 
   template <class Real, std::size_t Dimensions, class Epoch>
