@@ -8,14 +8,6 @@
 namespace carom {
 namespace {
 
-Material usual_pair_material(const Collisions& given) {
-  return {given.restitution, given.viscoelastic, given.friction, given.tangential_restitution, given.extra_speed};
-}
-
-Material usual_surface_material(const Collisions& given) {
-  return {given.wall_restitution, given.wall_viscoelastic, given.wall_friction, given.wall_tangential_restitution, 0};
-}
-
 /// Fills the gaps of `own` from `usual`.
 Material inherit(Material own, const Material& usual) {
   if (!own.restitution && !own.viscoelastic) {
@@ -58,6 +50,14 @@ bool changes_energy(const MaterialTable::Law& law) {
 }
 
 }  // namespace
+
+Material usual_pair_material(const Collisions& given) {
+  return {given.restitution, given.viscoelastic, given.friction, given.tangential_restitution, given.extra_speed};
+}
+
+Material usual_surface_material(const Collisions& given) {
+  return {given.wall_restitution, given.wall_viscoelastic, given.wall_friction, given.wall_tangential_restitution, 0};
+}
 
 MaterialTable::MaterialTable(const Conditions& conditions) : conditions_(conditions) {
   const auto& [pairs, walls, obstacles] = conditions.materials;

@@ -60,6 +60,10 @@ class MaterialTable {
   bool surfaces_are_inelastic_ = false;
 };
 
+/// The materials of the pairs, and of the walls and obstacles, that have none of their own.
+Material usual_pair_material(const Collisions& given);
+Material usual_surface_material(const Collisions& given);
+
 /// Whether the conditions have nothing but the two coefficients of restitution, so that they need no table.
 bool has_plain_contacts(const Conditions& conditions);
 

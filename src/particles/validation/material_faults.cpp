@@ -12,6 +12,7 @@
 
 #include "carom/core/error.hpp"
 #include "collide/contact_table.hpp"
+#include "collide/material_table.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -71,13 +72,8 @@ void check_obstacles(std::vector<ObstacleMaterial> ranges, std::size_t obstacles
 }  // namespace
 
 void validate_materials(const Conditions& conditions, std::size_t obstacles) {
-  const Collisions& given = conditions.collisions;
-  check_coefficients("collisions", {given.restitution, given.viscoelastic, given.friction, given.tangential_restitution,
-                                    given.extra_speed});
-  check_coefficients(
-      "collisions",
-      {given.wall_restitution, given.wall_viscoelastic, given.wall_friction, given.wall_tangential_restitution},
-      "wall_");
+  check_coefficients("collisions", usual_pair_material(conditions.collisions));
+  check_coefficients("collisions", usual_surface_material(conditions.collisions), "wall_");
   if (conditions.materials == Materials{}) return;
   check_pairs(conditions.materials.pairs);
   for (int wall = 0; const Material& material : conditions.materials.walls)
