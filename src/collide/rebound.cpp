@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/side_state.hpp"
+
 namespace carom {
 namespace {
 
@@ -27,7 +29,7 @@ double rub(const CollidingBall& ball, const ContactLaw<double>& law, const Touch
   const Vec3 separation = touch.normal * (radius * touch.lever);
   const scalar::Yielding<double> own{1 / ball.mass, 1,
                                      1 / (epoch.inertia_of(ball.species) * ball.mass * radius * radius)};
-  const Vec3 spin{ball.side[0], ball.side[1], ball.side[2]};
+  const Vec3 spin = spin_of(ball, epoch);
   const Vec3 velocity = flight.velocity - touch.sliding - scalar::turning_velocity(spin, separation);
   const auto [impulse, loss] =
       scalar::friction_between(own, {}, velocity, separation, normal_impulse, law.grip, law.friction);

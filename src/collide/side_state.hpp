@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "collide/epoch_parameters.hpp"
 #include "core/big_vector.hpp"
 
 namespace carom {
@@ -21,5 +22,14 @@ struct SideState {
   [[nodiscard]] std::span<double> at(std::size_t place) { return {values.data() + place * width, width}; }
   [[nodiscard]] std::span<const double> at(std::size_t place) const { return {values.data() + place * width, width}; }
 };
+
+/// The spin that a ball's side state holds, or zero in an epoch without spin.
+inline Vec3 spin_in(std::span<const double> side, const EpochParameters& epoch) {
+  return epoch.has_spin() ? Vec3{side[0], side[1], side[2]} : Vec3{};
+}
+
+inline Vec3 spin_of(const CollidingBall& ball, const EpochParameters& epoch) {
+  return spin_in({ball.side, epoch.pair_rule->side_values}, epoch);
+}
 
 }  // namespace carom

@@ -88,7 +88,7 @@ void slow_down(const CollidingBall& ball, double pace, const EpochParameters& ep
     return squared_norm(vector) < slowest * slowest ? Vec3{} : vector * pace;
   };
   ball.flight.velocity = slowed(ball.flight.velocity);
-  if (epoch.has_spin()) std::ranges::copy(slowed({ball.side[0], ball.side[1], ball.side[2]}), ball.side);
+  if (epoch.has_spin()) std::ranges::copy(slowed(spin_of(ball, epoch)), ball.side);
 }
 
 /// Sets the epoch's horizon and its end. `longest` is a length of real time, and `due` a time at which it must end.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "collide/side_state.hpp"
 #include "collide/wall.hpp"
 
 namespace carom {
@@ -42,11 +43,6 @@ struct Prediction {
   double time;
   Partner partner;
 };
-
-/// The spin that a ball's side state holds, or zero in an epoch without spin.
-inline Vec3 spin_in(std::span<const double> side, const EpochParameters& epoch) {
-  return epoch.has_spin() ? Vec3{side[0], side[1], side[2]} : Vec3{};
-}
 
 /// What an event did to one particle, for the event log. A collision of two makes two records. The partner is an id or
 /// a code, and never a slot.

@@ -14,7 +14,7 @@ namespace {
 
 double spin_energy(const CollidingBall& ball, double time, const EpochParameters& epoch) {
   const double rim = ball.flight.radius * epoch.scale(time) * epoch.pace(time);
-  return epoch.inertia_of(ball.species) * ball.mass * squared_norm(spin_in({ball.side, 3}, epoch) * rim) / 2;
+  return epoch.inertia_of(ball.species) * ball.mass * squared_norm(spin_of(ball, epoch) * rim) / 2;
 }
 
 bool absorbs(Partner code, const EpochParameters& epoch) {
