@@ -15,6 +15,12 @@ namespace carom {
 /// more: with these, the temperature relaxes at 1.9 gamma in the place of 2 gamma.
 inline constexpr double langevin_keeps = 0.9;
 
+/// How often the thermostat kicks each particle in a unit of time.
+inline double kick_rate_of(const Thermostat& thermostat) {
+  if (thermostat.kind == Thermostat::Kind::langevin) return thermostat.rate / (1 - langevin_keeps);
+  return thermostat.kind == Thermostat::Kind::andersen ? thermostat.rate : 0;
+}
+
 /// When the thermostat ends this flight, if nothing else does. Waiting has no memory, so a new draw for each
 /// flight makes a Poisson process.
 double kick_time(const Flight& flight, std::uint32_t id, const EpochParameters& epoch);

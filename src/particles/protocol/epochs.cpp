@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "collide/drag_clock.hpp"
+#include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
 #include "collide/obstacle_field.hpp"
 #include "collide/wall.hpp"
@@ -75,8 +76,7 @@ void apply_conditions(State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   derive_from_conditions(state);
   choose_pair_rule(state);
-  const bool kicks = thermostat.kind == Thermostat::Kind::andersen || thermostat.kind == Thermostat::Kind::langevin;
-  epoch.kick_rate = kicks ? thermostat.rate / (1 - epoch.kick_keeps) : 0;
+  epoch.kick_rate = kick_rate_of(thermostat);
   epoch.kick_temperature = thermostat.temperature;
 }
 
