@@ -27,10 +27,16 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
 }
 
 void EpochDriver::make_scheduler() {
-  scheduler_.reset();  // Its memory is freed before the next takes its own.
   is_for_flow_ = state_.epoch.has_flow();
-  if (engine_ == Engine::tiled && state_.size() > 0 &&
-      state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales))) {
+  const bool is_large = engine_ == Engine::tiled && state_.size() > 0 &&
+                        state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales));
+  // That scheduler adapts by itself, and should keep the free path that it has measured.
+  if (is_large && dynamic_cast<LargeScheduler*>(scheduler_.get()) != nullptr) {
+    scheduler_->reset();
+    return;
+  }
+  scheduler_.reset();  // Its memory is freed before the next takes its own.
+  if (is_large) {
     scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning_, diagnostics_);
   } else if (engine_ == Engine::reference || is_for_flow_ || state_.size() == 0) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);

@@ -22,6 +22,7 @@ LargeScheduler::LargeScheduler(State& state, Workers& workers, const Tuning& tun
     : state_(state), workers_(workers), tuning_(with_dilute_path(tuning, state, workers)), diagnostics_(diagnostics) {}
 
 void LargeScheduler::reset() {
+  if (population_ != std::pair(state_.size(), state_.turnover.inserted)) chosen_.reset();
   if (chosen_) chosen_->reset();
 }
 
@@ -31,6 +32,7 @@ void LargeScheduler::choose() {
   const bool is_dilute = path > tuning_.dilute_path * (is_dilute_ ? 0.8 : 1) && DiluteScheduler::suits(state_);
   if (chosen_ && is_dilute == is_dilute_) return;
   is_dilute_ = is_dilute;
+  population_ = {state_.size(), state_.turnover.inserted};
   chosen_.reset();  // Its memory is freed before the other takes its own.
   if (is_dilute) {
     chosen_ = std::make_unique<DiluteScheduler>(state_, workers_, tuning_.kernel);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "core/workers.hpp"
 #include "particles/schedule/scheduler.hpp"
@@ -29,6 +30,8 @@ class LargeScheduler final : public Scheduler {
   Diagnostics& diagnostics_;
   std::unique_ptr<Scheduler> chosen_;
   bool is_dilute_ = false;
+  /// How many particles there were when it was made, and how many had been inserted. Its arrays are for those.
+  std::pair<std::size_t, std::int64_t> population_;
 
   /// The mean distance between two events of a particle, in spacings, as last measured. Where particles crowd together,
   /// it is far shorter than their packing fraction suggests.

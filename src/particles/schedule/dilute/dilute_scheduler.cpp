@@ -16,8 +16,9 @@ bool DiluteScheduler::suits(const State& state) {
   const double largest = state.scales.largest_radius * state.epoch.reach;
   const auto has_room = [&](double period) { return period == 0 || period > 8 * largest; };
   // Paths are straight only in a frame that falls, and a sleeper does not.
-  return !state.epoch.has_sleepers && !state.epoch.has_flow() && state.epoch.origin == Vec3{} &&
-         largest <= 3 * state.scales.mean_radius && std::ranges::all_of(state.epoch.period, has_room);
+  return !state.epoch.has_sleepers && !state.epoch.is_tilted && !state.epoch.has_periodic_gravity() &&
+         state.epoch.origin == Vec3{} && largest <= 3 * state.scales.mean_radius &&
+         std::ranges::all_of(state.epoch.period, has_room);
 }
 
 DiluteScheduler::DiluteScheduler(State& state, Workers& workers, std::size_t kernel)
@@ -60,6 +61,7 @@ void DiluteScheduler::predict(std::span<const Index> ids, double now) {
 }
 
 Prediction DiluteScheduler::first_event(Index id, double now, PathGrid::Whom whom, PathProbe& probe) const {
+  if (is_absorbed(state_.flight(id))) return no_event;
   grid_.search(id, whom, probe);
   Prediction next{grid_.end(), look_again};
   for (const Index other : probe.found) {

@@ -26,10 +26,12 @@ PathGrid::PathGrid(const State& state, std::size_t kernel)
 
 void PathGrid::build(double start) {
   const EpochParameters& epoch = state_.epoch;
-  const auto count = static_cast<double>(state_.size());
+  const auto count = static_cast<double>(std::max<std::size_t>(state_.present(), 1));
   start_ = start;
   mean_velocity_ = {};
-  for (const Flight& flight : state_.flights) mean_velocity_ = mean_velocity_ + velocity_at(flight, start, epoch);
+  for (const Flight& flight : state_.flights) {
+    if (!is_absorbed(flight)) mean_velocity_ = mean_velocity_ + velocity_at(flight, start, epoch);
+  }
   mean_velocity_ = mean_velocity_ * (1 / count);
 
   // The width assumes an evenly filled box. If the cells come out crowded, the particles fill only a part of it.
@@ -55,6 +57,7 @@ void PathGrid::choose_length() {
   double sum_of_squares = 0;
   double top_square = 0;
   for (const Flight& flight : state_.flights) {
+    if (is_absorbed(flight)) continue;
     const double square = squared_norm(velocity_at(flight, start_, epoch) - mean_velocity_);
     sum_of_squares += square;
     top_square = std::max(top_square, square);
@@ -100,8 +103,9 @@ double PathGrid::file_all() {
   top_speeds_ = {};
   std::vector<Index> populations(cells_.links.size());
   double seen = 0;
-  for_ids(state_, 0, state_.size(),
-          [&](std::size_t id) { seen += 2.0 * populations[file(static_cast<Index>(id), false)]++; });
+  for_ids(state_, 0, state_.size(), [&](std::size_t id) {
+    if (!is_absorbed(state_.flight(id))) seen += 2.0 * populations[file(static_cast<Index>(id), false)]++;
+  });
   return seen / static_cast<double>(state_.size());
 }
 
@@ -172,7 +176,7 @@ std::size_t PathGrid::file(Index id, bool fills_holes) {
 bool PathGrid::refile(Index id) {
   if (squared_norm(relative_velocity(id) * (half_length_ / width_)) > speed_limit_ * speed_limit_) return false;
   cells_.blocks[filed_[id].block].radius[filed_[id].lane] = removed;
-  file(id, true);
+  if (!is_absorbed(state_.flight(id))) file(id, true);
   return true;
 }
 
