@@ -20,6 +20,8 @@ using Identity = TurnoverState::Identity;
 
 /// A ball is due if only rounding keeps what is owed from a whole one.
 constexpr double whole_ball = 1 - 1e-9;
+/// A batch comes early by this share of a ball, so that rounding cannot push one that is due at the end past it.
+constexpr double haste = 5e-10;
 
 bool brings_back(const ParticleSource& source, std::int32_t species) {
   return source.recycles && (source.species == species || source.species == ParticleSource::every_species);
@@ -118,7 +120,21 @@ std::size_t feed_from(const ParticleSource& source, TurnoverState::Feed& feed, S
   for (; feed.owed >= whole_ball && turnover.next_label < max_particles && insert(next_ball_of(source, state));
        --feed.owed)
     ++turnover.next_label;
+  feed.is_blocked = feed.is_blocked || feed.owed >= whole_ball;
   return state.size() - before;
+}
+
+/// An imposed change begins an epoch without inserting, so balls may be due at once.
+double time_until_due(const ParticleSource& source, const TurnoverState::Feed& feed, const State& state) {
+  if (source.recycles) {
+    // In this time, the balls in the way have moved by a few diameters.
+    if (feed.is_blocked) return 8 * state.scales.mean_radius / state.scales.rms_speed;
+    const auto is_own = [&](const Identity& ball) { return brings_back(source, ball.species); };
+    return std::ranges::any_of(state.turnover.waiting, is_own) ? 0 : never;
+  }
+  if (source.rate == 0) return never;
+  const double counted = feed.is_blocked ? feed.owed - std::floor(feed.owed + 1 - whole_ball) : feed.owed;
+  return std::max(batch_of(source, state) - counted - haste, 0.0) / source.rate;
 }
 
 /// A region that is crowded for a moment can catch up, but not by more balls than it holds.
@@ -146,14 +162,8 @@ double plan_turnover(State& state) {
   turnover.limit = INT64_MAX;
   double longest = never;
   for (std::size_t index = 0; index < sources.size(); ++index) {
-    auto& [owed, is_blocked] = turnover.feeds[index];
-    const ParticleSource& source = sources[index];
-    if (source.rate == 0) owed = 0;
-    if (source.rate > 0)
-      longest = std::min(longest, (batch_of(source, state) - (owed - std::floor(owed + 1 - whole_ball))) / source.rate);
-    // In this time, the balls in the way have moved by a few diameters.
-    if (is_blocked && source.recycles)
-      longest = std::min(longest, 8 * state.scales.mean_radius / state.scales.rms_speed);
+    if (sources[index].rate == 0) turnover.feeds[index].owed = 0;
+    longest = std::min(longest, time_until_due(sources[index], turnover.feeds[index], state));
   }
   if (!state.epoch.has_sinks || state.size() == 0) return longest;
 
