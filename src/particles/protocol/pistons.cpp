@@ -15,6 +15,9 @@ namespace {
 
 using Piston = PistonState::Piston;
 
+/// A gain of 1 would match the impedance of the gas, and absorb sound. The wall would then come in as a shock.
+constexpr double highest_gain = 0.5;
+
 /// So many collisions take about as long as sound needs to cross a few hundred balls, and put dozens of hits on a wall.
 double collisions_between_reviews(const State& state) { return 8 * static_cast<double>(state.size()) + 256; }
 
@@ -86,27 +89,40 @@ class Review {
   }
 
   /// Sets the speed at which a wall under pressure gives way during the next `interval`. That speed is proportional to
-  /// the excess of impulse, so while the wall stays in one region, its mean pressure is exactly the set one. A gain of
-  /// 1 would match the impedance of the gas, and absorb sound.
+  /// the excess of impulse since the last review, plus a little of all the excess so far. So once the wall has found
+  /// its place, its mean pressure is the set one.
   void steer(int wall, double interval) {
     Piston& piston = state_.pistons.walls[wall];
     const int axis = axis_of(wall);
+    const double width = state_.epoch.size[axis];
     const double wanted = state_.conditions.walls[wall].pressure;
     const double measured = impulse_on(wall) / (area_across(axis) * duration_);
     piston.recent_pressure += (measured - piston.recent_pressure) / 4;
-    adapt_gain(piston, measured / wanted - 1);
-
     const double scale = std::max(wanted, piston.recent_pressure / 2);
-    const double unit = scale * interval;
-    piston.surplus = std::clamp(piston.surplus + (measured - wanted) * duration_, -4 * unit, 16 * unit);
-    const double answer = std::clamp(piston.surplus / unit, -2.0, 4.0);
-    piston.surplus -= answer * unit;
 
     // The bulk modulus is about this many times the pressure, in a gas and near jamming alike.
     const double stiffness = 1 + (heat_ > 0 ? piston.recent_pressure * volume_ / heat_ : 0);
     const double matched = sums_.mass > 0 ? std::sqrt(scale * volume_ / (sums_.mass * stiffness)) : 0;
-    const double speed = answer * piston.gain * std::min(matched, state_.epoch.size[axis] / (2 * stiffness * interval));
-    piston.speed = std::max(speed, -std::max(room_to_close(state_, axis), 0.0) / (8 * interval));
+    // A cold bed is stiff, but may yet give way far by rearranging. A gain that is high for a gas finds that out.
+    piston.gain = std::min(piston.gain, highest_gain * std::clamp(stiffness / 100, 1.0, 64.0));
+    const double mobility = piston.gain * std::min(matched, width / (4 * stiffness * interval));
+    // An error of the pressure decays in so many reviews.
+    const double relax = std::min(width / (stiffness * mobility * interval), 1e6);
+
+    const double excess = (measured - wanted) * duration_;
+    const double memory = std::max(8 * relax, 64.0) * interval;
+    // On its way from far off, the wall would only gather a reason to overshoot.
+    if (piston.has_arrived)
+      piston.excess = std::clamp(piston.excess + excess, -wanted * memory / 2, wanted * memory / 2);
+    piston.has_arrived = piston.has_arrived || (piston.readings > 8 && (measured - wanted) * piston.errors < 0 &&
+                                                std::abs(piston.recent_pressure / wanted - 1) < 0.1);
+    adapt_gain(piston, measured / wanted - 1, relax);
+
+    const double unit = scale * interval;
+    piston.surplus = std::clamp(piston.surplus + excess + piston.excess * interval / memory, -4 * unit, 16 * unit);
+    const double answer = std::clamp(piston.surplus / unit, -2.0, 4.0);
+    piston.surplus -= answer * unit;
+    piston.speed = std::max(answer * mobility, -std::max(room_to_close(state_, axis), 0.0) / (8 * interval));
   }
 
   [[nodiscard]] std::optional<std::string> crushing_along(int axis) const {
@@ -173,14 +189,16 @@ class Review {
   }
 
   /// The noise of the hits makes the wall jitter, which stirs the gas. So the gain is high only while the error of the
-  /// pressure stands out from that noise.
-  static void adapt_gain(Piston& piston, double error) {
-    constexpr int readings = 16;
+  /// pressure stands out from that noise. Each gain lasts a few of the times, counted in reviews, in which it lets an
+  /// error `relax`, so that a lower one does not inherit more than noise.
+  void adapt_gain(Piston& piston, double error, double relax) const {
     piston.errors += error;
     piston.squared_errors += error * error;
-    if (++piston.readings < readings) return;
-    const bool stands_out = piston.errors * piston.errors > 4 * piston.squared_errors;
-    piston.gain = std::clamp(piston.gain * (stands_out ? 4 : 0.5), Piston::highest_gain / 16, Piston::highest_gain);
+    if (++piston.readings < std::max(3 * relax, 16.0)) return;
+    const bool forgets_stirring = state_.epoch.is_inelastic() || has_bath(state_.conditions) ||
+                                  state_.conditions.thermostat.kind != Thermostat::Kind::none;
+    const bool stands_out = piston.errors * piston.errors > 9 * piston.squared_errors;
+    piston.gain = std::max(piston.gain * (stands_out ? 4 : 0.5), highest_gain / (forgets_stirring ? 4 : 32));
     piston.errors = piston.squared_errors = 0;
     piston.readings = 0;
   }
@@ -210,6 +228,7 @@ double plan_pistons(State& state) {
     }
     // Walls that begin with no room at all are reviewed at once.
     pistons.interval = floor_power_of_two(std::max(std::min({first / 8, longest_interval(state), 1e30}), 1e-200));
+    for (Piston& piston : pistons.walls) piston.gain = highest_gain;
     note_totals(state);
   }
   return std::max(pistons.reviewed_at + pistons.interval, next_instant(pistons.reviewed_at));

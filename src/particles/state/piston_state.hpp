@@ -13,8 +13,6 @@ namespace carom {
 struct PistonState {
   /// The control of one wall.
   struct Piston {
-    static constexpr double highest_gain = 0.25;
-
     /// The tally's total impulse on the wall at the last review.
     double impulse = 0;
     /// The rest is for a wall under pressure. The speed is outwards.
@@ -23,14 +21,18 @@ struct PistonState {
     double recent_pressure = 0;
     /// The impulse beyond that of the set pressure, for each unit of area, which it has not yet given way to.
     double surplus = 0;
-    double gain = highest_gain;
+    /// The same excess, summed over all the time since the wall first came near the set pressure.
+    double excess = 0;
+    bool has_arrived = false;
+    /// The share of the speed that would match the impedance of the gas.
+    double gain = 0;
     /// The sums of the relative errors of the pressure, and of their squares, since the gain was last chosen.
     double errors = 0;
     double squared_errors = 0;
     std::int32_t readings = 0;
 
     void transfer(Archive& archive) {
-      archive(impulse, speed, recent_pressure, surplus, gain, errors, squared_errors, readings);
+      archive(impulse, speed, recent_pressure, surplus, excess, has_arrived, gain, errors, squared_errors, readings);
     }
   };
 
