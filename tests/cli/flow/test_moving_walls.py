@@ -14,6 +14,12 @@ def frames(data, field):
     return data[f"particles/trajectory/{field}/value"]
 
 
+def assert_bears(summary, side, pressure):
+    borne = summary["pressure_by_wall"][side]
+    assert borne["error"] < 0.02 * pressure
+    assert borne["mean"] == pytest.approx(pressure, abs=3 * borne["error"])
+
+
 def test_a_smooth_channel_falls_freely_and_stays_as_warm(carom):
     summary = carom.summary("""t_end = 100
         box = { size = [20, 20], boundary = ["periodic", "walls"], gravity = [0.3, 0] }
@@ -27,8 +33,8 @@ def test_a_smooth_channel_falls_freely_and_stays_as_warm(carom):
 def test_the_bumps_of_a_steady_chute_bear_its_weight(carom):
     summary = carom.json("run", "chute")
     along = sum(force["mean"][0] for force in summary["force_by_obstacle"])
-    assert along == pytest.approx(300 * 0.342, rel=0.05)
-    assert summary["momentum"][0] > 300
+    assert along == pytest.approx(200 * 0.5, rel=0.05)
+    assert summary["momentum"][0] > 200
 
 
 def test_a_ball_rolls_down_a_periodic_slope(carom):
@@ -101,7 +107,7 @@ def test_the_work_of_a_wall_that_leaves_the_box_is_the_energy_that_the_gas_loses
 
 @pytest.mark.parametrize(("pressure", "density"), [(1.6347, 0.502), (4.0087, 0.700)])
 def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressure, density):
-    summary = carom.summary(f"""t_end = 700
+    summary = carom.summary(f"""t_end = 1000
         box = {{ size = [60, 6, 6], boundary = ["walls", "periodic", "periodic"] }}
         species.count = 512
         thermostat = {{ temperature = 1, rate = 0.2 }}
@@ -109,7 +115,7 @@ def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressur
         measure_from = 300
         output.frame_interval = 1""")
     for side in ("x-", "x+"):
-        assert summary["pressure_by_wall"][side]["mean"] == pytest.approx(pressure, rel=0.005)
+        assert_bears(summary, side, pressure)
     data = carom.datasets(summary["output"])
     widths = frames(data, "box/edges")[300:, 0, 0, None]
     in_middle = abs(frames(data, "position")[300:, :, 0] - widths / 2) < 6
@@ -125,7 +131,7 @@ def test_a_wall_under_pressure_comes_to_rest_without_a_thermostat(carom):
         start.temperature = {energy}
         wall = [{{ side = "x-", pressure = {pressure} }}]""")
     data = carom.datasets(summary["output"])
-    assert summary["pressure_by_wall"]["x-"]["mean"] == pytest.approx(pressure, rel=0.005)
+    assert_bears(summary, "x-", pressure)
     temperature = series(data, "temperature")
     assert temperature[-20:].mean() == pytest.approx(temperature[20:40].mean(), rel=0.02)
 

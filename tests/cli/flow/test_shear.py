@@ -80,7 +80,7 @@ def test_the_steady_state_scales_to_si_units(carom):
     summary = carom.summary(f"""t_end = {150 / rate}
         box = {{ dimensions = 3, packing_fraction = 0.2617993878, shear_rate = {rate} }}
         species = {{ count = 500, radius = {length / 2}, mass = {mass} }}
-        start.temperature = 0
+        start.temperature = {1e-3 * mass * (length * rate) ** 2}
         collisions.restitution = 0.9""")
     assert summary["mean_temperature"]["mean"] / (mass * (length * rate) ** 2) == pytest.approx(1.308, rel=0.05)
 

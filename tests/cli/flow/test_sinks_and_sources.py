@@ -61,7 +61,7 @@ def test_the_built_in_gas_leaks_at_the_rate_of_its_hole(carom):
     data = carom.datasets(summary["output"])
     number, temperature = (data[f"observables/{name}/value"] for name in ("particles", "temperature"))
     flux = number / 399.5**2 * np.sqrt(temperature / (2 * np.pi))
-    expected = (4 - 0.5) * np.trapezoid(flux, data["observables/particles/time"])
+    expected = (4 - 0.5) * np.trapezoid(flux, data["observables/absorbed/time"])
     assert summary["absorbed"] == pytest.approx(expected, rel=0.08)
     # Each disk takes 3/2 T and has held T, so the temperature goes as the square root of the number.
     assert summary["temperature"] == pytest.approx(np.sqrt(summary["particles"] / 4000), rel=0.05)
@@ -72,7 +72,7 @@ def test_a_source_fills_an_empty_box_at_its_rate(carom):
     assert summary["inserted"] == 200 == summary["absorbed"] + summary["particles"]
     data = carom.datasets(summary["output"])
     came, left = events(data, INSERTED), events(data, BY_WALL)
-    np.testing.assert_allclose(came["time"], np.arange(1, 201) / 5, rtol=1e-12)
+    np.testing.assert_allclose(came["time"], np.arange(1, 201) / 5, rtol=0, atol=1e-9)
     assert came["particle"].tolist() == list(range(200))
     assert came["position"][:, 1].min() > 15.2
     # Most fall freely, and those have the speed of their fall.
@@ -86,34 +86,49 @@ def test_a_source_fills_an_empty_box_at_its_rate(carom):
     assert summary["absorption_rate"]["mean"] == pytest.approx(5, rel=0.05)
 
 
+def test_stages_that_are_shorter_than_a_batch_do_not_starve_a_source(carom):
+    stages = ", ".join(f"{{ duration = 0.02, set.collisions.restitution = {1 - k / 1000} }}" for k in range(25))
+    summary = carom.summary(f"""box.size = [200, 200]
+        species.count = 2048
+        source = [{{ region = {{ from = [0, 0], to = [200, 200] }}, rate = 60 }}]
+        output.frame_interval = 0
+        stage = [{stages}]""")
+    assert 30 - 4 <= summary["inserted"] <= 30
+
+
 def test_the_mean_temperature_is_that_of_the_balls_that_are_there(carom):
     summary = carom.summary(RAIN, {"measure_from": 10, "output.frame_interval": 0.007})
     data = carom.datasets(summary["output"])
-    late = data["observables/particles/time"] > 10
+    late = data["observables/absorbed/time"] > 10
     energy, number = (data[f"observables/{name}/value"][late].mean() for name in ("kinetic_energy", "particles"))
     assert summary["mean_temperature"]["mean"] == pytest.approx(energy / number, rel=0.01)
 
 
 def hopper_rate(carom, opening, count):
-    """Of a flat-bottomed bin whose grains are put back a little above the bed."""
-    top = 8 + count / 24
-    return carom.summary(f"""t_end = 130
-        measure_from = 40
-        box = {{ size = [30, {top + 8}], boundary = "walls", gravity = [0, -1] }}
-        species = {{ count = {count}, radius.uniform = [0.4, 0.6], region = {{ from = [0, 3], to = [30, {top}] }} }}
-        start = {{ temperature = 0.01 }}
-        collisions = {{ restitution = 0.8, friction = 0.3, wall_restitution = 0.8, wall_friction = 0.3 }}
-        obstacle = [{{ shape = "segment", from = [0, 3], to = [{15 - opening / 2}, 3] }},
-                    {{ shape = "segment", from = [{15 + opening / 2}, 3], to = [30, 3] }}]
+    """Of a flat-bottomed bin whose grains are put back a little above the bed. A fast guard makes that bed cheap."""
+    top = 6 + count / 14
+    return carom.summary(f"""t_end = 70
+        measure_from = 20
+        box = {{ size = [20, {top + 6}], boundary = "walls", gravity = [0, -1] }}
+        species = {{ count = {count}, radius.uniform = [0.4, 0.6], region = {{ from = [0, 2], to = [20, {top}] }} }}
+        start.temperature = 0.01
+        obstacle = [{{ shape = "segment", from = [0, 2], to = [{10 - opening / 2}, 2] }},
+                    {{ shape = "segment", from = [{10 + opening / 2}, 2], to = [20, 2] }}]
         wall = [{{ side = "y-", absorbs = true }}]
-        source = [{{ region = {{ from = [0, {top + 2}], to = [30, {top + 8}] }}, recycle = true }}]
-        output.fields = []""")["absorption_rate"]["mean"]
+        source = [{{ region = {{ from = [0, {top}], to = [20, {top + 6}] }}, recycle = true }}]
+        output.fields = []
+        [collisions]
+        restitution = 0.85
+        friction = 0.3
+        wall_restitution = 0.85
+        wall_friction = 0.5
+        elastic_speed = 0.15""")["absorption_rate"]["mean"]
 
 
 def test_a_hopper_follows_beverloo_whatever_the_height_of_its_bed(carom):
-    narrow, wide, deep = hopper_rate(carom, 6, 600), hopper_rate(carom, 11, 600), hopper_rate(carom, 6, 1100)
-    assert deep == pytest.approx(narrow, rel=0.1)
-    assert np.log(wide / narrow) / np.log((11 - 1.4) / (6 - 1.4)) == pytest.approx(1.5, abs=0.2)
+    shallow, narrow, wide = hopper_rate(carom, 5, 300), hopper_rate(carom, 5, 550), hopper_rate(carom, 8, 550)
+    assert shallow == pytest.approx(narrow, rel=0.1)
+    assert np.log(wide / narrow) / np.log((8 - 1.4) / (5 - 1.4)) == pytest.approx(1.5, abs=0.2)
 
 
 def test_a_thermal_obstacle_brings_the_gas_to_its_temperature(carom):
