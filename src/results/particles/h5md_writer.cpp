@@ -68,8 +68,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
-      file_(path, most_chunks(slots_, layout), "frames", layout.planned_frames, layout.config,
-            layout.defaults, 1024 * layout.stages + layout.text_bytes) {
+      file_(path, most_chunks(slots_, layout), "frames", layout.planned_frames, layout.config, layout.defaults,
+            1024 * layout.stages + layout.text_bytes) {
   create_h5md_header(file_.root());
   create_trajectory(layout);
   create_observables();
@@ -143,7 +143,8 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
   if (layout.tracked_species.empty()) return;
   std::vector<std::int32_t> ids = layout.tracked_ids.value_or(std::vector<std::int32_t>());
   if (!layout.tracked_ids) {
-    const FrameFields identities{.position = false, .velocity = false, .image = false, .radius = true, .identity = true};
+    const FrameFields identities{
+        .position = false, .velocity = false, .image = false, .radius = true, .identity = true};
     piece_.for_pieces(simulation_, identities, simulation_.size(), [&](std::size_t /*first*/) {
       for (std::size_t row = 0; row < piece_.id.size(); ++row) {
         if (layout.tracked_species.contains(piece_.species[row])) ids.push_back(piece_.id[row]);
@@ -156,11 +157,10 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
 std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const Observables& now,
                                                                          const FrameAverages& averages) const {
   constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-  const double total_energy = now.kinetic_energy + now.potential_energy + now.rotational_energy;
   std::vector<std::pair<std::string, double>> values{{"temperature", now.temperature.value_or(undefined)},
                                                      {"kinetic_energy", now.kinetic_energy},
                                                      {"potential_energy", now.potential_energy},
-                                                     {"total_energy", total_energy}};
+                                                     {"total_energy", now.total_energy()}};
   if (has_spin_) {
     values.emplace_back("rotational_energy", now.rotational_energy);
     // The engine has no rotational temperature before the first stage with friction, when nothing turns yet.

@@ -36,8 +36,7 @@ double guess_event_rate(const StartRecipe& recipe) {
 
 /// How often a thermostat changes the velocity of each particle.
 double kicks_a_particle(const Thermostat& thermostat) {
-  if (thermostat.kind == Thermostat::Kind::none) return 0;
-  return thermostat.kind == Thermostat::Kind::langevin ? thermostat.rate / (1 - langevin_keeps) : thermostat.rate;
+  return thermostat.kind == Thermostat::Kind::rescale ? thermostat.rate : kick_rate_of(thermostat);
 }
 
 /// For how long a stage keeps up its first rate of events. Under drag and nothing that drives it, all that is left to
