@@ -102,7 +102,7 @@ def test_an_impossible_density_fails_and_says_how_far_it_got(carom, lines, statu
         ("stage = [{ growth_rate = -1, duration = 2 }]", "shrink the radii to nothing"),
         ("stage = [{ duration = 1, set.seed = 2 }]", "a stage cannot set seed"),
         ('stage = [{ duration = 1, set."collisions.restitutoin" = 1 }]', "did you mean collisions.restitution"),
-        ('stage = [{ duration = 1, set."box.gravity" = [0, -1] }]', "which is periodic"),
+        ('stage = [{ duration = 1, set."box.gravity" = [0, -1e-20] }]', "at least 1e-15"),
         ("measure_from = 2\nstage = [{ duration = 5 }, { duration = 1 }]", "the last stage's duration"),
         ('t_end = 1\nwall = [{ side = "y-", temperature = 1 }]', "where the box has no wall"),
         ('t_end = 1\nobstacle = [{ shape = "ball", center = [1, 1] }]', "without `radius`"),

@@ -47,7 +47,7 @@ TEST_CASE("a bad value is refused with its place, itself and what would work", "
       {"box.size.1", "0", "box.size.1 is 0; use a number from 1e-15"},
       {"box.size", "5", "box.size is 5; use a list"},
       {"box.boundary", "wall", R"(use "periodic" or "walls")"},
-      {"box.gravity", "[0, -1]", "box.gravity is -1 along y, which is periodic"},
+      {"box.gravity", "[0, -1e-20]", "box.gravity is -1e-20 along y; use 0"},
       {"box.packing_fraction", "0.95", "8 balls of radius 0.5 do not fit in the box at a packing fraction of 0.95"},
       {"species.0.mass", "0", "species.0.mass is 0; use a number from 1e-30"},
       {"species.0.count", "2.5", "species.0.count is 2.5; use a whole number"},
