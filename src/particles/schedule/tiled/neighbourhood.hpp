@@ -125,7 +125,8 @@ class Neighbourhood {
 
  private:
   static constexpr int first_allowance = 2;
-  static constexpr double largest_strain = 0.125;
+  /// Two sets of lists then last for the longest epoch that shear allows.
+  static constexpr double largest_strain = 0.175;
 
   [[nodiscard]] std::uint64_t rank(Index slot, Partner partner) const {
     return rank_of(ids_[slot], is_particle(partner) ? ids_[partner] : partner);
