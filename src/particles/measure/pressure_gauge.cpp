@@ -82,10 +82,11 @@ PressureGauge::PressureGauge(const State& state, const Sums& sums, bool finds_tr
 
 void PressureGauge::plan_sample(const State& state) {
   // Each sample costs a pass over the particles. A large system that keeps its energy has no oscillation as fast as the
-  // early blocks, so those take no sample, and use the pass at their end instead.
+  // early blocks, so those take no sample, and use the pass at their end instead. The same goes for shear, under which
+  // the temperature and the stress need no samples.
   const double doublings = blocks_.length() < never ? blocks_.length() / first_length_ : 0;
   double wanted = std::min(doublings, 16.0);
-  if (state.conserves_energy) wanted = doublings >= (state.size() < 64 ? 1 : 32) ? 1 : 0;
+  if (state.conserves_energy || state.epoch.shear_rate != 0) wanted = doublings >= (state.size() < 64 ? 1 : 32) ? 1 : 0;
   next_sample_ = never;
   if (samples_ >= wanted) return;
   RandomStream random(state.epoch.seed, Purpose::sample_time, std::bit_cast<std::uint64_t>(blocks_.next_boundary()),
