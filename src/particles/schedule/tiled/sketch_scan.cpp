@@ -79,8 +79,11 @@ HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index
 #endif
 
 /// What a scan has to allow for, beside straight flights. Balls that grow never sleep, nor do those in a tilted box.
-/// The last two include gravity, and the last growth too.
-enum class Effects : std::uint8_t { none, gravity_or_growth, sleepers, tilt };
+/// Sleepers imply gravity.
+enum class Effects : std::uint8_t { none, gravity_or_growth, sleepers, tilt, tilt_and_gravity_or_growth };
+
+constexpr bool bends_or_swells(Effects kind) { return kind != Effects::none && kind != Effects::tilt; }
+constexpr bool is_tilted(Effects kind) { return kind == Effects::tilt || kind == Effects::tilt_and_gravity_or_growth; }
 
 /// The motion of a particle as seen from each of a vector of neighbours, at the moment of its own sketch.
 template <int Dimensions, Effects Kind>
@@ -109,15 +112,15 @@ struct RoughMotion {
           hn::NegMulAdd(motion[axis], elapsed, hn::ConvertTo(tag, steps) * hn::Set(tag, scale.step[axis]));
       velocity[axis] = hn::Set(tag, own.velocity[axis]) - motion[axis];
       squared_speeds = hn::MulAdd(motion[axis], motion[axis], squared_speeds);
-      if constexpr (Kind != Effects::none) {
+      if constexpr (bends_or_swells(Kind)) {
         const Floats gained = hn::Set(tag, scale.gravity[axis]) * elapsed;
         separation[axis] = hn::NegMulAdd(gained, elapsed * hn::Set(tag, 0.5F), separation[axis]);
         velocity[axis] = velocity[axis] - gained;
         squared_speeds = hn::MulAdd(gained, gained, squared_speeds);
       }
     }
-    if constexpr (Kind == Effects::tilt) choose_tilted_image(own, others, elapsed, scale);
-    if constexpr (Kind != Effects::none) {
+    if constexpr (is_tilted(Kind)) choose_tilted_image(own, others, elapsed, scale);
+    if constexpr (bends_or_swells(Kind)) {
       // Balls that shrink are taken to keep their size.
       swelling = contact * hn::Set(tag, std::max(scale.growth, 0.0F));
       contact = contact * hn::Set(tag, scale.first_scale + scale.growth * own.time);
@@ -185,7 +188,7 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Kind>& motion, h
   // NOLINTBEGIN(misc-const-correctness): another instance of the template changes them.
   Floats radial = motion.dot(motion.separation, motion.velocity);
   Floats curvature = squared_speed;
-  if constexpr (Kind != Effects::none) {
+  if constexpr (bends_or_swells(Kind)) {
     radial = hn::NegMulAdd(motion.contact, motion.swelling, radial);
     curvature = hn::NegMulAdd(motion.swelling, motion.swelling, curvature);
   }
@@ -195,7 +198,7 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Kind>& motion, h
   // A pair that has just collided is within the enlarged distance. It is ruled out if it parts beyond doubt.
   const Floats doubt = hn::MulAdd(motion.contact, tolerance, hn::Set(tag, 2 * scale.blur));
   Floats squared_error = doubt * doubt * (motion.squared_speeds + squared_speed);
-  if constexpr (Kind == Effects::tilt) {
+  if constexpr (is_tilted(Kind)) {
     // The flow can be far faster than the relative motion, and only the rounding of velocities goes with its speed.
     const Floats rounding = motion.contact * tolerance;
     squared_error =
@@ -203,7 +206,7 @@ HWY_INLINE Quadratic quadratic_of(const RoughMotion<Dimensions, Kind>& motion, h
   }
   auto parts = hn::Gt(radial * hn::Abs(radial), squared_error);
   // NOLINTEND(misc-const-correctness)
-  if constexpr (Kind != Effects::none) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
+  if constexpr (bends_or_swells(Kind)) parts = hn::And(parts, hn::Gt(curvature, hn::Zero(tag)));
   return {
       gap, radial,
       hn::IfThenElse(hn::Or(parts, is_padding), hn::Set(tag, -1.0F), hn::NegMulAdd(curvature, gap, radial * radial))};
@@ -417,10 +420,12 @@ void choose_scan_kernel(const EpochParameters& epoch, ScanKernel& kernel) {
                                scan_sketches<2, sleepers>,
                                scan_sketches<3, sleepers>,
                                scan_sketches<2, tilt>,
-                               scan_sketches<3, tilt>};
+                               scan_sketches<3, tilt>,
+                               scan_sketches<2, tilt_and_gravity_or_growth>,
+                               scan_sketches<3, tilt_and_gravity_or_growth>};
   Effects effects = epoch.has_gravity || epoch.growth != 0 ? gravity_or_growth : none;
   if (epoch.has_sleepers) effects = sleepers;
-  if (epoch.is_tilted) effects = tilt;
+  if (epoch.is_tilted) effects = effects == none ? tilt : tilt_and_gravity_or_growth;
   kernel = kernels[(epoch.dimensions == 2 ? 0 : 1) + 2 * static_cast<std::size_t>(effects)];
 }
 
