@@ -113,7 +113,9 @@ void TiledScheduler::rebuild() {
   const SortMemory memory{take_array<Index>(workspace, state_.size()), take_array<Index>(workspace, state_.size())};
   // Shells are centred a little ahead of their particles, which then take longer to leave them.
   const double lead = 0.7 * std::min(free_time_, 1e100);
-  neighbourhood_.build(tuning_.neighbours, lead, kernels_, memory, workspace);
+  // Under shear the lists expire anyway, so shorter ones pay.
+  const double neighbours = tuning_.neighbours * (state_.epoch.shear_rate != 0 ? 0.8 : 1);
+  neighbourhood_.build(neighbours, lead, kernels_, memory, workspace);
   tiling_.build(neighbourhood_.grid(), tile_counts(), neighbourhood_.slack(), state_.epoch, memory, workers_);
   for (const auto stage : {&Predictor::depart_all, &Predictor::answer_all}) {
     workers_.for_ranges(state_.size(), [&](std::size_t begin, std::size_t end, int worker) {
