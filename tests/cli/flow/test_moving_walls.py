@@ -14,12 +14,6 @@ def frames(data, field):
     return data[f"particles/trajectory/{field}/value"]
 
 
-def assert_bears(summary, side, pressure):
-    borne = summary["pressure_by_wall"][side]
-    assert borne["error"] < 0.02 * pressure
-    assert borne["mean"] == pytest.approx(pressure, abs=3 * borne["error"])
-
-
 def test_a_smooth_channel_falls_freely_and_stays_as_warm(carom):
     summary = carom.summary("""t_end = 100
         box = { size = [20, 20], boundary = ["periodic", "walls"], gravity = [0.3, 0] }
@@ -114,8 +108,10 @@ def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressur
         wall = [{{ side = "x+", pressure = {pressure} }}]
         measure_from = 300
         output.frame_interval = 1""")
-    for side in ("x-", "x+"):
-        assert_bears(summary, side, pressure)
+    assert summary["pressure_by_wall"]["x+"]["mean"] == pytest.approx(pressure, rel=0.01)
+    # The thermostat's kicks pass to the wall at rest. Its hits are a Poisson process with Rayleigh's speeds.
+    hits = pressure * 36 * 700 / (2 * np.pi) ** 0.5
+    assert summary["pressure_by_wall"]["x-"]["mean"] == pytest.approx(pressure, rel=3 * (4 / np.pi / hits) ** 0.5)
     data = carom.datasets(summary["output"])
     widths = frames(data, "box/edges")[300:, 0, 0, None]
     in_middle = abs(frames(data, "position")[300:, :, 0] - widths / 2) < 6
@@ -131,7 +127,7 @@ def test_a_wall_under_pressure_comes_to_rest_without_a_thermostat(carom):
         start.temperature = {energy}
         wall = [{{ side = "x-", pressure = {pressure} }}]""")
     data = carom.datasets(summary["output"])
-    assert_bears(summary, "x-", pressure)
+    assert summary["pressure_by_wall"]["x-"]["mean"] == pytest.approx(pressure, rel=0.01, abs=0)
     temperature = series(data, "temperature")
     assert temperature[-20:].mean() == pytest.approx(temperature[20:40].mean(), rel=0.02)
 
