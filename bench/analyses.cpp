@@ -46,8 +46,8 @@ void measure_samples(benchmark::State& state, const Workload& workload) {
       running += run.seconds();
       const auto analysis = scenario.analyses[index % sampling.size()].make();
       const Stopwatch sample;
-      analysis->sample({0, 0, engine.state().epoch, engine.bounds(), &engine.state(), read, engine.workers(),
-                        [] { return true; }});
+      analysis->sample(
+          {0, 0, engine.state().epoch, engine.bounds(), &engine.state(), read, engine.workers(), [] { return true; }});
       sampling[index % sampling.size()] += sample.seconds() / rounds;
     }
   }

@@ -50,8 +50,8 @@ struct Passage {
 /// No delay beyond this, added to the flight's start, can round to `time` or less.
 inline double longest_delay(const Flight& flight, double time) { return time - flight.time + 1e-15 * time; }
 
-/// How long it takes until the ball touches a convex body, which `clearance_at(offset)` describes. The result is `never`
-/// if it does not, and may be so if that takes more than `longest`.
+/// How long it takes until the ball touches a convex body, which `clearance_at(offset)` describes. The result is
+/// `never` if it does not, and may be so if that takes more than `longest`.
 template <class ClearanceAt>
 double delay_to_convex_body(const Passage& passage, double longest, const ClearanceAt& clearance_at) {
   for (double delay = 0;;) {

@@ -30,7 +30,7 @@ std::vector<std::uint32_t> number_vertices(const Mesh& mesh) {
     for (Corner& corner : corners) corner.coordinate = corner_at(mesh, corner.index)[axis];
     std::ranges::sort(corners, {}, [](const Corner& own) { return std::pair(own.group, own.coordinate); });
     Corner last = corners.front();
-    for (std::uint32_t group = 0; Corner& corner : corners) {
+    for (std::uint32_t group = 0; Corner & corner : corners) {
       if (corner.group != last.group || corner.coordinate - last.coordinate > 2e-7 * largest) ++group;
       last = corner;
       corner.group = group;

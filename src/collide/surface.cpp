@@ -101,7 +101,9 @@ Rebound Surface::bounce(const CollidingBall& ball, const ContactLaw<double>* law
   const double length = std::abs(dot(flight.velocity, unit)) + std::sqrt(squared_norm(flight.velocity)) + 1e-50;
   const Vec3 axis = unit * length;
   const double arriving = swelling * length - dot(flight.velocity, axis);
-  const double pressed = kind < Kind::hollow_ball ? -dot(epoch.gravity, unit) : pressing(offset, flight.velocity, flight.radius * epoch.scale(time), epoch);
+  const double pressed = kind < Kind::hollow_ball
+                             ? -dot(epoch.gravity, unit)
+                             : pressing(offset, flight.velocity, flight.radius * epoch.scale(time), epoch);
   const Touch touch{start, unit, lever, std::abs(arriving), length, pressed};
   const auto [leaving, guarded] =
       law != nullptr ? leave_surface(ball, *law, touch, epoch)

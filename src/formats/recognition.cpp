@@ -107,7 +107,8 @@ std::unique_ptr<FrameSource> open_frames_as(const StartFormat& format, const std
 /// Of a tilted box, the analyses need more than other formats say: the flow that goes with it.
 class UntiltedFrames final : public FrameSource {
  public:
-  explicit UntiltedFrames(std::unique_ptr<FrameSource> source) : FrameSource(source->index()), source_(std::move(source)) {}
+  explicit UntiltedFrames(std::unique_ptr<FrameSource> source)
+      : FrameSource(source->index()), source_(std::move(source)) {}
 
   StartFile read(std::size_t frame) override {
     StartFile file = source_->read(frame);

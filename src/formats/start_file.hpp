@@ -72,7 +72,8 @@ struct StartFile {
   std::optional<std::array<Boundary, 3>> boundary;
   /// How far the periodic image one box up along y is shifted along x, as in Box::tilt.
   double tilt = 0;
-  /// Where another program's file gives that tilt, for messages. It is empty if there is none, or if Carom's own result has it.
+  /// Where another program's file gives that tilt, for messages. It is empty if there is none, or if Carom's own result
+  /// has it.
   std::string tilt_place;
   /// Where the walls are, in a frame of a Carom run. The size is then that of the box with its walls at rest.
   std::optional<Bounds> walls;
@@ -107,7 +108,8 @@ struct StartFile {
   /// Numbers the types by their places among the labels, from 0.
   void number_types_in_order();
 
-  /// Sets the size from the box's three edge vectors, or leaves it empty if they are zero. A box may be tilted in the way that shear does it. Any other skewed box is refused with a message that begins with `place`.
+  /// Sets the size from the box's three edge vectors, or leaves it empty if they are zero. A box may be tilted in the
+  /// way that shear does it. Any other skewed box is refused with a message that begins with `place`.
   void set_box(const std::array<Vec3, 3>& edges, const std::string& place);
 
   /// Refuses the tilt of another program's file, if it has one. The message ends in the `other_way` to use the file.

@@ -24,8 +24,8 @@ void ChosenFrames::note_walls(std::string_view format, std::string_view remedy) 
 
 void ChosenFrames::refuse_tilt(std::string_view format) const {
   if (!are_tilted()) return;
-  throw InputError(
-      fmt::format("shear has tilted the box, and {} holds only a cuboid; export to .gsd, .xyz, .dump or .data", format));
+  throw InputError(fmt::format(
+      "shear has tilted the box, and {} holds only a cuboid; export to .gsd, .xyz, .dump or .data", format));
 }
 
 void ChosenFrames::note_lost_ids(std::string_view format) const {

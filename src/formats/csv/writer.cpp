@@ -38,10 +38,11 @@ struct CsvField {
 std::string note_on_lost_box(const ChosenFrames& frames) {
   const Box box = frames.trajectory.box(frames.numbers.front());
   const Vec3 size = frames.trajectory.bounds(frames.numbers.front()).size();
-  const std::string sides = fmt::format("[{}]", fmt::join(std::span(size).first(static_cast<std::size_t>(box.dimensions)), ", "));
+  const std::string sides =
+      fmt::format("[{}]", fmt::join(std::span(size).first(static_cast<std::size_t>(box.dimensions)), ", "));
   if (box.tilt == 0) {
-    return fmt::format("a CSV file cannot hold the box; to start from it, set box.size = {} and box.boundary = {}", sides,
-                       frames.boundary_as_toml());
+    return fmt::format("a CSV file cannot hold the box; to start from it, set box.size = {} and box.boundary = {}",
+                       sides, frames.boundary_as_toml());
   }
   return fmt::format(
       "a CSV file cannot hold the box, which has the size {} and the tilt {}; no key sets a tilt, so to go on from "

@@ -115,7 +115,9 @@ class CentredBox {
   }
 
  private:
-  [[nodiscard]] Particle in_cell(const Particle& particle) const { return in_leaning_cell(particle, box_, size_[1] / 2); }
+  [[nodiscard]] Particle in_cell(const Particle& particle) const {
+    return in_leaning_cell(particle, box_, size_[1] / 2);
+  }
 
   Box box_;
   Vec3 low_;

@@ -56,7 +56,8 @@ void print_data_rows(const ChosenFrames& frames, std::size_t frame, Sink& sink) 
     const bool has_spin = frames.offer_spins();
     sink.write("\nVelocities\n\n");
     trajectory.for_particles_with_spins(frame, [&](std::size_t row, const Particle& particle, const Vec3& spin) {
-      sink.print("{} {} {}\n", ids[row] + std::int64_t{1}, fmt::join(particle.velocity, " "), fmt::join(has_spin ? spin : Vec3{}, " "));
+      sink.print("{} {} {}\n", ids[row] + std::int64_t{1}, fmt::join(particle.velocity, " "),
+                 fmt::join(has_spin ? spin : Vec3{}, " "));
     });
   } else {
     frames.note_lost_spins("a LAMMPS data file holds them only beside velocities, which the frame lacks");

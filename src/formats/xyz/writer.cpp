@@ -27,8 +27,9 @@ void write_xyz(const ChosenFrames& frames, Sink& sink) {
         " Properties=type:I:1:species:S:1:pos:R:3{}{}:radius:R:1:masses:R:1{}:type_name:S:1{}{} pbc=\"{} {} {}\" "
         "Time={:#} dimensions={}\n",
         columns.has_velocity ? ":velo:R:3" : "", columns.has_image ? ":image:I:3" : "",
-        columns.has_spin ? ":omega:R:3" : "", columns.has_image ? ":map_shift:I:3" : "", trajectory.changes_number() ? ":id:I:1" : "", flag(0), flag(1), flag(2),
-        trajectory.time(frame), box.dimensions);
+        columns.has_spin ? ":omega:R:3" : "", columns.has_image ? ":map_shift:I:3" : "",
+        trajectory.changes_number() ? ":id:I:1" : "", flag(0), flag(1), flag(2), trajectory.time(frame),
+        box.dimensions);
     trajectory.for_particles_with_spins(frame, [&](std::size_t row, const Particle& stored, const Vec3& spin) {
       const Particle particle = in_leaning_cell(stored, tilted);
       sink.print("{} X", particle.species + 1);

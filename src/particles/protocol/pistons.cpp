@@ -199,7 +199,8 @@ class Review {
                                   state_.conditions.thermostat.kind != Thermostat::Kind::none;
     const bool stands_out = piston.errors * piston.errors > 9 * piston.squared_errors;
     // Each step down leaves about the energy of one ball in the gas, so a gas that keeps it gets fewer, larger steps.
-    const double lower = std::max(piston.gain / (forgets_stirring ? 2 : 4), highest_gain / (forgets_stirring ? 4 : 256));
+    const double lower =
+        std::max(piston.gain / (forgets_stirring ? 2 : 4), highest_gain / (forgets_stirring ? 4 : 256));
     piston.gain = stands_out ? 4 * piston.gain : lower;
     piston.errors = piston.squared_errors = 0;
     piston.readings = 0;

@@ -101,7 +101,8 @@ Handle create_dataset(const Handle& parent, const std::string& name, hid_t type,
 void make_scale(const Handle& dataset, const std::string& name);
 void attach_scale(const Handle& dataset, const Handle& scale, std::size_t axis);
 
-/// Creates a dataset that has no rows yet, and can be extended by any number of them. A `fill` value of `type` is only declared to readers, and is never written.
+/// Creates a dataset that has no rows yet, and can be extended by any number of them. A `fill` value of `type` is only
+/// declared to readers, and is never written.
 Handle create_growing_dataset(const Handle& parent, const std::string& name, hid_t type, const Shape& row_shape,
                               const Shape& chunk, const void* fill = nullptr);
 

@@ -15,7 +15,8 @@ EventWriter::EventWriter(const ResultFile& file, const H5mdLayout& layout, doubl
   records_.add_field("time", H5T_NATIVE_DOUBLE);
   // A file names only the kinds that its run can have. Those of sleep come late, and those of sinks and sources last.
   std::vector<std::string> kinds = event_kind_names();
-  if (!layout.fields.identity) kinds.resize(static_cast<std::size_t>(layout.has_sleep ? Event::Kind::absorbed_by_wall : Event::Kind::sleep));
+  if (!layout.fields.identity)
+    kinds.resize(static_cast<std::size_t>(layout.has_sleep ? Event::Kind::absorbed_by_wall : Event::Kind::sleep));
   set_labels(records_.add_field("kind", H5T_NATIVE_INT32), kinds);
   for (const char* name : {"particle", "partner"}) records_.add_field(name, H5T_NATIVE_INT32);
   for (const char* name : {"position", "velocity", "partner_position", "partner_velocity"})

@@ -75,17 +75,20 @@ bool makes_matter_flow(const Conditions& conditions) {
 
 double mass_of_new_balls(const ParticleSource& source, int dimensions) {
   if (!source.density && !source.recycles) return source.mass;
-  if (source.recycles || source.radii.empty() || std::ranges::adjacent_find(source.radii, std::not_equal_to()) != source.radii.end())
+  if (source.recycles || source.radii.empty() ||
+      std::ranges::adjacent_find(source.radii, std::not_equal_to()) != source.radii.end())
     return std::numeric_limits<double>::quiet_NaN();
   return *source.density * ball_volume(source.radii.front(), dimensions);
 }
 
 void write_wall_table(const hdf5::Handle& flow, std::span<const Conditions> stages) {
   std::vector<Wall> walls;
-  for (const Conditions& conditions : stages) walls.insert(walls.end(), conditions.walls.begin(), conditions.walls.end());
+  for (const Conditions& conditions : stages)
+    walls.insert(walls.end(), conditions.walls.begin(), conditions.walls.end());
   const hdf5::Handle group = hdf5::create_group(flow, "walls");
-  for_wall_columns(
-      [&](const char* name, auto field) { hdf5::write_column(group, name, {stages.size(), wall_count}, walls, field); });
+  for_wall_columns([&](const char* name, auto field) {
+    hdf5::write_column(group, name, {stages.size(), wall_count}, walls, field);
+  });
 }
 
 void read_wall_table(const hdf5::Handle& group, std::span<Conditions> stages) {
@@ -110,7 +113,8 @@ void write_source_table(const hdf5::Handle& flow, std::span<const Conditions> st
   }
   if (rows.empty()) return;
   const hdf5::Handle group = hdf5::create_group(flow, "sources");
-  for_source_columns([&](const char* name, auto field) { hdf5::write_column(group, name, {rows.size()}, rows, field); });
+  for_source_columns(
+      [&](const char* name, auto field) { hdf5::write_column(group, name, {rows.size()}, rows, field); });
 }
 
 void read_source_table(const hdf5::Handle& group, std::span<Conditions> stages) {
@@ -118,7 +122,8 @@ void read_source_table(const hdf5::Handle& group, std::span<Conditions> stages) 
   const hsize_t count = hdf5::length_of(group, "stage");
   for_source_columns([&](const char* name, auto field) { hdf5::read_column(group, name, {count}, rows, field); });
   for (const SourceRow& row : rows)
-    stage_of_row(row.stage, stages).sources.push_back({row.species, row.from, row.to, row.is_round, row.rate, row.recycles});
+    stage_of_row(row.stage, stages)
+        .sources.push_back({row.species, row.from, row.to, row.is_round, row.rate, row.recycles});
 }
 
 void write_role_table(const hdf5::Handle& flow, std::span<const Conditions> stages, std::size_t species_count) {

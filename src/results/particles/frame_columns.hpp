@@ -17,8 +17,8 @@ inline constexpr std::int32_t no_particle = -1;
 /// A copy of the fields that change with time, for consecutive particles, laid out as in the file. It lets a frame be
 /// written in pieces, or by another thread while the run goes on. The fields that were not asked for are empty.
 struct FrameColumns {
-  /// Copies `count` particles from the row `first` on, using the simulation's threads. Rows beyond the last particle are
-  /// marked as empty.
+  /// Copies `count` particles from the row `first` on, using the simulation's threads. Rows beyond the last particle
+  /// are marked as empty.
   void read(const ParticleEngine& simulation, const FrameFields& fields, std::size_t first, std::size_t count);
 
   /// Reads the first `rows` rows piece by piece, so that no copy of the whole system is needed. It calls `use(first)`

@@ -37,9 +37,7 @@ ObstacleRow row_of_shape(const Mesh& mesh) {
 }
 
 /// Whether the first four columns say all about the obstacle. If they do for all obstacles, a file has no others.
-bool is_plain_obstacle(const ObstacleRow& row) {
-  return row.shape <= ObstacleRow::plane && !row.inside;
-}
+bool is_plain_obstacle(const ObstacleRow& row) { return row.shape <= ObstacleRow::plane && !row.inside; }
 
 /// Calls `use(name, field)` for each dataset that has one entry for each obstacle.
 template <class Use>

@@ -74,9 +74,7 @@ hsize_t slots_of(const RunPart& part) {
 class Merger {
  public:
   Merger(const std::vector<RunPart>& parts, const std::filesystem::path& path)
-      : parts_(parts),
-        last_(hdf5::open_file(parts.back().path.string())),
-        file_(hdf5::create_file(path.string(), 64)) {
+      : parts_(parts), last_(hdf5::open_file(parts.back().path.string())), file_(hdf5::create_file(path.string(), 64)) {
     for (const RunPart& part : parts) {
       if (part.rows.frames > 0 || &part == &parts.front()) slots_ = std::max(slots_, slots_of(part));
     }
@@ -93,7 +91,8 @@ class Merger {
     RowCounts done;
     for (const RunPart& part : parts_) {
       const Handle source = hdf5::open_file(part.path.string());
-      for (const auto& [path, row_elements] : series_) copy_rows(part, hdf5::open(source, path), path, row_elements, done);
+      for (const auto& [path, row_elements] : series_)
+        copy_rows(part, hdf5::open(source, path), path, row_elements, done);
       done = {done.frames + part.rows.frames, done.track + part.rows.track, done.events + part.rows.events};
     }
     for (const auto& [name, count] :

@@ -22,8 +22,8 @@ struct SummaryColumn {
 std::vector<SummaryColumn> summary_columns(int dimensions);
 
 /// Adds the columns that only some scenarios need, unless they are there already: the figures of the analyses, the heat
-/// of walls that exchange energy, the forces on a few obstacles, and the figures of spin, sleep and flow. An ensemble's hash
-/// covers its columns, so one that has no use for these keeps the hash that earlier releases gave it.
+/// of walls that exchange energy, the forces on a few obstacles, and the figures of spin, sleep and flow. An ensemble's
+/// hash covers its columns, so one that has no use for these keeps the hash that earlier releases gave it.
 void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns);
 
 }  // namespace carom

@@ -30,8 +30,9 @@ struct RecordMark {
 /// time than a thread takes to start.
 inline constexpr std::size_t fewest_for_lagging_frames = 16384;
 
-/// The observer that writes a particle run's frames, track and events. A file has room for only so many rows and so many particles, and is
-/// never reopened, so the result may take several segments. Every function throws hdf5::Error or RunError.
+/// The observer that writes a particle run's frames, track and events. A file has room for only so many rows and so
+/// many particles, and is never reopened, so the result may take several segments. Every function throws hdf5::Error or
+/// RunError.
 class ParticleRecorder final : public RunObserver {
  public:
   /// Publishes a new result with its first frame or, from a `mark` with rows, begins a segment of the old one.
@@ -54,7 +55,8 @@ class ParticleRecorder final : public RunObserver {
   [[nodiscard]] const RecordMark& mark() const { return mark_; }
 
   [[nodiscard]] bool has_room_for_checkpoint() const { return layout_.checkpoint_bytes > 0; }
-  /// Puts a checkpoint into the result, so that the run can be extended later. After this, a segment begins only for a frame that is too wide for the old one.
+  /// Puts a checkpoint into the result, so that the run can be extended later. After this, a segment begins only for a
+  /// frame that is too wide for the old one.
   void embed_checkpoint(const CheckpointBody& body);
 
   /// Waits for the disk too, so that a checkpoint never counts rows that a power failure could lose.
