@@ -86,7 +86,8 @@ def test_frames_and_the_summary_hold_what_walls_and_obstacles_exchange(carom):
     summary, path = run(carom, text)
     times, seen = frames(path)["time"], observables(path)
     (stress, _, _), changes = replay(path, np.array([0, -0.5, 0]), times)
-    expected = np.diff(stress, axis=0) / (1.5 * 20 * 22)
+    open_area = 20 * 22 - np.pi * 2**2
+    expected = np.diff(stress, axis=0) / (1.5 * open_area)
     for name, row, column in (("xx", 0, 0), ("xy", 0, 1), ("yy", 1, 1)):
         np.testing.assert_allclose(seen[f"pressure_{name}"][1:], expected[:, row, column], rtol=1e-8)
 
