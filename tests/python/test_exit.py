@@ -17,13 +17,15 @@ WORK = {
 @pytest.mark.parametrize("work", WORK)
 def test_python_exits_cleanly_while_daemon_threads_are_in_carom(work):
     script = f"""
-import threading, time, carom
+import glob, threading, time, carom
 carom.Simulation({GAS}).positions
 def work():
     {WORK[work]}
 for _ in range({1 if work == "a run" else 3}):
     threading.Thread(target=work, daemon=True).start()
 time.sleep(1)
+while {work == "a run"} and not glob.glob('a*.h5md'):
+    time.sleep(0.1)
 class Slow:
     def __del__(self, sleep=time.sleep):
         sleep(0.3)  # The interpreter takes a while to shut down.
