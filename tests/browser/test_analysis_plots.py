@@ -163,6 +163,6 @@ def test_a_live_lattice_is_crystalline(live, page):
     with live("lattice.toml") as address:
         page.open(address)
         page.set("#colour", "crystal", "change")
-        page.until(lambda: "crystalline" in page[".legend"].text)
+        page.until(lambda: "crystalline" in page[".legend:not(#marks)"].text)
         assert is_coloured(page, ORANGE)
         page.driver.get("about:blank")
