@@ -89,7 +89,7 @@ TEST_CASE("a bad call is refused and changes nothing", "[simulation]") {
   std::vector<Particle> three(3);
   CHECK_THAT(message_of([&] { simulation.advance_to(0.5); }), says("from 1 on"));
   CHECK_THAT(message_of([&] { simulation.advance_to(NAN); }), says("finite"));
-  CHECK_THAT(message_of([&] { simulation.set_gravity({1, 0, 0}); }), says("periodic"));
+  CHECK_THAT(message_of([&] { simulation.set_gravity({NAN, 0, 0}); }), says("gravity"));
   CHECK_THAT(message_of([&] { simulation.set_velocities(std::vector<Vec3>(1)); }), says("each of the 2"));
   CHECK_THAT(message_of([&] { simulation.set_velocities(std::vector<Vec3>{{}, {NAN, 0, 0}}); }), says("particle 1"));
   CHECK_THAT(message_of([&] { simulation.read(0, three); }), says("there are 2"));
