@@ -109,7 +109,7 @@ std::optional<std::uint32_t> ObstacleField::mesh_barring(const Vec3& position, s
   if (!has_closed_meshes_ || tree_.empty()) return std::nullopt;
   // A point is inside a closed mesh if a ray from it crosses the mesh an odd number of times. No designed shape has an
   // edge in line with this direction, as seen from a point with round coordinates.
-  constexpr Vec3 direction{0.5377964913, 0.3183098862, 0.7806761423};
+  constexpr Vec3 direction{0.5377964913, 0.3194723581, 0.7802010967};
   std::vector<std::uint32_t> around;
   for_images_in({position, position}, tree_.bounds(), geometry, [&](const Vec3& shift) {
     std::vector<std::uint32_t> crossed;

@@ -301,9 +301,10 @@ class LiveParticles final : public LiveModel {
     const Collisions& collisions = simulation().conditions().collisions;
     Json all = drives_in(simulation().conditions()).or_else(settings_.drives).sliders(original_.drives);
     // Shear excludes gravity in its plane, so there is no hope of it without walls along z.
-    if (!original_.run.is_sheared || has_surfaces())
+    if (!original_.run.is_sheared || has_surfaces()) {
       all.push_back(slider("gravity", dot(box.gravity, original_.down), 0, original_.highest_gravity,
                            "The strength of gravity. It needs walls or obstacles."));
+    }
     if (original_.radii_can_be_set()) {
       all.push_back(slider("radius", settings_.radius.value_or(radius()), original_.radius / 10, highest_radius(),
                            "The mean. All balls grow or shrink to it, in proportion."));

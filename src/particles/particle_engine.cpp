@@ -218,10 +218,11 @@ void ParticleEngine::change(const std::function<void(State&)>& edit) {
 }
 
 void ParticleEngine::check_changing_number(const Conditions& conditions, bool radii_grow) const {
-  if (radii_grow && (changes_number(conditions) || size() == 0))
+  if (radii_grow && (changes_number(conditions) || size() == 0)) {
     throw InputError(
         "radii cannot grow in an empty box, or while sinks or sources change the number of particles; let the growth "
         "end first");
+  }
 }
 
 void ParticleEngine::set_gravity(const Vec3& gravity) { set_gravity_and_conditions(gravity, Conditions(conditions())); }

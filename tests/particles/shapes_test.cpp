@@ -229,9 +229,10 @@ TEST_CASE("no ball enters a solid or leaves a container", "[shapes][properties]"
     for (int look = 1; look <= 50; ++look) {
       simulation.advance_to(0.1 * look);
       double least = never;
-      for (const Particle& ball : simulation.particles())
+      for (const Particle& ball : simulation.particles()) {
         least =
             std::min(least, gap_at(nearest_image(ball.position - hall_centre - shift, geometry_of(box))) - ball.radius);
+      }
       REQUIRE(least > -1e-9);
     }
     reference.advance_to(simulation.time());

@@ -5,4 +5,5 @@
 #include <catch2/catch.hpp>
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception that Catch2 lets through is to end the tests.
 int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }

@@ -150,7 +150,7 @@ class Field final : public Analysis {
 
  private:
   /// Only where walls travel is there a sum of the `volume` between them, and the `density` then sums the count.
-  enum Sum : std::uint8_t { density, mass, freedoms, heat, momentum, volume = momentum + 3 };
+  enum Sum : std::uint8_t { density, mass, freedoms, heat, momentum, momentum_y, momentum_z, volume };
   [[nodiscard]] std::size_t sum_count() const {
     return std::size_t{volume} + (subject_.walls_have_travelled() ? 1 : 0);
   }

@@ -93,9 +93,10 @@ template <class Real, class Epoch>
 template <class Real, std::size_t Dimensions, class Epoch>
 [[gnu::always_inline]] inline Vector<Real, Dimensions> periods_in(Vector<Real, Dimensions> separation,
                                                                   const Vec3& offset, Real time, const Epoch& epoch) {
-  if (epoch.is_tilted) [[unlikely]]
+  if (epoch.is_tilted) [[unlikely]] {
     separation[0] =
         separation[0] - nearest_whole_plus(separation[1] * epoch.inverse_period[1], offset[1]) * tilt_at(time, epoch);
+  }
   for (std::size_t axis = 0; axis < Dimensions; ++axis)
     separation[axis] = nearest_whole_plus(separation[axis] * epoch.inverse_period[axis], offset[axis]);
   return separation;

@@ -354,9 +354,10 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
     averages.mean_free_time = Estimate{1 / rate.mean};
     if (rate.error) averages.mean_free_time->error = *rate.error / (rate.mean * rate.mean);
   }
-  if (state.epoch.has_sinks)
+  if (state.epoch.has_sinks) {
     averages.absorption_rate =
         estimate([](const auto& part) { return part[integral::absorbed] / part[integral::duration]; }, 0);
+  }
   if (!averaging.has_temperature) return averages;
   averages.temperature = Estimate{total[integral::particles] > 0 ? total[integral::heat] / total[integral::particles]
                                                                  : mean_temperature(total)};

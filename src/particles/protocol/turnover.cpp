@@ -141,9 +141,10 @@ double time_until_due(const ParticleSource& source, const TurnoverState::Feed& f
 std::optional<std::string> backlog_fault(std::size_t index, const State& state) {
   const ParticleSource& source = state.conditions.sources[index];
   const double owed = state.turnover.feeds[index].owed;
-  if (owed >= whole_ball && state.turnover.next_label >= max_particles)
+  if (owed >= whole_ball && state.turnover.next_label >= max_particles) {
     return fmt::format("source {} has used up the {} ids at t = {:.6g}; let it recycle instead", index, max_particles,
                        state.epoch_start);
+  }
   if (owed < 16 + 4 * batch_of(source, state) + balls_in_region(source, source.radii.front(), state.box.dimensions) / 2)
     return std::nullopt;
   return fmt::format(

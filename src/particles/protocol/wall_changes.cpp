@@ -53,7 +53,7 @@ void advance_walls(State& state) {
   EpochParameters& epoch = state.epoch;
   epoch.walls = walls_at(state.now, epoch);
   for (int axis = 0; axis < epoch.dimensions; ++axis) {
-    WallState& low = epoch.walls[2 * axis];
+    const WallState& low = epoch.walls[2 * axis];
     WallState& high = epoch.walls[2 * axis + 1];
     if (low.speed == 0 && high.speed == 0) continue;
     epoch.size[axis] += high.rest - low.rest;

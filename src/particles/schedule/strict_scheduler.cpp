@@ -28,9 +28,10 @@ std::string cause_of_stall(const State& state) {
         fmt::join(std::span<const double>(bounds_now(state).size()).first(state.box.dimensions), " x "),
         packing_fraction_of(state));
   }
-  if (state.epoch.shear_rate != 0 && !state.epoch.may_collapse())
+  if (state.epoch.shear_rate != 0 && !state.epoch.may_collapse()) {
     return "Shear has jammed them into a closed chain, as it does a lattice at rest; give the start a temperature, or "
            "use a lower packing fraction";
+  }
   const std::string key = state.conditions.collisions.collapse_time ? "collapse_time" : "elastic_speed";
   if (state.epoch.may_collapse()) {
     return fmt::format("This is inelastic collapse; leave out collisions.{}, or set it above 0, to guard against it",

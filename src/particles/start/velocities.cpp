@@ -107,9 +107,10 @@ double temperature_of(const ParticleSystem& system) {
   const double rate = system.conditions.shear_rate;
   const Vec3 drift = conserved_drift(system, all_ids, conserved, rate);
   double twice_energy = 0;
-  for (const Particle& particle : system.particles)
+  for (const Particle& particle : system.particles) {
     twice_energy +=
         particle.mass * squared_norm(particle.velocity - flow_at(particle.position, system.box, rate) - drift);
+  }
   const auto freedoms = std::ssize(all_ids) * system.box.dimensions - std::ranges::count(conserved, true);
   return freedoms > 0 ? twice_energy / static_cast<double>(freedoms) : 0;
 }

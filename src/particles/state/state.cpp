@@ -38,7 +38,7 @@ void collect_absorptions(State& state) {
     gone.push_back(absorptions[at].first.id);
     state.records.push_back(absorptions[at].first);
   }
-  std::inplace_merge(gone.begin(), gone.begin() + earlier, gone.end());
+  std::ranges::inplace_merge(gone, gone.begin() + earlier);
   absorptions.clear();
 }
 

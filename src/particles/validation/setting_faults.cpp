@@ -42,13 +42,15 @@ std::optional<std::string> wall_fault(const Conditions& conditions, int wall, co
     return "has a temperature, so it draws new velocities and takes no restitution or friction; keep one of the two";
   if (const auto fault = velocity_fault(own.velocity, box)) return "has a velocity that " + *fault;
   if (auto fault = range_fault("pressure", own.pressure, 0, largest_magnitude * largest_magnitude)) return fault;
-  if ((own.amplitude != 0 ? 1 : 0) + (own.velocity[axis] != 0 ? 1 : 0) + (own.pressure > 0 ? 1 : 0) > 1)
+  if ((own.amplitude != 0 ? 1 : 0) + (own.velocity[axis] != 0 ? 1 : 0) + (own.pressure > 0 ? 1 : 0) > 1) {
     return fmt::format(
         "is moved along {} in two ways; keep one of an amplitude, a pressure and a velocity along that axis",
         axis_names[axis]);
-  if (own.absorbs && (own.temperature > 0 || own.pressure > 0 || has_material))
+  }
+  if (own.absorbs && (own.temperature > 0 || own.pressure > 0 || has_material)) {
     return "absorbs, so no ball bounces off it and it takes no temperature, pressure, restitution or friction; keep "
            "one of the two";
+  }
   if (own.amplitude == 0) return std::nullopt;
   if (own.temperature > 0) return "has both a temperature and an amplitude; keep one of the two";
   const double room =
@@ -68,28 +70,33 @@ std::optional<std::string> drag_fault(double drag, const Vec3& gravity) {
 std::optional<std::string> shear_fault(const Conditions& conditions, const Box& box, std::size_t obstacles) {
   const double rate = conditions.shear_rate;
   if (rate == 0) return std::nullopt;
-  if (!(std::abs(rate) >= smallest_magnitude && std::abs(rate) <= largest_magnitude))
+  if (!(std::abs(rate) >= smallest_magnitude && std::abs(rate) <= largest_magnitude)) {
     return fmt::format("is {}; use 0, or a number of {:g} to {:g} in size", rate, smallest_magnitude,
                        largest_magnitude);
-  if (is_walled(box, 0))
+  }
+  if (is_walled(box, 0)) {
     return fmt::format(
         R"(is {}, but the box has walls along x, across the flow; use the boundary "periodic" for x and y)", rate);
+  }
   if (is_walled(box, 1)) {
     return fmt::format(
         R"(is {}, but the box has walls along y, where its periodic images would slide; use the boundary "periodic" for x and y, or shear between rough walls with a `velocity` instead)",
         rate);
   }
-  if (obstacles > 0)
+  if (obstacles > 0) {
     return fmt::format(
         "is {}, but fixed obstacles cannot follow the sliding images of the box; leave out one of the two", rate);
-  if (conditions.drag > 0)
+  }
+  if (conditions.drag > 0) {
     return fmt::format(
         R"(is {}, but drag would stop the flow; leave it out, or use the thermostat "langevin", which acts about the flow)",
         rate);
-  if (box.gravity[0] != 0 || box.gravity[1] != 0)
+  }
+  if (box.gravity[0] != 0 || box.gravity[1] != 0) {
     return fmt::format(
         "is {}, but nothing would hold the balls against gravity along x or y; use gravity along z alone, or none",
         rate);
+  }
   return std::nullopt;
 }
 
@@ -98,9 +105,10 @@ void validate_shear(const Conditions& conditions, const Box& box, std::size_t ob
   if (box.tilt == 0) return;
   if (obstacles > 0)
     throw InputError("the box is tilted, so it can have no obstacles; start from a box that has not been sheared");
-  if (box.gravity[0] != 0 || box.gravity[1] != 0)
+  if (box.gravity[0] != 0 || box.gravity[1] != 0) {
     throw InputError(
         "shear has tilted the box, so it can have no gravity along x or y; use gravity along z alone, or none");
+  }
 }
 
 void validate_conditions(const Conditions& conditions, const Box& box, double largest_radius, std::size_t obstacles) {
@@ -130,9 +138,10 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   std::ranges::sort(sorted, {}, &ObstacleRole::first);
   for (std::size_t end = 0; const ObstacleRole& role : sorted) {
     const std::string name = fmt::format("the role of obstacle {}", role.first);
-    if (role.first < end || role.count == 0 || role.first >= obstacles || role.count > obstacles - role.first)
+    if (role.first < end || role.count == 0 || role.first >= obstacles || role.count > obstacles - role.first) {
       throw InputError(
           fmt::format("{} covers {}; list each of the {} obstacles at most once", name, role.count, obstacles));
+    }
     end = role.first + role.count;
     require(name, range_fault("temperature", role.temperature, 0, largest_magnitude * largest_magnitude));
     for (const std::int32_t species : role.species) require(name, range_fault("species", species, 0, INT32_MAX));

@@ -121,9 +121,10 @@ void read_source_table(const hdf5::Handle& group, std::span<Conditions> stages) 
   std::vector<SourceRow> rows;
   const hsize_t count = hdf5::length_of(group, "stage");
   for_source_columns([&](const char* name, auto field) { hdf5::read_column(group, name, {count}, rows, field); });
-  for (const SourceRow& row : rows)
+  for (const SourceRow& row : rows) {
     stage_of_row(row.stage, stages)
         .sources.push_back({row.species, row.from, row.to, row.is_round, row.rate, row.recycles});
+  }
 }
 
 void write_role_table(const hdf5::Handle& flow, std::span<const Conditions> stages, std::size_t species_count) {

@@ -100,6 +100,19 @@ void supply_new_balls(const Setting& root, const StartRecipe& recipe, ParticleSo
   if (source.radii.empty()) source.radii = {kind.radius};
 }
 
+void supply(const Setting& root, const StartRecipe& recipe, ParticleSource& source) {
+  if (source.recycles) {
+    supply_largest(recipe, source);
+  } else {
+    supply_new_balls(root, recipe, source);
+  }
+}
+
+/// A stage that inherits a source has no table of it, so its message must name the source.
+std::string subject_of_fault(const Setting& table, std::size_t index) {
+  return table.has("region") ? "" : fmt::format("has source {}, which ", index);
+}
+
 }  // namespace
 
 std::vector<Key> source_keys() {
@@ -155,14 +168,10 @@ void supply_sources(const Setting& root, const StartRecipe& recipe, std::span<St
     for (std::size_t index = 0; index < conditions.sources.size(); ++index) {
       ParticleSource& source = conditions.sources[index];
       const Setting table = place_of_source(root, stage, index);
-      const std::string subject = table.has("region") ? "" : fmt::format("has source {}, which ", index);
+      const std::string subject = subject_of_fault(table, index);
       if (source.recycles && !ever_absorbs)
         table.complain(subject + "recycles, but nothing absorbs; give a wall or an obstacle `absorbs = true`");
-      if (source.recycles) {
-        supply_largest(recipe, source);
-      } else {
-        supply_new_balls(root, recipe, source);
-      }
+      supply(root, recipe, source);
       if (const auto fault = source_fault(source, recipe.whole_box())) table.complain(subject + *fault);
       // Copies of the box have their obstacles only once the start has been made.
       if (!is_box_known || recipe.copy_count() > 1 || (source.rate == 0 && !source.recycles)) continue;

@@ -41,7 +41,7 @@ AnalysisPlan read_analysis_of_frames(const Setting& root, const AnalysisKind& ki
   if (run != nullptr) run->describe(selection.first, selection.last, context);
   if (root["box"].has("gravity")) context.gravity = first.box.gravity;
   context.flow.add_stage(first.box, context.gravity, context.conditions);
-  context.spacing = [&] { return spacing_in(first, context.gravity != Vec3{}); };
+  context.spacing = [&first, has_gravity = context.gravity != Vec3{}] { return spacing_in(first, has_gravity); };
   add_frame_scales(first, context);
   return {&kind, kind.name, 0, context.subject, kind.read(root["analysis"][kind.name], context)};
 }

@@ -19,6 +19,12 @@ Shell shell_of_absorbed(const Flight& flight, const EpochParameters& epoch) {
   return {{static_cast<float>(place[0]), static_cast<float>(place[1]), static_cast<float>(place[2])}, 0};
 }
 
+void shrink_absorbed(std::span<const Flight> flights, const EpochParameters& epoch, Shell* shells) {
+  for (std::size_t slot = 0; slot < flights.size(); ++slot) {
+    if (is_absorbed(flights[slot])) shells[slot] = shell_of_absorbed(flights[slot], epoch);
+  }
+}
+
 }  // namespace
 
 Neighbourhood::Neighbourhood(State& state, Workers& workers)
@@ -67,9 +73,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
     const ShellPlan plan{state_.now, lead, 0.7 * margin_, margin_ + slack_, usable_share_};
     workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int /*worker*/) {
       kernels.departure.place_shells(flights.subspan(begin, end - begin), plan, epoch(), &shells[begin]);
-      for (std::size_t slot = begin; slot < end && epoch().has_sinks; ++slot) {
-        if (is_absorbed(flights[slot])) shells[slot] = shell_of_absorbed(flights[slot], epoch());
-      }
+      if (epoch().has_sinks) shrink_absorbed(flights.subspan(begin, end - begin), epoch(), &shells[begin]);
       // The old slots hold the flights while those are put in order, which spares a second array of them.
       std::memcpy(static_cast<void*>(&slots[begin]), &flights[begin], (end - begin) * sizeof(Flight));
     });
