@@ -40,7 +40,7 @@ double time_to_meet(double start, const scalar::Approach<double>& to_rest, int w
 }
 
 /// How long it takes until a flight meets a wall.
-double delay_to_wall(const Flight& flight, int wall, const EpochParameters& epoch) {
+[[gnu::always_inline]] inline double delay_to_wall(const Flight& flight, int wall, const EpochParameters& epoch) {
   const WallState& state = epoch.walls[wall];
   auto approach = scalar::approach_to_wall(flight, wall, epoch);
   if (state.amplitude == 0 && state.speed == 0) [[likely]]
@@ -112,10 +112,13 @@ Bounds mean_bounds(double from, double to, const EpochParameters& epoch) {
 }
 
 WallHit first_wall_hit(const Flight& flight, const EpochParameters& epoch) {
+  const double soonest = next_instant(flight.time);
   WallHit first;
+  // Unrolled, each wall's axis and side are constants.
+#pragma GCC unroll 6
   for (int wall = 0; wall < wall_count; ++wall) {
     if (!epoch.walled[axis_of(wall)]) continue;
-    const double time = std::max(flight.time + delay_to_wall(flight, wall, epoch), next_instant(flight.time));
+    const double time = std::max(flight.time + delay_to_wall(flight, wall, epoch), soonest);
     if (time < first.time) first = {time, wall};
   }
   return first;

@@ -49,6 +49,10 @@ std::string cause_of_stall(const State& state) {
   return shift_of_hit(a, b, contact_factor, time, a_has_lower_id, epoch);
 }
 
+[[gnu::noinline]] void log_change(State& state, Index changed, Partner by) {
+  state.records.push_back(EventRecord::into(state.flight(changed), state.side_of(changed), changed, by, state.epoch));
+}
+
 }  // namespace
 
 void StrictScheduler::step(double until) {
@@ -74,8 +78,7 @@ bool StrictScheduler::handle(const First& next) {
   const EpochParameters& epoch = state_.epoch;
   const Flight& flight = state_.flight(id);
   const auto record = [&](Index changed, Partner by) {
-    if (state_.logs_events)
-      state_.records.push_back(EventRecord::into(state_.flight(changed), state_.side_of(changed), changed, by, epoch));
+    if (state_.logs_events) log_change(state_, changed, by);
   };
 
   if (is_particle(partner)) {
