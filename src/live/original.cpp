@@ -5,6 +5,7 @@
 
 #include "core/vector_math.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/state/source_mass.hpp"
 #include "results/particles/frame_order.hpp"
 
 namespace carom::live {
@@ -12,7 +13,7 @@ namespace {
 
 /// The mean squared speed at which a source's balls of this radius enter.
 double squared_speed_from(const ParticleSource& source, double radius, int dimensions) {
-  const double mass = source.density ? *source.density * ball_volume(radius, dimensions) : source.mass;
+  const double mass = mass_from(source, radius, dimensions);
   return squared_norm(source.velocity) + source.speed * source.speed + dimensions * source.temperature / mass;
 }
 

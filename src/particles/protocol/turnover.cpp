@@ -12,6 +12,7 @@
 #include "numerics/portable_math.hpp"
 #include "particles/protocol/inlet.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/state/source_mass.hpp"
 
 namespace carom {
 namespace {
@@ -96,8 +97,7 @@ Identity next_ball_of(const ParticleSource& source, const State& state) {
   const std::int64_t label = state.turnover.next_label;
   RandomStream random(state.epoch.seed, Purpose::new_radius, static_cast<std::uint64_t>(label));
   const double radius = source.radii[random.below(source.radii.size())];
-  return {static_cast<std::int32_t>(label), source.species, radius,
-          source.density ? *source.density * ball_volume(radius, state.box.dimensions) : source.mass};
+  return {static_cast<std::int32_t>(label), source.species, radius, mass_from(source, radius, state.box.dimensions)};
 }
 
 /// Appends the balls that one source has for the system, and returns how many.

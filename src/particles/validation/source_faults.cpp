@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "particles/state/geometry.hpp"
+#include "particles/state/source_mass.hpp"
 #include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
@@ -65,7 +66,7 @@ std::optional<std::string> source_fault(const ParticleSource& source, const Box&
   if (source.radii.empty()) return "has no radius; give at least one";
   for (const double radius : source.radii) {
     if (auto fault = range_fault("radius", radius, smallest_magnitude, largest_magnitude)) return fault;
-    const double mass = source.density ? *source.density * ball_volume(radius, box.dimensions) : source.mass;
+    const double mass = mass_from(source, radius, box.dimensions);
     if (auto fault = range_fault("mass", mass, 1e-30, 1e30)) return fault;
   }
   return std::nullopt;

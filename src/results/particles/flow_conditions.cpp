@@ -8,6 +8,7 @@
 
 #include "collide/wall.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/state/source_mass.hpp"
 #include "results/hdf5/columns.hpp"
 
 namespace carom {
@@ -78,7 +79,7 @@ double mass_of_new_balls(const ParticleSource& source, int dimensions) {
   if (source.recycles || source.radii.empty() ||
       std::ranges::adjacent_find(source.radii, std::not_equal_to()) != source.radii.end())
     return std::numeric_limits<double>::quiet_NaN();
-  return *source.density * ball_volume(source.radii.front(), dimensions);
+  return mass_from(source, source.radii.front(), dimensions);
 }
 
 void write_wall_table(const hdf5::Handle& flow, std::span<const Conditions> stages) {
