@@ -35,6 +35,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(carom_options INTERFACE -Wno-deprecated-declarations) # Inside GCC 12's std::stable_sort.
+  # A request to unroll a loop is only a hint, which Clang declines where a sanitizer's checks have grown the loop.
+  target_compile_options(carom_options INTERFACE -Wno-pass-failed)
 endif()
 if(CAROM_SANITIZE)
   target_compile_options(carom_options INTERFACE -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all)
