@@ -29,7 +29,7 @@ int gradient_axis_of(const Box& box, const Vec3& gravity, const Conditions& cond
     floors[axis] = pulls[axis];
     walls[axis] = gravity != Vec3{} ? 1 : 0;
     for (const Wall& wall : {conditions.walls[2 * axis], conditions.walls[2 * axis + 1]})
-      drivers[axis] += wall.velocity != Vec3{} || wall.pressure > 0 ? 1 : 0;
+      drivers[axis] += is_driven(wall) ? 1 : 0;
   }
   for (const Vec3& weights : {floors, drivers, walls}) {
     if (weights != Vec3{}) return heaviest_axis(weights, box.dimensions);

@@ -55,6 +55,9 @@ Bounds mean_bounds(double from, double to, const EpochParameters& epoch);
 /// Whether the wall vibrates.
 inline bool moves(const Wall& wall) { return wall.amplitude != 0 && wall.frequency != 0; }
 
+/// Whether the wall slides, travels at a set speed, or follows a set pressure.
+inline bool is_driven(const Wall& wall) { return wall.velocity != Vec3{} || wall.pressure > 0; }
+
 inline bool has_moving_walls(const EpochParameters& epoch) {
   return std::ranges::any_of(epoch.walls, [](const WallState& wall) { return moves(wall) || wall.speed != 0; });
 }

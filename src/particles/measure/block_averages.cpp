@@ -52,7 +52,7 @@ Integrals sum_of(Blocks blocks, Integrals sum = {}) {
 std::vector<double> bath_temperatures(const State& state) {
   const Thermostat& thermostat = state.conditions.thermostat;
   std::vector<double> temperatures;
-  const auto works = [](const Wall& wall) { return moves(wall) || wall.velocity != Vec3{} || wall.pressure > 0; };
+  const auto works = [](const Wall& wall) { return moves(wall) || is_driven(wall); };
   if (state.epoch.is_inelastic() || state.growth || std::ranges::any_of(state.epoch.walls, works) ||
       state.epoch.drag > 0 || state.epoch.shear_rate != 0 || changes_number(state.conditions) ||
       state.epoch.has_periodic_gravity() || thermostat.kind == Thermostat::Kind::rescale)

@@ -8,6 +8,7 @@
 
 #include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
+#include "collide/wall.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -112,7 +113,7 @@ double carried_by_flow(const State& state, std::size_t id) {
 
 void note_what_is_conserved(State& state) {
   const auto is_plain = [](const Wall& wall) {
-    return wall.temperature == 0 && wall.amplitude == 0 && wall.velocity == Vec3{} && wall.pressure == 0;
+    return wall.temperature == 0 && wall.amplitude == 0 && !is_driven(wall);
   };
   state.conserves_energy =
       !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 && state.conditions.shear_rate == 0 &&

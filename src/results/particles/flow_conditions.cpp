@@ -69,9 +69,7 @@ void for_source_columns(const Use& use) {
 
 bool makes_matter_flow(const Conditions& conditions) {
   return conditions.shear_rate != 0 || !conditions.sources.empty() || !conditions.obstacles.empty() ||
-         std::ranges::any_of(conditions.walls, [](const Wall& wall) {
-           return wall.velocity != Vec3{} || wall.pressure > 0 || wall.absorbs;
-         });
+         std::ranges::any_of(conditions.walls, [](const Wall& wall) { return is_driven(wall) || wall.absorbs; });
 }
 
 double mass_of_new_balls(const ParticleSource& source, int dimensions) {

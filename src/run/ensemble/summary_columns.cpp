@@ -37,8 +37,8 @@ bool exchanges_energy(const Conditions& conditions, int wall) {
                                 .wall_tangential_restitution = all.wall_tangential_restitution,
                                 .wall_viscoelastic = all.wall_viscoelastic}};
   own.materials.walls.fill(conditions.materials.walls[wall]);
-  return conditions.walls[wall].temperature > 0 || moves(conditions.walls[wall]) ||
-         conditions.walls[wall].velocity != Vec3{} || conditions.walls[wall].pressure > 0 || !is_elastic(own);
+  return conditions.walls[wall].temperature > 0 || moves(conditions.walls[wall]) || is_driven(conditions.walls[wall]) ||
+         !is_elastic(own);
 }
 
 void add_boundary_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {

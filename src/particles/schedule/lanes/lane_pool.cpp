@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "collide/wall.hpp"
 #include "particles/schedule/small/image_watch.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/state/solo_events.hpp"
@@ -13,8 +14,7 @@ namespace {
 bool suits_lanes(const State& state) {
   const EpochParameters& epoch = state.epoch;
   const auto is_plain = [](const WallState& wall) {
-    return wall.temperature == 0 && wall.amplitude == 0 && wall.rest == 0 && wall.velocity == Vec3{} &&
-           wall.pressure == 0;
+    return wall.temperature == 0 && wall.amplitude == 0 && wall.rest == 0 && !is_driven(wall);
   };
   // A ball that fits between two walls exactly could meet both at one instant, and the lanes try only one of them.
   const bool has_room =
