@@ -151,6 +151,27 @@ def test_a_start_goes_on_from_a_tilted_frame(carom, source):
     assert_allclose(unwrapped(later), unwrapped(whole), atol=tolerance)
 
 
+def test_copies_of_a_tilted_frame_continue_its_images(carom):
+    carom("run", carom.write(SHEARED), "-o", "first.h5md", settings={"t_end": 1.1})
+    start = 't_end = 0\nbox.shear_rate = 0.7\nstart.file = "first.h5md"\nstart.temperature = 1\n'
+    first, copied = carom.datasets("first.h5md"), carom.results(start + "start.replicate = [3, 1]")
+    edges = first[f"{FRAME}/box/edges/value"][-1]
+    assert_allclose(copied[f"{FRAME}/box/edges/value"][0], edges + np.diag([28, 0, 0]))
+    expected = np.concatenate([first["final_state/position"] + copy * edges[0] for copy in range(3)])
+    assert_allclose(copied["final_state/position"], expected)
+    assert "only along x and z" in carom("run", carom.write(start + "start.replicate = [1, 2]"), status=2).stderr
+
+
+def test_balls_that_overlap_across_a_tilted_side_are_pushed_apart(carom):
+    # The tilt of 3 puts the image of the first ball at (5, 8.3), which is 0.6 above the second.
+    header = 'Lattice="10 0 0 3 8 0 0 0 1" Properties=species:S:1:pos:R:3:radius:R:1 pbc="T T F"'
+    carom.write(f"3\n{header}\nA 2 0.3 0 0.5\nA 5 7.7 0 0.5\nA 2 7.7 0 0.5\n", "a.xyz")
+    start = 't_end = 0\nbox.shear_rate = 1\nstart.file = "a.xyz"\n'
+    assert "start.regrow" in carom("run", carom.write(start), status=2).stderr
+    positions = carom.results(start + "start.regrow = true")["final_state/position"]
+    assert_allclose(positions[:, :2], [[2, 0.5], [5, 7.5], [2, 7.7]], atol=1e-3)
+
+
 def test_a_triclinic_dump_may_have_scaled_positions_and_lean_far(carom):
     # The cell has the corner (1, 2) and the edges (10, 0) and (-7, 8), so the bounds along x reach from -6 to 11.
     header = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz pp pp pp\n"
