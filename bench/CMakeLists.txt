@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(carom_bench analyses.cpp main.cpp members.cpp projection.cpp rates.cpp workloads.cpp)
+add_executable(carom_bench analyses.cpp main.cpp members.cpp memory.cpp projection.cpp rates.cpp workloads.cpp)
 target_compile_definitions(carom_bench PRIVATE REFERENCE="${PROJECT_SOURCE_DIR}/tests/reference/pendulum_sweep.txt")
 target_link_libraries(carom_bench PRIVATE benchmark::benchmark)
 carom_link_modules(carom_bench run)

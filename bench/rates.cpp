@@ -1,7 +1,6 @@
 // Measures collisions per second through the public interface. docs/benchmarks.md has the method and the figures.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -16,13 +15,6 @@
 
 namespace carom::bench {
 namespace {
-
-/// The peak memory of the whole process, which is meaningful only if a single benchmark is run.
-double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
-}
 
 int threads_of(const benchmark::State& state) { return static_cast<int>(state.range(0)); }
 

@@ -24,6 +24,7 @@ RUN_FIGURES = (
     "error",
     "particles",
     "bytes_per_particle",
+    "memory_growth",
     "task_seconds",
     "span_seconds",
     "serial_seconds",

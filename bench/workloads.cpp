@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -217,6 +218,12 @@ Workload workload_named(const std::string& name) {
   const std::vector<Workload> all = all_workloads();
   if (const auto found = std::ranges::find(all, name, &Workload::name); found != all.end()) return *found;
   throw std::invalid_argument("there is no workload " + name);
+}
+
+double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
 }
 
 }  // namespace carom::bench

@@ -60,6 +60,9 @@ std::vector<Workload> all_workloads();
 /// Finds a workload by its name in that list, or throws std::invalid_argument.
 Workload workload_named(const std::string& name);
 
+/// The peak memory of the whole process, which is meaningful only if a single benchmark is run.
+double peak_bytes();
+
 /// Times a single iteration by the wall clock, since every workload is long enough for that.
 inline void once(benchmark::internal::Benchmark* benchmark) {
   benchmark->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
