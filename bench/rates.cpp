@@ -11,6 +11,7 @@
 #include "carom/scenario/scenario.hpp"
 #include "core/stopwatch.hpp"
 #include "core/vector_math.hpp"
+#include "support/meshes.hpp"
 #include "workloads.hpp"
 
 namespace carom::bench {
@@ -77,6 +78,26 @@ void pegs(benchmark::State& state) {
   state.counters["hits"] = {static_cast<double>(simulation.observables().wall_collisions), benchmark::Counter::kIsRate};
 }
 
+/// Times a gas in a round vessel of 12 `cuts`^2 triangles or, for no cuts, in the exact sphere.
+void vessel(benchmark::State& state) {
+  const Workload workload{.toml = fmt::format(R"(box = {{ size = [26, 26, 26], boundary = "walls" }}
+      species = {{ count = {}, region = {{ center = [13, 13, 13], radius = 10 }} }}
+      obstacle = {{ shape = "ball", center = [13, 13, 13], radius = 12, inside = true }})",
+                                              state.range(0))};
+  ParticleSystem system = workload.system();
+  if (const auto cuts = static_cast<int>(state.range(1)); cuts > 0)
+    system.obstacles = {test::sphere_mesh({13, 13, 13}, 12, Mesh::Side::inside, cuts)};
+  Simulation simulation(system, {.threads = 1});
+  simulation.advance_to(20);
+  const auto events = [&] { return simulation.collisions() + simulation.observables().wall_collisions; };
+  const std::int64_t before = events();
+  while (state.KeepRunning()) {
+    for (double stretch = 1; events() - before < 300'000; stretch *= 1.2)
+      simulation.advance_to(simulation.time() + stretch);
+  }
+  state.counters["events"] = {static_cast<double>(events() - before), benchmark::Counter::kIsRate};
+}
+
 void add_rate(const std::string& name, const Workload& workload, Engine engine, int most_threads) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
   benchmark::RegisterBenchmark(name.c_str(), measure_rate, workload, engine)
@@ -98,6 +119,7 @@ void add_rate(const std::string& name, const Workload& workload, Engine engine, 
 BENCHMARK(frames)->ArgNames({"threads", "every"})->ArgsProduct({{1, 2}, {0, 10}})->Apply(once);
 BENCHMARK(melted_start)->ArgName("threads")->Arg(2)->Apply(once);
 BENCHMARK(pegs)->ArgNames({"threads", "side"})->Args({1, 3})->Args({1, 100})->Apply(once);
+BENCHMARK(vessel)->ArgNames({"balls", "cuts"})->ArgsProduct({{1, 2000}, {0, 3, 30, 300}})->Apply(once);
 
 }  // namespace
 }  // namespace carom::bench

@@ -20,6 +20,7 @@ RUN_FIGURES = (
     "real_time",
     "collisions",
     "hits",
+    "events",
     "members",
     "error",
     "particles",
