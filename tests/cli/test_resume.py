@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -38,7 +39,11 @@ def run_in_steps(carom, *arguments, settings=None):
     raise AssertionError("the run makes no progress")
 
 
-@pytest.mark.parametrize("course", ["t_end = 2\nmeasure_from = 0.5", "t_end = 2", STAGES])
+# Each of the hundreds of stops starts a process, which sanitizers slow down. The stages pass through the same code.
+UNSTAGED = [] if os.environ.get("CAROM_SANITIZE") else ["t_end = 2\nmeasure_from = 0.5", "t_end = 2"]
+
+
+@pytest.mark.parametrize("course", [*UNSTAGED, STAGES])
 def test_a_run_that_is_stopped_again_and_again_has_the_same_bits(carom, course):
     name = carom.write(course + RICH)
     whole = carom.json("run", name, "-o", "whole.h5md")
