@@ -21,6 +21,8 @@ void hopper_memory(benchmark::State& state) {
     run(Scenario::load("hopper").with("t_end", std::to_string(duration)), options);
     return peak_bytes();
   };
+  // The first run of a process has a lower peak than later ones, however long they are.
+  peak_after(1000);
   while (state.KeepRunning()) {
     const double early = peak_after(1000);
     state.counters["memory_growth"] = peak_after(4000) / early;
