@@ -14,6 +14,12 @@ def frames(data, field):
     return data[f"particles/trajectory/{field}/value"]
 
 
+def assert_bears(summary, side, pressure):
+    borne = summary["pressure_by_wall"][side]
+    assert borne["error"] < 0.02 * pressure
+    assert borne["mean"] == pytest.approx(pressure, abs=3 * borne["error"])
+
+
 def test_a_smooth_channel_falls_freely_and_stays_as_warm(carom):
     summary = carom.summary("""t_end = 100
         box = { size = [20, 20], boundary = ["periodic", "walls"], gravity = [0.3, 0] }
@@ -99,8 +105,8 @@ def test_the_work_of_a_wall_that_leaves_the_box_is_the_energy_that_the_gas_loses
     assert summary["kinetic_energy"] < 40
 
 
-@pytest.mark.parametrize(("pressure", "density"), [(1.6347, 0.502), (4.0087, 0.700)])
-def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressure, density):
+@pytest.mark.parametrize(("pressure", "density", "has_error_bars"), [(1.6347, 0.502, False), (4.0087, 0.700, True)])
+def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressure, density, has_error_bars):
     summary = carom.summary(f"""t_end = 1000
         box = {{ size = [60, 6, 6], boundary = ["walls", "periodic", "periodic"] }}
         species.count = 512
@@ -112,6 +118,9 @@ def test_a_wall_under_pressure_finds_the_density_of_that_pressure(carom, pressur
     # The thermostat's kicks pass to the wall at rest. Its hits are a Poisson process with Rayleigh's speeds.
     hits = pressure * 36 * 700 / (2 * np.pi) ** 0.5
     assert summary["pressure_by_wall"]["x-"]["mean"] == pytest.approx(pressure, rel=3 * (4 / np.pi / hits) ** 0.5)
+    if has_error_bars:
+        for side in ("x-", "x+"):
+            assert_bears(summary, side, pressure)
     data = carom.datasets(summary["output"])
     widths = frames(data, "box/edges")[300:, 0, 0, None]
     in_middle = abs(frames(data, "position")[300:, :, 0] - widths / 2) < 6
