@@ -58,6 +58,9 @@ inline bool moves(const Wall& wall) { return wall.amplitude != 0 && wall.frequen
 /// Whether the wall slides, travels at a set speed, or follows a set pressure.
 inline bool is_driven(const Wall& wall) { return wall.velocity != Vec3{} || wall.pressure > 0; }
 
+/// Whether the wall stands still and is not thermal, so that it gives the balls no energy.
+inline bool is_passive(const Wall& wall) { return wall.temperature == 0 && wall.amplitude == 0 && !is_driven(wall); }
+
 inline bool has_moving_walls(const EpochParameters& epoch) {
   return std::ranges::any_of(epoch.walls, [](const WallState& wall) { return moves(wall) || wall.speed != 0; });
 }
