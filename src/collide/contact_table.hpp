@@ -29,6 +29,9 @@ class ContactTable {
     return a < species_ && b < species_ ? factors_[a * species_ + b] : 1;
   }
 
+  /// All pairs that have a factor of their own are of species below this.
+  [[nodiscard]] std::int32_t species() const { return species_; }
+
   /// No pair has a larger factor than this, which is at least 1.
   [[nodiscard]] double largest_factor() const { return largest_factor_; }
 

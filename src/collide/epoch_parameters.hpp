@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "carom/particles/conditions.hpp"
+#include "collide/band_table.hpp"
 #include "collide/box_geometry.hpp"
 #include "collide/material_table.hpp"
 #include "collide/pair_rule.hpp"
@@ -65,7 +66,8 @@ struct EpochParameters : BoxGeometry {
 
   /// The rate at which radii grow: each is that of its Flight times scale().
   double growth = 0;
-  /// No particle touches anything further from its centre than its flight's radius times this.
+  /// No particle touches anything further from its centre than its flight's radius times this. Nor does a pair have a
+  /// step or the end of a bond further out than the sum of its radii times this.
   double reach = 1;
 
   const PairRule* pair_rule = &smooth_rule;
@@ -73,6 +75,8 @@ struct EpochParameters : BoxGeometry {
   double wall_restitution = 1;
   /// This is null if those two say all there is to say about contacts, and there is neither spin, drag nor sleep.
   std::shared_ptr<const MaterialTable> materials;
+  /// This is null if there are no steps and no bonds.
+  std::shared_ptr<const BandTable> bands;
   /// As ParticleSystem::inertia.
   std::vector<double> inertia;
   /// The two forms of the collapse guard, of which at least one is zero.
@@ -113,8 +117,10 @@ struct EpochParameters : BoxGeometry {
   }
 
   [[nodiscard]] bool has_periodic_gravity() const { return per_axis_product(gravity, period) != Vec3{}; }
-  /// Whether the epoch has anything that only the tiled and the reference scheduler know.
   [[nodiscard]] bool has_flow() const { return is_tilted || has_sinks || has_periodic_gravity(); }
+  /// Whether the epoch has anything that only the tiled and the reference scheduler know.
+  [[nodiscard]] bool needs_general_scheduler() const { return has_flow() || bands; }
+  [[nodiscard]] bool has_steps() const { return bands && bands->has_steps(); }
   /// The whole periods along x in a tilt, which can be taken off it without changing the lattice of images.
   [[nodiscard]] double periods_in_tilt(double whole) const { return nearest_whole(whole * inverse_period[0]); }
   /// The velocity of the shear flow at a position, which need not be wrapped into the box.
@@ -133,7 +139,8 @@ struct EpochParameters : BoxGeometry {
   }
   /// Whether collisions depend on the species in another way than by their contact distance.
   [[nodiscard]] bool reads_species() const {
-    return roles || (materials && (materials->tells_species_apart() || (has_spin() && !inertia.empty())));
+    return roles || (bands && bands->tells_species_apart()) ||
+           (materials && (materials->tells_species_apart() || (has_spin() && !inertia.empty())));
   }
 
   [[nodiscard]] bool pairs_are_inelastic() const {
@@ -144,7 +151,7 @@ struct EpochParameters : BoxGeometry {
            (materials ? allows_sleep || materials->surfaces_are_inelastic() : wall_restitution < 1);
   }
   /// Whether they can change the kinetic energy of translation.
-  [[nodiscard]] bool pairs_change_energy() const { return pairs_are_inelastic() || growth != 0 || has_spin(); }
+  [[nodiscard]] bool pairs_change_energy() const { return pairs_are_inelastic() || growth != 0 || has_spin() || bands; }
   [[nodiscard]] bool may_collapse() const { return is_inelastic() && collapse_time == 0 && elastic_speed == 0; }
 };
 

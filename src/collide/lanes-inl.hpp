@@ -91,6 +91,18 @@ HWY_INLINE void store_alternate_rows(hn::Vec<Tag> values, Tag tag, Row* const* r
 }
 #endif
 
+/// Loads the two numbers that lie side by side in each lane's row, from the even `field` on.
+template <class Row>
+HWY_INLINE std::array<Lanes, 2> load_from_rows(Row* const* rows, std::size_t field) {
+#if HWY_TARGET == HWY_SCALAR
+  return {reinterpret_cast<const double*>(rows[0])[field], reinterpret_cast<const double*>(rows[0])[field + 1]};
+#else
+  const Doubles even = load_alternate_rows(DoubleTag(), rows, field);
+  const Doubles odd = load_alternate_rows(DoubleTag(), rows + 1, field);
+  return {hn::InterleaveLower(DoubleTag(), even, odd), hn::InterleaveUpper(DoubleTag(), even, odd)};
+#endif
+}
+
 /// Stores each lane's two numbers side by side in that lane's row, from the even `field` on.
 template <class Row>
 HWY_INLINE void store_in_rows(Lanes first, Lanes second, Row* const* rows, std::size_t field) {
@@ -118,15 +130,9 @@ struct FlightLanes {
   HWY_INLINE explicit FlightLanes(Row* const* rows) {
     Fields fields;
     for (std::size_t field = 0; field < fields.size(); field += 2) {
-#if HWY_TARGET == HWY_SCALAR
-      fields[field] = reinterpret_cast<const double*>(rows[0])[field];
-      fields[field + 1] = reinterpret_cast<const double*>(rows[0])[field + 1];
-#else
-      const Doubles even = load_alternate_rows(DoubleTag(), rows, field);
-      const Doubles odd = load_alternate_rows(DoubleTag(), rows + 1, field);
-      fields[field] = hn::InterleaveLower(DoubleTag(), even, odd);
-      fields[field + 1] = hn::InterleaveUpper(DoubleTag(), even, odd);
-#endif
+      const auto [first, second] = load_from_rows(rows, field);
+      fields[field] = first;
+      fields[field + 1] = second;
     }
     for (std::size_t axis = 0; axis < Dimensions; ++axis) {
       position[axis] = fields[position_field + axis];

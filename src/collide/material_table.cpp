@@ -52,7 +52,8 @@ bool changes_energy(const MaterialTable::Law& law) {
 }  // namespace
 
 Material usual_pair_material(const Collisions& given) {
-  return {given.restitution, given.viscoelastic, given.friction, given.tangential_restitution, given.extra_speed};
+  return {given.restitution, given.viscoelastic, given.friction, given.tangential_restitution,
+          given.extra_speed, given.steps};
 }
 
 Material usual_surface_material(const Collisions& given) {
@@ -100,8 +101,12 @@ double MaterialTable::largest_extra_speed() const {
 
 bool has_plain_contacts(const Conditions& conditions) {
   const Collisions& given = conditions.collisions;
+  const auto& [pairs, walls, obstacles] = conditions.materials;
+  const auto has_steps_alone = [](const PairMaterial& pair) {
+    return pair.material.steps && pair.material == Material{.steps = pair.material.steps};
+  };
   return !given.viscoelastic && !given.wall_viscoelastic && given.extra_speed == 0 && !is_rough(conditions) &&
-         conditions.materials == Materials{};
+         std::ranges::all_of(pairs, has_steps_alone) && walls == Materials{}.walls && obstacles.empty();
 }
 
 bool has_rough_surfaces(const Conditions& conditions) {

@@ -26,7 +26,13 @@ struct Event {
     absorbed_by_wall,
     absorbed_by_obstacle,
     /// A source added the particle.
-    inserted
+    inserted,
+    /// A pair crossed a step of its potential, inwards or outwards, or had too little energy and bounced off it.
+    step_in,
+    step_out,
+    step_bounce,
+    /// A bonded pair bounced at the shortest or the longest length of its bond.
+    bond
   };
 
   double time = 0;
@@ -42,7 +48,7 @@ struct Event {
   std::array<Vec3, 2> velocity{};
   std::array<Vec3, 2> angular_velocity{};
 
-  [[nodiscard]] bool changes_number() const { return kind >= Kind::absorbed_by_wall; }
+  [[nodiscard]] bool changes_number() const { return kind >= Kind::absorbed_by_wall && kind <= Kind::inserted; }
   bool operator==(const Event&) const = default;
 };
 

@@ -17,6 +17,16 @@ struct Viscoelastic {
   bool operator==(const Viscoelastic&) const = default;
 };
 
+/// One step of a potential between two balls, beyond their hard cores. A potential is a list of steps, from the
+/// outermost inwards. A square well of the depth e is the one step {range, -e}, and a positive energy makes a shoulder.
+struct Step {
+  /// The step's distance over the pair's contact distance, which is above 1.
+  double range = 1.5;
+  /// The pair's energy from there inwards, up to the next step. It is zero beyond the outermost.
+  double energy = -1;
+  bool operator==(const Step&) const = default;
+};
+
 /// The coefficients of one kind of contact. They mean what those of Collisions do, and one that is empty is taken from
 /// there. Give at most one of `restitution` and `viscoelastic`; either replaces both of those in Collisions.
 struct Material {
@@ -24,8 +34,9 @@ struct Material {
   std::optional<Viscoelastic> viscoelastic;
   std::optional<double> friction;
   std::optional<double> tangential_restitution;
-  /// This is for pairs only.
+  /// These two are for pairs only. An empty list of steps leaves the pair nothing but its hard cores.
   std::optional<double> extra_speed;
+  std::optional<std::vector<Step>> steps;
   bool operator==(const Material&) const = default;
 };
 
