@@ -19,7 +19,9 @@ enum class Purpose : std::uint8_t {
   radius,
   sample_time,
   new_radius,
-  insertion
+  insertion,
+  swap,
+  chain
 };
 
 /// A stream of counter-based random numbers (Philox4x64-10). Its numbers depend only on the constructor's arguments,

@@ -15,6 +15,7 @@
 #include "particles/start/make_room.hpp"
 #include "particles/state/state_archive.hpp"
 #include "particles/validation/obstacle_faults.hpp"
+#include "particles/validation/pair_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -35,7 +36,7 @@ std::vector<Particle> clear_of_obstacles(const ParticleEngine& engine, const std
   BoxGeometry geometry = engine.state().epoch;
   geometry.roles = std::make_shared<ObstacleRoles>(roles);
   std::vector<Particle> particles = engine.particles();
-  if (const auto moved = make_room_for_obstacles(particles, geometry, engine.bounds()))
+  if (const auto moved = make_room_for_obstacles(particles, engine.bonds(), geometry, engine.bounds()))
     return *moved > 0 ? particles : std::vector<Particle>();
   std::optional<std::uint32_t> obstacle;
   for (auto ball = particles.begin(); !obstacle && ball != particles.end(); ++ball)
@@ -88,7 +89,7 @@ ParticleEngine ParticleEngine::load(Archive& archive, const Execution& execution
 }
 
 void ParticleEngine::transfer_averages(Archive& archive) {
-  archive.section("averages", 5, [&](std::uint32_t version) {
+  archive.section("averages", 6, [&](std::uint32_t version) {
     if (version == 1) gauge_.load_first_version(archive, state(), sums());
     if (version >= 2) gauge_.transfer(archive, version);
     archive(conserved_energy_);
@@ -170,16 +171,21 @@ std::vector<bool> ParticleEngine::asleep() const {
 Observables ParticleEngine::observables(const Sums& sums) const {
   const Tally& tally = state().tally;
   const double spin_freedoms = static_cast<double>(size()) * (box().dimensions == 2 ? 1 : 3);
+  const auto share = [](auto part, auto whole) {
+    return whole > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(whole)) : std::nullopt;
+  };
   std::optional<double> drift;
   if (const auto conserved = conserved_energy_) {
     // A fall along a periodic axis turns ever more energy into motion, and the rounding grows with that.
-    const double scale =
+    double scale =
         state().epoch.has_periodic_gravity() ? std::max(std::abs(*conserved), sums.kinetic_energy) : *conserved;
+    // Wells can bring the total near zero, so the larger of its two parts gives the scale.
+    if (state().epoch.has_steps()) scale = std::max({std::abs(*conserved), sums.kinetic_energy, -sums.pair_energy});
     drift = scale > 0 ? (sums.total_energy() - *conserved) / scale : 0;
   }
   return {.time = time(),
           .kinetic_energy = sums.kinetic_energy,
-          .potential_energy = sums.potential_energy + sums.periodic_energy,
+          .potential_energy = sums.potential_energy + sums.periodic_energy + sums.pair_energy,
           .momentum = sums.momentum,
           .temperature = sums.temperature,
           .energy_drift = drift,
@@ -192,7 +198,10 @@ Observables ParticleEngine::observables(const Sums& sums) const {
               has_spin() && size() > 0 ? std::optional(2 * sums.rotational_energy / spin_freedoms) : std::nullopt,
           .sleeping = sums.sleeping,
           .absorbed = tally.absorbed,
-          .inserted = state().turnover.inserted};
+          .inserted = state().turnover.inserted,
+          .step_events = tally.step_events,
+          .pair_energy = state().epoch.has_steps() ? share(sums.pair_energy, size()) : std::nullopt,
+          .swap_acceptance = share(state().swaps.accepted, state().swaps.attempts)};
 }
 
 Averages ParticleEngine::averages() const {
@@ -245,7 +254,12 @@ void ParticleEngine::set_gravity_and_conditions(const Vec3& gravity, const Condi
   validate_shear(conditions, wanted, obstacles().size());
   check_changing_number(conditions, is_growing());
   const std::vector<Particle> displaced = clear_of_obstacles(*this, conditions.obstacles);
+  if (has_steps(conditions) || !bonds().empty()) {
+    validate_pairs(displaced.empty() ? particles() : displaced, bonds(), conditions, geometry_now(now),
+                   [](std::size_t id) { return fmt::format("particle {}", id); });
+  }
   change([&](State& state) {
+    if (!displaced.empty()) state.captures.reset();
     for (std::size_t id = 0; id < displaced.size(); ++id) {
       state.flight(id).position = displaced[id].position;
       state.images[id] = displaced[id].image;

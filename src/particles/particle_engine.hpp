@@ -61,6 +61,7 @@ class ParticleEngine {
   [[nodiscard]] Bounds bounds() const { return bounds_now(state()); }
   [[nodiscard]] const Conditions& conditions() const { return state().conditions; }
   [[nodiscard]] std::span<const Obstacle> obstacles() const;
+  [[nodiscard]] std::span<const Bond> bonds() const { return state().bonds; }
   [[nodiscard]] std::size_t size() const { return state().present(); }
   [[nodiscard]] int threads() const { return workers().count(); }
   [[nodiscard]] double packing_fraction() const { return packing_fraction_of(state(), workers()); }

@@ -40,6 +40,7 @@ double Simulation::time() const { return parts_->engine.time(); }
 const Box& Simulation::box() const { return parts_->engine.box(); }
 Bounds Simulation::bounds() const { return parts_->engine.bounds(); }
 const Conditions& Simulation::conditions() const { return parts_->engine.conditions(); }
+std::span<const Bond> Simulation::bonds() const { return parts_->engine.bonds(); }
 std::size_t Simulation::size() const { return parts_->engine.size(); }
 int Simulation::threads() const { return parts_->engine.threads(); }
 double Simulation::packing_fraction() const { return parts_->engine.packing_fraction(); }

@@ -55,6 +55,8 @@ struct Collisions {
   std::optional<Viscoelastic> wall_viscoelastic;
   /// If this is empty, no ball ever sleeps.
   std::optional<Sleep> sleep;
+  /// The potential between all pairs that are not bonded. Its steps are elastic and smooth, whatever the cores are.
+  std::vector<Step> steps;
   bool operator==(const Collisions&) const = default;
 };
 
@@ -136,6 +138,9 @@ struct Conditions {
   /// The obstacles that do anything but reflect every ball. None may be listed twice.
   std::vector<ObstacleRole> obstacles;
   std::vector<ParticleSource> sources;
+  /// Swap Monte Carlo: so many attempts to exchange the radii of two particles, for each particle and unit of time.
+  /// The species, the mass and the spin go with the radius.
+  double swap_rate = 0;
   bool operator==(const Conditions&) const = default;
 };
 

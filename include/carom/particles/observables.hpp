@@ -17,8 +17,8 @@ struct Observables {
   double time = 0;
   /// The kinetic energy of translation. Under shear, this and all the rest are taken about the flow.
   double kinetic_energy = 0;
-  /// The gravitational energy, with the height of each centre measured from the sides that gravity pulls towards.
-  /// Along a periodic axis, it is that of the unwrapped position.
+  /// The energy of all pairs in wells and steps, plus that of gravity. The height of each centre is measured from the
+  /// sides that gravity pulls towards, and along a periodic axis it is that of the unwrapped position.
   double potential_energy = 0;
   Vec3 momentum{};
   /// The kinetic temperature. Along the axes where momentum is conserved, it leaves out the motion of the centre of
@@ -29,7 +29,7 @@ struct Observables {
   std::optional<double> energy_drift;
   /// The compressibility factor Z at the end of the latest growth, measured over its last thousand collisions or more.
   std::optional<double> final_compressibility;
-  /// The number of pair collisions since the start.
+  /// The number of collisions between the hard cores of a pair since the start.
   std::int64_t collisions = 0;
   /// The number of collisions with walls and obstacles since the start.
   std::int64_t wall_collisions = 0;
@@ -44,6 +44,13 @@ struct Observables {
   /// How many particles sinks have absorbed since the start, and how many sources have added or brought back.
   std::int64_t absorbed = 0;
   std::int64_t inserted = 0;
+  /// How often a pair has crossed a step, or bounced off a step or a bond, since the start.
+  std::int64_t step_events = 0;
+  /// The energy of the pairs in wells and steps, for each particle. It is empty if the conditions have no steps.
+  std::optional<double> pair_energy;
+  /// The share of the attempts to swap two unlike particles that have succeeded, under the latest conditions that had
+  /// swaps.
+  std::optional<double> swap_acceptance;
 
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy + rotational_energy; }
 };
@@ -97,6 +104,8 @@ struct Averages {
   std::optional<Estimate> shear_viscosity;
   /// How many particles are absorbed in a unit of time. It is empty without sinks.
   std::optional<Estimate> absorption_rate;
+  /// The energy of the pairs in wells and steps, for each particle. It is empty if the conditions have no steps.
+  std::optional<Estimate> pair_energy;
 };
 
 }  // namespace carom

@@ -56,6 +56,7 @@ class CAROM_API Simulation {
   /// Where the sides of the box are now, which differs from box() if a wall is displaced.
   [[nodiscard]] Bounds bounds() const;
   [[nodiscard]] const Conditions& conditions() const;
+  [[nodiscard]] std::span<const Bond> bonds() const;
   /// The number of particles, which sinks and sources change.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] int threads() const;

@@ -60,6 +60,17 @@ struct Contact {
   double distance = 0;
 };
 
+/// Holds the centres of two particles from `shortest` to `longest` apart. They bounce elastically at both lengths, and
+/// feel neither each other's hard core nor any well. The lengths stay the same when radii grow.
+struct Bond {
+  /// The indices of the particles.
+  std::int32_t first = 0;
+  std::int32_t second = 0;
+  double shortest = 0.9;
+  double longest = 1.1;
+  bool operator==(const Bond&) const = default;
+};
+
 /// Everything that a Simulation starts from. It is plain data: fill it in yourself, or get it from
 /// Scenario::particle_system(). The Simulation checks it. Particles keep their order, and a particle's index is its id.
 struct ParticleSystem {
@@ -78,6 +89,7 @@ struct ParticleSystem {
   /// The moment of inertia I / (m r^2) of each species. A species beyond the end of the list is solid, which gives 1/2
   /// for a disk and 2/5 for a sphere.
   std::vector<double> inertia;
+  std::vector<Bond> bonds;
 };
 
 }  // namespace carom

@@ -93,6 +93,7 @@ std::size_t find_transient(Blocks blocks, double block_length, const State& stat
     for (const std::size_t index : {integral::hits, integral::potential_energy, integral::energy_spread})
       watch([&](const auto& part) { return part[index]; });
     if (changes_number(state.conditions)) watch([](const auto& part) { return part[integral::particles]; });
+    if (state.epoch.has_steps()) watch([](const auto& part) { return part[integral::pair_energy]; });
   }
   // A transient's tail goes on below the noise of one block, and would still bias the mean of them all.
   length = std::min(length + (length + 1) / 2, half);
@@ -177,7 +178,8 @@ class ErrorBars {
   ErrorBars(Blocks blocks, const State& state)
       : whole_(blocks),
         temperature_(fit_temperature(whole_.shares_in(mean_temperature), state)),
-        follows_temperature_(!bath_temperatures(state).empty() && !state.epoch.has_gravity) {
+        follows_temperature_(!bath_temperatures(state).empty() && !state.epoch.has_gravity &&
+                             !state.epoch.has_steps()) {
     if (periodic_axis_count(state.box) < state.box.dimensions) {
       calm_blocks_ = without_sloshing(blocks, whole_.total(), state.box);
       calm_.emplace(calm_blocks_);
@@ -193,6 +195,8 @@ class ErrorBars {
       return part[integral::hits] / std::sqrt(part[integral::temperature] * part[integral::duration]);
     });
     judge([](const auto& part) { return part[integral::potential_energy] / part[integral::duration]; });
+    if (state.epoch.has_steps())
+      judge([](const auto& part) { return part[integral::pair_energy] / part[integral::duration]; });
     if (changes_number(state.conditions))
       judge([](const auto& part) { return part[integral::particles] / part[integral::duration]; });
   }
@@ -357,6 +361,10 @@ Averages average_blocks(const GaugeSeries& series, const Integrals& open, const 
   if (state.epoch.has_sinks) {
     averages.absorption_rate =
         estimate([](const auto& part) { return part[integral::absorbed] / part[integral::duration]; }, 0);
+  }
+  if (state.epoch.has_steps() && particle_time(state, total) > 0) {
+    averages.pair_energy =
+        estimate([&](const auto& part) { return part[integral::pair_energy] / particle_time(state, part); }, 0);
   }
   if (!averaging.has_temperature) return averages;
   averages.temperature = Estimate{total[integral::particles] > 0 ? total[integral::heat] / total[integral::particles]

@@ -38,7 +38,10 @@ inline constexpr std::size_t particles = twist + off_diagonal.size();
 inline constexpr std::size_t heat = particles + 1;
 inline constexpr std::size_t absorbed = heat + 1;
 
-inline constexpr std::size_t count = absorbed + 1;
+/// The exact integral of the energy of all pairs in wells and steps.
+inline constexpr std::size_t pair_energy = absorbed + 1;
+
+inline constexpr std::size_t count = pair_energy + 1;
 
 }  // namespace integral
 

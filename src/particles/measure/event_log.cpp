@@ -1,6 +1,7 @@
 #include "particles/measure/event_log.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "collide/obstacle_field.hpp"
@@ -21,6 +22,11 @@ void describe(const EventRecord& record, std::size_t side, const State& state, E
   event.angular_velocity[side] = record.spin * epoch.pace(record.time);
 }
 
+Event::Kind kind_of(PairEvent event) {
+  using enum Event::Kind;
+  return std::array{pair, step_in, step_out, step_bounce, bond}[static_cast<std::size_t>(event)];
+}
+
 BallMotion motion_now(const State& state, std::size_t id) {
   return {label_of(state, id), particle_now(state, id).velocity, spin_now(state, id), is_asleep(state, id)};
 }
@@ -39,6 +45,7 @@ std::vector<Event> take_events(State& state) {
     describe(record, 0, state, event);
     if (is_particle(record.partner)) {
       const EventRecord& other = records[++at];
+      event.kind = kind_of(record.kind);
       event.partner = label_of(state, other.id);
       describe(other, 1, state, event);
     } else if (record.partner == kick_code) {

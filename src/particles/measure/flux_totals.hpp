@@ -27,4 +27,7 @@ FluxTotals flux_totals(const State& state, Workers& workers);
 /// Adds the flights that are under way to the tally. Call it just before they all end, with their epoch.
 void tally_open_flights(State& state, Workers& workers);
 
+/// What the energy of the pairs carries is counted from where they are as an epoch begins. Call this then.
+void discount_moment_of_pairs(State& state, Workers& workers);
+
 }  // namespace carom

@@ -63,6 +63,8 @@ PressureGauge::Reading::Reading(const State& state, const Sums& sums)
       carried(sums.carried),
       particles(static_cast<std::int64_t>(state.present())),
       absorbed(state.tally.absorbed) {
+  if (state.epoch.bands)
+    pair_energy = sums.pair_energy * real_time(state.now, state.epoch.drag) - state.tally.timed_pair_energy.value();
   for (int k = 0; k < (state.box.dimensions == 2 ? 3 : 6); ++k) virial[k] = state.tally.virial[k].value();
   for (std::size_t k = 0; k < twist.size() && state.epoch.has_spin(); ++k) twist[k] = state.tally.twist[k].value();
   for (int wall = 0; wall < wall_count; ++wall) {
@@ -113,6 +115,7 @@ void PressureGauge::add_since_last(const Reading& now, const State& state, const
 
   // Where walls move or the energy varies, both readings come from the same epoch, so its clock can be used.
   add_room(mean_bounds(last_.time_in_epoch, now.time_in_epoch, epoch).size(), duration, epoch, integrals);
+  integrals[integral::pair_energy] += now.pair_energy - last_.pair_energy;
   double temperature = 0;
   if (epoch.shear_rate != 0 && sums.temperature) {
     auto carried = now.carried;
@@ -205,6 +208,7 @@ void PressureGauge::transfer(Archive& archive, std::uint32_t version) {
   if (version < 3) boundaries_ = {};
   if (version >= 4) archive(last_.energy[3], last_.twist);
   if (version >= 5) archive(last_.carried, last_.particles, last_.absorbed);
+  if (version >= 6) archive(last_.pair_energy);
 }
 
 void PressureGauge::load_first_version(Archive& archive, const State& state, const Sums& sums) {

@@ -51,6 +51,8 @@ class PressureGauge {
     std::array<double, tensor_components.size()> carried;
     std::int64_t particles;
     std::int64_t absorbed;
+    /// The integral of the pairs' energy since the epoch began.
+    double pair_energy = 0;
   };
 
   void plan_sample(const State& state);

@@ -170,6 +170,7 @@ Sums sum_particles(const State& state, Workers& workers) {
             .periodic_energy = moments.periodic_energy};
   for (std::size_t k = 0; k < sums.carried.size() && state.epoch.shear_rate != 0; ++k)
     sums.carried[k] = moments.carried[k] + state.tally.fluxes.momentum[k].value();
+  if (state.epoch.bands) sums.pair_energy = state.tally.pair_energy.value();
   if (moments.squared_energies > 0)
     sums.energy_spread = moments.squared_energies / (4 * kinetic_energy * kinetic_energy);
   if (sums.freedoms == 0) return sums;

@@ -43,8 +43,11 @@ struct Sums {
   /// As FluxTotals::kinetic. It is summed only under shear.
   std::array<double, tensor_components.size()> carried{};
 
+  /// That of all pairs in wells and steps.
+  double pair_energy = 0;
+
   [[nodiscard]] double total_energy() const {
-    return kinetic_energy + potential_energy + rotational_energy + periodic_energy;
+    return kinetic_energy + potential_energy + rotational_energy + periodic_energy + pair_energy;
   }
 };
 

@@ -27,7 +27,7 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
 }
 
 void EpochDriver::make_scheduler() {
-  is_for_flow_ = state_.epoch.has_flow();
+  is_general_ = state_.epoch.needs_general_scheduler();
   const bool is_large = engine_ == Engine::tiled && state_.size() > 0 &&
                         state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales));
   // That scheduler adapts by itself, and should keep the free path that it has measured.
@@ -38,7 +38,7 @@ void EpochDriver::make_scheduler() {
   scheduler_.reset();  // Its memory is freed before the next takes its own.
   if (is_large) {
     scheduler_ = std::make_unique<LargeScheduler>(state_, *workers_, tuning_, diagnostics_);
-  } else if (engine_ == Engine::reference || is_for_flow_ || state_.size() == 0) {
+  } else if (engine_ == Engine::reference || is_general_ || state_.size() == 0) {
     scheduler_ = std::make_unique<ReferenceScheduler>(state_);
   } else if (tuning_.lanes != nullptr && state_.size() <= most_balls_in_lanes) {
     scheduler_ = std::make_unique<LaneScheduler>(state_, *tuning_.lanes);
@@ -79,7 +79,7 @@ void EpochDriver::between_epochs(const std::function<void()>& act) {
   const bool has_absorbed = !state_.turnover.gone.empty();
   const std::int64_t inserted = state_.turnover.inserted;
   act();
-  if (has_absorbed || state_.turnover.inserted != inserted || state_.epoch.has_flow() != is_for_flow_) {
+  if (has_absorbed || state_.turnover.inserted != inserted || state_.epoch.needs_general_scheduler() != is_general_) {
     make_scheduler();
   } else {
     scheduler_->reset();
@@ -106,6 +106,7 @@ void EpochDriver::change(const std::function<void(State&)>& edit) {
     edit(state_);
     state_.guard = {};
     state_.pistons = {};
+    state_.swaps.counts_anew = true;
     state_.open_bounds.reset();
     state_.sleep.disturb(state_.epoch_start);
     begin_epoch(state_, *workers_);

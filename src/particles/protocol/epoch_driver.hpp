@@ -71,8 +71,8 @@ class EpochDriver {
   Engine engine_;
   Tuning tuning_;
   Diagnostics diagnostics_;
-  /// Whether the scheduler was chosen for an epoch that has_flow().
-  bool is_for_flow_ = false;
+  /// Whether the scheduler was chosen for an epoch that needs_general_scheduler().
+  bool is_general_ = false;
   std::unique_ptr<Scheduler> scheduler_;
   Listener listener_;
 };

@@ -12,11 +12,13 @@
 #include "numerics/portable_math.hpp"
 #include "particles/measure/flux_totals.hpp"
 #include "particles/measure/sums.hpp"
+#include "particles/protocol/capture.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/protocol/guard_control.hpp"
 #include "particles/protocol/pistons.hpp"
 #include "particles/protocol/shear.hpp"
 #include "particles/protocol/sleep.hpp"
+#include "particles/protocol/swaps.hpp"
 #include "particles/protocol/turnover.hpp"
 #include "particles/protocol/wall_changes.hpp"
 #include "particles/state/geometry.hpp"
@@ -154,6 +156,7 @@ State make_state(const ParticleSystem& system, Defaults defaults, const std::arr
   state.epoch.seed = system.seed;
   state.epoch.walls = walls;
   state.epoch.inertia = system.inertia;
+  state.bonds = system.bonds;
   state.tally.obstacle_momentum.resize(gauged_obstacles(state.epoch));
   state.has_scatterers = has_scatterers(system.obstacles, system.box);
   const std::size_t count = system.particles.size();
@@ -207,6 +210,7 @@ void end_epoch(State& state, Workers& workers) {
   state.now = 0;
   state.tally.carry();
   state.tally.energy = {};
+  state.tally.timed_pair_energy = {};
   ++epoch.number;
   remove_absorbed(state, length);
 }
@@ -217,6 +221,8 @@ void begin_epoch(State& state, Workers& workers) {
   epoch.growth = state.growth ? state.growth->rate : 0;
   const double for_walls = update_walls(state);
   apply_conditions(state);
+  if (epoch.bands && state.captures.size() != state.size()) recapture(state, workers);
+  if (epoch.bands) discount_moment_of_pairs(state, workers);
   update_open_volume(state);
   const double for_shear = plan_shear(state);
   state.scales = measure_scales(state, workers);
@@ -238,9 +244,10 @@ void begin_epoch(State& state, Workers& workers) {
              std::min({sleep.is_silent ? never : std::min(accurate_length, for_guard), for_walls, for_growth, for_shear,
                        plan_turnover(state)}),
              std::min({next_rescaling(state), state.growth ? state.growth->end_time : never, sleep.review_at,
-                       plan_pistons(state)}));
+                       plan_pistons(state), plan_swaps(state)}));
 
-  epoch.reach = epoch.contacts.largest_factor() * (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
+  epoch.reach = (epoch.bands ? reach_of_bands(state) : epoch.contacts.largest_factor()) *
+                (epoch.growth > 0 ? epoch.scale(epoch.horizon) : 1);
   epoch.touching_images = images_within(2 * scales.largest_radius * epoch.reach, epoch);
   state.stall_watch = watch_for(state, accurate_length);
 }
@@ -276,6 +283,8 @@ EpochTurn turn_epoch(State& state, Workers& workers) {
   end_epoch(state, workers);
   review_guard(state, length);
   std::optional<std::string> fault = review_pistons(state, workers);
+  if (const auto temperature = swap_radii(state, workers))
+    rescale_to(*temperature, state, sum_particles(state, workers), workers);
   if (state.growth || state.conditions.thermostat.kind == Thermostat::Kind::rescale) {
     const Sums sums = sum_particles(state, workers);
     const Thermostat& thermostat = state.conditions.thermostat;

@@ -36,7 +36,7 @@ struct EpochTurn {
   std::optional<std::string> fault;
 };
 
-/// Ends an epoch that has run its length, rescales and inserts what is due, and begins the next.
+/// Ends an epoch that has run its length, swaps, rescales and inserts what is due, and begins the next.
 EpochTurn turn_epoch(State& state, Workers& workers);
 
 }  // namespace carom

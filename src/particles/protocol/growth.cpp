@@ -8,6 +8,7 @@
 
 #include "numerics/portable_math.hpp"
 #include "particles/measure/sums.hpp"
+#include "particles/protocol/capture.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
@@ -27,7 +28,7 @@ constexpr double eased_growth = 0.004;
 
 GrowthProgress::Reading read_totals(const State& state) {
   const Tally& tally = state.tally;
-  GrowthProgress::Reading totals{.collisions = tally.collisions + tally.wall_collisions};
+  GrowthProgress::Reading totals{.collisions = tally.impacts()};
   for (std::size_t k = 0; k < tensor_components.size(); ++k) {
     if (tensor_components[k].first == tensor_components[k].second) totals.virial += tally.virial[k].value();
   }
@@ -99,7 +100,7 @@ void measure_epoch(GrowthProgress& growth, const State& state, double length, do
   growth.has_collided = growth.has_collided || gained.collisions > 0;
   const double each_collision = length / static_cast<double>(std::max<std::int64_t>(gained.collisions, 1));
   const double by_pressure =
-      change_each_epoch / (std::max(growth.compressibility, compressibility_of(gained)) * std::abs(growth.rate));
+      change_each_epoch / (std::max({growth.compressibility, compressibility_of(gained), 1.0}) * std::abs(growth.rate));
   const auto most = static_cast<double>(GrowthProgress::most_planned_collisions(state.size()));
   growth.next_length = std::min(std::clamp(by_pressure, each_collision * count / 8, each_collision * most),
                                 std::max(length, growth.next_length) * (growth.has_collided ? 4 : 16));
@@ -122,7 +123,9 @@ void ease_if_too_fast(GrowthProgress& growth, const State& state, double tempera
   // A cold pile has a high compressibility from its weight alone, so under gravity the easing waits for half of the
   // compressibility that ends the growth.
   const double high = state.epoch.has_gravity && growth.last_compressibility < never ? never : 300;
-  if (!growth.may_ease || growth.rate < 0 || growth.compressibility < std::min(high, growth.last_compressibility / 2))
+  // With wells or shoulders, the temperature changes what the particles do.
+  if (!growth.may_ease || growth.rate < 0 || state.epoch.has_steps() ||
+      growth.compressibility < std::min(high, growth.last_compressibility / 2))
     return;
   growth.may_ease = false;
   const double swelling = swelling_temperature(growth.rate, state, workers);
@@ -149,9 +152,11 @@ std::optional<std::string> reason_to_give_up(const GrowthProgress& growth, const
   const bool hopeless =
       growth.last_fraction && growth.last_compressibility == never && *growth.last_fraction > fraction + 50 * room;
   if (!too_large && !hopeless && growth.compressibility < 2 * highest_compressibility) return std::nullopt;
-  return fmt::format("growth {} at a packing fraction of {:.4f}{}, at t = {:.6g}",
-                     too_large ? "made a ball as wide as the box" : "jammed", fraction,
-                     growth.last_fraction ? fmt::format(", short of {:.6g}", *growth.last_fraction) : "",
+  const bool is_out_of_range = state.epoch.bands && room_for_ranges(state) < 1 + overlap_tolerance;
+  const char* const excess =
+      is_out_of_range ? "made a range as long as half the box" : "made a ball as wide as the box";
+  return fmt::format("growth {} at a packing fraction of {:.4f}{}, at t = {:.6g}", too_large ? excess : "jammed",
+                     fraction, growth.last_fraction ? fmt::format(", short of {:.6g}", *growth.last_fraction) : "",
                      state.epoch_start);
 }
 
@@ -184,7 +189,9 @@ double plan_growth(State& state, Workers& workers) {
     for (int wall = 0; wall < wall_count; ++wall)
       box.size[axis_of(wall)] -= inward_sign(wall) * state.epoch.walls[wall].rest;
     const double room = narrowest_gap(box, state.conditions) * (1 + overlap_tolerance / 4);
-    growth.until_too_large = std::max((room / (2 * state.scales.largest_radius) - 1) / growth.rate, 0.0);
+    const double factor =
+        std::min(room / (2 * state.scales.largest_radius), state.epoch.bands ? room_for_ranges(state) : never);
+    growth.until_too_large = std::max((factor - 1) / growth.rate, 0.0);
   }
   return std::min({longest, growth.until_full, growth.until_too_large});
 }

@@ -21,14 +21,12 @@ constexpr double highest_gain = 0.5;
 /// So many collisions take about as long as sound needs to cross a few hundred balls, and put dozens of hits on a wall.
 double collisions_between_reviews(const State& state) { return 8 * static_cast<double>(state.size()) + 256; }
 
-std::int64_t collisions_so_far(const State& state) { return state.tally.collisions + state.tally.wall_collisions; }
-
 double shear_virial_so_far(const State& state) { return state.tally.virial[off_diagonal[0]].value(); }
 
 void note_totals(State& state) {
   PistonState& pistons = state.pistons;
   pistons.reviewed_at = state.epoch_start;
-  pistons.collisions = collisions_so_far(state);
+  pistons.collisions = state.tally.impacts();
   pistons.shear_virial = shear_virial_so_far(state);
   pistons.obstacle_impulse = state.tally.obstacle_impulse.value();
   for (int wall = 0; wall < wall_count; ++wall) pistons.walls[wall].impulse = state.tally.wall_impulse[wall].value();
@@ -68,7 +66,7 @@ class Review {
         workers_(workers),
         sums_(sum_particles(state, workers)),
         duration_(state.epoch_start - state.pistons.reviewed_at),
-        collisions_(static_cast<double>(collisions_so_far(state) - state.pistons.collisions)),
+        collisions_(static_cast<double>(state.tally.impacts() - state.pistons.collisions)),
         volume_(volume_of(state.epoch.size, state.box.dimensions) * state.epoch.open_share),
         heat_(static_cast<double>(state.size()) * sums_.temperature.value_or(0)) {}
 
@@ -239,7 +237,7 @@ double plan_pistons(State& state) {
 
 std::optional<std::string> review_pistons(State& state, Workers& workers) {
   PistonState& pistons = state.pistons;
-  if (pistons.interval == 0 || (state.epoch_start < plan_pistons(state) && collisions_so_far(state) < pistons.limit))
+  if (pistons.interval == 0 || (state.epoch_start < plan_pistons(state) && state.tally.impacts() < pistons.limit))
     return std::nullopt;
   std::optional<std::string> fault;
   // The limit can be reached within the rounding of the run's clock, which leaves nothing to measure.

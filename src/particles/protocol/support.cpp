@@ -31,7 +31,7 @@ class HeldBalls {
         up_(epoch_.gravity * (-1 / epoch_.gravity_size)),
         gap_(gap),
         fall_(2 * state.scales.smallest_radius * falling_depth),
-        grid_(state, fall_),
+        grid_(state, state.epoch.contacts.largest_factor(), fall_),
         ids_(state.size()),
         cradles_(state.size()),
         standings_(state.size(), Standing::untried) {

@@ -70,6 +70,7 @@ void reorder(State& state, const std::vector<Index>& ids) {
   gather(state.labels);
   gather(state.flow_paths);
   gather(state.sleep.anchors);
+  state.captures.reset();
 }
 
 void give_labels(State& state) {

@@ -11,6 +11,7 @@
 
 #include "carom/core/error.hpp"
 #include "collide/pair.hpp"
+#include "collide/step.hpp"
 #include "particles/measure/sums.hpp"
 #include "particles/state/geometry.hpp"
 
@@ -49,8 +50,9 @@ std::string cause_of_stall(const State& state) {
   return shift_of_hit(a, b, contact_factor, time, a_has_lower_id, epoch);
 }
 
-[[gnu::noinline]] void log_change(State& state, Index changed, Partner by) {
+[[gnu::noinline]] void log_change(State& state, Index changed, Partner by, PairEvent kind = PairEvent::core) {
   state.records.push_back(EventRecord::into(state.flight(changed), state.side_of(changed), changed, by, state.epoch));
+  state.records.back().kind = kind;
 }
 
 }  // namespace
@@ -81,7 +83,9 @@ bool StrictScheduler::handle(const First& next) {
     if (state_.logs_events) log_change(state_, changed, by);
   };
 
-  if (is_particle(partner)) {
+  if (is_particle(partner) && epoch.bands) [[unlikely]] {
+    if (meet_in_band(id, partner, time)) return true;
+  } else if (is_particle(partner)) {
     const double factor = state_.contact_factor(id, partner);
     const Flight& other = state_.flight(partner);
     if (const auto shift = epoch.has_sleepers ? shift_among_sleepers(flight, other, factor, time, id < partner, epoch)
@@ -102,6 +106,21 @@ bool StrictScheduler::handle(const First& next) {
   if (partner == reach_edge) cross_edge(id, time);
   predict({&id, 1}, time);
   return is_solo;
+}
+
+bool StrictScheduler::meet_in_band(Index id, Index partner, double time) {
+  const EpochParameters& epoch = state_.epoch;
+  const BandId band = state_.band_of(id, partner);
+  if (MotionInBand(state_.flight(id), state_.flight(partner), band, epoch).end_time_near(time) != time) return false;
+  const BandEvent event = state_.tally.meet(state_.ball(id), state_.ball(partner), band, time, epoch, 1, terms_);
+  if (terms_.count == PairTerms::capacity) state_.tally.take(terms_, epoch);
+  if (event.band != band) state_.set_band(id, partner, event.band);
+  if (state_.logs_events) {
+    log_change(state_, id, partner, event.kind);
+    log_change(state_, partner, id, event.kind);
+  }
+  predict(std::array{id, partner}, time);
+  return true;
 }
 
 void StrictScheduler::report_stall(double time) {

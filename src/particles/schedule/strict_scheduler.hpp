@@ -56,6 +56,8 @@ class StrictScheduler : public Scheduler {
  private:
   /// Returns false for book-keeping and for a prediction that no longer holds.
   bool handle(const First& next);
+  /// The same for a pair in an epoch that has bands, except that a prediction which no longer holds is not renewed.
+  bool meet_in_band(Index id, Index partner, double time);
 
   /// They reach the tally by the end of each step.
   PairTerms terms_;

@@ -40,6 +40,11 @@ void transfer_grain_settings(Archive& archive, Collisions& collisions) {
     archive(collisions.sleep->speed, collisions.sleep->time, collisions.sleep->wake_speed);
 }
 
+void transfer_steps(Archive& archive, std::vector<Step>& steps) {
+  steps.resize(archive.count(steps.size(), sizeof(Step)));
+  for (auto& [range, energy] : steps) archive(range, energy);
+}
+
 void transfer_roles(Archive& archive, std::vector<ObstacleRole>& roles) {
   roles.resize(archive.count(roles.size(), 2 * sizeof(std::size_t)));
   for (auto& [first, count, active, absorbs, temperature, species] : roles)
@@ -59,8 +64,8 @@ void transfer_sources(Archive& archive, std::vector<ParticleSource>& sources) {
 void transfer_wall(Archive& archive, Wall& wall) { archive(wall.temperature, wall.amplitude, wall.frequency); }
 
 void transfer_conditions(Archive& archive, Conditions& conditions) {
-  archive.section("conditions", 4, [&](std::uint32_t version) {
-    auto& [collisions, thermostat, walls, materials, drag, shear_rate, obstacles, sources] = conditions;
+  archive.section("conditions", 5, [&](std::uint32_t version) {
+    auto& [collisions, thermostat, walls, materials, drag, shear_rate, obstacles, sources, swap_rate] = conditions;
     archive(collisions.restitution, collisions.wall_restitution, collisions.collapse_time, thermostat.kind,
             thermostat.temperature, thermostat.rate);
     for (Wall& wall : walls) transfer_wall(archive, wall);
@@ -74,6 +79,12 @@ void transfer_conditions(Archive& archive, Conditions& conditions) {
     for (Wall& wall : walls) archive(wall.velocity, wall.pressure, wall.absorbs);
     transfer_roles(archive, obstacles);
     transfer_sources(archive, sources);
+    if (version < 5) return;
+    archive(swap_rate);
+    transfer_steps(archive, collisions.steps);
+    for (PairMaterial& pair : materials.pairs) {
+      if (archive.is_there(pair.material.steps)) transfer_steps(archive, *pair.material.steps);
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "collide/band.hpp"
 #include "collide/side_state.hpp"
 #include "collide/wall.hpp"
 
@@ -55,6 +56,8 @@ struct EventRecord {
   Vec3 spin;
   /// Whether the partner has absorbed the particle. The record then holds the motion with which it arrived.
   bool is_absorption = false;
+  /// What has happened, if the partner is a particle.
+  PairEvent kind = PairEvent::core;
 
   /// The record of the event that began this flight. `side` is the side state that goes with the flight.
   static EventRecord into(const Flight& flight, std::span<const double> side, Index id, Partner partner,

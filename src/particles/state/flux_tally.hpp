@@ -43,7 +43,8 @@ struct PairFluxes {
 struct FluxTally {
   /// The integral of the sum of m v v, by tensor_components. The virial is the collisions' part of this flux.
   std::array<ExactSum, tensor_components.size()> momentum;
-  /// This includes the energy that collisions have handed from centre to centre.
+  /// This includes the energy that collisions have handed from centre to centre. The energy of pairs is integrated by
+  /// parts: what it has carried is the change in its first moment, less each step's change times its place.
   std::array<ExactSum, 3> energy;
 
   /// Counts a flight that ends at `time`. A negative `mass` takes it back.

@@ -22,6 +22,14 @@ double squared_fall_speed(const Flight& flight, const EpochParameters& epoch) {
   return sum;
 }
 
+/// The square of the speed that the lightest particle would gain by falling into the deepest well, and from its share
+/// of the energy that shoulders hold.
+double squared_step_speed(const State& state) {
+  if (!state.epoch.has_steps()) return 0;
+  const double stored = std::max(state.tally.pair_energy.value() / static_cast<double>(state.size()), 0.0);
+  return (stored - state.epoch.bands->lowest_energy()) / std::ranges::min(state.masses);
+}
+
 /// An empty box keeps the sizes that its balls had, or takes those that it is to get.
 Scales scales_of_empty_box(const State& state) {
   Scales scales{state.scales.smallest_radius, state.scales.mean_radius, state.scales.largest_radius};
@@ -75,7 +83,7 @@ Scales measure_scales(const State& state, Workers& workers) {
   const int dimensions = epoch.dimensions;
   const auto count = static_cast<double>(state.size());
   Scales scales{.smallest_radius = never};
-  const double driven = squared_driven_speed(state);
+  const double driven = std::max(squared_driven_speed(state), squared_step_speed(state));
   double filled = 0;
   double squared_speeds = 0;
   double top_squared_speed = 0;

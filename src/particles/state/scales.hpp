@@ -15,8 +15,8 @@ struct Scales {
   double largest_radius = 0;
   /// The side of the cube that each particle would have in an evenly filled box.
   double spacing = 0;
-  /// Both speeds include what falling, spin, walls, thermostats and growth would add. Only the second includes the
-  /// shear flow.
+  /// Both speeds include what falling, spin, wells, walls, thermostats and growth would add. Only the second includes
+  /// the shear flow.
   double rms_speed = 0;
   double top_speed = 0;
   /// A rough time between one particle's events.

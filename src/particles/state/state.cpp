@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
@@ -12,6 +14,39 @@
 #include "particles/state/geometry.hpp"
 
 namespace carom {
+namespace {
+
+/// Ends the pairs of the particles that have just been absorbed. `times` goes by their ids.
+void release_pairs(State& state, const std::map<Index, double>& times) {
+  const auto time_of = [&](Index id) { return is_absorbed(state.flight(id)) ? times.at(id) : never; };
+  std::vector<bool> is_gone(state.size());
+  for (const auto& [id, time] : times) is_gone[id] = true;
+  std::vector<Captures::Entry> ended;
+  for (Index id = 0; id < state.size(); ++id) {
+    ended.clear();
+    state.captures.for_owned(id, [&](const Captures::Entry& entry) {
+      if (is_gone[id] || is_gone[entry.partner]) ended.push_back(entry);
+    });
+    for (const auto& [partner, band] : ended) {
+      state.captures.erase(id, partner);
+      state.tally.change_pair_energy((*state.epoch.bands)[band].energy, 0, std::min(time_of(id), time_of(partner)),
+                                     state.epoch);
+    }
+  }
+}
+
+/// A new table has other numbers for its bands, so the captures must then be found anew.
+void update_bands(State& state) {
+  EpochParameters& epoch = state.epoch;
+  const bool needs_table = has_steps(state.conditions) || !state.bonds.empty();
+  if (needs_table ? epoch.bands && epoch.bands->potentials() == Potentials(state.conditions) : !epoch.bands) return;
+  epoch.bands =
+      needs_table ? std::make_shared<BandTable>(Potentials(state.conditions), epoch.contacts, state.bonds) : nullptr;
+  state.captures = {};
+  state.tally.pair_energy = {};
+}
+
+}  // namespace
 
 void cut_epoch_short(State& state, double time) {
   if (next_instant(time) >= state.epoch.horizon) return;
@@ -31,6 +66,7 @@ void collect_absorptions(State& state) {
   std::ranges::sort(absorptions, {}, key_of);
   std::vector<Index>& gone = state.turnover.gone;
   const auto earlier = std::ssize(gone);
+  std::map<Index, double> times;
   int net = 0;
   for (std::size_t at = 0; at < absorptions.size(); ++at) {
     net += absorptions[at].second;
@@ -38,7 +74,9 @@ void collect_absorptions(State& state) {
     if (std::exchange(net, 0) == 0) continue;
     gone.push_back(absorptions[at].first.id);
     state.records.push_back(absorptions[at].first);
+    if (state.epoch.bands) times[gone.back()] = state.records.back().time;
   }
+  if (!times.empty()) release_pairs(state, times);
   std::ranges::inplace_merge(gone, gone.begin() + earlier);
   absorptions.clear();
 }
@@ -54,6 +92,14 @@ void set_spins(State& state, std::span<const Vec3> spins) {
   set_pair_rule(state, rough_grain_rule);
   for (std::size_t id = 0; id < spins.size(); ++id)
     std::ranges::copy(spins[id], state.ball(static_cast<Index>(id)).side);
+}
+
+void reset_captures(State& state) {
+  state.captures.reset(state.size());
+  state.tally.pair_energy = {};
+  for (const Bond& bond : state.bonds)
+    state.captures.put(static_cast<Index>(bond.first), static_cast<Index>(bond.second),
+                       state.epoch.bands->of_bond(bond));
 }
 
 void derive_from_conditions(State& state) {
@@ -83,6 +129,7 @@ void derive_from_conditions(State& state) {
   epoch.allows_sleep =
       conditions.collisions.sleep && !epoch.is_tilted && lets_balls_sleep(epoch.gravity, conditions, epoch.growth != 0);
 
+  update_bands(state);
   const bool needs_table = !has_plain_contacts(conditions) || conditions.drag > 0 || epoch.allows_sleep ||
                            epoch.pair_rule == &grain_rule || epoch.has_spin();
   if (!needs_table) {
@@ -112,16 +159,15 @@ double carried_by_flow(const State& state, std::size_t id) {
 }
 
 void note_what_is_conserved(State& state) {
-  const auto is_plain = [](const Wall& wall) {
-    return wall.temperature == 0 && wall.amplitude == 0 && !is_driven(wall);
-  };
   state.conserves_energy =
       !state.growth && !state.epoch.is_inelastic() && state.conditions.drag == 0 && state.conditions.shear_rate == 0 &&
       !has_bath(state.conditions) && !changes_number(state.conditions) &&
       state.conditions.thermostat.kind == Thermostat::Kind::none &&
-      std::ranges::all_of(state.conditions.walls, is_plain) && std::ranges::all_of(state.epoch.walls, is_plain);
+      !(state.conditions.swap_rate > 0 && state.epoch.has_periodic_gravity()) &&
+      std::ranges::all_of(state.conditions.walls, is_passive) && std::ranges::all_of(state.epoch.walls, is_passive);
   state.conserved_axes = conserved_axes(state.box, state.conditions, state.has_scatterers);
-  state.epoch.energy_varies = state.epoch.has_gravity || state.epoch.has_spin() || !state.conserves_energy;
+  state.epoch.energy_varies =
+      state.epoch.has_gravity || state.epoch.has_spin() || state.epoch.bands || !state.conserves_energy;
 }
 
 }  // namespace carom

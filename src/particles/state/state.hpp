@@ -15,6 +15,7 @@
 #include "core/big_vector.hpp"
 #include "core/defaults.hpp"
 #include "core/workers.hpp"
+#include "particles/state/captures.hpp"
 #include "particles/state/event.hpp"
 #include "particles/state/growth_progress.hpp"
 #include "particles/state/guard_state.hpp"
@@ -23,6 +24,7 @@
 #include "particles/state/scales.hpp"
 #include "particles/state/sleep_state.hpp"
 #include "particles/state/stall_watch.hpp"
+#include "particles/state/swap_state.hpp"
 #include "particles/state/tally.hpp"
 #include "particles/state/turnover_state.hpp"
 
@@ -61,6 +63,10 @@ struct State {
   /// users see, which it keeps. The labels rise with the ids. There are none as long as the two have always been equal.
   BigVector<std::int32_t> labels;
 
+  std::vector<Bond> bonds;
+  /// It is empty unless the epoch has bands.
+  Captures captures;
+
   /// Each particle's carried_by_flow() at the epoch's start, and its unwrapped height then.
   struct FlowPath {
     double carried = 0;
@@ -87,6 +93,7 @@ struct State {
   SleepState sleep;
   PistonState pistons;
   TurnoverState turnover;
+  SwapState swaps;
   /// Where the walls were when the epoch's `open_share` was worked out. It is empty if that is out of date.
   std::optional<Bounds> open_bounds;
   /// Until when the present conditions are meant to last. It tells whether a wall is going to crush the balls, and
@@ -118,6 +125,18 @@ struct State {
   [[nodiscard]] double contact_factor(Index id, Index other) const {
     return epoch.contacts.is_additive() ? 1 : epoch.contacts.factor(species[id], species[other]);
   }
+
+  /// These two are for an epoch that has bands.
+  [[nodiscard]] BandId band_of(Index id, Index other) const {
+    return captures.find(id, other).value_or(epoch.bands->outside(species[id], species[other]));
+  }
+  void set_band(Index id, Index other, BandId band) {
+    if ((*epoch.bands)[band].captures()) {
+      captures.put(id, other, band);
+    } else {
+      captures.erase(id, other);
+    }
+  }
 };
 
 /// Calls `body(id)` in order. Flights lie scattered, so it fetches them ahead.
@@ -128,6 +147,13 @@ void for_ids(const State& state, std::size_t begin, std::size_t end, const Body&
     __builtin_prefetch(&state.flight(std::min(id + prefetch_distance, end - 1)));
     body(id);
   }
+}
+
+/// The id of the particle whose flight has each place.
+inline std::vector<Index> ids_by_place(const State& state) {
+  std::vector<Index> ids(state.size());
+  for (Index id = 0; id < state.size(); ++id) ids[state.places[id]] = id;
+  return ids;
 }
 
 /// The id of the particle that has this place among those that are present.
@@ -153,9 +179,9 @@ void fold_by_id(const State& state, Workers& workers, const Term& term, const Fo
   }
 }
 
-/// Events that a scheduler has carried out, but not yet added to the tally. Collisions with walls are included.
+/// Events that a scheduler has carried out, but not yet added to the tally.
 struct PendingEvents {
-  std::int64_t collisions = 0;
+  std::int64_t impacts = 0;
   std::int64_t guarded_collisions = 0;
   std::int64_t absorbed = 0;
 };
@@ -164,7 +190,7 @@ struct PendingEvents {
 /// limit, and so do sinks and walls that travel. The last is for a growth in which a few balls jam, unforeseen, while
 /// the pressure of all is still low: their speeds would grow without bound before the epoch's planned end.
 inline bool is_epoch_exhausted(const State& state, const PendingEvents& more = {}) {
-  const std::int64_t all = state.tally.collisions + state.tally.wall_collisions + more.collisions;
+  const std::int64_t all = state.tally.impacts() + more.impacts;
   if (state.guard.is_exhausted_by(state.tally.guarded_collisions + more.guarded_collisions) ||
       all >= state.pistons.limit || state.tally.absorbed + more.absorbed >= state.turnover.limit)
     return true;
@@ -176,7 +202,7 @@ inline bool is_epoch_exhausted(const State& state, const PendingEvents& more = {
 void cut_epoch_short(State& state, double time);
 
 /// Takes the tally's list of absorptions, less those that have been undone. It notes the particles as gone, and gives
-/// each its record. Call it after each step of a scheduler.
+/// each its record. Their pairs lose their energy. Call it after each step of a scheduler.
 void collect_absorptions(State& state);
 
 /// Makes pairs collide by `rule` from the next epoch on, with a side state of zeros. Call it between two epochs.
@@ -184,6 +210,9 @@ void set_pair_rule(State& state, const PairRule& rule);
 
 /// Gives the particles these spins, by id, and a rule that keeps them. Call it between two epochs.
 void set_spins(State& state, std::span<const Vec3> spins);
+
+/// Leaves nothing captured but the bonds, in an epoch that has bands.
+void reset_captures(State& state);
 
 /// Works out what the epoch takes from the conditions, as far as checkpoints do not store it.
 void derive_from_conditions(State& state);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <vector>
 
 #include "collide/obstacle_field.hpp"
 #include "particles/state/conditions_archive.hpp"
@@ -95,10 +96,53 @@ void transfer_tally(Archive& archive, State& state) {
   });
 }
 
+/// A pair's band is stored as the number of steps that it is inside, so that the BandTable is free to change.
+void transfer_captures(Archive& archive, State& state) {
+  const BandTable& bands = *state.epoch.bands;
+  std::vector<Index> counts(state.size());
+  std::vector<Index> partners;
+  std::vector<BandId> depths;
+  std::vector<Captures::Entry> entries;
+  for (Index id = 0; id < state.size() && !archive.is_loading(); ++id) {
+    state.captures.sorted(id, entries);
+    for (const auto& [partner, band] : entries) {
+      if (bands[band].is_bond()) continue;
+      ++counts[id];
+      partners.push_back(partner);
+      depths.push_back(bands[band].depth);
+    }
+  }
+  archive(counts, partners, depths);
+  archive.seal();
+  if (!archive.is_loading()) return;
+
+  reset_captures(state);
+  for (std::size_t id = 0, at = 0; id < state.size(); ++id) {
+    for (const std::size_t end = at + counts.at(id); at < end; ++at) {
+      const auto band =
+          static_cast<BandId>(bands.outside(state.species[id], state.species.at(partners.at(at))) + depths.at(at));
+      state.captures.put(static_cast<Index>(id), partners[at], band);
+      state.tally.pair_energy.add(bands[band].energy);
+    }
+  }
+}
+
+void transfer_pairs(Archive& archive, State& state) {
+  archive.section("pairs", 1, [&](std::uint32_t /*version*/) {
+    archive.in_bulk(state.bonds);
+    archive(state.swaps, state.tally.step_events, state.tally.timed_pair_energy);
+    archive.seal();
+    if (archive.is_loading()) derive_from_conditions(state);
+    if (state.epoch.bands) transfer_captures(archive, state);
+  });
+}
+
 }  // namespace
 
 void transfer(Archive& archive, State& state) {
-  archive.section("box", 3, [&](std::uint32_t version) {
+  bool has_pairs = false;
+  archive.section("box", 4, [&](std::uint32_t version) {
+    has_pairs = version >= 4;
     archive(state.box.dimensions, state.box.size, state.box.boundary, state.box.gravity);
     if (version >= 3) archive(state.box.tilt);
     if (version == 1) state.defaults = Defaults::of_format_1;
@@ -134,6 +178,7 @@ void transfer(Archive& archive, State& state) {
     if (version >= 2) archive(state.final_compressibility);
   });
   transfer_tally(archive, state);
+  if (has_pairs) transfer_pairs(archive, state);
   if (!archive.is_loading()) return;
   derive_from_conditions(state);
   note_what_is_conserved(state);

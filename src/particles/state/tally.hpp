@@ -9,6 +9,7 @@
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
 #include "collide/pair_terms.hpp"
+#include "collide/step.hpp"
 #include "collide/wall.hpp"
 #include "numerics/exact_sum.hpp"
 #include "particles/state/energy_tally.hpp"
@@ -34,6 +35,8 @@ struct Tally {
   std::int64_t wall_collisions = 0;
   std::int64_t guarded_collisions = 0;
   std::int64_t kicks = 0;
+  /// The crossings of steps, and the bounces off steps and bonds.
+  std::int64_t step_events = 0;
   /// These count as collisions with walls too.
   std::int64_t absorbed = 0;
   /// The latest of them, each with the sign that it was counted with. collect_absorptions() empties this.
@@ -54,8 +57,12 @@ struct Tally {
   /// What `wall_collisions` was when the obstacles' sums were last carried.
   std::int64_t hits_at_carry = 0;
   FluxTally fluxes;
-  /// Unlike the other totals, this covers the present epoch alone.
+  /// The energy of all pairs in their bands. A thread's tally has only the change in it.
+  ExactSum pair_energy;
+  /// Unlike the other totals, these two cover the present epoch alone. The second sums each change in `pair_energy`
+  /// times its time in the epoch, from which the integral of that energy follows by parts.
   EnergyTally energy;
+  ExactSum timed_pair_energy;
 
   /// Carries out a collision, and counts it.
   void collide(const CollidingBall& a, const CollidingBall& b, double contact_factor, double time, const Vec3& shift,
@@ -69,21 +76,21 @@ struct Tally {
       collide(a, b, contact_factor, time, shift, epoch, 1);
       return;
     }
-    const std::size_t row = terms.count++;
     std::optional<PairFluxes> carried;
     if (epoch.fluxes != Fluxes::none) carried.emplace(a, b, time, epoch);
     const PairImpulse impulse = carom::collide(a, b, contact_factor, time, shift, epoch);
     ++collisions;
-    guarded_collisions += impulse.guarded ? 1 : 0;
-    for (std::size_t k = 0; k < tensor_components.size(); ++k)
-      terms.virial[k][row] = scalar::virial_of(impulse.separation, impulse.momentum, k, false);
-    terms.heat[row] = impulse.heat;
-    terms.timed_heat[row] = impulse.heat * time;
-    if (!carried) return;
-    carried->finish(a, b, impulse.separation, epoch);
-    for (std::size_t k = 0; k < tensor_components.size(); ++k) terms.carried_momentum[k][row] = carried->momentum[k];
-    for (int axis = 0; axis < 3; ++axis) terms.carried_energy[axis][row] = carried->energy[axis];
+    if (carried) carried->finish(a, b, impulse.separation, epoch);
+    append(impulse, carried, time, terms);
   }
+
+  /// Carries out the event of a pair at an end of its `band`, and counts it. Most of an event with the sign 1 may be
+  /// left in `terms`, which must have room.
+  BandEvent meet(const CollidingBall& a, const CollidingBall& b, BandId band, double time, const EpochParameters& epoch,
+                 int sign, PairTerms& terms);
+
+  /// Counts the change in a pair's energy at `time` on the epoch's clock. Negating both energies takes it back.
+  void change_pair_energy(double before, double after, double time, const EpochParameters& epoch);
 
   /// Adds the `terms`, and empties them.
   void take(PairTerms& terms, const EpochParameters& epoch);
@@ -105,13 +112,31 @@ struct Tally {
 
   void add_to_obstacle(std::size_t obstacle, const Vec3& momentum, int dimensions);
 
-  [[nodiscard]] std::int64_t events() const { return collisions + wall_collisions + kicks; }
+  /// All events but the thermostat's.
+  [[nodiscard]] std::int64_t impacts() const { return collisions + wall_collisions + step_events; }
+  [[nodiscard]] std::int64_t events() const { return impacts() + kicks; }
 
   /// Adds the tally of a thread.
   Tally& operator+=(const Tally& other);
   void carry();
 
  private:
+  /// These two count what a pair's event has done: at once, or by way of the `terms`.
+  void add_impulse(const PairImpulse& impulse, const std::optional<PairFluxes>& carried, double time,
+                   const EpochParameters& epoch, int sign);
+  [[gnu::always_inline]] void append(const PairImpulse& impulse, const std::optional<PairFluxes>& carried, double time,
+                                     PairTerms& terms) {
+    const std::size_t row = terms.count++;
+    guarded_collisions += impulse.guarded ? 1 : 0;
+    for (std::size_t k = 0; k < tensor_components.size(); ++k)
+      terms.virial[k][row] = scalar::virial_of(impulse.separation, impulse.momentum, k, false);
+    terms.heat[row] = impulse.heat;
+    terms.timed_heat[row] = impulse.heat * time;
+    if (!carried) return;
+    for (std::size_t k = 0; k < tensor_components.size(); ++k) terms.carried_momentum[k][row] = carried->momentum[k];
+    for (int axis = 0; axis < 3; ++axis) terms.carried_energy[axis][row] = carried->energy[axis];
+  }
+
   /// Sleepers pass no force on, so this leaves the virial and the fluxes out.
   void collide_with_sleeper(const CollidingBall& ball, const CollidingBall& sleeper, double contact_factor, double time,
                             const Vec3& shift, const EpochParameters& epoch, int sign);

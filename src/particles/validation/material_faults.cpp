@@ -13,6 +13,7 @@
 #include "carom/core/error.hpp"
 #include "collide/contact_table.hpp"
 #include "collide/material_table.hpp"
+#include "particles/validation/pair_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -30,6 +31,8 @@ void check_coefficients(std::string_view owner, const Material& material, std::s
   check("friction", material.friction, 0, largest_magnitude);
   check("tangential_restitution", material.tangential_restitution, -1, 1);
   check("extra_speed", material.extra_speed, 0, largest_magnitude);
+  if (const auto fault = material.steps ? steps_fault(*material.steps) : std::nullopt)
+    throw InputError(fmt::format("{} {}", owner, *fault));
   if (!material.viscoelastic) return;
   check("viscoelastic restitution", material.viscoelastic->restitution, smallest_magnitude, 1);
   check("viscoelastic speed", material.viscoelastic->speed, smallest_magnitude, largest_magnitude);
@@ -41,6 +44,8 @@ void check_material(std::string_view owner, const Material& material, bool is_of
     throw InputError(fmt::format("{} has a restitution, and is viscoelastic too; keep one of the two", owner));
   if (material.extra_speed && !is_of_pair)
     throw InputError(fmt::format("{} has an extra_speed, which is for pairs; leave it out", owner));
+  if (material.steps && !is_of_pair)
+    throw InputError(fmt::format("{} has steps, which are for pairs; leave them out", owner));
 }
 
 void check_pairs(const std::vector<PairMaterial>& pairs) {

@@ -104,14 +104,17 @@ std::optional<std::uint32_t> OverlapGrid::search_level(const Level& level, const
   return std::nullopt;
 }
 
-std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius,
-                                                       std::int32_t species) const {
+std::optional<std::uint32_t> OverlapGrid::find_overlap(const Vec3& position, double radius, std::int32_t species,
+                                                       std::span<const std::uint32_t> bonded) const {
   const Ball probe{position, radius, species, none, none};
+  const auto is_wanted = [&](const Ball& ball) {
+    return overlaps(ball, probe) && std::ranges::count(bonded, ball.id) == 0;
+  };
   for (const Ball& ball : unfiled()) {
-    if (overlaps(ball, probe)) return ball.id;
+    if (is_wanted(ball)) return ball.id;
   }
   for (const Level& level : levels_) {
-    if (const auto id = search_level(level, probe, [&](const Ball& ball) { return overlaps(ball, probe); })) return id;
+    if (const auto id = search_level(level, probe, is_wanted)) return id;
   }
   return std::nullopt;
 }

@@ -24,9 +24,10 @@ class OverlapGrid {
 
   void add(const Vec3& position, double radius, std::int32_t species, std::uint32_t id);
 
-  /// The id of a stored ball that the given ball would overlap by more than rounding, if there is one.
-  [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius,
-                                                          std::int32_t species) const;
+  /// The id of a stored ball that the given ball would overlap by more than rounding, if there is one. The
+  /// `bonded` balls do not count.
+  [[nodiscard]] std::optional<std::uint32_t> find_overlap(const Vec3& position, double radius, std::int32_t species,
+                                                          std::span<const std::uint32_t> bonded = {}) const;
 
   /// Calls `visit(id)` for every stored ball that the given ball would overlap. A ball may be visited more than once.
   void for_overlaps(const Vec3& position, double radius, std::int32_t species,

@@ -10,6 +10,7 @@
 #include "collide/wall.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/material_faults.hpp"
+#include "particles/validation/pair_faults.hpp"
 #include "particles/validation/source_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -115,10 +116,12 @@ void validate_conditions(const Conditions& conditions, const Box& box, double la
   const auto require = [](std::string_view name, const std::optional<std::string>& fault) {
     if (fault) throw InputError(fmt::format("{} {}", name, *fault));
   };
-  const auto& [collisions, thermostat, walls, materials, drag, shear_rate, roles, sources] = conditions;
+  const auto& [collisions, thermostat, walls, materials, drag, shear_rate, roles, sources, swap_rate] = conditions;
   validate_materials(conditions, obstacles);
   require("the drag", drag_fault(drag, box.gravity));
   validate_shear(conditions, box, obstacles);
+  require("the swaps", range_fault("rate", swap_rate, 0, largest_magnitude));
+  if (const auto fault = combination_fault(conditions, false)) throw InputError(*fault);
   if (const auto& sleep = collisions.sleep) {
     require("sleep", range_fault("speed", sleep->speed.value_or(1), smallest_magnitude, largest_magnitude));
     require("sleep", range_fault("time", sleep->time.value_or(1), smallest_magnitude, largest_magnitude));

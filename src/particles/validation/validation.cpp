@@ -8,9 +8,11 @@
 #include <numeric>
 
 #include "carom/core/error.hpp"
+#include "particles/state/bond_graph.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/obstacle_faults.hpp"
 #include "particles/validation/overlap_grid.hpp"
+#include "particles/validation/pair_faults.hpp"
 #include "particles/validation/setting_faults.hpp"
 
 namespace carom {
@@ -71,12 +73,18 @@ void validate_no_overlaps(const ParticleSystem& system) {
   if (largest * geometry.contacts.largest_factor() > 8 * narrowest_gap(system.box, {})) {
     throw InputError("a contact distance is many times the box's shortest side; use a shorter one, or a larger box");
   }
+  if (has_steps(system.conditions) || !system.bonds.empty()) {
+    validate_pairs(particles, system.bonds, system.conditions, geometry, [&](std::size_t id) {
+      return system.describe ? fmt::format("particle {} ({})", id, system.describe(id)) : name_of(system, id);
+    });
+  }
+  const BondGraph bonds(system.bonds, particles.size());
   OverlapGrid grid(geometry, particles.size(), largest);
   for (const std::uint32_t id : order) {
     const Particle& particle = particles[id];
     if (const auto fault = obstacle_overlap_fault(particle, geometry))
       throw InputError(fmt::format("{}: {}", name_of(system, id), *fault));
-    if (const auto other_id = grid.find_overlap(particle.position, particle.radius, particle.species)) {
+    if (const auto other_id = grid.find_overlap(particle.position, particle.radius, particle.species, bonds.of(id))) {
       const Particle& other = particles[*other_id];
       const double distance = std::sqrt(squared_norm(nearest_image(particle.position - other.position, geometry)));
       throw InputError(fmt::format(

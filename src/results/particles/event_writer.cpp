@@ -13,10 +13,12 @@ EventWriter::EventWriter(const ResultFile& file, const H5mdLayout& layout, doubl
                layout.first_rows.events),
       has_spin_(layout.has_spin()) {
   records_.add_field("time", H5T_NATIVE_DOUBLE);
-  // A file names only the kinds that its run can have. Those of sleep come late, and those of sinks and sources last.
+  // A file names the kinds only up to the last that its run can have.
+  Event::Kind last = layout.has_sleep ? Event::Kind::wake : Event::Kind::imposed;
+  if (layout.fields.identity) last = Event::Kind::inserted;
+  if (layout.has_step_events()) last = Event::Kind::bond;
   std::vector<std::string> kinds = event_kind_names();
-  if (!layout.fields.identity)
-    kinds.resize(static_cast<std::size_t>(layout.has_sleep ? Event::Kind::absorbed_by_wall : Event::Kind::sleep));
+  kinds.resize(static_cast<std::size_t>(last) + 1);
   set_labels(records_.add_field("kind", H5T_NATIVE_INT32), kinds);
   for (const char* name : {"particle", "partner"}) records_.add_field(name, H5T_NATIVE_INT32);
   for (const char* name : {"position", "velocity", "partner_position", "partner_velocity"})

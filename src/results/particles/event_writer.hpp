@@ -13,8 +13,20 @@ namespace carom {
 
 /// The word for each Event::Kind.
 inline std::vector<std::string> event_kind_names() {
-  return {"pair",    "wall", "obstacle", "kick", "imposed", "sleep", "wake", "absorbed_by_wall", "absorbed_by_obstacle",
-          "inserted"};
+  return {"pair",
+          "wall",
+          "obstacle",
+          "kick",
+          "imposed",
+          "sleep",
+          "wake",
+          "absorbed_by_wall",
+          "absorbed_by_obstacle",
+          "inserted",
+          "step_in",
+          "step_out",
+          "step_bounce",
+          "bond"};
 }
 
 /// Writes the group `events` of a particle run. Events come a few at a time, so they are gathered for longer writes.

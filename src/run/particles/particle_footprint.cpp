@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collide/band_table.hpp"
 #include "collide/heat_bath.hpp"
 #include "collide/material_table.hpp"
 #include "collide/shapes.hpp"
@@ -62,13 +63,25 @@ double expected_events_in(const Stage& stage, const StartRecipe& recipe) {
   double events = has_sinks(stage.conditions) ? recipe.particle_count() : 0;
   for (const ParticleSource& source : stage.conditions.sources) events += 2 * source.rate * stage.expected_duration;
   if (!stage.logs_events) return events;
-  const double rate =
-      guess_event_rate(recipe) + kicks_a_particle(stage.conditions.thermostat) * recipe.particle_count();
+  const double rate = guess_event_rate(recipe) * (has_steps(stage.conditions) || !recipe.bonds.empty() ? 8 : 1) +
+                      kicks_a_particle(stage.conditions.thermostat) * recipe.particle_count();
   return events + rate * busy_time(stage);
 }
 
 double triangles_in(const StartRecipe& recipe) {
   return static_cast<double>(triangle_count(recipe.given.obstacles)) * recipe.copy_count();
+}
+
+double bonds_in(const StartRecipe& recipe) { return static_cast<double>(recipe.bonds.size()) * recipe.copy_count(); }
+
+/// The neighbours that a particle has within range of its steps or its bonds, at most, if it is in a dense liquid.
+double captured_neighbours(const ParticleScenario& scenario) {
+  double range = scenario.start.recipe.bonds.empty() ? 0 : 1.1;
+  for (const Stage& stage : scenario.stages) {
+    if (has_steps(stage.conditions)) range = std::max(range, BandTable(Potentials(stage.conditions), {}, {}).reach());
+  }
+  return std::min(3 * std::pow(range, scenario.start.recipe.given.box.dimensions),
+                  scenario.start.recipe.particle_count());
 }
 
 double checkpoint_bytes_of(const ParticleScenario& scenario) {
@@ -78,7 +91,8 @@ double checkpoint_bytes_of(const ParticleScenario& scenario) {
   // An obstacle whose force is measured has three exact sums, and their values at the end of each block.
   constexpr double bytes_a_force = 4800;
   const double obstacles = static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count();
-  return 6e4 + (has_side_state(scenario) ? 128 : 88) * count +
+  return 6e4 + ((has_side_state(scenario) ? 128 : 88) + 4 * captured_neighbours(scenario)) * count +
+         sizeof(Bond) * bonds_in(recipe) +
          (bytes_an_obstacle + (obstacles <= most_gauged_obstacles ? bytes_a_force : 0)) * obstacles +
          sizeof(Mesh::Triangle) * triangles_in(recipe) + analysis_memory(scenario.analyses, count);
 }
@@ -94,7 +108,10 @@ double particle_memory(const ParticleScenario& scenario) {
   H5mdLayout layout = layout_of(scenario);
   layout.fields.single_precision = false;
   const bool copies_frames = count >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
-  return 3e7 + (bytes_a_particle + side_bytes) * count + (copies_frames ? layout.fields.frame_bytes(count) : 0) +
+  const double captured = captured_neighbours(scenario);
+  const double pair_bytes = captured > 0 ? 150 + 14 * captured : 0;
+  return 3e7 + (bytes_a_particle + side_bytes + pair_bytes) * count + 2 * sizeof(Bond) * bonds_in(recipe) +
+         (copies_frames ? layout.fields.frame_bytes(count) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
          bytes_a_triangle * triangles_in(recipe) + analysis_memory(scenario.analyses, count);
 }
@@ -132,7 +149,8 @@ H5mdLayout layout_of(const ParticleScenario& scenario) {
   const StartRecipe& recipe = scenario.start.recipe;
   for (std::int32_t species = 0; scenario.has_spin() && species < std::ssize(recipe.species); ++species)
     layout.inertia.push_back(inertia_of(species, recipe.given.inertia, recipe.given.box.dimensions));
-  if (std::ranges::any_of(layout.conditions, changes_number)) fields.radius = fields.identity = true;
+  for (const Conditions& conditions : layout.conditions) fields.follow(conditions, recipe.differs_in_kind());
+  layout.bonds = bonds_in(recipe);
   layout.has_sleep = scenario.has_sleep();
   layout.input_hash = scenario.start.input_hash;
   if (!scenario.has_stages) layout.checkpoint_bytes = checkpoint_bytes_of(scenario);

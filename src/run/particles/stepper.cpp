@@ -58,6 +58,7 @@ void add_event_counts(const Observables& counts, Observables& to) {
   to.collisions += counts.collisions;
   to.wall_collisions += counts.wall_collisions;
   to.guarded_collisions += counts.guarded_collisions;
+  to.step_events += counts.step_events;
   to.absorbed += counts.absorbed;
   to.inserted += counts.inserted;
 }
@@ -145,7 +146,8 @@ void Stepper::set_particles(std::vector<Particle> particles, std::vector<Vec3> a
                         // A clock that begins again would otherwise repeat the thermostat's draws.
                         .seed = seed_ + std::bit_cast<std::uint64_t>(time()),
                         .angular_velocities = std::move(angular_velocities),
-                        .inertia = {inertia.begin(), inertia.end()}};
+                        .inertia = {inertia.begin(), inertia.end()},
+                        .bonds = {engine.bonds().begin(), engine.bonds().end()}};
   wrap_given_positions(system);
   system.contacts = scaled_contacts(relative_contacts_, system, 1);
   ParticleEngine changed = ParticleEngine::between_walls_of(engine, std::move(system), execution_);

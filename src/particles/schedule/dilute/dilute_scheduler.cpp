@@ -16,9 +16,9 @@ bool DiluteScheduler::suits(const State& state) {
   const double largest = state.scales.largest_radius * state.epoch.reach;
   const auto has_room = [&](double period) { return period == 0 || period > 8 * largest; };
   // Paths are straight only in a frame that falls, and a sleeper does not.
-  return !state.epoch.has_sleepers && !state.epoch.is_tilted && !state.epoch.has_periodic_gravity() &&
-         state.epoch.origin == Vec3{} && largest <= 3 * state.scales.mean_radius &&
-         std::ranges::all_of(state.epoch.period, has_room);
+  return !state.epoch.has_sleepers && !state.epoch.bands && !state.epoch.is_tilted &&
+         !state.epoch.has_periodic_gravity() && state.epoch.origin == Vec3{} &&
+         largest <= 3 * state.scales.mean_radius && std::ranges::all_of(state.epoch.period, has_room);
 }
 
 DiluteScheduler::DiluteScheduler(State& state, Workers& workers, std::size_t kernel)

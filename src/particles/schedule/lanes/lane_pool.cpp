@@ -13,9 +13,7 @@ namespace {
 
 bool suits_lanes(const State& state) {
   const EpochParameters& epoch = state.epoch;
-  const auto is_plain = [](const WallState& wall) {
-    return wall.temperature == 0 && wall.amplitude == 0 && wall.rest == 0 && !is_driven(wall);
-  };
+  const auto is_plain = [](const WallState& wall) { return is_passive(wall) && wall.rest == 0; };
   // A ball that fits between two walls exactly could meet both at one instant, and the lanes try only one of them.
   const bool has_room =
       2.001 * state.scales.largest_radius < narrowest_gap({.dimensions = epoch.dimensions, .size = epoch.size}, {});

@@ -1,6 +1,7 @@
 #include "particles/schedule/reference/reference_scheduler.hpp"
 
 #include "collide/pair.hpp"
+#include "collide/step.hpp"
 #include "particles/state/solo_events.hpp"
 
 namespace carom {
@@ -28,6 +29,12 @@ void ReferenceScheduler::predict_one(Index id, double now) {
   };
   const EpochParameters& epoch = state_.epoch;
   cells_->for_neighbours(id, now, [&](Index other, const Vec3& shift) {
+    if (epoch.bands) {
+      const BandId band = state_.band_of(id, other);
+      const MotionInBand motion(flight, state_.flight(other), band, epoch);
+      offer((*epoch.bands)[band].captures() ? motion.end_time_near(now) : motion.end_time(shift), other);
+      return;
+    }
     offer(RelativeMotion(flight, state_.flight(other), state_.contact_factor(id, other), epoch).contact_time(shift),
           other);
   });

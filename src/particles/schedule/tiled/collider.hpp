@@ -31,6 +31,13 @@ class Collider {
   void run(CollisionKernel kernel, const std::int32_t* species, const EpochParameters& epoch, Tally& tally);
   void flush(const EpochParameters& epoch, Tally& tally) { tally.take(batch_.terms, epoch); }
 
+  /// The terms that wait for the tally, with room for those of an event that is carried out elsewhere. The batch must
+  /// be empty.
+  PairTerms& terms_with_room(const EpochParameters& epoch, Tally& tally) {
+    if (batch_.terms.count == PairTerms::capacity) flush(epoch, tally);
+    return batch_.terms;
+  }
+
   void clear() { count_ = batch_.terms.count = 0; }
 
  private:

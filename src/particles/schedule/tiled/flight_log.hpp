@@ -44,9 +44,18 @@ class FlightLog {
     std::uint32_t end = 0;
   };
 
+  /// What an event between two particles has found and done, in an epoch that has bands.
+  struct BandNote {
+    BandId band_before;
+    PairEvent kind;
+  };
+
   /// It logs the particles of `neighbourhood`, and has room for about so many `entries`.
   FlightLog(Neighbourhood& neighbourhood, double entries, int workers)
-      : flights_(neighbourhood.flights), side_(neighbourhood.side), slots_(neighbourhood.slots) {
+      : epoch_(neighbourhood.epoch()),
+        flights_(neighbourhood.flights),
+        side_(neighbourhood.side),
+        slots_(neighbourhood.slots) {
     const double pages = entries / page + 2 * workers;
     constexpr std::size_t most_pages = half_the_numbers / page;
     entries_.resize(static_cast<std::size_t>(std::min<double>(pages, most_pages)) * page);
@@ -57,6 +66,7 @@ class FlightLog {
     // The epoch may have begun with another pair rule.
     side_entries_.width = side_.width;
     side_entries_.values.resize(side_.width * entries_.size());
+    notes_.resize(epoch_.bands ? entries_.size() : 0);
     first_number_ = 1;
     used_.store(0, std::memory_order_relaxed);
     return std::as_writable_bytes(std::span(entries_));
@@ -103,6 +113,8 @@ class FlightLog {
   [[nodiscard]] std::span<const double> side_of(std::uint32_t number) const {
     return side_entries_.at(number - first_number_);
   }
+  /// The note on the event that has ended that flight.
+  [[nodiscard]] BandNote& note_on(std::uint32_t number) { return notes_[number - first_number_]; }
 
  private:
   /// A copy of unknown length is a library call, which costs more than the three numbers of a spin.
@@ -119,6 +131,7 @@ class FlightLog {
 
   [[nodiscard]] std::size_t used() const { return std::min(used_.load(std::memory_order_relaxed), entries_.size()); }
 
+  const EpochParameters& epoch_;
   std::span<Flight> flights_;
   SideState& side_;
   std::span<Slot> slots_;
@@ -126,6 +139,7 @@ class FlightLog {
   BigVector<ClosedFlight> entries_;
   /// The side state that each entry's flight had.
   SideState side_entries_;
+  BigVector<BandNote> notes_;
   std::uint32_t first_number_ = 1;
   alignas(64) std::atomic<std::size_t> used_{0};
 };

@@ -12,12 +12,13 @@
 namespace carom {
 
 /// Memory for neighbour lists of any length. Nothing is given back until clear(), which keeps the blocks for reuse.
-class ListPool {
+template <class Element>
+class PoolOf {
  public:
   /// What is left of one thread's page.
-  using Cursor = std::span<Index>;
+  using Cursor = std::span<Element>;
 
-  explicit ListPool(std::size_t particles) : block_size_(std::clamp<std::size_t>(particles, page, 256 * page)) {}
+  explicit PoolOf(std::size_t particles) : block_size_(std::clamp<std::size_t>(particles, page, 256 * page)) {}
 
   /// Invalidates every list and cursor.
   void clear() {
@@ -26,9 +27,9 @@ class ListPool {
   }
 
   /// Lists keep the alignment of a cache line if `size` is a multiple of one.
-  Index* take(std::size_t size, Cursor& cursor) {
+  Element* take(std::size_t size, Cursor& cursor) {
     if (cursor.size() < size) cursor = take_page(std::max(size, page));
-    Index* list = cursor.data();
+    Element* list = cursor.data();
     cursor = cursor.subspan(size);
     return list;
   }
@@ -40,8 +41,8 @@ class ListPool {
     const std::scoped_lock lock(mutex_);
     if (unused_.size() < size) {
       if (used_blocks_ == blocks_.size()) blocks_.emplace_back();
-      BigVector<Index>& block = blocks_[used_blocks_++];
-      if (block.size() < size) block = BigVector<Index>(std::max(size, block_size_));
+      BigVector<Element>& block = blocks_[used_blocks_++];
+      if (block.size() < size) block = BigVector<Element>(std::max(size, block_size_));
       unused_ = block;
     }
     const Cursor taken = unused_.first(size);
@@ -51,9 +52,11 @@ class ListPool {
 
   std::size_t block_size_;
   std::mutex mutex_;
-  std::vector<BigVector<Index>> blocks_;
+  std::vector<BigVector<Element>> blocks_;
   std::size_t used_blocks_ = 0;
   Cursor unused_;
 };
+
+using ListPool = PoolOf<Index>;
 
 }  // namespace carom

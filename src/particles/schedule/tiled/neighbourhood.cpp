@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "numerics/portable_math.hpp"
 #include "particles/state/geometry.hpp"
@@ -32,6 +33,7 @@ Neighbourhood::Neighbourhood(State& state, Workers& workers)
       side(state.side),
       slots(state.size()),
       sketches(state.size()),
+      band_lists(state.size()),
       state_(state),
       workers_(workers),
       scratch_(static_cast<std::size_t>(workers.count())),
@@ -41,10 +43,15 @@ Neighbourhood::Neighbourhood(State& state, Workers& workers)
   workers.for_each(ids_.size(), [&](std::size_t id) { ids_[state.places[id]] = static_cast<Index>(id); });
 }
 
+double Neighbourhood::captured_at(double density) const {
+  return epoch().bands ? density * ball_volume(2 * mean_reach(), epoch().dimensions) : 0;
+}
+
 double Neighbourhood::even_margin(double mean_neighbours) const {
   const int dimensions = epoch().dimensions;
   const double volume_each = volume_of(epoch().size, dimensions) / static_cast<double>(state_.size());
-  const double cube_volume = volume_each * mean_neighbours / ball_volume(0.5, dimensions);
+  const double cube_volume =
+      volume_each * (mean_neighbours + captured_at(1 / volume_each)) / ball_volume(0.5, dimensions);
   double margin = cube_side(cube_volume, epoch().size, dimensions) / 4 - mean_reach();
   for (const double period : epoch().period) {
     if (period == 0) continue;
@@ -83,7 +90,7 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
 
     const double list_length = sample_list_length();
     density_ = list_length / ball_volume(2 * typical_radius, dimensions);
-    const double excess = list_length / mean_neighbours;
+    const double excess = list_length / (mean_neighbours + captured_at(density_));
     if (excess < 1.5 || margin_ <= least_margin) break;
     const double radius = (mean_reach() + margin_) / portable_root(excess, dimensions);
     margin_ = std::max(radius - mean_reach(), least_margin);
@@ -99,7 +106,11 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
   put_in_order(order, workspace);
   species_.resize(epoch().contacts.is_additive() && !epoch().reads_species() ? 0 : slots.size());
   pool_.clear();
-  for (Scratch& scratch : scratch_) scratch.lists = {};
+  band_lists.clear(epoch().bands ? slots.size() : 0);
+  for (Scratch& scratch : scratch_) {
+    scratch.lists = {};
+    scratch.band_lists = {};
+  }
   workers_.for_ranges(slots.size(), [&](std::size_t begin, std::size_t end, int worker) {
     for (std::size_t slot = begin; slot < end; ++slot) {
       const Index id = ids_[slot] = order[slot];
@@ -111,6 +122,27 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
       const Index served = grid_.gather_from(slot, static_cast<Index>(end), scratch_[worker].search);
       for (; slot < served; ++slot) make_slot(slot, scratch_[worker]);
     }
+  });
+  if (epoch().bands) mark_bands();
+}
+
+void Neighbourhood::mark_bands() {
+  const BandTable& bands = *epoch().bands;
+  if (bands.tells_species_apart()) {
+    workers_.for_each(slots.size(), [&](std::size_t slot) {
+      const BandList& list = band_lists[static_cast<Index>(slot)];
+      for (std::uint32_t place = 0; place < list.size; ++place)
+        list.bands[place] = bands.outside(species_[slot], species_[list.slots[place]]);
+    });
+  }
+  // The shells of a captured pair overlap, since each holds its particle's reach. Only the pair's owner writes its
+  // band.
+  workers_.for_each(slots.size(), [&](std::size_t slot) {
+    constexpr std::size_t prefetch_distance = 8;
+    state_.captures.prefetch(ids_[std::min(slot + prefetch_distance, slots.size() - 1)]);
+    state_.captures.for_owned(ids_[slot], [&](const Captures::Entry& pair) {
+      band_lists.set_band(static_cast<Index>(slot), state_.places[pair.partner], pair.band);
+    });
   });
 }
 
@@ -156,7 +188,40 @@ inline void Neighbourhood::make_slot(Index slot, Scratch& scratch) {
   own.past = own.widenings = 0;
   own.blocked = false;
   own.has_solo_events = has_solo_events(built);
-  own.neighbours.assign(slot, grid_.overlapping(built, slot, scratch.search), pool_, scratch.lists);
+  const std::span<Index> found = grid_.overlapping(built, slot, scratch.search);
+  if (epoch().bands) [[unlikely]] {
+    // In a tilted box, a search may pass through one cell twice, and a pair must have only one band.
+    auto end = found.end();
+    if (grid_.tilt() != 0) {
+      std::ranges::sort(found);
+      end = std::unique(found.begin(), end);
+    }
+    band_lists.assign(slot, {found.begin(), end}, epoch().bands->outside(0, 0), scratch.band_lists);
+  } else {
+    own.neighbours.assign(slot, found, pool_, scratch.lists);
+  }
+}
+
+/// Makes two particles neighbours, unless they are already.
+inline void Neighbourhood::join(Index slot, Index other, Scratch& scratch) {
+  if (epoch().bands) [[unlikely]] {
+    if (band_lists[slot].place_of(other) < band_lists[slot].size) return;
+    const BandId band = epoch().bands->outside(species(slot), species(other));
+    for (const auto& [own, added] : {std::pair(slot, other), {other, slot}})
+      band_lists.add(own, added, band, scratch.band_lists);
+  } else if (!slots[slot].neighbours.contains(slot, other)) {
+    slots[slot].neighbours.add(slot, other, pool_, scratch.lists);
+    slots[other].neighbours.add(other, slot, pool_, scratch.lists);
+  }
+}
+
+void Neighbourhood::offer_solo_event(Index slot, double from) {
+  Slot& own = slots[slot];
+  const Prediction solo = first_solo_event(flights[slot], ids_[slot], species(slot), from, own.time, epoch());
+  own.quiet = 0;
+  if (!precedes(slot, solo, {own.time, own.partner})) return;
+  own.time = solo.time;
+  own.partner = solo.partner;
 }
 
 bool Neighbourhood::is_at_edge(Index slot, double time) const {
@@ -193,11 +258,7 @@ bool Neighbourhood::widen(Index slot, const Zone& zone, int worker) {
 
   ++own.widenings;
   own.has_solo_events = has_solo_events(widened);
-  for (const Index other : found.first(joining)) {
-    if (own.neighbours.contains(slot, other)) continue;
-    own.neighbours.add(slot, other, pool_, scratch.lists);
-    slots[other].neighbours.add(other, slot, pool_, scratch.lists);
-  }
+  for (const Index other : found.first(joining)) join(slot, other, scratch);
   return true;
 }
 
@@ -208,9 +269,8 @@ void Neighbourhood::raise_widening_allowance() {
 
 void Neighbourhood::choose_images() {
   travel_ = 4 * (margin_ + slack_ + widening_allowance_ * double{widening_step_});
-  has_images_ =
-      images_within((2 * state_.scales.largest_radius * epoch().reach + travel_) * (1 + 2 * strain_), epoch()).size() >
-      1;
+  images_ = images_within((2 * state_.scales.largest_radius * epoch().reach + travel_) * (1 + 2 * strain_), epoch());
+  has_images_ = images_.size() > 1;
 }
 
 bool Neighbourhood::has_solo_events(const Shell& shell) const {

@@ -6,6 +6,7 @@
 
 #include "core/big_vector.hpp"
 #include "core/workers.hpp"
+#include "particles/schedule/tiled/band_lists.hpp"
 #include "particles/schedule/tiled/kernels.hpp"
 #include "particles/schedule/tiled/list_pool.hpp"
 #include "particles/schedule/tiled/shell_grid.hpp"
@@ -32,6 +33,7 @@ class Neighbourhood {
   struct alignas(64) Scratch {
     ShellGrid::Search search;
     ListPool::Cursor lists;
+    BandLists::Cursor band_lists;
   };
 
   /// A view of the shells at their present widths. A loop that holds a copy of this view can keep its pointers in
@@ -53,7 +55,8 @@ class Neighbourhood {
   Neighbourhood(State& state, Workers& workers);
 
   /// Sorts the state's flights and builds everything but the sketches and predictions anew. Shells are sized for lists
-  /// of `mean_neighbours`, and centred where their particles will be after `lead` in time.
+  /// of `mean_neighbours`, not counting those that are in range of a well or a bond, and centred where their particles
+  /// will be after `lead` in time.
   void build(double mean_neighbours, double lead, const Kernels& kernels, const SortMemory& memory,
              Workspace& workspace);
 
@@ -71,6 +74,8 @@ class Neighbourhood {
 
   /// Whether some pair may touch in another periodic image than the nearest.
   [[nodiscard]] bool has_images() const { return has_images_; }
+  /// Those images, as offsets from the nearest.
+  [[nodiscard]] std::span<const Vec3> images() const { return images_; }
   /// In a tilted box, only the nearest image is ever tried, so another scheduler must take over then.
   [[nodiscard]] bool is_beyond_lists() const { return has_images_ && epoch().is_tilted; }
   /// How far two particles can move relative to each other before either leaves its shell.
@@ -116,12 +121,29 @@ class Neighbourhood {
     return a.time < b.time || (a.time == b.time && rank(slot, a.partner) < rank(slot, b.partner));
   }
 
+  /// Makes the particle's first event with a wall, an obstacle or the thermostat its prediction, if that comes before
+  /// the one that it has. It has none before `from`.
+  void offer_solo_event(Index slot, double from);
+
+  /// Puts a pair into a band, in the lists and in the State.
+  void set_band(Index slot, Index other, BandId band) {
+    band_lists.set_band(slot, other, band);
+    state_.set_band(ids_[slot], ids_[other], band);
+  }
+  void prefetch_band(Index slot, Index other) const {
+    __builtin_prefetch(&band_lists[slot]);
+    __builtin_prefetch(&band_lists[other]);
+    state_.captures.prefetch(Captures::owner_of(ids_[slot], ids_[other]));
+  }
+
   /// The flights and the side state of the State, which this class keeps sorted by place.
   const std::span<Flight> flights;
   SideState& side;
   BigVector<Slot> slots;
   /// The sketch of each particle's current flight.
   BigVector<Sketch> sketches;
+  /// An epoch that has bands uses these lists, and not those of the slots.
+  BandLists band_lists;
 
  private:
   static constexpr int first_allowance = 2;
@@ -135,6 +157,10 @@ class Neighbourhood {
   [[nodiscard]] double sample_list_length();
   void put_in_order(std::span<Index> order, Workspace& workspace);
   void make_slot(Index slot, Scratch& scratch);
+  void mark_bands();
+  void join(Index slot, Index other, Scratch& scratch);
+  /// How many neighbours a typical particle has in range, at this density.
+  [[nodiscard]] double captured_at(double density) const;
   [[nodiscard]] double even_margin(double mean_neighbours) const;
   void choose_strain(double lead);
   void choose_images();
@@ -161,6 +187,7 @@ class Neighbourhood {
   float widening_step_ = 0;
   int widening_allowance_ = 0;
   double travel_ = 0;
+  std::vector<Vec3> images_;
   bool has_images_ = false;
   bool had_images_ = false;
 };

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "collide/pair.hpp"
-#include "particles/state/solo_events.hpp"
+#include "particles/schedule/tiled/band_predictor.hpp"
 
 namespace carom {
 
@@ -33,7 +33,23 @@ void Predictor::depart() {
   }
 }
 
+void Predictor::answer_in_bands(bool some_are_ahead) {
+  const BandLists& lists = neighbourhood_.band_lists;
+  for (std::size_t k = 0; k < count_; ++k) {
+    __builtin_prefetch(lists[scans_.slot[k]].slots);
+    __builtin_prefetch(lists[scans_.slot[k]].bands);
+  }
+  for (std::size_t k = 0; k < count_; ++k) {
+    scans_.lookahead.fetch_resident();
+    predict_in_bands(neighbourhood_, log_, scans_.slot[k], departures_.from[k], departures_.exit[k], some_are_ahead);
+  }
+}
+
 std::span<const Index> Predictor::answer(bool some_are_ahead) {
+  if (neighbourhood_.epoch().bands) [[unlikely]] {
+    answer_in_bands(some_are_ahead);
+    return std::span(scans_.slot).first(std::exchange(count_, 0));
+  }
   const ScanSource source{neighbourhood_.slots.data(), neighbourhood_.sketches.data(), neighbourhood_.has_images()};
   const std::size_t ahead_count = neighbourhood_.kernels().scan(scans_, count_, source, neighbourhood_.sketch_scale());
   try_likeliest();
@@ -99,22 +115,10 @@ void Predictor::try_likeliest() {
     own.partner = other + leaves * (reach_edge - other);
     own.partner_past = slots[other].past;
     own.set_quiet(hits_.quiet[k]);
-    if (own.has_solo_events) try_solo_events(k);
+    if (own.has_solo_events) neighbourhood_.offer_solo_event(scans_.slot[k], departures_.from[k]);
     // Nearly always, no other neighbour can be hit as soon.
     if (hits_.quiet[k] < 0 || has_images) try_runners_up(k);
   }
-}
-
-void Predictor::try_solo_events(std::uint32_t scan) {
-  const Index slot = scans_.slot[scan];
-  Slot& own = neighbourhood_.slots[slot];
-  const Prediction solo =
-      first_solo_event(neighbourhood_.flights[slot], neighbourhood_.id(slot), neighbourhood_.species(slot),
-                       departures_.from[scan], own.time, neighbourhood_.epoch());
-  own.quiet = 0;
-  if (!neighbourhood_.precedes(slot, solo, {own.time, own.partner})) return;
-  own.time = solo.time;
-  own.partner = solo.partner;
 }
 
 void Predictor::try_runners_up(std::uint32_t scan) {

@@ -61,9 +61,9 @@ class Predictor {
 
   template <class Stage>
   void in_batches(Index begin, Index end, double now, const Stage& stage);
+  void answer_in_bands(bool some_are_ahead);
   void try_likeliest();
   void try_runners_up(std::uint32_t scan);
-  void try_solo_events(std::uint32_t scan);
   void try_closed_flights(std::span<const MaybeAhead> ahead);
   void add_trial(const Trial& trial, const void* flight);
   void run_trials();

@@ -20,6 +20,7 @@ TilePass::TilePass(Neighbourhood& neighbourhood, FlightLog& log, Window& window,
       scratch_(scratch),
       worker_(worker),
       alone_(!zone),
+      collides_singly_(epoch_.bands || epoch_.touching_images.size() > 1),
       zone_(zone.value_or(Zone())) {}
 
 void TilePass::run(std::span<const Index> residents, const Tile* next) {
@@ -81,6 +82,10 @@ std::span<const BucketQueue::Entry> TilePass::prepare(std::span<BucketQueue::Ent
     if (side.width == 0) continue;
     __builtin_prefetch(side.at(entry.slot).data());
     __builtin_prefetch(side.at(other).data());
+  }
+  for (const BucketQueue::Entry& entry : batch.first(epoch_.bands ? kept : 0)) {
+    if (const Partner other = slots_[entry.slot].partner; is_particle(other))
+      neighbourhood_.prefetch_band(entry.slot, other);
   }
   return batch.first(kept);
 }
@@ -194,8 +199,12 @@ void TilePass::attempt_solo(Index slot, Partner code, double time) {
   log_.close(slot, other, scratch_.log_cursor);
   // NOLINTNEXTLINE(readability-suspicious-call-argument): each ball is the other's partner.
   log_.close(other, slot, scratch_.log_cursor);
-  if (epoch_.touching_images.size() > 1 || has_sleeper(flights_[slot], flights_[other], epoch_)) [[unlikely]] {
-    apply_collision(slot, ball_in(slot), other, ball_in(other), time, 1);
+  if (collides_singly_ || has_sleeper(flights_[slot], flights_[other], epoch_)) [[unlikely]] {
+    if (epoch_.bands) {
+      meet_in_band(slot, other, time);
+    } else {
+      apply_collision(slot, ball_in(slot), other, ball_in(other), time, 1);
+    }
   } else {
     scratch_.collider.add(flights_[slot], neighbourhood_.mass(slot), flights_[other], neighbourhood_.mass(other),
                           neighbourhood_.contact_factor(slot, other), time);
@@ -241,6 +250,7 @@ bool TilePass::undo_from(Index slot, double time) {
 
 void TilePass::undo_last_event(Index slot, Partner partner) {
   const double time = flights_[slot].time;
+  const std::uint32_t entry = slots_[slot].past;
   const auto reopen = [&](Index reopened) {
     log_.reopen(reopened);
     // The particle's neighbours need its sketch at once. Its own prediction waits, since it may have more to undo.
@@ -260,8 +270,14 @@ void TilePass::undo_last_event(Index slot, Partner partner) {
   };
   if (is_particle(partner)) {
     Flight other = reopen(partner);
-    apply_collision(slot, copy_of(slot, flight, scratch_.replayed_side[0]), partner,
-                    copy_of(partner, other, scratch_.replayed_side[1]), time, -1);
+    const CollidingBall ball = copy_of(slot, flight, scratch_.replayed_side[0]);
+    const CollidingBall other_ball = copy_of(partner, other, scratch_.replayed_side[1]);
+    if (!epoch_.bands) {
+      apply_collision(slot, ball, partner, other_ball, time, -1);
+    } else if (const BandId band = log_.note_on(entry).band_before;
+               apply_band_event(ball, other_ball, band, time, -1).band != band) {
+      neighbourhood_.set_band(slot, partner, band);
+    }
   } else {
     apply_solo(slot, copy_of(slot, flight, scratch_.replayed_side[0]), partner, time, -1);
   }
@@ -279,6 +295,20 @@ void TilePass::apply_collision(Index slot, const CollidingBall& ball, Index othe
   const Vec3 shift = shift_of_hit(ball.flight, other_ball.flight, factor, time, has_lower_id, epoch_).value();
   scratch_.tally.collide(ball, other_ball, factor, time, shift, epoch_, sign);
   if (time >= window_.last_tick) scratch_.events_in_last_tick += sign;
+}
+
+inline BandEvent TilePass::apply_band_event(const CollidingBall& ball, const CollidingBall& other_ball, BandId band,
+                                            double time, int sign) {
+  if (time >= window_.last_tick) scratch_.events_in_last_tick += sign;
+  return scratch_.tally.meet(ball, other_ball, band, time, epoch_, sign,
+                             scratch_.collider.terms_with_room(epoch_, scratch_.tally));
+}
+
+void TilePass::meet_in_band(Index slot, Index other, double time) {
+  const BandId band = neighbourhood_.band_lists.band_of(slot, other);
+  const BandEvent event = apply_band_event(ball_in(slot), ball_in(other), band, time, 1);
+  log_.note_on(slots_[slot].past) = log_.note_on(slots_[other].past) = {band, event.kind};
+  if (event.band != band) neighbourhood_.set_band(slot, other, event.band);
 }
 
 void TilePass::apply_solo(Index slot, const CollidingBall& ball, Partner code, double time, int sign) {

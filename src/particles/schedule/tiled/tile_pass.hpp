@@ -95,6 +95,10 @@ class TilePass {
   /// Carries out a physical event on the given flights and counts it with `sign`.
   void apply_collision(Index slot, const CollidingBall& ball, Index other, const CollidingBall& other_ball, double time,
                        int sign);
+  BandEvent apply_band_event(const CollidingBall& ball, const CollidingBall& other_ball, BandId band, double time,
+                             int sign);
+  /// Carries out the event of a pair in an epoch that has bands, once both flights are in the log.
+  void meet_in_band(Index slot, Index other, double time);
   void apply_solo(Index slot, const CollidingBall& ball, Partner code, double time, int sign);
 
   [[nodiscard]] CollidingBall ball_in(Index slot) const;
@@ -123,6 +127,8 @@ class TilePass {
   ThreadScratch& scratch_;
   const int worker_;
   const bool alone_;
+  /// Whether collisions cannot be left to the Collider, whatever the pair.
+  const bool collides_singly_;
   const Zone zone_;
 };
 

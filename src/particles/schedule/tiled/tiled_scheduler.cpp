@@ -95,7 +95,7 @@ void TiledScheduler::step(double until) {
   run_window(window);
   PendingEvents pending;
   for (const ThreadScratch& scratch : scratch_) {
-    pending.collisions += scratch.tally.collisions + scratch.tally.wall_collisions;
+    pending.impacts += scratch.tally.impacts();
     pending.absorbed += scratch.tally.absorbed;
     pending.guarded_collisions += scratch.tally.guarded_collisions;
   }
@@ -228,6 +228,7 @@ void TiledScheduler::record_events(const Window& window) {
       const ClosedFlight& closed = log_[entry];
       const Partner partner = is_particle(closed.partner) ? neighbourhood_.id(closed.partner) : closed.partner;
       state_.records.push_back(EventRecord::into(flight, side, neighbourhood_.id(slot), partner, state_.epoch));
+      if (state_.epoch.bands && is_particle(partner)) state_.records.back().kind = log_.note_on(entry).kind;
       flight = closed.with_radius(flight.radius);
       side = log_.side_of(entry);
       entry = closed.past;
@@ -235,11 +236,23 @@ void TiledScheduler::record_events(const Window& window) {
   }
 }
 
+/// The lists are about to be built anew, so only the State needs the band. The pair's owner sees to it.
+void TiledScheduler::restore_band(Index slot) {
+  const std::uint32_t entry = neighbourhood_.slots[slot].past;
+  if (!is_particle(log_[entry].partner)) return;
+  const Index id = neighbourhood_.id(slot);
+  const Index other = neighbourhood_.id(log_[entry].partner);
+  if (Captures::owner_of(id, other) == id) state_.set_band(id, other, log_.note_on(entry).band_before);
+}
+
 void TiledScheduler::discard_window(const Window& window, bool needs_order) {
   workers_.for_each(state_.size(), [&](std::size_t slot) {
     const Flight& flight = neighbourhood_.flights[slot];
     // Flights from the epoch's start have the time zero, which no event has.
-    while (flight.time >= window.start && flight.time > 0) log_.reopen(static_cast<Index>(slot));
+    while (flight.time >= window.start && flight.time > 0) {
+      if (state_.epoch.bands) restore_band(static_cast<Index>(slot));
+      log_.reopen(static_cast<Index>(slot));
+    }
   });
   needs_rebuild_ = true;
   ++diagnostics_.abandoned_windows;

@@ -33,6 +33,8 @@ class TiledScheduler final : public Scheduler {
   void run_window(Window& window);
   void keep_window(const Window& window);
   void record_events(const Window& window);
+  /// Takes back what the latest event of a particle has done to its pair's band.
+  void restore_band(Index slot);
   void discard_window(const Window& window, bool needs_order);
   [[nodiscard]] std::int64_t total(std::int64_t ThreadScratch::* counter) const;
   [[nodiscard]] std::int64_t kept_events() const;
