@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "carom/core/error.hpp"
@@ -11,6 +12,8 @@
 #include "numerics/sine.hpp"
 #include "particles/protocol/epoch_driver.hpp"
 #include "particles/protocol/growth.hpp"
+#include "particles/start/chain_placement.hpp"
+#include "particles/start/molecules.hpp"
 #include "particles/start/site_domain.hpp"
 #include "particles/start/velocities.hpp"
 #include "particles/state/geometry.hpp"
@@ -51,13 +54,30 @@ void fence_in(const Region& region, ParticleSystem& system) {
 }
 
 /// Places the balls at random, so that they clear the obstacles at their full size and each other at their shrunken
-/// size. Returns false if a ball finds no room.
-bool scatter(ParticleSystem& system, const Region& region, double scale) {
+/// size. Chains go first. Returns false if a ball finds no room.
+bool scatter(ParticleSystem& system, std::span<const SpeciesRecipe> species, const Region& region, double scale,
+             const SetUpMeans& means) {
   const BoxGeometry geometry = geometry_of(system);
   const std::vector<std::uint32_t> order = largest_first(system.particles);
   OverlapGrid grid(geometry, order.size(), scale * system.particles[order.front()].radius);
+  for (std::size_t first = 0; first < order.size(); first += species[system.particles[first].species].count) {
+    const std::int32_t index = system.particles[first].species;
+    if (!species[index].chain) continue;
+    const auto is_free = [&](const Vec3& position, std::size_t bead) {
+      const double radius = species[index].radius_of(bead);
+      return !find_obstacle(position, radius, index, geometry) && !grid.find_overlap(position, scale * radius, index);
+    };
+    const std::vector<Vec3> beads = walk_chains({species[index], index, system.box, geometry, is_free}, scale,
+                                                {system.seed, Purpose::chain, first, UINT64_MAX}, means);
+    if (beads.size() < species[index].count) return false;
+    for (std::size_t bead = 0; bead < beads.size(); ++bead) {
+      system.particles[first + bead].position = beads[bead];
+      grid.add(beads[bead], scale * species[index].radius_of(bead), index, 0);
+    }
+  }
   for (const std::uint32_t id : order) {
     Particle& particle = system.particles[id];
+    if (species[particle.species].chain) continue;
     const SiteDomain domain(system.box, region, particle.radius);
     RandomStream random(system.seed, Purpose::position, id, UINT64_MAX);
     int tries = 20'000;
@@ -133,12 +153,25 @@ GrowthOutcome grow_back_with_retries(ParticleSystem system, double scale, const 
   return grown;
 }
 
-GrowthOutcome place_by_growth(ParticleSystem system, const Region& region, double fraction, const SetUpMeans& means) {
+GrowthOutcome place_by_growth(ParticleSystem system, std::span<const SpeciesRecipe> species, const Region& region,
+                              double fraction, const SetUpMeans& means) {
   fence_in(region, system);
   constexpr double easy_fraction = 0.2;
   double scale = std::min(portable_root(easy_fraction / fraction, system.box.dimensions), 0.95);
-  for (int halvings = 0; !scatter(system, region, scale); ++halvings, scale /= 2) {
-    if (halvings == 5) return {};
+  double least_scale = 0;
+  for (std::size_t first = 0; first < system.particles.size();
+       first += species[system.particles[first].species].count) {
+    const SpeciesRecipe& kind = species[system.particles[first].species];
+    if (!kind.chain) continue;
+    std::vector<std::int32_t> beads(kind.count);
+    std::iota(beads.begin(), beads.end(), static_cast<std::int32_t>(first));
+    append_chain_bonds(*kind.chain, beads, system.bonds);
+    if (system.box.dimensions == 2) least_scale = std::max(least_scale, std::min(least_scale_in_plane(kind), 0.95));
+  }
+  scale = std::max(scale, least_scale);
+  for (int halvings = 0; !scatter(system, species, region, scale, means); ++halvings) {
+    if (halvings == 5 || scale == least_scale) return {};
+    scale = std::max(scale / 2, least_scale);
   }
   return grow_back_with_retries(shrunken(std::move(system), scale), scale, means);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "particles/start/recipe.hpp"
@@ -17,8 +18,9 @@ struct GrowthOutcome {
 
 /// Makes a dense, disordered start by Lubachevsky-Stillinger growth. It shrinks the particles of `system`, scatters
 /// them over the region, and lets them grow back among the obstacles. `fraction` is their packing fraction in the
-/// region at full size.
-GrowthOutcome place_by_growth(ParticleSystem system, const Region& region, double fraction, const SetUpMeans& means);
+/// region at full size. The particles must be in groups by their `species`, which say what chains they form.
+GrowthOutcome place_by_growth(ParticleSystem system, std::span<const SpeciesRecipe> species, const Region& region,
+                              double fraction, const SetUpMeans& means);
 
 /// Clears the system's conditions, except for which obstacles are there for which balls.
 void keep_roles_of_presence(ParticleSystem& system);

@@ -97,15 +97,15 @@ class Evacuation {
 
 }  // namespace
 
-std::optional<std::size_t> make_room_for_obstacles(std::vector<Particle>& particles, const BoxGeometry& geometry,
-                                                   const Bounds& walls) {
+std::optional<std::size_t> make_room_for_obstacles(std::vector<Particle>& particles, std::span<const Bond> bonds,
+                                                   const BoxGeometry& geometry, const Bounds& walls) {
   const auto is_in_the_way = [&](const Particle& ball) {
     return find_obstacle(ball.position, ball.radius, ball.species, geometry).has_value();
   };
   if (std::ranges::none_of(particles, is_in_the_way)) return 0;
 
   std::vector<Particle> before = particles;
-  if (!Evacuation(particles, geometry, walls).run() || !push_apart_gently(particles, geometry, walls) ||
+  if (!Evacuation(particles, geometry, walls).run() || !push_apart_gently(particles, bonds, geometry, walls) ||
       std::ranges::any_of(particles, is_in_the_way)) {
     particles = std::move(before);
     return std::nullopt;

@@ -43,7 +43,7 @@ double random_limit(int dimensions) { return dimensions == 2 ? 0.547 : 0.384; }
 /// exceed a limit by luck.
 bool is_large_and_even(const SpeciesGroup& group, const StartRecipe& recipe) {
   const SpeciesRecipe& kind = recipe.species[group.front()];
-  return group.size() == 1 && kind.count > 1000 && kind.radii.empty() && recipe.given.contacts.empty();
+  return group.size() == 1 && kind.count > 1000 && kind.radii.empty() && recipe.given.contacts.empty() && !kind.chain;
 }
 
 [[noreturn]] void refuse(const SpeciesRecipe& kind, double fraction, const std::string& detail) {
@@ -117,7 +117,12 @@ void report_method(const SpeciesGroup& group, Placement method, const StartRecip
   const bool is_disordered = method == Placement::random || method == Placement::grow;
   for (const std::size_t index : group) report.placements[index] = is_disordered ? disordered : "lattice";
   const SpeciesRecipe& kind = recipe.species[group.front()];
-  if (method == Placement::lattice && kind.placement == Placement::automatic && is_mixed(group, recipe)) {
+  if (method != Placement::lattice || kind.placement != Placement::automatic) return;
+  if (has_chains(group, recipe)) {
+    report.notes.push_back(kind.origin +
+                           ": the chains find no room as random walks, so they start folded on a lattice, and need "
+                           "time to forget that");
+  } else if (is_mixed(group, recipe)) {
     report.notes.push_back(kind.origin +
                            ": balls of these sizes jam before they fit, so they start as a crystal; a disordered start "
                            "needs a lower packing fraction");
@@ -132,6 +137,11 @@ std::vector<Placement> methods_for(const SpeciesGroup& group, const StartRecipe&
   const std::size_t attempts = recipe.particle_count() < 100 ? 20 : 1;
   if (asked != Placement::automatic) return {asked == Placement::random ? attempts : 1, asked};
 
+  if (has_chains(group, recipe)) {
+    std::vector methods(packing_fraction(group, recipe) < (dimensions == 2 ? 0.35 : 0.25) ? 3 : 0, Placement::random);
+    methods.insert(methods.end(), {Placement::grow, Placement::lattice});
+    return methods;
+  }
   if (is_mixed(group, recipe)) {
     std::vector methods(suits_random_placement(group, recipe) ? attempts : 0, Placement::random);
     methods.insert(methods.end(), {Placement::grow, Placement::lattice});
@@ -145,7 +155,8 @@ std::vector<Placement> methods_for(const SpeciesGroup& group, const StartRecipe&
   return methods;
 }
 
-/// Contact distances refer to each species' mean radius, so the table must count the balls that are still to be placed.
+}  // namespace
+
 BoxGeometry geometry_for(const StartRecipe& recipe) {
   BoxGeometry geometry = geometry_of(recipe.given);
   if (recipe.given.contacts.empty()) return geometry;
@@ -154,8 +165,6 @@ BoxGeometry geometry_for(const StartRecipe& recipe) {
   geometry.contacts = ContactTable(whole);
   return geometry;
 }
-
-}  // namespace
 
 std::vector<std::vector<Vec3>> place_species(StartRecipe& recipe, StartReport& report) {
   const BoxGeometry geometry = geometry_for(recipe);
@@ -189,7 +198,8 @@ std::vector<std::vector<Vec3>> place_species(StartRecipe& recipe, StartReport& r
     // The packing fraction at which growth jammed tells the user more than the failure of a lattice after it, so that
     // message is kept.
     if (method != Placement::lattice || details[at].empty())
-      details[at] = detail + limit_of(method, geometry.dimensions);
+      details[at] = detail + (has_chains(groups[at], recipe) ? ", as chains; use shorter chains, longer bonds,"
+                                                             : limit_of(method, geometry.dimensions));
     if (methods[at].empty()) refuse(recipe.species[*failed], fraction, details[at]);
   }
 }

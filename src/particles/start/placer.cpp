@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "particles/start/chain_placement.hpp"
 #include "particles/start/crystal_flaws.hpp"
 #include "particles/start/grown.hpp"
 #include "particles/start/lattice.hpp"
@@ -20,6 +21,10 @@ double packing_fraction(const SpeciesGroup& group, const StartRecipe& recipe) {
   for (const std::size_t index : group) filled += recipe.species[index].volume(box.dimensions);
   const SpeciesRecipe& largest = recipe.species[group.front()];
   return filled / (SiteDomain(box, largest.region, largest.radius).volume * largest.open_share);
+}
+
+bool has_chains(const SpeciesGroup& group, const StartRecipe& recipe) {
+  return std::ranges::any_of(group, [&](std::size_t index) { return recipe.species[index].chain.has_value(); });
 }
 
 void append_unplaced(const StartRecipe& recipe, std::size_t species, std::vector<Particle>& particles) {
@@ -49,14 +54,18 @@ Placer::Placer(const StartRecipe& recipe, const BoxGeometry& geometry, int attem
 
 std::optional<std::size_t> Placer::place(const SpeciesGroup& group, Placement placement) {
   if (placement == Placement::grow) return grow(group) ? std::nullopt : std::optional(group.front());
-  if (placement == Placement::lattice) {
+  if (placement == Placement::lattice && !has_chains(group, recipe_)) {
     if (place_on_lattice(group)) return std::nullopt;
     if (species_[group.front()].cells || group.size() == 1) return group.front();
   }
   // The species are now placed one by one. If they were too unequal for a common lattice, each gets a lattice of its
   // own.
   for (const std::size_t index : group) {
-    if (!(placement == Placement::lattice ? place_on_lattice({index}) : place_at_random(index))) return index;
+    if (species_[index].chain) {
+      if (!place_chains(index, placement)) return index;
+    } else if (!(placement == Placement::lattice ? place_on_lattice({index}) : place_at_random(index))) {
+      return index;
+    }
   }
   return std::nullopt;
 }
@@ -157,6 +166,22 @@ bool Placer::place_on_lattice(const SpeciesGroup& group) {
   return !sites.empty();
 }
 
+bool Placer::place_chains(std::size_t index, Placement placement) {
+  const SpeciesRecipe& kind = species_[index];
+  const auto species = static_cast<std::int32_t>(index);
+  const ChainRoom room{kind, species, box_, geometry_, [&](const Vec3& position, std::size_t bead) {
+                         return !grid_->find_overlap(position, kind.radius_of(bead), species) &&
+                                !find_obstacle(position, kind.radius_of(bead), species, geometry_);
+                       }};
+  const RandomStream random(recipe_.given.seed, Purpose::chain, index, static_cast<std::uint64_t>(attempt_));
+  const std::vector<Vec3> beads =
+      placement == Placement::lattice ? fold_chains(room) : walk_chains(room, 1, random, recipe_.means);
+  progress_ = static_cast<double>(beads.size());
+  if (beads.size() < kind.count) return false;
+  for (std::size_t bead = 0; bead < beads.size(); ++bead) put(index, bead, beads[bead]);
+  return true;
+}
+
 bool Placer::grow(const SpeciesGroup& group) {
   const ParticleSystem& given = recipe_.given;
   ParticleSystem system{
@@ -178,7 +203,7 @@ bool Placer::grow(const SpeciesGroup& group) {
   }
   for (const std::size_t index : group) append_unplaced(recipe_, index, system.particles);
 
-  const GrowthOutcome grown = place_by_growth(std::move(system), species_[group.front()].region,
+  const GrowthOutcome grown = place_by_growth(std::move(system), species_, species_[group.front()].region,
                                               packing_fraction(group, recipe_), recipe_.means);
   progress_ = grown.share;
   if (grown.particles.empty()) return false;

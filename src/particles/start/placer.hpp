@@ -17,6 +17,8 @@ using SpeciesGroup = std::vector<std::size_t>;
 /// The packing fraction of a group's balls in their region.
 double packing_fraction(const SpeciesGroup& group, const StartRecipe& recipe);
 
+bool has_chains(const SpeciesGroup& group, const StartRecipe& recipe);
+
 /// Appends the balls of a species that are still to be placed, with their radii and nothing else.
 void append_unplaced(const StartRecipe& recipe, std::size_t species, std::vector<Particle>& particles);
 
@@ -43,6 +45,7 @@ class Placer {
   std::vector<Vec3> free_sites(const SpeciesGroup& group, std::size_t count);
   bool place_at_random(std::size_t index);
   bool place_on_lattice(const SpeciesGroup& group);
+  bool place_chains(std::size_t index, Placement placement);
   bool grow(const SpeciesGroup& group);
 
   const StartRecipe& recipe_;

@@ -9,6 +9,7 @@
 
 #include "collide/shapes.hpp"
 #include "numerics/exact_sum.hpp"
+#include "particles/start/molecules.hpp"
 #include "particles/start/placement.hpp"
 #include "particles/start/regrow.hpp"
 #include "particles/start/velocities.hpp"
@@ -69,6 +70,7 @@ void replicate(ParticleSystem& system, const std::array<std::int64_t, 3>& copies
   const std::size_t count = system.particles.size();
   const std::int64_t total = copies[0] * copies[1] * copies[2];
   if (total == 1) return;
+  replicate_bonds(system, copies);
   system.particles.reserve(count * static_cast<std::size_t>(total));
   const std::vector<Obstacle> obstacles = system.obstacles;
   for (std::int64_t copy = 1; copy < total; ++copy) {
@@ -108,7 +110,9 @@ void give_spins(ParticleSystem& system, const std::vector<SpeciesRecipe>& specie
 
 ParticleSystem set_in_motion(StartRecipe recipe) {
   ParticleSystem system = std::move(recipe.given);
+  system.bonds = std::move(recipe.bonds);
   replicate(system, recipe.copies);
+  if (recipe.places_any() || recipe.copy_count() > 1) join_images(system);
   if (system.particles.empty()) return system;
   draw_velocities(system, recipe.species, system.seed);
   give_spins(system, recipe.species);
@@ -176,6 +180,11 @@ double StartRecipe::mean_inverse_mass() const {
   return sum * copy_count() / particle_count();
 }
 
+bool StartRecipe::differs_in_kind() const {
+  return species.size() != 1 || species.front().density ||
+         std::ranges::adjacent_find(given.particles, std::not_equal_to(), &Particle::mass) != given.particles.end();
+}
+
 bool StartRecipe::places_any() const {
   return std::ranges::any_of(species, [](const SpeciesRecipe& kind) { return kind.count > 0; });
 }
@@ -206,7 +215,11 @@ ParticleSystem make_start(StartRecipe recipe) {
 
 ParticleSystem make_start(StartRecipe recipe, StartReport& report) {
   report.placements.assign(recipe.species.size(), recipe.is_from_file ? "file" : "positions");
-  if (recipe.regrows && !recipe.given.particles.empty()) regrow(recipe.given, recipe.means, report.notes);
+  if (recipe.regrows && !recipe.given.particles.empty()) {
+    // Where other balls are yet to be placed, the ids of the given ones are not yet those of the bonds.
+    if (!recipe.places_any()) recipe.given.bonds = recipe.bonds;
+    regrow(recipe.given, recipe.means, report.notes);
+  }
   validate_each_part(recipe.given);
   if (recipe.places_any()) add_placed_particles(recipe, place_species(recipe, report));
   return set_in_motion(std::move(recipe));
@@ -222,6 +235,7 @@ double start_temperature(const StartRecipe& recipe, const Conditions& conditions
 
   StartRecipe unplaced = recipe;
   unplaced.given.conditions = conditions;
+  unplaced.bonds = {};
   unplaced.given.seed = recipe.seed_for_reading();
   if (recipe.places_any()) add_placed_particles(unplaced, {});
   return temperature_of(set_in_motion(std::move(unplaced)));

@@ -49,6 +49,13 @@ struct Agitation {
   bool operator==(const Agitation&) const = default;
 };
 
+/// Joins each so many consecutive balls of a species by bonds.
+struct Chain {
+  std::size_t length = 2;
+  double shortest = 0;
+  double longest = 0;
+};
+
 /// What a scenario says about one species: the sizes and masses of its balls, where and how to place them, and how to
 /// set them moving.
 struct SpeciesRecipe {
@@ -72,6 +79,8 @@ struct SpeciesRecipe {
   /// For a perfect lattice, the number of unit cells along each axis. Species with the same cells and region share the
   /// sites.
   std::optional<std::array<std::int64_t, 3>> cells;
+
+  std::optional<Chain> chain;
 
   Agitation agitation;
   Vec3 drift{};
@@ -119,6 +128,8 @@ struct StartRecipe {
   /// The system without the particles that are still to be placed. It holds only those whose positions are given.
   ParticleSystem given;
   std::vector<SpeciesRecipe> species;
+  /// The bonds in one copy of the box, those of the chains included, by the ids that the particles will have.
+  std::vector<Bond> bonds;
   /// How many copies of the box are joined along each axis, after the particles have been placed.
   std::array<std::int64_t, 3> copies{1, 1, 1};
   /// The share of the box that the obstacles leave open, as the scenario's reader has found it.
@@ -156,6 +167,8 @@ struct StartRecipe {
 
   /// In an empty start, each species counts once.
   [[nodiscard]] double mean_inverse_mass() const;
+  /// Whether the balls may differ in species or in mass.
+  [[nodiscard]] bool differs_in_kind() const;
   [[nodiscard]] bool places_any() const;
   [[nodiscard]] bool is_at_rest() const;
   [[nodiscard]] bool starts_spinning() const;

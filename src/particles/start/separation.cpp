@@ -7,6 +7,7 @@
 #include "collide/obstacle_field.hpp"
 #include "core/random.hpp"
 #include "numerics/portable_math.hpp"
+#include "particles/state/bond_graph.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/validation/overlap_grid.hpp"
 #include "particles/validation/validation.hpp"
@@ -23,8 +24,10 @@ constexpr double skin = 0.2;
 class Separation {
  public:
   /// No ball moves by more than `longest_step` times its radius at once.
-  Separation(std::vector<Particle>& particles, BoxGeometry geometry, const Bounds& walls, double longest_step)
+  Separation(std::vector<Particle>& particles, std::span<const Bond> bonds, BoxGeometry geometry, const Bounds& walls,
+             double longest_step)
       : particles_(particles),
+        bonds_(bonds),
         geometry_(std::move(geometry)),
         walls_(walls),
         longest_step_(longest_step),
@@ -41,6 +44,7 @@ class Separation {
     std::ranges::fill(contacts_, 0);
     energy = deepest = 0;
     for (const auto& [first, second] : pairs_) push_pair(first, second, margin);
+    for (const Bond& bond : bonds_) push_bond(bond, margin);
     for (std::uint32_t id = 0; id < particles_.size(); ++id) push_from_surfaces(id, margin);
   }
 
@@ -76,13 +80,15 @@ class Separation {
   void list_pairs() {
     const std::vector<std::uint32_t> order = largest_first(particles_);
     OverlapGrid grid(geometry_, order.size(), (1 + skin) * particles_[order.front()].radius);
+    const BondGraph bonded(bonds_, order.size());
     pairs_.clear();
     listed_at_.resize(order.size());
     for (const std::uint32_t id : order) {
       const Particle& particle = particles_[id];
       const double radius = (1 + skin) * particle.radius;
-      grid.for_overlaps(particle.position, radius, particle.species,
-                        [&](std::uint32_t other) { pairs_.emplace_back(id, other); });
+      grid.for_overlaps(particle.position, radius, particle.species, [&](std::uint32_t other) {
+        if (std::ranges::count(bonded.of(id), other) == 0) pairs_.emplace_back(id, other);
+      });
       grid.add(particle.position, radius, particle.species, id);
       listed_at_[id] = particle.position;
     }
@@ -122,6 +128,18 @@ class Separation {
     push(second, outward * -1, distance, contact, margin);
   }
 
+  /// A bond that is too long counts as an overlap of the same depth.
+  void push_bond(const Bond& bond, double margin) {
+    const Vec3 offset = nearest_image(particles_[bond.first].position - particles_[bond.second].position, geometry_);
+    const double distance = std::sqrt(squared_norm(offset));
+    const Vec3 outward = direction_of(offset, bond.first);
+    const double within = std::min(margin, (1 - bond.shortest / bond.longest) / 4);
+    for (const auto& [id, sign] : {std::pair(bond.first, 1.0), {bond.second, -1.0}}) {
+      push(id, outward * sign, distance, bond.shortest, within);
+      push(id, outward * -sign, 2 * bond.longest - distance, bond.longest, within);
+    }
+  }
+
   void push_from_surfaces(std::uint32_t id, double margin) {
     const Vec3& position = particles_[id].position;
     const double radius = particles_[id].radius;
@@ -144,6 +162,7 @@ class Separation {
   }
 
   std::vector<Particle>& particles_;
+  std::span<const Bond> bonds_;
   BoxGeometry geometry_;
   Bounds walls_;
   double longest_step_;
@@ -182,11 +201,12 @@ bool relax_overlaps(Separation separation, const SetUpMeans& means) {
 }  // namespace
 
 bool push_apart(ParticleSystem& system, const SetUpMeans& means) {
-  return relax_overlaps({system.particles, geometry_of(system), {{}, system.box.size}, never}, means);
+  return relax_overlaps({system.particles, system.bonds, geometry_of(system), {{}, system.box.size}, never}, means);
 }
 
-bool push_apart_gently(std::vector<Particle>& particles, const BoxGeometry& geometry, const Bounds& walls) {
-  return relax_overlaps({particles, geometry, walls, 0.125}, {});
+bool push_apart_gently(std::vector<Particle>& particles, std::span<const Bond> bonds, const BoxGeometry& geometry,
+                       const Bounds& walls) {
+  return relax_overlaps({particles, bonds, geometry, walls, 0.125}, {});
 }
 
 }  // namespace carom
