@@ -8,7 +8,8 @@ function(carom_suite name set seconds)
 endfunction()
 
 add_library(carom_test_support OBJECT support/all_pairs.cpp support/heat_store_rule.cpp support/main.cpp
-                                      support/random_cases.cpp support/random_flows.cpp support/random_grains.cpp)
+                                      support/random_cases.cpp support/random_flows.cpp support/random_grains.cpp
+                                      support/random_sticky.cpp)
 target_include_directories(carom_test_support PUBLIC .)
 target_link_libraries(carom_test_support PUBLIC carom_module_particles Catch2::Catch2)
 # This is Catch2's own runner, which takes far longer to optimise than it ever runs.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "particles/measure/sums.hpp"
@@ -14,6 +15,7 @@
 #include "support/random_cases.hpp"
 #include "support/random_flows.hpp"
 #include "support/random_grains.hpp"
+#include "support/random_sticky.hpp"
 #include "support/systems.hpp"
 
 namespace carom::test {
@@ -58,6 +60,10 @@ std::size_t frame_count_for(std::uint64_t seed) { return seed % 3 == 0 ? 1000 : 
 Film reference_film(const RandomCase& drawn, std::size_t frame_count) {
   EpochDriver driver(drawn.start(), Engine::reference, make_workers(1));
   Film taken = film(driver, drawn.t_end, frame_count, true);
+  if (drawn.sticks) {
+    CHECK(furthest_out_of_band(driver.state()) < 1e-9);
+    return taken;
+  }
   if (drawn.flows) {
     CHECK(deepest_overlap_in_flow(driver.state(), drawn.system) < 1e-9);
     return taken;
@@ -267,6 +273,48 @@ TEST_CASE("they agree on flows where many tiles run at once", "[same-bits][flow]
     check_tiled(drawn, seed, reference_film(drawn, 1), total);
   }
   CHECK(total.serial_events > 100);
+}
+
+TEST_CASE("they agree on wells, steps, bonds and swaps", "[same-bits][sticky]") {
+  Diagnostics total;
+  std::map<Event::Kind, int> kinds;
+  std::int64_t swaps = 0;
+  const auto is_covered = [&] {
+    using enum Event::Kind;
+    return total.undone_events > 100 && total.serial_events > 100 && total.abandoned_windows > 0 && swaps > 20 &&
+           std::min({kinds[step_in], kinds[step_out], kinds[step_bounce], kinds[bond]}) > 100;
+  };
+  for (std::uint64_t seed = 11'000'000; goes_on(seed - 11'000'000, with_effort(80), is_covered()); ++seed) {
+    const RandomCase drawn = seed % 4 == 3 ? random_sticky(seed, 2 + static_cast<int>(seed / 4 % 6), 60)
+                                           : random_sticky(seed, 2 + static_cast<int>(seed * 37 % 100), 5);
+    const Film film = check_all_schedulers(drawn, seed, total);
+    for (const Event& event : film.events) ++kinds[event.kind];
+    swaps += film.outcome.swaps;
+    check_resumed(drawn);
+  }
+  CHECK(is_covered());
+}
+
+TEST_CASE("they agree on matter that sticks where many tiles run at once", "[same-bits][sticky]") {
+  Diagnostics total;
+  for (std::uint64_t seed = 12'000'000; goes_on(seed - 12'000'000, with_effort(10), total.serial_events > 100);
+       ++seed) {
+    const RandomCase drawn = random_sticky(seed, 2000, 2);
+    CAPTURE(seed, drawn.description);
+    check_tiled(drawn, seed, reference_film(drawn, 1), total);
+  }
+  CHECK(total.serial_events > 100);
+}
+
+TEST_CASE("threads that look ahead for swaps do not change them", "[same-bits][sticky]") {
+  const ParticleSystem system = system_of(R"(box = { packing_fraction = 0.45 }
+      species = { count = 9000, radius = { power_law = [0.36, 0.81, -3] } }
+      swap = { rate = 8 })");
+  EpochDriver alone(make_state(system), Engine::reference, make_workers(1));
+  EpochDriver together(make_state(system), Engine::tiled, make_workers(2));
+  const Outcome expected = film(alone, 0.6, 1, false).outcome;
+  CHECK(expected.swaps > 5000);
+  CHECK(film(together, 0.6, 1, false).outcome == expected);
 }
 
 TEST_CASE("the schedulers agree where many tiles run at once", "[same-bits]") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <optional>
 #include <vector>
 
 #include "carom/core/error.hpp"
@@ -10,6 +11,7 @@
 #include "collide/obstacle_field.hpp"
 #include "collide/pair.hpp"
 #include "collide/sleeper.hpp"
+#include "collide/step.hpp"
 #include "collide/wall.hpp"
 #include "particles/protocol/epochs.hpp"
 #include "particles/state/solo_events.hpp"
@@ -41,7 +43,14 @@ class Table {
       state_.now = event.time;
       Tally& tally = state_.tally;
       const EpochParameters& epoch = state_.epoch;
-      if (is_particle(event.second)) {
+      if (is_particle(event.second) && epoch.bands) {
+        PairTerms terms;
+        const BandEvent met = tally.meet(state_.ball(event.first), state_.ball(event.second),
+                                         state_.band_of(event.first, event.second), event.time, epoch, 1, terms);
+        tally.take(terms, epoch);
+        state_.set_band(event.first, event.second, met.band);
+        refill(event.second);
+      } else if (is_particle(event.second)) {
         tally.collide(state_.ball(event.first), state_.ball(event.second),
                       state_.contact_factor(event.first, event.second), event.time, event.shift, epoch, 1);
         refill(event.second);
@@ -120,8 +129,17 @@ class Table {
     if (low == high || is_absorbed(state_.flight(low)) || is_absorbed(state_.flight(high))) return;
     const RelativeMotion motion(state_.flight(low), state_.flight(high), state_.contact_factor(low, high),
                                 state_.epoch);
+    std::optional<MotionInBand> in_band;
+    if (const auto& bands = state_.epoch.bands) {
+      in_band.emplace(state_.flight(low), state_.flight(high), state_.band_of(low, high), state_.epoch);
+      if ((*bands)[state_.band_of(low, high)].captures()) {
+        entry = {in_band->end_time(motion.nearest_shift(state_.now)), low, high};
+        return;
+      }
+    }
     const auto offer = [&](const Vec3& shift) {
-      if (const double time = motion.contact_time(shift); time < entry.time) entry = {time, low, high, shift};
+      const double time = in_band ? in_band->end_time(shift) : motion.contact_time(shift);
+      if (time < entry.time) entry = {time, low, high, shift};
     };
     const Vec3 first = motion.nearest_shift(state_.now);
     const Vec3 last = motion.nearest_shift(end_);

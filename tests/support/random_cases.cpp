@@ -236,7 +236,10 @@ Outcome::Outcome(const State& state)
       kicks(state.tally.kicks),
       absorbed(state.tally.absorbed),
       inserted(state.turnover.inserted),
-      impulses{state.tally.obstacle_impulse.value()} {
+      step_events(state.tally.step_events),
+      swaps(state.swaps.accepted),
+      impulses{state.tally.obstacle_impulse.value(), state.tally.pair_energy.value(),
+               state.tally.timed_pair_energy.value()} {
   for (const ExactSum& sum : state.tally.virial) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.twist) impulses.push_back(sum.value());
   for (const ExactSum& sum : state.tally.wall_impulse) impulses.push_back(sum.value());

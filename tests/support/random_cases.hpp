@@ -19,6 +19,7 @@ struct RandomCase {
   std::string description;
   const PairRule* pair_rule = &smooth_rule;
   bool flows = false;
+  bool sticks = false;
 
   [[nodiscard]] State start() const;
 };
@@ -43,6 +44,8 @@ struct Outcome {
   std::int64_t kicks;
   std::int64_t absorbed;
   std::int64_t inserted;
+  std::int64_t step_events;
+  std::int64_t swaps;
   std::vector<double> impulses;
   bool operator==(const Outcome&) const = default;
 };

@@ -175,7 +175,8 @@ class FlowDrawer {
   const double speed_;
 };
 
-/// A flow that comes close to a jam would keep the loop over all pairs busy for minutes.
+}  // namespace
+
 bool ends_in_good_time(const RandomCase& drawn, double events_each) {
   if (drawn.system.particles.empty() && drawn.growth.rate != 0) return false;
   EpochDriver driver(drawn.start(), Engine::tiled, make_workers(1));
@@ -185,8 +186,6 @@ bool ends_in_good_time(const RandomCase& drawn, double events_each) {
   }
   return true;
 }
-
-}  // namespace
 
 RandomCase random_flow(std::uint64_t seed, int particles, double events_each) {
   Dice dice(seed, 4);
