@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "core/resources.hpp"
@@ -94,6 +95,10 @@ class Splitter {
   std::size_t lines_passed_ = 0;
 };
 
+constexpr std::array separators{'\t', ';', ',', '|', ' '};
+
+bool is_number(const std::string& cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
 /// Splits a line that may be the header. A leading '#' is dropped, because NumPy writes one there.
 std::vector<std::string> split_header(std::string_view line, char separator) {
   std::string text(line.substr(trim(line).starts_with('#') ? line.find('#') + 1 : 0));
@@ -104,7 +109,8 @@ std::vector<std::string> split_header(std::string_view line, char separator) {
 
 }  // namespace
 
-TextTable::TextTable(const std::filesystem::path& path, const HeaderTest& is_header, std::string_view expected_header)
+TextTable::TextTable(const std::filesystem::path& path, const HeaderTest& is_header, std::string_view expected_header,
+                     std::vector<std::string> implied_header)
     : name_(path.string()), text_(read_text_file(path, static_cast<std::uintmax_t>(available_memory() / 4))) {
   // A title may happen to name the columns too, so the header is the last line above the first row of numbers that
   // passes the test.
@@ -116,12 +122,11 @@ TextTable::TextTable(const std::filesystem::path& path, const HeaderTest& is_hea
     const std::size_t end = std::min(text_.find('\n', at), text_.size());
     const std::string_view content = std::string_view(text_).substr(at, end - at);
     at = end + 1;
-    const auto is_number = [](const std::string& cell) { return parse_number(cell, '.') || parse_number(cell, ','); };
     if (separator != 0 && !trim(content).starts_with('#') &&
         std::ranges::count_if(split_header(content, separator), is_number) >= 2) {
       break;
     }
-    for (const char candidate : {'\t', ';', ',', '|', ' '}) {
+    for (const char candidate : separators) {
       std::vector<std::string> cells = split_header(content, candidate);
       if (!is_header(cells) || (separator != 0 && trim(content).starts_with('#'))) continue;
       header_ = std::move(cells);
@@ -131,11 +136,28 @@ TextTable::TextTable(const std::filesystem::path& path, const HeaderTest& is_hea
       break;
     }
   }
+  if (separator == 0 && !implied_header.empty()) {
+    separator = separator_of_numbers(implied_header.size());
+    header_ = std::move(implied_header);
+  }
   if (separator == 0) {
     throw InputError(fmt::format("{}:1: found no header; the first line is {}. Begin with a line that names {}", name_,
                                  quote(text_.substr(0, text_.find('\n'))), expected_header));
   }
   read_rows(rows_at, separator);
+}
+
+char TextTable::separator_of_numbers(std::size_t count) const {
+  std::string_view line;
+  for (std::size_t at = 0; at < text_.size() && (line.empty() || is_comment(line)); ++at) {
+    const std::size_t first = std::exchange(at, std::min(text_.find('\n', at), text_.size()));
+    line = trim(std::string_view(text_).substr(first, at - first));
+  }
+  const auto* const found = std::ranges::find_if(separators, [&](char separator) {
+    const std::vector<std::string> cells = split_header(line, separator);
+    return cells.size() == count && std::ranges::all_of(cells, is_number);
+  });
+  return found != separators.end() ? *found : '\0';
 }
 
 void TextTable::read_rows(std::size_t offset, char separator) {

@@ -22,8 +22,10 @@ class TextTable {
   /// Decides whether a line's cells are the header.
   using HeaderTest = std::function<bool(std::span<const std::string>)>;
 
-  /// `expected_header` describes the header, for the message if none is found.
-  TextTable(const std::filesystem::path& path, const HeaderTest& is_header, std::string_view expected_header);
+  /// `expected_header` describes the header, for the message if none is found. If `implied_header` is given, a table
+  /// that begins with a row of so many numbers needs no header, and gets that one.
+  TextTable(const std::filesystem::path& path, const HeaderTest& is_header, std::string_view expected_header,
+            std::vector<std::string> implied_header = {});
   TextTable(const TextTable&) = delete;
   TextTable& operator=(const TextTable&) = delete;
   ~TextTable() = default;
@@ -51,6 +53,8 @@ class TextTable {
   [[noreturn]] void refuse_misspelt_column(std::string_view heading, std::string_view meant) const;
 
  private:
+  /// The separator with which the first row has so many numbers and nothing else, or zero.
+  [[nodiscard]] char separator_of_numbers(std::size_t count) const;
   void read_rows(std::size_t offset, char separator);
 
   std::string name_;
