@@ -17,7 +17,8 @@ TrajectoryContents read_trajectory(const hdf5::Handle& file, std::int64_t frames
   contents.dimensions = hdf5::integer_attribute(hdf5::open(file, "parameters"), "dimension").value_or(3);
   const hdf5::Handle trajectory = hdf5::open(file, "particles/trajectory");
   contents.changes_number = hdf5::exists(trajectory, "id");
-  const hdf5::Shape masses = hdf5::shape_of(hdf5::open(trajectory, contents.changes_number ? "mass/value" : "mass"));
+  const hdf5::Shape masses =
+      hdf5::shape_of(hdf5::open(trajectory, hdf5::is_group(hdf5::open(trajectory, "mass")) ? "mass/value" : "mass"));
   contents.slots = masses.empty() ? 0 : static_cast<std::int64_t>(masses.back());
   if (!contents.changes_number) {
     contents.particles = contents.slots;

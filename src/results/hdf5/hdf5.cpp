@@ -248,6 +248,12 @@ void set_attribute(const Handle& object, const std::string& name, std::span<cons
   set_attribute(object, name, fixed_string_type(length).id(), padded.data(), {texts.size()});
 }
 
+void set_reference(const Handle& object, const std::string& name, const std::string& target) {
+  hobj_ref_t reference{};
+  check(H5Rcreate(&reference, object.id(), target.c_str(), H5R_OBJECT, -1));
+  set_attribute(object, name, H5T_STD_REF_OBJ, &reference, {});
+}
+
 bool exists(const Handle& parent, const std::string& path) {
   for (std::size_t end = 0; end != std::string::npos;) {
     end = path.find('/', end + 1);

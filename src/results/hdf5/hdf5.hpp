@@ -131,6 +131,9 @@ inline void set_attribute(const Handle& object, const std::string& name, std::in
   set_attribute(object, name, type_of(&value), &value, {});
 }
 
+/// Gives the object an attribute that refers to the one at the `target` path in the same file.
+void set_reference(const Handle& object, const std::string& name, const std::string& target);
+
 /// Whether the path exists. Unlike H5Lexists, it returns false if a group along the path is missing.
 bool exists(const Handle& parent, const std::string& path);
 Handle open(const Handle& parent, const std::string& path);

@@ -15,8 +15,8 @@ void for_final_columns(const FrameFields& fields, const FrameColumns& columns, c
   if (fields.angular_velocity) use("angular_velocity", columns.angular_velocity, hdf5::Shape{3});
   use("image", columns.image, hdf5::Shape{3});
   use("radius", columns.radius, hdf5::Shape{});
-  if (!fields.identity) return;
-  use("id", columns.id, hdf5::Shape{});
+  if (fields.identity) use("id", columns.id, hdf5::Shape{});
+  if (!fields.mass_and_species) return;
   use("mass", columns.mass, hdf5::Shape{});
   use("species", columns.species, hdf5::Shape{});
 }
@@ -32,7 +32,10 @@ FinalStateWriter::FinalStateWriter(const hdf5::Handle& root, const ParticleEngin
                                    std::size_t slots)
     : simulation_(simulation),
       group_(hdf5::create_group(root, "final_state")),
-      fields_{.radius = true, .angular_velocity = layout.has_spin(), .identity = layout.fields.identity} {
+      fields_{.radius = true,
+              .angular_velocity = layout.has_spin(),
+              .identity = layout.fields.identity,
+              .mass_and_species = layout.fields.mass_and_species} {
   hdf5::create_dataset(group_, "time", H5T_IEEE_F64LE, {});
   // So few chunks never split their index.
   const hsize_t chunk = std::max<hsize_t>(slots / 32 + 1, 64);

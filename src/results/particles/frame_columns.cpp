@@ -22,8 +22,8 @@ void FrameColumns::read(const ParticleEngine& simulation, const FrameFields& fie
   prepare(image, fields.image, 3, 0);
   prepare(radius, fields.radius, 1, no_number);
   prepare(id, fields.identity, 1, no_particle);
-  prepare(mass, fields.identity, 1, no_number);
-  prepare(species, fields.identity, 1, no_particle);
+  prepare(mass, fields.mass_and_species, 1, no_number);
+  prepare(species, fields.mass_and_species, 1, no_particle);
   if (!fields.has_any() || present == 0) return;
 
   const State& state = simulation.state();
@@ -35,8 +35,8 @@ void FrameColumns::read(const ParticleEngine& simulation, const FrameFields& fie
       std::ranges::copy(spin_now(state, simulation.id_in_row(in_all)), &angular_velocity[3 * row]);
     if (fields.image) std::ranges::copy(particle.image, &image[3 * row]);
     if (fields.radius) radius[row] = particle.radius;
-    if (!fields.identity) return;
-    id[row] = label_of(state, simulation.id_in_row(in_all));
+    if (fields.identity) id[row] = label_of(state, simulation.id_in_row(in_all));
+    if (!fields.mass_and_species) return;
     mass[row] = particle.mass;
     species[row] = particle.species;
   });

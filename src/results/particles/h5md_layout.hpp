@@ -10,6 +10,8 @@
 
 #include "carom/core/vec3.hpp"
 #include "carom/particles/conditions.hpp"
+#include "collide/band_table.hpp"
+#include "particles/state/geometry.hpp"
 #include "results/result_contents.hpp"
 
 namespace carom {
@@ -23,9 +25,18 @@ struct FrameFields {
   /// Frames hold the radii only if those change during the run.
   bool radius = false;
   bool angular_velocity = false;
-  /// Whether frames hold each particle's id, mass and species, because sinks or sources can change which particle a row
-  /// stands for. They then hold the radii too.
+  /// Whether frames hold each particle's id, because sinks or sources can change which particle a row stands for. They
+  /// then hold its radius, mass and species too.
   bool identity = false;
+  /// Swaps can change these two as well.
+  bool mass_and_species = false;
+
+  /// Adds the fields that these conditions can change.
+  void follow(const Conditions& conditions, bool balls_differ_in_kind) {
+    identity = identity || changes_number(conditions);
+    radius = radius || identity || conditions.swap_rate > 0;
+    mass_and_species = mass_and_species || identity || (conditions.swap_rate > 0 && balls_differ_in_kind);
+  }
 
   [[nodiscard]] bool has_any() const { return position || velocity || image || radius || angular_velocity; }
 
@@ -33,8 +44,8 @@ struct FrameFields {
     constexpr double box_and_observables = 350;
     const int real_bytes = single_precision ? 4 : 8;
     const int real_fields = (position ? 1 : 0) + (velocity ? 1 : 0) + (angular_velocity ? 1 : 0);
-    return box_and_observables + (radius ? 8 * particles : 0) + (identity ? 16 * particles : 0) +
-           3 * particles * (real_fields * real_bytes + (image ? 4 : 0));
+    return box_and_observables + (radius ? 8 * particles : 0) + (identity ? 4 * particles : 0) +
+           (mass_and_species ? 12 * particles : 0) + 3 * particles * (real_fields * real_bytes + (image ? 4 : 0));
   }
 };
 
@@ -56,6 +67,8 @@ struct H5mdLayout {
   std::vector<double> inertia;
   /// Whether particles may fall asleep in any stage.
   bool has_sleep = false;
+  /// The number of bonds.
+  double bonds = 0;
   /// The length of the names, notes and forces that the summary will hold, for which room is set aside.
   std::size_t text_bytes = 0;
   std::set<std::int32_t> tracked_species;
@@ -77,6 +90,9 @@ struct H5mdLayout {
   std::size_t slots = 0;
 
   [[nodiscard]] bool has_spin() const { return !inertia.empty(); }
+  /// Whether any stage has wells or steps, and whether it has those or bonds.
+  [[nodiscard]] bool has_steps() const { return std::ranges::any_of(conditions, carom::has_steps); }
+  [[nodiscard]] bool has_step_events() const { return bonds > 0 || has_steps(); }
 };
 
 /// The room for a start to which sources will add. It does not depend on the length of the run, so that a run which is
@@ -97,7 +113,7 @@ inline double h5md_size(const H5mdLayout& layout, double particles, double track
   const double event_bytes = 124 + 2 * spin_bytes;
   return 2e5 + layout.checkpoint_bytes +
          static_cast<double>(layout.planned_frames) * layout.fields.frame_bytes(particles) +
-         constant_bytes * particles +
+         constant_bytes * particles + sizeof(Bond) * layout.bonds +
          static_cast<double>(layout.planned_track_samples) * (16 + 24 * tracked_particles) +
          event_bytes * layout.expected_events.value_or(0);
 }

@@ -6,6 +6,7 @@
 
 #include "particles/state/geometry.hpp"
 #include "results/particles/analysis_writer.hpp"
+#include "results/particles/connectivity.hpp"
 #include "results/particles/flow_conditions.hpp"
 #include "results/particles/h5md_header.hpp"
 #include "results/particles/obstacle_rows.hpp"
@@ -65,6 +66,8 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
       has_averages_(layout.has_frame_averages),
       has_spin_(layout.has_spin()),
       has_sleep_(layout.has_sleep),
+      has_steps_(layout.has_steps()),
+      has_step_events_(layout.has_step_events()),
       first_(layout.first_rows),
       planned_frames_(rows_to_plan(layout.planned_frames, first_.frames)),
       planned_track_(rows_to_plan(layout.planned_track_samples, first_.track)),
@@ -74,6 +77,7 @@ H5mdWriter::H5mdWriter(const std::filesystem::path& path, const ParticleEngine& 
   create_trajectory(layout);
   create_observables();
   create_parameters(layout);
+  create_connectivity(file_.root(), simulation.bonds());
   final_state_.emplace(file_.root(), simulation, layout, slots_);
   create_track(layout);
   create_analyses(file_.root(), analyses);
@@ -117,11 +121,11 @@ void H5mdWriter::create_trajectory(const H5mdLayout& layout) {
   if (fields.image) add_element(trajectory, "image", H5T_STD_I32LE, {count, 3});
 
   if (fields.radius) add_element(trajectory, "radius", H5T_IEEE_F64LE, {count}, length_unit);
-  if (!fields.identity) {
+  if (!fields.mass_and_species) {
     create_constant_fields(trajectory);
     return;
   }
-  add_element(trajectory, "id", H5T_NATIVE_INT32, {count});
+  if (fields.identity) add_element(trajectory, "id", H5T_NATIVE_INT32, {count});
   add_element(trajectory, "mass", H5T_IEEE_F64LE, {count});
   add_element(trajectory, "species", H5T_STD_I32LE, {count});
 }
@@ -131,7 +135,8 @@ void H5mdWriter::create_constant_fields(const Handle& trajectory) {
   const Handle radius = fields_.radius ? Handle() : hdf5::create_dataset(trajectory, "radius", H5T_IEEE_F64LE, shape);
   const Handle mass = hdf5::create_dataset(trajectory, "mass", H5T_IEEE_F64LE, shape);
   const Handle species = hdf5::create_dataset(trajectory, "species", H5T_STD_I32LE, shape);
-  const FrameFields constants{.position = false, .velocity = false, .image = false, .radius = true, .identity = true};
+  const FrameFields constants{
+      .position = false, .velocity = false, .image = false, .radius = true, .mass_and_species = true};
   piece_.for_pieces(simulation_, constants, slots_, [&](std::size_t first) {
     if (!fields_.radius) write_piece(radius, first, piece_.radius);
     write_piece(mass, first, piece_.mass);
@@ -143,8 +148,12 @@ void H5mdWriter::create_track(const H5mdLayout& layout) {
   if (layout.tracked_species.empty()) return;
   std::vector<std::int32_t> ids = layout.tracked_ids.value_or(std::vector<std::int32_t>());
   if (!layout.tracked_ids) {
-    const FrameFields identities{
-        .position = false, .velocity = false, .image = false, .radius = true, .identity = true};
+    const FrameFields identities{.position = false,
+                                 .velocity = false,
+                                 .image = false,
+                                 .radius = true,
+                                 .identity = true,
+                                 .mass_and_species = true};
     piece_.for_pieces(simulation_, identities, simulation_.size(), [&](std::size_t /*first*/) {
       for (std::size_t row = 0; row < piece_.id.size(); ++row) {
         if (layout.tracked_species.contains(piece_.species[row])) ids.push_back(piece_.id[row]);
@@ -161,6 +170,7 @@ std::vector<std::pair<std::string, double>> H5mdWriter::real_observables(const O
                                                      {"kinetic_energy", now.kinetic_energy},
                                                      {"potential_energy", now.potential_energy},
                                                      {"total_energy", now.total_energy()}};
+  if (has_steps_) values.emplace_back("pair_energy", now.pair_energy.value_or(0));
   if (has_spin_) {
     values.emplace_back("rotational_energy", now.rotational_energy);
     // The engine has no rotational temperature before the first stage with friction, when nothing turns yet.
@@ -196,6 +206,7 @@ std::vector<std::pair<std::string, std::int64_t>> H5mdWriter::counts(const Obser
                                                            {"wall_collisions", now.wall_collisions},
                                                            {"guarded_collisions", now.guarded_collisions},
                                                            {"stage", static_cast<std::int64_t>(stage)}};
+  if (has_step_events_) values.emplace_back("step_events", now.step_events);
   if (has_sleep_) values.emplace_back("sleeping", now.sleeping);
   if (!fields_.identity) return values;
   values.emplace_back("particles", static_cast<std::int64_t>(simulation_.size()));
@@ -293,8 +304,8 @@ void H5mdWriter::append(const FrameColumns& columns) {
   if (fields_.angular_velocity) series_.at("angular_velocity").append<double>(columns.angular_velocity);
   if (fields_.radius) series_.at("radius").append<double>(columns.radius);
   if (fields_.image) series_.at("image").append<std::int32_t>(columns.image);
-  if (!fields_.identity) return;
-  series_.at("id").append<std::int32_t>(columns.id);
+  if (fields_.identity) series_.at("id").append<std::int32_t>(columns.id);
+  if (!fields_.mass_and_species) return;
   series_.at("mass").append<double>(columns.mass);
   series_.at("species").append<std::int32_t>(columns.species);
 }

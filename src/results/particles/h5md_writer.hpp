@@ -93,6 +93,8 @@ class H5mdWriter {
   bool has_averages_;
   bool has_spin_;
   bool has_sleep_;
+  bool has_steps_;
+  bool has_step_events_;
   RowCounts first_;
   /// These two count the rows of this file alone, without those of earlier segments.
   hsize_t planned_frames_;

@@ -28,6 +28,10 @@ void copy_attributes(const Handle& from, const Handle& to) {
   hdf5::check(H5Aiterate2(from.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names));
   for (const std::string& name : names) {
     if (name == "DIMENSION_LIST" || name == "REFERENCE_LIST" || name.starts_with("first_")) continue;
+    if (name == "particles_group") {
+      hdf5::set_reference(to, name, "/particles/trajectory");
+      continue;
+    }
     const Handle attribute(H5Aopen(from.id(), name.c_str(), H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute.id()));
     if (H5Tis_variable_str(type.id()) > 0) {

@@ -11,6 +11,7 @@
 
 #include "carom/particles/system.hpp"
 #include "results/hdf5/hdf5.hpp"
+#include "results/particles/connectivity.hpp"
 #include "results/particles/obstacle_rows.hpp"
 #include "results/run_parts.hpp"
 
@@ -61,6 +62,11 @@ class Trajectory {
   /// Where the walls are in a frame.
   [[nodiscard]] Bounds bounds(std::size_t frame) const;
   [[nodiscard]] bool radii_change() const { return radii_change_; }
+  /// Whether a row's mass and species can change, by sinks, sources or swaps.
+  [[nodiscard]] bool species_change() const { return has("species/value"); }
+  [[nodiscard]] std::vector<Bond> bonds() const {
+    return read_connectivity(hdf5::open(segments_.front().group, "/"), frames_ > 0 ? size(0) : 0);
+  }
   [[nodiscard]] bool has_obstacles() const { return hdf5::exists(segments_.front().group, "/parameters/obstacles"); }
 
   [[nodiscard]] std::vector<ObstacleRow> obstacles() const {

@@ -83,7 +83,8 @@ struct ParticleJob {
         reread_with_same_start(resumption.document.root, scenario);
         require_particle_memory(scenario, resumption.document.root.origin.place());
       }
-      require_same_inputs(scenario.start.input_hash, parts.back(), "an obstacle's file or start.file");
+      require_same_inputs(scenario.start.input_hash, parts.back(),
+                          "start.file, or a file of radii, bonds or an obstacle,");
       is_longer = resumption.is_longer;
       if (is_longer) notes.tell(notes_on_kept_intervals(resumption.crowding));
     } catch (const InputError&) {
