@@ -29,10 +29,11 @@ struct FrameIndex {
   /// Only a result of Carom has these two: its scenario as TOML, and the stage of each frame.
   std::string config;
   std::vector<std::int64_t> stages;
-  /// Such a result also has its obstacles, and for each stage their roles, the shear rate, the walls and the sources.
-  /// The conditions are empty if matter flows in no stage.
+  /// Such a result also has its bonds, its obstacles, and for each stage their roles, the shear rate, the walls and the
+  /// sources. The conditions are empty if matter flows in no stage.
   std::vector<Obstacle> obstacles;
   std::vector<Conditions> conditions;
+  std::vector<Bond> bonds;
   /// The number of particles in each frame, if sinks or sources can change it.
   std::vector<std::size_t> sizes;
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "carom/particles/system.hpp"
+#include "formats/file_bonds.hpp"
 
 // The functions here report a faulty file by throwing InputError.
 namespace carom {
@@ -32,6 +33,9 @@ struct StartFile {
   std::vector<std::int64_t> type_numbers;
   /// The type number that corresponds to the scenario's first [[species]] table.
   std::int64_t first_type = 0;
+
+  /// Their particles count by their places in `particles`.
+  FileBonds bonds;
 
   /// The particles' ids, if the file has any.
   std::vector<std::int64_t> ids;

@@ -12,6 +12,7 @@
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
+#include "formats/csv/headings.hpp"
 #include "formats/readers.hpp"
 #include "formats/text/text_table.hpp"
 
@@ -28,25 +29,6 @@ constexpr std::array<std::string_view, 4> spin_names{"wx", "wy", "wz", "spin"};
 constexpr std::array<std::string_view, 3> image_names{"ix", "iy", "iz"};
 constexpr std::array<std::string_view, 4> property_names{"radius", "diameter", "mass", "species"};
 
-/// Reduces a heading to lower case without spaces, punctuation or a unit in brackets, and shortens the words for
-/// position, velocity and spin. So "V_x (m/s)" and "velocity x" both become "vx", and "omega_z" becomes "wz".
-std::string plain_name(std::string_view heading) {
-  std::string name = to_lower(heading.substr(0, heading.find_first_of("([")));
-  std::erase_if(
-      name, [](char letter) { return std::string_view(" _-.*:\n\xc2\xa0").find(letter) != std::string_view::npos; });
-  for (const std::string_view prefix : {"position", "pos"}) {
-    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.erase(0, prefix.size());
-  }
-  for (const std::string_view prefix : {"velocity", "vel"}) {
-    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.replace(0, prefix.size(), "v");
-  }
-  for (const std::string_view prefix : {"angularvelocity", "angularvel", "angvel", "omega", "spin", "ω", "Ω"}) {
-    if (name == prefix) return "spin";
-    if (name.starts_with(prefix) && name.size() == prefix.size() + 1) name.replace(0, prefix.size(), "w");
-  }
-  return name;
-}
-
 bool is_known(std::string_view name) {
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
   return among(position_names) || among(velocity_names) || among(spin_names) || among(image_names) ||
@@ -61,7 +43,7 @@ void refuse_likely_slip(const TextTable& table, const std::string& heading, cons
   for (const std::string_view name : property_names) {
     if (!columns.contains(name) && !(has_size && (name == "radius" || name == "diameter"))) absent.emplace_back(name);
   }
-  const std::string name = plain_name(heading);
+  const std::string name = plain_heading(heading);
   std::optional<std::string> meant = nearest_word(name, absent);
   for (const std::string& candidate : absent) {
     if (!name.empty() && candidate.starts_with(name)) meant = candidate;
@@ -73,7 +55,7 @@ Columns find_columns(const TextTable& table, std::vector<std::string>& ignored) 
   Columns columns;
   for (std::size_t column = 0; column < table.header().size(); ++column) {
     const std::string& heading = table.header()[column];
-    const std::string name = plain_name(heading);
+    const std::string name = plain_heading(heading);
     if (!is_known(name)) {
       if (!heading.empty()) ignored.push_back(heading);
     } else if (!columns.emplace(name, column).second) {
@@ -155,7 +137,7 @@ std::string_view without_formula_guard(std::string_view cell) {
 
 StartFile read_start_csv(const std::filesystem::path& path) {
   const auto names_x_and_y = [](std::span<const std::string> cells) {
-    return std::ranges::count(cells, "x", plain_name) > 0 && std::ranges::count(cells, "y", plain_name) > 0;
+    return std::ranges::count(cells, "x", plain_heading) > 0 && std::ranges::count(cells, "y", plain_heading) > 0;
   };
   TextTable table(path, names_x_and_y, "the columns x and y, and perhaps z, vx, vy, vz, radius, mass and species");
 

@@ -93,12 +93,34 @@ void read_gsd_box(const GsdFile& gsd, std::uint64_t frame, const std::string& na
 
 void note_gsd_topology(const GsdFile& gsd, std::uint64_t frame, const std::string& name, StartFile& file) {
   std::vector<std::string> parts;
-  for (const std::string group : {"bonds", "angles", "dihedrals", "impropers", "constraints", "pairs"}) {
+  for (const std::string group : {"angles", "dihedrals", "impropers", "constraints", "pairs"}) {
     if (gsd.scalar(group + "/N", frame, 0) > 0) parts.push_back(group);
   }
   const std::vector<double> bodies = gsd.numbers("particles/body", frame, file.particles.size(), 1);
   if (std::ranges::any_of(bodies, [](double body) { return body >= 0; })) parts.emplace_back("rigid bodies");
   file.leave_out(name, "its", parts);
+}
+
+FileBonds read_gsd_bonds(const GsdFile& gsd, std::uint64_t frame, std::size_t particles) {
+  FileBonds bonds;
+  const double count = gsd.scalar("bonds/N", frame, 0);
+  if (!(count >= 1)) return bonds;
+  const auto rows = static_cast<std::uint64_t>(std::min(count, 0x1p40));
+  const std::vector<double> ends = gsd.numbers("bonds/group", frame, rows, 2);
+  if (ends.empty()) gsd.refuse("it counts bonds, and does not say which particles they join");
+  const std::vector<double> types = gsd.numbers("bonds/typeid", frame, rows, 1);
+  for (const std::string& type : gsd.texts("bonds/types", frame)) bonds.types.push_back(bond_type_named(type));
+  if (bonds.types.empty()) bonds.types.push_back({"0"});
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto index_below = [&](double index, std::size_t limit) {
+      if (!(index >= 0 && index < static_cast<double>(limit)))
+        gsd.refuse(fmt::format("bond {} names a particle or a type {}, and there are only {}", row, index, limit));
+      return static_cast<std::int32_t>(index);
+    };
+    bonds.rows.push_back({index_below(ends[2 * row], particles), index_below(ends[2 * row + 1], particles),
+                          index_below(types.empty() ? 0 : types[row], bonds.types.size())});
+  }
+  return bonds;
 }
 
 StartFile read_gsd_frame(const GsdFile& gsd, std::size_t index, const std::string& name) {
@@ -202,6 +224,7 @@ StartFile read_start_gsd(const std::filesystem::path& path, std::int64_t frame) 
   const std::size_t index = choose_frame(frame, gsd.frames(), name);
   StartFile file = read_gsd_frame(gsd, index, name);
   read_gsd_spins(gsd, index, name, file);
+  file.bonds = read_gsd_bonds(gsd, index, file.particles.size());
   std::ranges::copy(notes_on_gsd(gsd, name), std::back_inserter(file.notes));
   return file;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/vector_math.hpp"
+#include "formats/file_bonds.hpp"
 #include "formats/gsd/layout.hpp"
 #include "formats/writers.hpp"
 
@@ -79,6 +80,13 @@ void write_gsd_count(const Trajectory& trajectory, std::size_t frame, GsdWriter&
   gsd.write_chunk("particles/N", GsdWriter::uint32, static_cast<std::uint32_t>(trajectory.size(frame)));
 }
 
+void write_gsd_names(const std::string& chunk, const std::vector<std::string>& names, GsdWriter& gsd, Sink& sink) {
+  std::size_t width = 1;
+  for (const std::string& name : names) width = std::max(width, name.size() + 1);
+  gsd.begin_chunk(chunk, GsdWriter::int8, names.size(), static_cast<std::uint32_t>(width));
+  for (const std::string& name : names) sink.write(name + std::string(width - name.size(), '\0'));
+}
+
 void write_gsd_constants(const Trajectory& trajectory, std::size_t frame, GsdWriter& gsd, Sink& sink) {
   gsd.write_chunk("configuration/dimensions", GsdWriter::uint8, static_cast<std::uint8_t>(trajectory.box().dimensions));
   std::array<std::uint8_t, 3> is_periodic{};
@@ -86,11 +94,18 @@ void write_gsd_constants(const Trajectory& trajectory, std::size_t frame, GsdWri
                          [](Boundary kind) { return kind == Boundary::periodic; });
   gsd.write_chunk(gsd_periodic_chunk, GsdWriter::uint8, is_periodic, 3);
   write_gsd_count(trajectory, frame, gsd);
-  const std::vector<std::string>& names = trajectory.species_names();
-  std::size_t width = 1;
-  for (const std::string& name : names) width = std::max(width, name.size() + 1);
-  gsd.begin_chunk("particles/types", GsdWriter::int8, names.size(), static_cast<std::uint32_t>(width));
-  for (const std::string& name : names) sink.write(name + std::string(width - name.size(), '\0'));
+  write_gsd_names("particles/types", trajectory.species_names(), gsd, sink);
+
+  const FileBonds bonds = typed_bonds(trajectory.bonds());
+  if (bonds.rows.empty()) return;
+  std::vector<std::string> types(bonds.types.size());
+  std::ranges::transform(bonds.types, types.begin(), &FileBonds::Type::name);
+  gsd.write_chunk("bonds/N", GsdWriter::uint32, static_cast<std::uint32_t>(bonds.rows.size()));
+  write_gsd_names("bonds/types", types, gsd, sink);
+  gsd.begin_chunk("bonds/typeid", GsdWriter::uint32, bonds.rows.size());
+  for (const FileBonds::Row& row : bonds.rows) sink.write_bytes_of(row.type);
+  gsd.begin_chunk("bonds/group", GsdWriter::uint32, bonds.rows.size(), 2);
+  for (const FileBonds::Row& row : bonds.rows) sink.write_bytes_of(std::array{row.first, row.second});
 }
 
 /// A frame's box as GSD has it: centred on the origin, in single precision, and of height 0 for disks.
@@ -177,7 +192,7 @@ void write_gsd(const ChosenFrames& frames, Sink& sink) {
       if (!is_first) write_gsd_count(trajectory, frame, gsd);
       write_gsd_ids(trajectory, frame, gsd, sink);
     }
-    if (is_first || trajectory.changes_number()) {
+    if (is_first || trajectory.species_change()) {
       write_field("typeid", GsdWriter::uint32, [](const Particle& one) { return one.species; });
       write_field("mass", GsdWriter::float32, [](const Particle& one) { return static_cast<float>(one.mass); });
     }

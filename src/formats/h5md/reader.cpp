@@ -272,6 +272,7 @@ void read_own_result(const std::filesystem::path& path, std::int64_t frame, Star
       file.notes.push_back(name + ": that frame lacks the run's spins; the last frame of a complete run has them");
   }
   file.has_obstacles = hdf5::exists(root, "parameters/obstacles");
+  file.bonds = typed_bonds(frames.bonds());
 }
 
 /// Returns the names of the groups to read. `file` gets a note on any others.

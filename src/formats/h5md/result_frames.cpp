@@ -39,6 +39,7 @@ FrameIndex index_of_result(const std::vector<RunPart>& parts, const Trajectory& 
   }
   std::ranges::transform(trajectory.obstacles(), std::back_inserter(index.obstacles), obstacle_of);
   index.conditions = trajectory.stages();
+  index.bonds = trajectory.bonds();
   for (std::size_t frame = 0; frame < index.frames && trajectory.changes_number(); ++frame)
     index.sizes.push_back(trajectory.size(frame));
   if (!parts.back().contents.complete) {

@@ -64,6 +64,7 @@ void DataOutline::read_header_line(const WordLines& lines, std::array<Vec3, 3>& 
   const std::vector<std::string_view>& words = lines.words();
   const auto three_numbers = [&] { return Vec3{lines.real_at(0), lines.real_at(1), lines.real_at(2)}; };
   if (words.size() == 2 && words[1] == "atoms") atoms_ = lines.count_at(0);
+  if (words.size() == 2 && words[1] == "bonds") bonds_ = lines.count_at(0);
   if (words.size() == 3 && words[1] == "atom" && words[2] == "types") types_ = lines.integer_at(0);
   if (words.size() == 6 && words[3] == "xy") {
     edges[1][0] = lines.real_at(0);
@@ -91,6 +92,7 @@ void DataOutline::read_carom_comment(const WordLines& lines, StartFile& file) {
   }
   if (words.size() == 3 && words[0] == "type" && integer_in(words[1]))
     labels_[*integer_in(words[1])] = name_in_word(words[2]);
+  if (words.size() == 3 && words[0] == "bond" && integer_in(words[1])) bond_labels_[*integer_in(words[1])] = words[2];
 }
 
 void DataOutline::add_label(const WordLines& lines, std::int64_t type, const std::string& label) {

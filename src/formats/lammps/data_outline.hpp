@@ -28,6 +28,9 @@ class DataOutline {
   [[nodiscard]] bool has(const std::string& section) const { return sections_.contains(section); }
   [[nodiscard]] const std::map<std::string, std::size_t>& sections() const { return sections_; }
   [[nodiscard]] const std::map<std::int64_t, std::string>& labels() const { return labels_; }
+  /// The number of bonds, if the header gives it, and the names that Carom's comments give to their types.
+  [[nodiscard]] std::optional<std::uint64_t> bonds() const { return bonds_; }
+  [[nodiscard]] const std::map<std::int64_t, std::string>& bond_labels() const { return bond_labels_; }
   [[nodiscard]] const std::map<std::int64_t, double>& masses() const { return masses_; }
 
   /// Calls `use(lines)` on each row of a section, which the file must have. The file is opened again only if the
@@ -69,6 +72,8 @@ class DataOutline {
 
   WordLines lines_;
   std::uint64_t atoms_ = 0;
+  std::optional<std::uint64_t> bonds_;
+  std::map<std::int64_t, std::string> bond_labels_;
   /// The number of atom types, if the header gives it.
   std::optional<std::int64_t> types_;
   /// The line of each section's heading.

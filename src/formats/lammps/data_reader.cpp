@@ -6,7 +6,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "carom/core/error.hpp"
 #include "core/text.hpp"
@@ -36,6 +38,7 @@ class DataReader {
     if (has_ids_) file_.sort_by_id(ids_, name_);
     if (outline_.has("Velocities")) read_velocities();
     if (outline_.has("Ellipsoids") && weighs_by_density_) read_ellipsoids();
+    if (outline_.has("Bonds")) read_bonds();
     for (const auto& [type, label] : outline_.labels()) species_of(type);
     note_what_is_left_out();
     return std::move(file_);
@@ -149,11 +152,43 @@ class DataReader {
     });
   }
 
+  /// A bond's type may be given by its number or by its label.
+  void read_bonds() {
+    std::map<std::int64_t, std::string> labels = outline_.bond_labels();
+    if (outline_.has("Bond Type Labels")) {
+      outline_.for_rows("Bond Type Labels", [&](const WordLines& row) {
+        row.require_words(2, "a type and its label");
+        labels[row.integer_at(0)] = row.words()[1];
+      });
+    }
+    FileBonds& bonds = file_.bonds;
+    std::map<std::string, std::int32_t> types;
+    outline_.for_rows("Bonds", [&](const WordLines& row) {
+      row.require_words(4, "an id, a type, and the ids of two atoms");
+      const auto label = labels.find(whole_number_in(row.words()[1]).value_or(-1));
+      const auto [type, is_new] = types.try_emplace(label != labels.end() ? label->second : std::string(row.words()[1]),
+                                                    static_cast<std::int32_t>(types.size()));
+      if (is_new) bonds.types.push_back(bond_type_named(type->first));
+      const auto index_at = [&](std::size_t word) {
+        const auto found = std::ranges::lower_bound(ids_, static_cast<std::int64_t>(row.count_at(word)));
+        if (!has_ids_ || found == ids_.end() || std::cmp_not_equal(*found, row.count_at(word)))
+          row.refuse(fmt::format("no atom has the id {}; name two atoms of the section Atoms", row.count_at(word)));
+        return static_cast<std::int32_t>(found - ids_.begin());
+      };
+      bonds.rows.push_back({index_at(2), index_at(3), type->second});
+    });
+    if (outline_.bonds().value_or(bonds.rows.size()) == bonds.rows.size()) return;
+    throw InputError(fmt::format("{}:{}: the section Bonds has {} rows, and the header has {} bonds; correct either",
+                                 name_, outline_.sections().at("Bonds"), bonds.rows.size(), *outline_.bonds()));
+  }
+
   void note_what_is_left_out() {
     std::set<std::string_view> used{
         "id", "type", "x", "y", "z", "diameter", "flag", "mass", "Atoms", "Velocities", "Atom Type Labels"};
     if (weighs_by_density_) used.insert({"density", "Ellipsoids"});
-    if (!weighs_by_density_ && !mass_) used.insert("Masses");
+    // A hybrid style must have masses by type, although its densities override them.
+    if ((!weighs_by_density_ && !mass_) || style_.name.starts_with("hybrid")) used.insert("Masses");
+    if (outline_.has("Bonds")) used.insert({"molecule", "Bonds", "Bond Type Labels"});
     std::vector<std::string> columns;
     for (const std::string_view column : style_.columns) {
       if (!used.contains(column)) columns.emplace_back(column);
