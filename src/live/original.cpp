@@ -36,6 +36,13 @@ Original::Original(const ParticleScenario& scenario)
       has_spin(scenario.has_spin()),
       has_sleep(scenario.has_sleep()) {
   run.order_rule = order_rule_of(*scenario.tree);
+  // The lengths of bonds and a file's radii cannot be scaled in the tables.
+  const auto has_file = [](const Value& species) {
+    return species.find("radius") != nullptr && species.find("radius")->find("file") != nullptr;
+  };
+  const Value* const species = scenario.tree->find("species");
+  if (species != nullptr && std::ranges::any_of(*species->as<Value::List>(), has_file)) tables_give_radii = false;
+  if (!scenario.start.recipe.bonds.empty()) tables_give_radii = false;
   for (const Stage& stage : scenario.stages) {
     run.take_in(stage.conditions);
     drives = drives.or_else(drives_in(stage.conditions));
@@ -50,6 +57,7 @@ void Original::measure(const ParticleEngine& simulation) {
   const Box& box = simulation.box();
   run.box = box;
   run.most_particles = simulation.size();
+  run.bonds.assign(simulation.bonds().begin(), simulation.bonds().end());
   packing_fraction = simulation.packing_fraction();
   down = downwards_in(box);
 

@@ -18,8 +18,9 @@ struct Original {
   /// Fills in what is known only once the particles are placed.
   void measure(const ParticleEngine& simulation);
 
-  /// Growth aims at a packing fraction, which stands for one radius only while the number and the volume are fixed.
-  [[nodiscard]] bool radii_can_be_set() const { return !run.changes_number && !run.walls_travel; }
+  /// Growth aims at a packing fraction, which stands for one radius only while the number and the volume are fixed. The
+  /// slider reads that radius off one ball, which swaps would change.
+  [[nodiscard]] bool radii_can_be_set() const { return !run.changes_number && !run.walls_travel && !run.swaps; }
 
   viewer::FramePacker::Run run;
   /// The first shear rate, wall speed, wall pressure and source rate that any stage has.

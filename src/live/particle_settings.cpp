@@ -35,7 +35,7 @@ void scale_radius(Value& radius, double factor) {
   if (kind == "lognormal") {
     pair[0].data = real_of(pair[0]) + std::log(factor);
   } else {
-    for (Value& number : pair) number.data = factor * real_of(number);
+    for (Value& number : std::span(pair).first(2)) number.data = factor * real_of(number);
   }
 }
 

@@ -45,12 +45,18 @@ void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tabl
   const int dimensions = recipe.given.box.dimensions;
   std::vector<std::optional<SizeReader>> sizes(tables.size());
   for (std::size_t index = 0; index < tables.size(); ++index) {
-    if (const auto radius = tables[index].find("radius")) sizes[index].emplace(*radius, recipe, index);
+    if (const auto radius = tables[index].find("radius"))
+      sizes[index]
+          .emplace(*radius, recipe, index)
+          .require_count(static_cast<std::size_t>(tables[index]["count"].integer()));
   }
+  std::vector<std::size_t> ordinals(tables.size());
   for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {
     Particle& particle = file.particles[row];
     const SpeciesRecipe& kind = recipe.species[particle.species];
-    if (sizes[particle.species]) particle.radius = sizes[particle.species]->radius_of(row);
+    const std::size_t ordinal = ordinals[particle.species]++;
+    if (const auto& own = sizes[particle.species])
+      particle.radius = own->radius_of(own->listed().empty() ? row : ordinal);
     if (kind.density || tables[particle.species].has("mass")) particle.mass = kind.mass_at(particle.radius, dimensions);
   }
 }
@@ -144,6 +150,7 @@ void read_file_start(const Setting& root, const std::filesystem::path& folder, S
         name + ": ignoring its obstacles; to have them, copy its [[obstacle]] tables from `carom info --json`");
   }
   if (file.is_foreign) root["start"].resolve("wrap", true);
+  start.file_bonds = std::move(file.bonds);
   start.notes = fit_to_scenario(root, std::move(file), name, start.recipe);
 }
 

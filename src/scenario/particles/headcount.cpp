@@ -41,7 +41,7 @@ double likely_most_particles(const StartRecipe& recipe, std::span<const Stage> s
 
 double likely_frame_bytes(const StartRecipe& recipe, const Stage& stage) {
   FrameFields fields = stage.fields;
-  if (changes_number(stage.conditions)) fields.radius = fields.identity = true;
+  fields.follow(stage.conditions, recipe.differs_in_kind());
   return fields.frame_bytes(std::max(likely_most_particles(recipe, std::span(&stage, 1)), 1.0));
 }
 

@@ -20,15 +20,17 @@ std::vector<std::string> subject_of(const Value& table, std::string_view key) {
 }
 
 bool overrides(const Value& table, std::string_view key) {
-  const bool is_normal = key == "restitution" || key == "viscoelastic";
-  return table.find(key) != nullptr || table.find("temperature") != nullptr ||
-         (is_normal && (table.find("restitution") != nullptr || table.find("viscoelastic") != nullptr));
+  for (const auto& [one, other] : {std::pair("restitution", "viscoelastic"), {"well", "steps"}}) {
+    if ((key == one && table.find(other) != nullptr) || (key == other && table.find(one) != nullptr)) return true;
+  }
+  return table.find(key) != nullptr || table.find("temperature") != nullptr;
 }
 
 }  // namespace
 
 Value with_kept_materials(std::string_view name, const Value& earlier, Value later) {
-  constexpr std::array coefficients{"restitution", "viscoelastic", "friction", "tangential_restitution", "extra_speed"};
+  constexpr std::array coefficients{"restitution", "viscoelastic", "friction", "tangential_restitution",
+                                    "extra_speed", "well",         "steps"};
   const std::string subject_key = name == "wall" ? "side" : "species";
   Value::List& tables = *later.as<Value::List>();
   if (tables.empty()) return later;

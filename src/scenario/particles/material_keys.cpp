@@ -39,6 +39,27 @@ void add_overrides(const std::string& table, const std::string& prefix, std::vec
   if (prefix.empty()) add("extra_speed", 0, largest_magnitude);
 }
 
+/// Adds a `table`'s keys for a potential. A [[pair]] takes its defaults from [collisions].
+void add_potential(const std::string& table, std::vector<Key>& keys) {
+  const bool is_usual = table == "collisions";
+  constexpr double most_energy = largest_magnitude * largest_magnitude;
+  // clang-format off
+  keys.insert(keys.end(), {
+      {.path = table + ".well", .type = Key::Type::table, .otherwise = is_usual ? "none" : "as in `[collisions]`", .excludes = "steps",
+       .mistaken_for = is_usual ? std::vector<std::string_view>{"well", "potential", "collisions.potential", "collisions.shoulder"} : std::vector<std::string_view>(),
+       .help = is_usual ? "A square well around the hard cores." : "Overrides `collisions.well` or `collisions.steps`."},
+      {.path = table + ".well.range", .lowest = 1, .highest = 1e6, .excludes_lowest = true, .preset = is_usual ? "1.5" : "",
+       .otherwise = is_usual ? "" : "as in `[collisions]`, else 1.5",
+       .help = "How far the well reaches, in contact distances."},
+      {.path = table + ".well.depth", .lowest = -most_energy, .highest = most_energy, .preset = is_usual ? "1.0" : "",
+       .otherwise = is_usual ? "" : "as in `[collisions]`, else 1",
+       .help = "The energy that binds a pair. A negative depth makes a shoulder."},
+      {.path = table + ".steps", .form = Key::Form::list_of_lists, .otherwise = is_usual ? "none" : "as in `[collisions]`",
+       .help = "Several steps, as `[range, energy inside it]` from the outermost inwards; `[]` is none."},
+  });
+  // clang-format on
+}
+
 }  // namespace
 
 std::vector<Key> collision_keys() {
@@ -73,6 +94,7 @@ std::vector<Key> collision_keys() {
                    "A restitution that falls with the speed, instead of `restitution`.", keys);
   add_viscoelastic("collisions.wall_viscoelastic", "wall_restitution", "",
                    "The same at walls and obstacles, instead of `wall_restitution`.", keys);
+  add_potential("collisions", keys);
   keys.insert(keys.end(), {
       {.path = "collisions.extra_speed", .lowest = 0, .highest = huge, .otherwise = "0",
        .mistaken_for = {"collisions.delta"},
@@ -102,6 +124,7 @@ std::vector<Key> collision_keys() {
   });
   // clang-format on
   add_overrides("pair", "", keys);
+  add_potential("pair", keys);
   return keys;
 }
 

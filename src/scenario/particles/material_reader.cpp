@@ -9,6 +9,7 @@
 
 #include "particles/validation/setting_faults.hpp"
 #include "scenario/particles/conditions_reader.hpp"
+#include "scenario/particles/step_reader.hpp"
 
 namespace carom {
 namespace {
@@ -51,7 +52,8 @@ Collisions read_collisions(const Setting& table) {
           .wall_friction = real_if_given(table, "wall_friction"),
           .wall_tangential_restitution = real_if_given(table, "wall_tangential_restitution"),
           .wall_viscoelastic = read_viscoelastic(table, "wall_viscoelastic"),
-          .sleep = read_sleep(table)};
+          .sleep = read_sleep(table),
+          .steps = read_steps(table, table).value_or(std::vector<Step>())};
 }
 
 std::vector<PairMaterial> read_pair_materials(const Setting& root, const std::vector<SpeciesRecipe>& species) {
@@ -60,8 +62,9 @@ std::vector<PairMaterial> read_pair_materials(const Setting& root, const std::ve
   for (const Setting& table : root.elements_of("pair")) {
     const std::vector<Setting> names = table["species"].elements();
     if (names.size() != 2) table["species"].refuse(R"(give two species, as in ["big", "small"] or ["big", "big"])");
-    const PairMaterial pair{read_species_index(names[0], species), read_species_index(names[1], species),
-                            read_material(table)};
+    PairMaterial pair{read_species_index(names[0], species), read_species_index(names[1], species),
+                      read_material(table)};
+    pair.material.steps = read_steps(table, root["collisions"]);
     if (const auto fault = contact_fault({pair.first, pair.second})) table.complain(*fault);
     if (!seen.insert(std::minmax(pair.first, pair.second)).second)
       table["species"].refuse("an earlier [[pair]] has those species. Join the two");

@@ -111,6 +111,8 @@ ParticleScenario read_particle_scenario(Value tree, const std::filesystem::path&
   StartRecipe& recipe = scenario.start.recipe;
   recipe.given.inertia = read_inertia(root, recipe.given.box.dimensions);
   recipe.given.contacts = read_contacts(root["collisions"], recipe.species);
+  // The sizes of its molecules are the first thing that anyone asks of a system with bonds.
+  if (!recipe.bonds.empty()) root.resolve("analysis", Value::Table{}).resolve("chains", Value::Table{});
   read_protocol(root, keys, scenario);
   if (recipe.copy_count() > 1) refuse_identical_copies(scenario, root["start"]["replicate"]);
   add_notes(scenario);

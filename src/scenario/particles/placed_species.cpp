@@ -68,8 +68,10 @@ class PlacedSpeciesReader {
       if (table.has("positions")) {
         read_positions(table, kind);
       } else {
+        if (table["radius"].has("file") && !table.has("cells") && !has_sources_)
+          table.resolve("count", std::int64_t{std::ssize(sizes_of(table).listed())});
         read_placement(table, kind);
-        read_radii(table, kind);
+        read_radii(table, sizes_of(table), kind);
       }
       recipe_.species.push_back(std::move(kind));
     }
@@ -87,10 +89,10 @@ class PlacedSpeciesReader {
     return {table["radius"], recipe_, recipe_.species.size()};
   }
 
-  void read_radii(const Setting& table, SpeciesRecipe& kind) const {
-    const SizeReader sizes = sizes_of(table);
+  static void read_radii(const Setting& table, const SizeReader& sizes, SpeciesRecipe& kind) {
     kind.radius = sizes.radius_of(0);
     if (!sizes.varies()) return;
+    if (kind.count > 0) sizes.require_count(kind.count);
     require_memory_for(static_cast<double>(kind.count), table);
     for (std::size_t particle = 0; particle < kind.count; ++particle)
       kind.radius = std::max(kind.radius, kind.radii.emplace_back(sizes.radius_of(particle)));
@@ -99,6 +101,7 @@ class PlacedSpeciesReader {
   void read_positions(const Setting& table, const SpeciesRecipe& kind) {
     const std::vector<Setting> positions = table["positions"].elements();
     const SizeReader sizes = sizes_of(table);
+    sizes.require_count(positions.size());
     for (std::size_t particle = 0; const Setting& position : positions) {
       const double radius = sizes.radius_of(particle++);
       recipe_.given.particles.push_back({.position = position.vector(dimensions_),

@@ -95,6 +95,7 @@ void supply_new_balls(const Setting& root, const StartRecipe& recipe, ParticleSo
   if (table != tables.end() && table->has("radius")) {
     const SizeReader sizes((*table)["radius"], recipe, species);
     source.radii.resize(sizes.varies() ? radii_in_supply : 1);
+    if (!sizes.listed().empty()) source.radii.resize(sizes.listed().size());
     for (std::size_t ball = 0; ball < source.radii.size(); ++ball) source.radii[ball] = sizes.radius_of(ball);
   }
   if (source.radii.empty()) source.radii = {kind.radius};

@@ -287,6 +287,7 @@ AnalysisContext context_of_stage(const StartRecipe& recipe, std::span<const Stag
       .has_obstacles = has_active(recipe.given.obstacles.size(), stage.conditions),
       .radii_grow = stage.growth.rate != 0,
       .has_spin = recipe.starts_spinning() || std::ranges::any_of(stages.first(index + 1), has_friction),
+      .has_bonds = !recipe.bonds.empty(),
       .may_sleep = stage.conditions.collisions.sleep && permits_sleep(stage),
       .conserved_axes = conserved_axes(box, stage.conditions, has_scatterers(recipe.given.obstacles, recipe.given.box)),
       .spacing = [&recipe, is_of_format_1, falls] {

@@ -10,6 +10,7 @@
 
 #include "carom/core/error.hpp"
 #include "collide/wall.hpp"
+#include "numerics/portable_math.hpp"
 #include "particles/protocol/growth.hpp"
 #include "particles/state/geometry.hpp"
 #include "particles/state/scales.hpp"
@@ -20,14 +21,15 @@
 #include "scenario/particles/kept_materials.hpp"
 #include "scenario/particles/material_reader.hpp"
 #include "scenario/particles/obstacle_roles_reader.hpp"
+#include "scenario/particles/step_reader.hpp"
 #include "scenario/schema/overrides.hpp"
 
 namespace carom {
 namespace {
 
 /// The top-level keys that a stage may change, wholly or in part.
-constexpr std::array changeable_keys{"box",      "collisions", "pair",   "thermostat",  "wall",
-                                     "obstacle", "source",     "output", "measure_from"};
+constexpr std::array changeable_keys{"box",  "collisions", "pair",   "thermostat", "swap",
+                                     "wall", "obstacle",   "source", "output",     "measure_from"};
 
 FrameFields read_fields(const Setting& output) {
   const std::vector<Setting> listed = output["fields"].elements();
@@ -84,7 +86,7 @@ void check_stage_may_set(const std::string& path, const Value& value) {
       (top == "box" && std::ranges::count(of_box, step_of(path, 1)) == 0) || path.starts_with("collisions.contact")) {
     throw InputError(
         fmt::format("{}: a stage cannot set {}; it can set box.gravity, box.drag, box.shear_rate, collisions (but not "
-                    "their contact), pair, thermostat, wall, obstacle, source, output, measure_from and analysis",
+                    "their contact), pair, thermostat, swap, wall, obstacle, source, output, measure_from and analysis",
                     value.origin.place(), path));
   }
 }
@@ -154,6 +156,7 @@ class StageReader {
     likely_fraction_ = stage.likely_fraction;
     guessed_fraction_ = end;
     const bool is_certain = !growth.compressibility && (fraction_ || !growth.duration);
+    if (is_certain && fraction_ > 0) scale_ *= portable_root(end / *fraction_, dimensions_);
     fraction_ = is_certain ? std::optional(end) : std::nullopt;
     return stage;
   }
@@ -165,6 +168,8 @@ class StageReader {
     stage.conditions = read_conditions(settings, recipe_, first_conditions_);
     read_obstacle_roles(settings, recipe_, stage.conditions);
     if (const auto fault = drag_fault(stage.conditions.drag, stage.gravity)) settings["box"]["drag"].complain(*fault);
+    check_pair_settings(settings, recipe_, stage.conditions, std::max(earlier_scale_, scale_));
+    earlier_scale_ = scale_;
     if (!first_conditions_) first_conditions_ = stage.conditions;
     // A wall that has moved leaves another volume to later stages, and sinks and sources leave other balls.
     if (std::ranges::any_of(stage.conditions.walls, moves) || has_travelling_walls(stage.conditions) ||
@@ -202,6 +207,9 @@ class StageReader {
   /// follows the equation of state, and gives the analyses their defaults.
   double guessed_fraction_;
   double likely_fraction_;
+  /// The factor by which the radii are known to have grown, by the end of this stage and of the one before.
+  double scale_ = 1;
+  double earlier_scale_ = 1;
   std::optional<Conditions> first_conditions_;
 };
 

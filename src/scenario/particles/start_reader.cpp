@@ -9,10 +9,13 @@
 
 #include "carom/core/error.hpp"
 #include "collide/open_volume.hpp"
+#include "core/hash.hpp"
 #include "core/resources.hpp"
+#include "formats/csv/lists.hpp"
 #include "formats/start_file.hpp"
 #include "particles/start/lattice.hpp"
 #include "particles/state/geometry.hpp"
+#include "scenario/particles/bond_reader.hpp"
 #include "scenario/particles/box_reader.hpp"
 #include "scenario/particles/box_sizer.hpp"
 #include "scenario/particles/file_start.hpp"
@@ -49,6 +52,16 @@ double open_share_of(const StartRecipe& recipe) {
   const ParticleSystem bare{.box = given.box, .obstacles = given.obstacles, .conditions = given.conditions};
   const double share = open_share(geometry_of(bare), {{}, given.box.size});
   return share > 0 ? share : 1;
+}
+
+void hash_listed_radii(const Setting& root, Start& start) {
+  for (const Setting& table : root.elements_of("species")) {
+    if (!table.has("radius") || !table["radius"].has("file")) continue;
+    Hasher hasher;
+    hasher.add(start.input_hash);
+    for (const double radius : read_radii_file(table["radius"]["file"].text())) hasher.add(radius);
+    start.input_hash = hasher.value();
+  }
 }
 
 }  // namespace
@@ -88,6 +101,10 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Defau
   for (const Setting& table : root.elements_of("obstacle")) {
     if (table.has("file") && table["shape"].text() == "mesh") static_cast<void>(table["file"].resolve_file(folder));
   }
+  for (const Setting& table : root.elements_of("species")) {
+    if (table.has("radius") && table["radius"].has("file"))
+      static_cast<void>(table["radius"]["file"].resolve_file(folder));
+  }
   if (arrays != nullptr) {
     read_array_start(root, std::move(*arrays), recipe);
   } else if (root["start"].has("file")) {
@@ -117,6 +134,8 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Defau
   recipe.open_share = open_share_of(recipe);
   if (const auto wrap = root["start"].find("wrap"); wrap && wrap->flag()) wrap_given_positions(recipe.given);
   if (const auto regrow = root["start"].find("regrow")) recipe.regrows = regrow->flag();
+  hash_listed_radii(root, start);
+  read_bonds(root, folder, start);
   return start;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/file_bonds.hpp"
 #include "particles/start/recipe.hpp"
 #include "scenario/schema/setting.hpp"
 
@@ -21,15 +22,17 @@ struct Start {
   StartRecipe recipe;
   /// The start file, if there is one.
   std::optional<std::filesystem::path> file;
-  /// A hash of the particles and the box that the start file gave, and of the meshes, by which a resumed run notices a
-  /// changed file.
+  /// A hash of the particles and the box that the start file gave, and of all other files, by which a resumed run
+  /// notices a changed file.
   std::uint64_t input_hash = 0;
   /// Remarks for the user about what was left out or guessed.
   std::vector<std::string> notes;
+  /// The start file's bonds, until they have been given their lengths.
+  FileBonds file_bonds;
 };
 
-/// Reads [box], [[species]], [start], [[obstacle]] and their files, which are relative to `folder`. If `arrays` is not
-/// null, its particles take the place of the start file, and are moved out of it. Throws InputError.
+/// Reads [box], [[species]], [start], [[obstacle]], [[bond]] and their files, which are relative to `folder`. If
+/// `arrays` is not null, its particles take the place of the start file, and are moved out of it. Throws InputError.
 Start read_start(const Setting& root, const std::filesystem::path& folder, Defaults defaults, StartFile* arrays);
 
 /// Whether a source with a rate is given anywhere in this part of a scenario, in a stage's `set` too. The start may

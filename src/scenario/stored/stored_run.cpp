@@ -80,6 +80,7 @@ void StoredRun::describe(std::size_t first, std::size_t last, AnalysisContext& c
   context.gravity = stages_[end - 1].gravity;
   context.conditions = stages_[end - 1].conditions;
   context.has_obstacles = !index_.obstacles.empty();
+  context.has_bonds = !index_.bonds.empty();
   context.conserved_axes.fill(true);
   Box box = context.subject.box;
   for (std::size_t stage = 0; stage < end; ++stage) {
