@@ -41,6 +41,8 @@ struct Snapshot {
   std::size_t stage = 0;
   /// How far along x the shear flow has carried the particle in a row of `particles`. It may be empty without shear.
   std::function<double(std::size_t)> carried{};
+  /// Nothing can absorb a system that has bonds, so their ids are rows of `particles`.
+  std::span<const Bond> bonds{};
 
   /// The velocity of the shear flow where a particle is, along x.
   [[nodiscard]] double flow_at(const Particle& particle) const {

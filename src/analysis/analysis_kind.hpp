@@ -39,6 +39,7 @@ struct AnalysisContext {
   bool radii_grow = false;
   /// Whether particles may turn, from their start or from friction in this stage or an earlier one.
   bool has_spin = false;
+  bool has_bonds = false;
   bool may_sleep = false;
   std::array<bool, 3> conserved_axes{};
   double diameter = 0;

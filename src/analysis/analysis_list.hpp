@@ -22,7 +22,8 @@
   ENTRY(transport_analysis)            \
   ENTRY(field_analysis)                \
   ENTRY(clusters_analysis)             \
-  ENTRY(contacts_analysis)
+  ENTRY(contacts_analysis)             \
+  ENTRY(chains_analysis)
 // clang-format on
 
 namespace carom {

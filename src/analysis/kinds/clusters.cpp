@@ -10,11 +10,21 @@
 #include "analysis/neighbour_grid.hpp"
 #include "analysis/sample_series.hpp"
 #include "analysis/snapshot_average.hpp"
+#include "collide/band_table.hpp"
 #include "numerics/block_series.hpp"
 #include "particles/state/geometry.hpp"
 
 namespace carom {
 namespace {
+
+/// Balls that stick together count as linked.
+double usual_range(const Conditions& conditions) {
+  const Potentials potentials(conditions);
+  double range = potentials.usual.empty() ? 0 : potentials.usual.front().range;
+  for (const auto& [pair, steps] : potentials.by_species)
+    range = std::max(range, steps.empty() ? 0 : steps.front().range);
+  return range > 0 ? range : 1.1;
+}
 
 /// The sizes of the groups of particles that chains of near neighbours connect.
 class Clusters final : public SnapshotAverage {
@@ -35,7 +45,7 @@ class Clusters final : public SnapshotAverage {
     return {{.path = "range",
              .lowest = 1,
              .highest = 1e6,
-             .otherwise = "1.1",
+             .otherwise = "that of the outermost step, else 1.1",
              .excludes = "cutoff",
              .help = "Two particles are linked within so many times their contact distance."},
             cutoff};
@@ -48,9 +58,9 @@ class Clusters final : public SnapshotAverage {
           "links particles by their radii, which the file does not give; set its cutoff to a distance between centres, "
           "or set species.0.radius");
     }
-    const Setting given = has_cutoff ? table["cutoff"] : table.resolve("range", 1.1);
+    const Setting given = has_cutoff ? table["cutoff"] : table.resolve("range", usual_range(context.conditions));
     const double longest = 5 * context.spacing() / (has_cutoff ? 1 : context.diameter);
-    if (given.real() > std::max(longest, has_cutoff ? 0 : 2.0))
+    if (given.real() > std::max(longest, has_cutoff ? 0 : std::max(usual_range(context.conditions), 2.0)))
       given.refuse(fmt::format("that links everything. Use at most {:.6g}", longest));
     return {has_cutoff ? 0 : given.real(), has_cutoff ? given.real() : 0};
   }

@@ -9,6 +9,7 @@
 
 #include "analysis/analysis_list.hpp"
 #include "analysis/histograms.hpp"
+#include "collide/band_table.hpp"
 #include "collide/material_table.hpp"
 #include "numerics/portable_math.hpp"
 
@@ -50,6 +51,11 @@ class Contacts final : public Analysis {
       table.complain(
           "lists the contacts of each particle, and sinks or sources change which particles there are. Measure it in "
           "a run without them, which may begin from this one's result, as its start.file");
+    }
+    if (context.has_bonds || has_steps(context.conditions) || context.conditions.swap_rate > 0) {
+      table.complain(
+          "finds the balance of forces among hard cores, which wells, bonds and swaps upset. Measure it in a stage "
+          "without them");
     }
     if (context.may_sleep) {
       table.complain(

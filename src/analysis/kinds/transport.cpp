@@ -33,6 +33,8 @@ std::string transport_fault(const AnalysisContext& context) {
   if (context.has_obstacles) return "obstacles take up momentum. Leave them out";
   if (conditions.thermostat.kind != Thermostat::Kind::none)
     return R"(a thermostat changes the energy. Keep it to an earlier stage, and set thermostat.kind = "none" in this)";
+  if (conditions.swap_rate > 0)
+    return "swaps are no real motion. Keep them to an earlier stage, and set swap.rate = 0 in this";
   if (conditions.drag > 0) return "drag takes up energy and momentum. Set box.drag = 0 in this stage";
   if (context.has_spin)
     return "it leaves out spin. Use a start without spin, and no friction or tangential_restitution up to this stage";
@@ -226,7 +228,8 @@ class Transport final : public Analysis {
     const auto [lightest, heaviest] = std::ranges::minmax(state.masses);
     const double freezing = state.box.dimensions == 2 ? 0.68 : 0.495;
     is_simple_ = heaviest <= 2 * lightest && state.scales.largest_radius <= 1.5 * state.scales.smallest_radius &&
-                 state.epoch.contacts.is_additive() && packing_fraction_of(state, snapshot.workers) <= freezing;
+                 state.epoch.contacts.is_additive() && !state.epoch.bands &&
+                 packing_fraction_of(state, snapshot.workers) <= freezing;
   }
 
   /// For each of the weights, the weighted sum of the unwrapped positions along each of three axes.

@@ -62,6 +62,7 @@ bool AnalysisSampler::sample(Analysis& analysis, double time, StagedRun& run) {
                     [&] { return run.may_go_on(); },
                     state.conditions.shear_rate,
                     run.position().stage};
+  snapshot.bonds = engine.bonds();
   if (snapshot.shear_rate != 0)
     snapshot.carried = [&](std::size_t row) { return carried_by_flow(state, engine.id_in_row(row)); };
   return analysis.sample(snapshot);

@@ -155,6 +155,7 @@ bool FrameSampler::sample(std::size_t frame, Workers& workers, const std::functi
   const auto particles = [&] { return std::span<const Particle>(frame_.particles); };
   Snapshot snapshot{0,         clock_.at(frame), geometry_, frame_.walls,         nullptr,
                     particles, workers,          proceed,   shear_rate_in(frame), run_ ? run_->stage_of(frame) : 0};
+  snapshot.bonds = source_.index().bonds;
   if (!paths_.carried().empty()) snapshot.carried = [&](std::size_t row) { return paths_.carried()[row]; };
   for (Entry& entry : entries_) {
     if (!entry.selection.is_chosen[frame]) continue;
