@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "collide/band_table.hpp"
 #include "collide/material_table.hpp"
 #include "core/vector_math.hpp"
 #include "particles/state/geometry.hpp"
@@ -98,6 +99,16 @@ void add_flow_columns(const ParticleScenario& scenario, std::vector<SummaryColum
   }
 }
 
+void add_pair_columns(const ParticleScenario& scenario, std::vector<SummaryColumn>& columns) {
+  using Run = const ParticleSummary&;
+  const bool sticks = std::ranges::any_of(scenario.stages, has_steps, &Stage::conditions);
+  if (sticks || !scenario.start.recipe.bonds.empty())
+    columns.push_back({{"step_events", ValueKind::integer}, [](Run run) { return run.now.step_events; }, true});
+  if (sticks) add_estimate_columns("pair_energy", [](Run run) { return run.averages.pair_energy; }, columns);
+  if (std::ranges::any_of(scenario.stages, [](const Stage& stage) { return stage.conditions.swap_rate > 0; }))
+    columns.push_back({{"swap_acceptance"}, [](Run run) { return run.now.swap_acceptance; }});
+}
+
 void add_figure_columns(const AnalysisFigure& figure, std::vector<SummaryColumn>& columns) {
   const auto estimate_in = [&figure](const ParticleSummary& run) {
     return std::ranges::find(run.analysis_figures, &figure, &AnalysisFigures::value_type::first)->second;
@@ -112,6 +123,7 @@ void add_columns_for(const ParticleScenario& scenario, std::vector<SummaryColumn
   std::vector<SummaryColumn> wanted;
   add_boundary_columns(scenario, wanted);
   add_flow_columns(scenario, wanted);
+  add_pair_columns(scenario, wanted);
   if (scenario.has_spin()) add_spin_columns(scenario.start.recipe.given.box.dimensions, wanted);
   if (scenario.has_sleep()) {
     wanted.push_back(

@@ -42,11 +42,11 @@ std::string guard_text(const Json& summary) {
 
 std::string averages_text(const Json& summary) {
   std::string text;
-  // Elastic balls keep their temperature, unless they share their energy with gravity or with their spins.
+  // Elastic balls keep their temperature, unless they share their energy with gravity, wells or their spins.
   const bool temperature_varies = !is_known(summary, "energy_drift") || summary.at("potential_energy") != 0 ||
-                                  is_known(summary, "rotational_temperature");
-  for (std::string key : {"mean_temperature", "pressure", "compressibility", "shear_viscosity", "wall_pressure",
-                          "mean_free_time", "absorption_rate"}) {
+                                  is_known(summary, "pair_energy") || is_known(summary, "rotational_temperature");
+  for (std::string key : {"mean_temperature", "pair_energy", "pressure", "compressibility", "shear_viscosity",
+                          "wall_pressure", "mean_free_time", "absorption_rate"}) {
     if (!is_known(summary, key.c_str()) || (key == "mean_temperature" && !temperature_varies)) continue;
     const std::string value = estimate_text(summary[key]);
     std::ranges::replace(key, '_', ' ');
@@ -114,6 +114,10 @@ std::string summary_text(const Json& summary) {
   text += report_line("time", fmt::format("{:.10g}", real("time")));
   text += report_line("collisions",
                       fmt::format("{} of pairs, {} with walls", integer("collisions"), integer("wall_collisions")));
+  if (is_known(summary, "step_events") && integer("step_events") > 0)
+    text += report_line("step events", std::to_string(integer("step_events")));
+  if (is_known(summary, "swap_acceptance"))
+    text += report_line("swaps", fmt::format("{:.3g} % accepted", 100 * real("swap_acceptance")));
   if (is_known(summary, "elastic_speed") || is_known(summary, "collapse_time") || integer("guarded_collisions") > 0)
     text += report_line("collapse guard", guard_text(summary));
   if (!summary.at("temperature").is_null())
