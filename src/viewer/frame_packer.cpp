@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/vector_math.hpp"
 #include "particles/state/geometry.hpp"
@@ -51,6 +52,18 @@ Json radii_and_species(std::span<const Particle> balls) {
   return {{"radii", packed(radii)}, {"species", packed(species)}};
 }
 
+/// Single balls are drawn only if their ids fit in 16 bits.
+Json packed_bonds(std::span<const Bond> bonds, Json& notes) {
+  constexpr std::size_t most_bonds = 4 * most_balls;
+  if (bonds.size() > most_bonds)
+    notes.push_back(
+        fmt::format("Reduced: the first {} of the {} bonds are drawn.", grouped(most_bonds), grouped(bonds.size())));
+  std::vector<std::uint16_t> ends;
+  for (const Bond& bond : bonds.first(std::min(bonds.size(), most_bonds)))
+    ends.insert(ends.end(), {static_cast<std::uint16_t>(bond.first), static_cast<std::uint16_t>(bond.second)});
+  return packed(ends);
+}
+
 std::vector<Particle> particles_of(const FramePacker::Frame& frame) {
   std::vector<Particle> all(frame.particles);
   if (!all.empty()) frame.read(0, all);
@@ -62,14 +75,15 @@ std::vector<Particle> particles_of(const FramePacker::Frame& frame) {
 void FramePacker::Run::take_in(const Conditions& conditions) {
   changes_number = changes_number || carom::changes_number(conditions);
   is_sheared = is_sheared || conditions.shear_rate != 0;
+  swaps = swaps || conditions.swap_rate > 0;
   walls_travel = walls_travel || has_travelling_walls(conditions);
 }
 
-FramePacker::FramePacker(const Run& run, const Reader& read) : run_(run) {
+FramePacker::FramePacker(Run run, const Reader& read) : run_(std::move(run)) {
   if (is_field()) {
     plan_cells();
-  } else if (!run.changes_number && run.most_particles > 0) {
-    balls_.resize(run.most_particles);
+  } else if (!run_.changes_number && run_.most_particles > 0) {
+    balls_.resize(run_.most_particles);
     read(0, balls_);
   }
 }
@@ -104,8 +118,9 @@ void FramePacker::plan_cells() {
 }
 
 std::size_t FramePacker::bytes_a_frame() const {
-  const std::size_t for_the_text = run_.changes_number ? 500 : 350;
-  const std::size_t for_a_ball = 4 * run_.box.dimensions + 2 + (run_.changes_number ? 7 : 0);
+  const bool lists_balls = run_.changes_number || run_.swaps;
+  const std::size_t for_the_text = lists_balls ? 500 : 350;
+  const std::size_t for_a_ball = 4 * run_.box.dimensions + 2 + (lists_balls ? 7 : 0);
   return for_the_text + (is_field() ? 2 * cell_count() : for_a_ball * run_.most_particles);
 }
 
@@ -118,6 +133,7 @@ void FramePacker::describe(std::span<const std::string> species_names, Json& dat
                     grouped(run_.most_particles), fmt::join(std::span(cells_).first(box.dimensions), " × ")));
   } else {
     data["balls"] = radii_and_species(balls_);
+    if (!run_.bonds.empty()) data["bonds"] = packed_bonds(run_.bonds, data["notes"]);
   }
   std::vector<std::string> names(std::min(species_names.size(), most_names));
   for (std::size_t index = 0; index < names.size(); ++index) names[index] = shortened(species_names[index], 100);
@@ -160,6 +176,8 @@ std::vector<float> FramePacker::pack_balls(const Frame& frame, Json& json) const
     std::ranges::transform(frame.ids, ids.begin(), [](std::int32_t id) { return static_cast<std::uint8_t>(id % 250); });
     json["balls"] = radii_and_species(balls);
     json["balls"]["ids"] = packed(ids);
+  } else if (run_.swaps) {
+    json["balls"] = radii_and_species(balls);
   } else if (!balls.empty()) {
     // Growth scales all radii by the same factor, so one number gives every radius in this frame.
     json["growth"] = balls.front().radius / balls_.front().radius;

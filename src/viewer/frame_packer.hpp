@@ -37,7 +37,10 @@ class FramePacker {
     /// Whether any stage shears the box, or lets a wall travel.
     bool is_sheared = false;
     bool walls_travel = false;
+    /// Whether swaps can change each ball's radius and species.
+    bool swaps = false;
     OrderRule order_rule;
+    std::vector<Bond> bonds;
 
     void take_in(const Conditions& conditions);
   };
@@ -55,7 +58,7 @@ class FramePacker {
   };
 
   /// `read` may give any frame of the run. Only its radii and species are used, and only if the number is fixed.
-  FramePacker(const Run& run, const Reader& read);
+  FramePacker(Run run, const Reader& read);
 
   /// Adds what all frames share to the page's `data`, apart from the obstacles, and a note if they are reduced.
   void describe(std::span<const std::string> species_names, Json& data) const;

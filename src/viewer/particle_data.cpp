@@ -64,13 +64,24 @@ FramePacker::Reader reader_of(const Trajectory& trajectory, std::size_t frame) {
   return [&trajectory, frame](std::size_t first, std::span<Particle> into) { trajectory.read(frame, first, into); };
 }
 
+/// Whether a scenario has swaps, in itself or in what a stage sets.
+bool mentions_swaps(const Value& value) {
+  if (const auto* list = value.as<Value::List>()) return std::ranges::any_of(*list, mentions_swaps);
+  const auto* table = value.as<Value::Table>();
+  return table != nullptr && std::ranges::any_of(*table, [](const Value::Entry& entry) {
+           return entry.key.starts_with("swap") || mentions_swaps(entry.value);
+         });
+}
+
 FramePacker packer_for(const Trajectory& trajectory, const Value& config) {
   FramePacker::Run run{.box = trajectory.box(0),
                        .most_particles = trajectory.size(),
                        .changes_number = trajectory.changes_number(),
-                       .order_rule = order_rule_of(config)};
+                       .swaps = mentions_swaps(config),
+                       .order_rule = order_rule_of(config),
+                       .bonds = trajectory.bonds()};
   for (const Conditions& conditions : trajectory.stages()) run.take_in(conditions);
-  return {run, reader_of(trajectory, 0)};
+  return {std::move(run), reader_of(trajectory, 0)};
 }
 
 /// The order of a large system costs far more than its other fields, so it is found only if `has_last_order`, and then

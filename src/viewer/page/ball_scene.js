@@ -3,10 +3,16 @@ import { periodicShifts } from "cuboid.js";
 import { stripDepth } from "flow_marks.js";
 import { Glass } from "glass.js";
 import { isOpaqueBall, obstacleColours, obstaclesOf, plainSurroundings } from "looks.js";
-import { Projection } from "projection.js";
+import { dot, Projection } from "projection.js";
 import { Raster } from "raster.js";
+import { ballShare, Sticks } from "sticks.js";
 
 /** @typedef {{axis: number, low: number, high: number}} Slice */
+
+/** This grey stands out from a light and from a dark page. */
+const stickColour = 0x808890;
+/** @type {number[][]} */
+const noHalves = [];
 
 /**
  * Returns the indices in order from the nearest to the farthest. It is a counting sort, which tells depths apart to
@@ -35,6 +41,8 @@ export class BallScene {
     this.data = data;
     this.raster = new Raster();
     this.glass = new Glass();
+    this.sticks = new Sticks(data);
+    this.showsBonds = Boolean(data.bonds);
     this.box = { low: [0, 0, 0], high: [...data.size] };
     /** The region that the picture must show: the box, and every place outside it that a moving wall has reached. */
     this.reach = withStrips(data, this.box);
@@ -162,16 +170,19 @@ export class BallScene {
       } else if (!balls) {
         if (frame.density?.levels[index]) addCell(across, down, colourOf(index));
       } else {
-        const radius = balls.radii[index] * (frame.growth ?? 1);
+        const halves = this.showsBonds ? this.sticks.halvesAt(index, places, frame.tilt ?? 0) : noHalves;
+        const radius = balls.radii[index] * (frame.growth ?? 1) * (this.showsBonds ? ballShare : 1);
         const angle = frame.angles ? (frame.angles[index] * Math.PI) / 128 : NaN;
         const tall = radius + strip;
         if (!wraps || (Math.min(x, data.size[0] - x) > radius && Math.min(y, data.size[1] - y) > tall)) {
           raster.addBall(across, down, scale * radius, colourOf(index), isSolid, angle);
-          continue;
+        } else {
+          for (const [dx, dy] of periodicShifts(data, [x - radius, y - tall], [x + radius, y + tall], frame.tilt))
+            raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false, angle);
         }
-        for (const [dx, dy] of periodicShifts(data, [x - radius, y - tall], [x + radius, y + tall], frame.tilt)) {
-          raster.addBall(across + scale * dx, down - scale * dy, scale * radius, colourOf(index), false, angle);
-        }
+        const thickness = 0.3 * scale * radius;
+        for (const half of halves)
+          raster.addStick(across, down, scale * dot(right, half), -scale * dot(up, half), thickness, stickColour);
       }
     }
   }

@@ -24,6 +24,15 @@ function addColourPicker(data, stage) {
   return select;
 }
 
+/** @param {BallScene} scene @param {Stage} stage */
+function addBondPicker(scene, stage) {
+  const select = picker("bonds", ["shown", "hidden"], 0, () => {
+    scene.showsBonds = select.value === "shown";
+    stage.redraw();
+  });
+  stage.options.append(labelled("Bonds", select));
+}
+
 /**
  * Adds the controls that cut a slice out of a three-dimensional box. Returns a function that gives the chosen slice.
  * @param {ParticleData} data
@@ -81,6 +90,7 @@ export function showParticles(data) {
   };
   const stage = new Stage(paint, data.dimensions === 3);
   const colouring = addColourPicker(data, stage);
+  if (data.bonds) addBondPicker(scene, stage);
   const chosenSlice = data.dimensions === 3 ? addSliceControls(data, stage, scene.reach) : () => undefined;
   const showStatus = addStatus(data, stage);
   const plots = plotObservables(data);

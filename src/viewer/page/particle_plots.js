@@ -51,7 +51,7 @@ function observablePlots({ observables, isLive, wallsTravel, liveObservables = [
   const has = (/** @type {string} */ name) => liveObservables.includes(name) || valuesOf(observables, name).length > 0;
   const energies = ["kinetic_energy", ...["rotational_energy"].filter(has), ...["potential_energy"].filter(shows)];
   if (energies.length > 1) energies.push("total_energy");
-  const counts = ["collisions", "wall_collisions"].filter((name) => !isLive && shows(name));
+  const counts = ["collisions", "wall_collisions", "step_events"].filter((name) => !isLive && shows(name));
   /** @type {[string, string[]][]} */
   const plots = [
     // The result of `carom analyse` has no energies.
@@ -62,6 +62,7 @@ function observablePlots({ observables, isLive, wallsTravel, liveObservables = [
   const temperatures = ["temperature", ...["rotational_temperature"].filter(has)];
   // Without spin, a live page leaves out the temperature, which has the shape of the kinetic energy.
   if (isLive ? temperatures.length > 1 : temperatures.some(shows)) plots.push(["Temperature", temperatures]);
+  plots.push(["Pair energy for each particle", ["pair_energy"].filter(has)]);
   plots.push(["Asleep", ["sleeping"].filter(has)]);
   plots.unshift(["Number of particles", ["particles"].filter(has)]);
   plots.push(["Absorbed and inserted so far", ["absorbed", "inserted"].filter(has).filter(shows)]);

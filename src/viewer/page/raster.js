@@ -26,8 +26,9 @@ export class Raster {
   /**
    * @param {number} x @param {number} y @param {number} radius @param {number} colour @param {boolean} isSphere
    * @param {number} angle Unless this is NaN, a disk gets a pale spoke in this direction, anticlockwise from the right.
+   * @param {boolean} hasRim
    */
-  addBall(x, y, radius, colour, isSphere, angle = NaN) {
+  addBall(x, y, radius, colour, isSphere, angle = NaN, hasRim = true) {
     const {
       pixels,
       image: { width, height },
@@ -37,7 +38,7 @@ export class Raster {
     const outer = drawn + 0.5;
     const whole = (drawn - 0.5) ** 2;
     // A darker rim tells touching disks apart.
-    const rim = drawn > 2.5 ? drawn - Math.min(1.5, drawn / 5) : Infinity;
+    const rim = hasRim && drawn > 2.5 ? drawn - Math.min(1.5, drawn / 5) : Infinity;
     // On a smaller disk, the spoke would hide the colour.
     const hasSpoke = drawn > 2.5 && !Number.isNaN(angle);
     const spokeX = hasSpoke ? Math.cos(angle) : 0,
@@ -84,6 +85,17 @@ export class Raster {
           ((before & 255) * kept + red * lit + white);
       }
     }
+  }
+
+  /**
+   * Adds a line with round ends, from (x, y) to (x + dx, y + dy), as a row of disks.
+   * @param {number} x @param {number} y @param {number} dx @param {number} dy
+   * @param {number} radius @param {number} colour
+   */
+  addStick(x, y, dx, dy, radius, colour) {
+    const steps = Math.min(Math.ceil(Math.hypot(dx, dy) / Math.max(radius / 4, 0.7)), 400);
+    for (let step = steps; step > 0; --step)
+      this.addBall(x + (dx * step) / steps, y + (dy * step) / steps, radius, colour, false, NaN, false);
   }
 
   /**

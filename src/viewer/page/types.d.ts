@@ -151,6 +151,8 @@ interface ParticleData extends Heading {
   /** A page has either the balls, or the number of cells along each axis. */
   balls?: Balls;
   cells?: Vector;
+  /** The two balls of each bond. */
+  bonds?: Uint16Array;
   frames: ParticleFrame[];
   observables: Column[];
   /** Which of the optional observables a live run will send, since its plots are laid out before any arrive. */
