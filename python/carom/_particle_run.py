@@ -188,7 +188,7 @@ class ParticleRun:
 
     @cached_property
     def radii(self) -> NDArray[np.float64] | Frames:
-        """[particle], or [frame, particle] if they grow. `radii_at` works for both."""
+        """[particle], or [frame, particle] if they grow or are swapped. `radii_at` works for both."""
         if not self._first.has(f"{GROUP}/radius/value"):
             return self._first.read(f"{GROUP}/radius")
         if self.changes_number:
@@ -261,13 +261,23 @@ class ParticleRun:
 
     @cached_property
     def masses(self) -> NDArray[np.float64]:
-        """[particle]."""
+        """[particle]. Where swaps exchange them, these are the first frame's, and `masses_at` has the others."""
         return self._constant("mass")
 
     @cached_property
     def species(self) -> NDArray[np.int32]:
-        """For each particle, an index into `species_names`."""
+        """For each particle, an index into `species_names`. Swaps may exchange these too; see `species_at`."""
         return self._constant("species")
+
+    @cached_property
+    def bonds(self) -> NDArray[np.int32]:
+        """The two particles of each bond: [bond, 2]."""
+        return self._pairs("connectivity/bonds", np.int32)
+
+    @cached_property
+    def bond_lengths(self) -> NDArray[np.float64]:
+        """The shortest and the longest length that each bond allows: [bond, 2]."""
+        return self._pairs("parameters/bond_lengths", np.float64)
 
     @cached_property
     def obstacles(self) -> pd.DataFrame:
@@ -299,14 +309,14 @@ class ParticleRun:
         """`position`, `velocity`, `image` and `radius` at the end, with all digits, whatever the frames hold.
 
         A run with spin also has `angular_velocity`. If the number can change, these have a row for each particle that
-        is present, and there are also their `id`, `mass` and `species`.
+        is present, and there are also their `id`, `mass` and `species`. Swaps that exchange the last two add them too.
         """
         self._require(self.complete, "has no final state yet; resume it")
         names = [name for name in ("position", "velocity", "image") if self._last.has(f"final_state/{name}")]
         state = {name: self._last.read(f"final_state/{name}")[:, self._axes] for name in names}
         if self._last.has("final_state/angular_velocity"):
             state["angular_velocity"] = self._last.read("final_state/angular_velocity")[:, self._spin_axes]
-        names = ["radius", "id", "mass", "species"] if self.changes_number else ["radius"]
+        names = [name for name in ("radius", "id", "mass", "species") if self._last.has(f"final_state/{name}")]
         return state | {name: self._last.read(f"final_state/{name}") for name in names}
 
     @cached_property
@@ -442,11 +452,15 @@ class ParticleRun:
     def _id_count(self) -> int:
         if self.changes_number:
             return id_count(self._parts)
-        return self._first.look(lambda file: len(file[f"{GROUP}/species"]))
+        name = f"{GROUP}/species/value" if self._first.has(f"{GROUP}/species/value") else f"{GROUP}/species"
+        return self._first.look(lambda file: int(file[name].shape[-1]))
+
+    def _pairs(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
+        return self._first.read(name) if self._first.has(name) else np.zeros((0, 2), dtype)
 
     def _constant(self, field: str) -> NDArray[Any]:
         if not self.changes_number:
-            return self._first.read(f"{GROUP}/{field}")
+            return self._at(field, 0)
         values = read_constant(self._parts, field, self._id_count)[0]
         # Of a particle that has come and gone between two frames, only its source can tell.
         if sources := columns_of(self._last, "flow/sources"):

@@ -329,6 +329,12 @@ class Simulation:
         self.set_state(angular_velocities=angular_velocities)
 
     @property
+    def bonds(self) -> NDArray[np.int32]:
+        """The two particles of each bond: [bond, 2]."""
+        with self._stepper() as stepper:
+            return state_array(stepper.bonds())
+
+    @property
     def asleep(self) -> NDArray[np.bool_]:
         """For each particle, whether it is asleep. None is without `collisions.sleep`."""
         with self._stepper() as stepper:

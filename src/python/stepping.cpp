@@ -104,6 +104,14 @@ py::array_t<bool> read_asleep(const Stepper& stepper) {
   return array;
 }
 
+py::array_t<std::int32_t> bonded_pairs_of(const Stepper& stepper) {
+  const std::span<const Bond> bonds = stepper.simulation().bonds();
+  py::array_t<std::int32_t> array({std::ssize(bonds), py::ssize_t{2}});
+  std::int32_t* into = array.mutable_data();
+  for (const Bond& bond : bonds) into = std::ranges::copy(std::array{bond.first, bond.second}, into).out;
+  return array;
+}
+
 std::array<bool, 3> periodic_axes_of(const Stepper& stepper) {
   const Box& box = stepper.simulation().box();
   return {is_periodic(box, 0), is_periodic(box, 1), is_periodic(box, 2)};
@@ -188,6 +196,7 @@ void bind_stepper(py::module_& module) {
       .def("particles", read_particles)
       .def("angular_velocities", read_angular_velocities)
       .def("asleep", read_asleep)
+      .def("bonds", bonded_pairs_of)
       .def(
           "restart_averages", [](Stepper& self) { self.simulation().restart_averages(); }, unlocked)
       .def(
