@@ -100,11 +100,11 @@ TEST_CASE("balls make room for an obstacle that appears among them", "[shapes]")
   const std::vector<Particle> before = system.particles;
   system.obstacles = {obstacle};
   const std::optional<std::size_t> moved =
-      make_room_for_obstacles(system.particles, geometry_of(system), {{}, system.box.size});
+      make_room_for_obstacles(system.particles, {}, geometry_of(system), {{}, system.box.size});
   REQUIRE(moved > 0);
   CHECK(static_cast<double>(*moved) <= most_moved * 400);
   CHECK_NOTHROW(validate(system));
-  CHECK(make_room_for_obstacles(system.particles, geometry_of(system), {{}, system.box.size}) == 0);
+  CHECK(make_room_for_obstacles(system.particles, {}, geometry_of(system), {{}, system.box.size}) == 0);
   for (std::size_t id = 0; id < before.size() && most_moved < 1; ++id)
     CHECK(squared_norm(unwrapped_position(system.particles[id], system.box) - before[id].position) < 36);
 }
@@ -113,7 +113,7 @@ TEST_CASE("balls that have no room beside a new obstacle stay where they are", "
   ParticleSystem system = system_of("box.size = [10, 10]\nspecies.count = 60");
   const Vec3 before = system.particles.back().position;
   system.obstacles = {FixedBall{{5, 5}, 3.5, true}};
-  CHECK_FALSE(make_room_for_obstacles(system.particles, geometry_of(system), {{}, system.box.size}));
+  CHECK_FALSE(make_room_for_obstacles(system.particles, {}, geometry_of(system), {{}, system.box.size}));
   CHECK(system.particles.back().position == before);
 }
 
