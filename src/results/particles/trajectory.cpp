@@ -50,6 +50,7 @@ Trajectory::Trajectory(const std::vector<RunPart>& parts) {
 
   const Place first = place_of(0);
   radii_change_ = hdf5::is_group(hdf5::open(first.group, "radius"));
+  species_change_ = hdf5::is_group(hdf5::open(first.group, "species"));
   std::array<double, 9> edges{};
   hdf5::read_flat(hdf5::open(first.group, "box/edges/value"), H5T_NATIVE_DOUBLE, edges.data(), 0, edges.size());
   const std::vector<std::string> boundary = hdf5::texts_attribute(hdf5::open(first.group, "box"), "boundary");

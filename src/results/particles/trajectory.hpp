@@ -63,7 +63,7 @@ class Trajectory {
   [[nodiscard]] Bounds bounds(std::size_t frame) const;
   [[nodiscard]] bool radii_change() const { return radii_change_; }
   /// Whether a row's mass and species can change, by sinks, sources or swaps.
-  [[nodiscard]] bool species_change() const { return has("species/value"); }
+  [[nodiscard]] bool species_change() const { return species_change_; }
   [[nodiscard]] std::vector<Bond> bonds() const {
     return read_connectivity(hdf5::open(segments_.front().group, "/"), frames_ > 0 ? size(0) : 0);
   }
@@ -143,6 +143,7 @@ class Trajectory {
   Box box_;
   std::vector<Conditions> stages_;
   bool radii_change_ = false;
+  bool species_change_ = false;
   std::vector<std::string> species_names_;
   /// I / (m r^2) of each species, or nothing if the run has no spin.
   std::vector<double> inertia_;
