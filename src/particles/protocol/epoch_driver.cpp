@@ -14,8 +14,10 @@ namespace carom {
 namespace {
 
 /// Neighbour lists beat testing all pairs from about 50 particles in a dense fluid, and from more in a thinner one.
-std::size_t fewest_for_lists(const Scales& scales) {
-  return static_cast<std::size_t>(std::min(40 + 160 * scales.free_path_in_spacings(), 96.0));
+std::size_t fewest_for_lists(const State& state) {
+  // Few pairs in bands would go to the reference scheduler, which is slower, above all for a molecule.
+  if (state.epoch.bands) return state.bonds.empty() ? 24 : 4;
+  return static_cast<std::size_t>(std::min(40 + 160 * state.scales.free_path_in_spacings(), 96.0));
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ EpochDriver::EpochDriver(State state, Engine engine, std::unique_ptr<Workers> wo
 void EpochDriver::make_scheduler() {
   is_general_ = state_.epoch.needs_general_scheduler();
   const bool is_large = engine_ == Engine::tiled && state_.size() > 0 &&
-                        state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_.scales));
+                        state_.size() >= tuning_.fewest_particles.value_or(fewest_for_lists(state_));
   // That scheduler adapts by itself, and should keep the free path that it has measured.
   if (is_large && dynamic_cast<LargeScheduler*>(scheduler_.get()) != nullptr) {
     scheduler_->reset();
