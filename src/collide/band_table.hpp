@@ -60,6 +60,7 @@ class BandTable {
 
   [[nodiscard]] const Band& operator[](BandId band) const { return bands_[band]; }
   [[nodiscard]] const Band* data() const { return bands_.data(); }
+  [[nodiscard]] std::size_t size() const { return bands_.size(); }
   [[nodiscard]] const Potentials& potentials() const { return potentials_; }
 
   /// The band of a pair that is beyond all its steps.

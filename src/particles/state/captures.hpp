@@ -49,7 +49,7 @@ class Captures {
   /// The same pairs, in the order of their partners.
   void sorted(Index id, std::vector<Entry>& entries) const;
 
-  void prefetch(Index owner) const { __builtin_prefetch(&rows_[owner]); }
+  [[gnu::always_inline]] void prefetch(Index owner) const { __builtin_prefetch(&rows_[owner]); }
 
  private:
   /// A vector on the heap that is copied with its owner, and takes only the room of a pointer.

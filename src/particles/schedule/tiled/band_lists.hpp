@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "collide/band.hpp"
@@ -19,16 +20,26 @@ struct BandList {
   std::uint32_t size;
   std::uint32_t capacity;
 
+  /// A list in a liquid of square wells spans two cache lines of slots, and one of bands.
+  [[gnu::always_inline]] void prefetch() const {
+    __builtin_prefetch(slots);
+    __builtin_prefetch(slots + capacity - 1);
+    __builtin_prefetch(bands + capacity / 2);
+  }
+
   /// The place of a neighbour, or `size` for a particle that is none.
   [[nodiscard]] std::uint32_t place_of(Index other) const {
-    // A sum without a branch is vectorised, and beats a search that stops at an unpredictable place.
-    std::uint32_t from_end = 0;
-    for (std::uint32_t first = 0; first < capacity; first += most_flight_lanes) {
-#pragma GCC unroll 1  // A loop that has been unrolled is not vectorised.
-      for (std::uint32_t place = first; place < first + most_flight_lanes; ++place)
-        from_end += slots[place] == other ? size - place : 0;
+    // Comparing four at a time without a branch beats a search that stops at an unpredictable place. Compilers do not
+    // find this form by themselves.
+    using Four = std::int32_t __attribute__((vector_size(16)));
+    Four from_end = static_cast<std::int32_t>(size) - Four{0, 1, 2, 3};
+    Four found{};
+    for (std::uint32_t first = 0; first < capacity; first += 4, from_end -= 4) {
+      Four some;
+      std::memcpy(&some, slots + first, sizeof(some));
+      found |= (some == static_cast<std::int32_t>(other)) & from_end;
     }
-    return size - from_end;
+    return size - static_cast<std::uint32_t>(found[0] | found[1] | found[2] | found[3]);
   }
 };
 

@@ -61,8 +61,19 @@ BandScan scan_bands(const Flight& own, const BandList& list, const Flight* fligh
           hn::GetLane(hn::MaxOfLanes(DoubleTag(), latest_start.raw))};
 }
 
+template <std::size_t Dimensions>
+void time_pairs(PairBatch& pairs, const Band* const* bands, std::size_t count, const EpochParameters& epoch) {
+  for (std::size_t first = 0; first < count; first += lane_count) {
+    const auto [inner, outer] = load_from_rows(bands + first, 0);
+    const BandMotion<Lanes, Dimensions> motion(FlightLanes<Dimensions>(&pairs.own[first]),
+                                               FlightLanes<Dimensions>(&pairs.other[first]), inner, outer, epoch);
+    store(motion.end_time(motion.nearest_shift(load(&pairs.from[first]))), &pairs.time[first]);
+  }
+}
+
 void choose_band_scan_kernel(int dimensions, BandScanKernel& kernel) {
-  kernel = dimensions == 2 ? scan_bands<2> : scan_bands<3>;
+  kernel =
+      dimensions == 2 ? BandScanKernel{scan_bands<2>, time_pairs<2>} : BandScanKernel{scan_bands<3>, time_pairs<3>};
 }
 
 }  // namespace

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "collide/contact_kernel.hpp"
 #include "collide/flight.hpp"
 #include "particles/schedule/tiled/band_lists.hpp"
 
-// The inner loop of prediction in an epoch that has bands, compiled for several instruction sets and chosen at run
-// time. Every captured neighbour has an event ahead, so sketches could rule few out, and all get their exact times.
+// The exact times of a particle's events with all its neighbours, in an epoch that has bands. This serves wherever
+// BandBounds do not. It is compiled for several instruction sets, and chosen at run time.
 namespace carom {
 
 /// What the present flights of a particle's neighbours have in store for it.
@@ -20,9 +22,13 @@ struct BandScan {
   double latest_start;
 };
 
-/// The nearest periodic images are chosen at the time `from`.
-using BandScanKernel = BandScan (*)(const Flight& own, const BandList& list, const Flight* flights, double from,
-                                    const EpochParameters& epoch);
+/// Both choose the nearest periodic images at the time `from`.
+struct BandScanKernel {
+  BandScan (*scan)(const Flight& own, const BandList& list, const Flight* flights, double from,
+                   const EpochParameters& epoch);
+  /// Times the first `count` pairs, whose `contact_distance` is not read, each in its band. All are padded.
+  void (*time_pairs)(PairBatch& pairs, const Band* const* bands, std::size_t count, const EpochParameters& epoch);
+};
 
 /// A kernel for every instruction set that this processor has, the fastest first.
 std::vector<BandScanKernel> band_scan_kernels(int dimensions);

@@ -4,6 +4,7 @@
 
 #include "collide/contact_kernel.hpp"
 #include "collide/pair_rule.hpp"
+#include "particles/schedule/tiled/band_bounds.hpp"
 #include "particles/schedule/tiled/band_scan.hpp"
 #include "particles/schedule/tiled/departure.hpp"
 #include "particles/schedule/tiled/likeliest.hpp"
@@ -22,6 +23,7 @@ struct Kernels {
   LikeliestKernel likeliest;
   SearchKernels search;
   BandScanKernel band_scan;
+  BandBoundKernel band_bounds;
 };
 
 /// A table for every instruction set that this processor has, the fastest first.
@@ -33,9 +35,11 @@ inline std::vector<Kernels> available_kernels(const EpochParameters& epoch) {
   const std::vector<LikeliestKernel> likeliest = likeliest_kernels(epoch.dimensions);
   const std::vector<SearchKernels> searches = search_kernels(epoch.dimensions);
   const std::vector<BandScanKernel> band_scans = band_scan_kernels(epoch.dimensions);
+  const std::vector<BandBoundKernel> band_bounds = band_bound_kernels(epoch.dimensions);
   std::vector<Kernels> all(contacts.size());
   for (std::size_t k = 0; k < all.size(); ++k)
-    all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], likeliest[k], searches[k], band_scans[k]};
+    all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], likeliest[k],
+              searches[k], band_scans[k],          band_bounds[k]};
   return all;
 }
 

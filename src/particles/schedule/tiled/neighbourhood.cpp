@@ -59,6 +59,8 @@ double Neighbourhood::even_margin(double mean_neighbours) const {
     // slower. A margin down to a fifth of the usual one is worth it if it leaves only one image.
     const double for_one_image = (0.498 * period / (1 + 2 * strain_) - 2 * mean_reach()) / (4 + 2 * first_allowance);
     margin = std::min(margin, for_one_image > margin / 5 ? for_one_image : period / 2);
+    // Pairs in bands are tried in each image in turn, which is so slow that almost any margin is better.
+    if (epoch().bands) margin = std::min(margin, for_one_image > mean_reach() / 10 ? for_one_image : period / 20);
   }
   return std::min(margin, longest_side(epoch().size, dimensions) / 2);
 }
@@ -128,6 +130,9 @@ void Neighbourhood::build(double mean_neighbours, double lead, const Kernels& ke
 
 void Neighbourhood::mark_bands() {
   const BandTable& bands = *epoch().bands;
+  rough_ends.clear();
+  for (const Band& band : std::span(bands.data(), bands.size()))
+    rough_ends.push_back({static_cast<float>(band.inner), static_cast<float>(band.outer)});
   if (bands.tells_species_apart()) {
     workers_.for_each(slots.size(), [&](std::size_t slot) {
       const BandList& list = band_lists[static_cast<Index>(slot)];

@@ -130,9 +130,10 @@ class Neighbourhood {
     band_lists.set_band(slot, other, band);
     state_.set_band(ids_[slot], ids_[other], band);
   }
-  void prefetch_band(Index slot, Index other) const {
-    __builtin_prefetch(&band_lists[slot]);
-    __builtin_prefetch(&band_lists[other]);
+  /// Unless it is inlined, GCC drops a call that only prefetches.
+  [[gnu::always_inline]] void prefetch_band(Index slot, Index other) const {
+    band_lists[slot].prefetch();
+    band_lists[other].prefetch();
     state_.captures.prefetch(Captures::owner_of(ids_[slot], ids_[other]));
   }
 
@@ -144,6 +145,8 @@ class Neighbourhood {
   BigVector<Sketch> sketches;
   /// An epoch that has bands uses these lists, and not those of the slots.
   BandLists band_lists;
+  /// The ends of each band in single precision.
+  std::vector<std::array<float, 2>> rough_ends;
 
  private:
   static constexpr int first_allowance = 2;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "collide/pair.hpp"
-#include "particles/schedule/tiled/band_predictor.hpp"
 
 namespace carom {
 
@@ -33,21 +32,10 @@ void Predictor::depart() {
   }
 }
 
-void Predictor::answer_in_bands(bool some_are_ahead) {
-  const BandLists& lists = neighbourhood_.band_lists;
-  for (std::size_t k = 0; k < count_; ++k) {
-    __builtin_prefetch(lists[scans_.slot[k]].slots);
-    __builtin_prefetch(lists[scans_.slot[k]].bands);
-  }
-  for (std::size_t k = 0; k < count_; ++k) {
-    scans_.lookahead.fetch_resident();
-    predict_in_bands(neighbourhood_, log_, scans_.slot[k], departures_.from[k], departures_.exit[k], some_are_ahead);
-  }
-}
-
 std::span<const Index> Predictor::answer(bool some_are_ahead) {
   if (neighbourhood_.epoch().bands) [[unlikely]] {
-    answer_in_bands(some_are_ahead);
+    if (!in_bands_) in_bands_ = std::make_unique<BandPredictor>(neighbourhood_, log_);
+    in_bands_->answer(scans_, departures_, count_, some_are_ahead);
     return std::span(scans_.slot).first(std::exchange(count_, 0));
   }
   const ScanSource source{neighbourhood_.slots.data(), neighbourhood_.sketches.data(), neighbourhood_.has_images()};

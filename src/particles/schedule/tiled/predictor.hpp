@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "particles/schedule/tiled/band_predictor.hpp"
 #include "particles/schedule/tiled/flight_log.hpp"
 #include "particles/schedule/tiled/kernels.hpp"
 #include "particles/schedule/tiled/neighbourhood.hpp"
@@ -61,7 +63,6 @@ class Predictor {
 
   template <class Stage>
   void in_batches(Index begin, Index end, double now, const Stage& stage);
-  void answer_in_bands(bool some_are_ahead);
   void try_likeliest();
   void try_runners_up(std::uint32_t scan);
   void try_closed_flights(std::span<const MaybeAhead> ahead);
@@ -82,6 +83,7 @@ class Predictor {
   PairBatch trial_pairs_;
   std::array<Trial, PairBatch::capacity> trials_{};
   std::size_t trial_count_ = 0;
+  std::unique_ptr<BandPredictor> in_bands_;
 };
 
 }  // namespace carom

@@ -33,7 +33,7 @@ struct SketchScale {
 
   /// For sketches from `origin` in time on, of particles that stay within `widest_margin` of their shells' centres.
   SketchScale(const EpochParameters& epoch, double origin, double top_speed, double widest_margin) : origin(origin) {
-    const double per_length = 0x1p16 / longest_side(epoch.size, epoch.dimensions);
+    per_length = 0x1p16 / longest_side(epoch.size, epoch.dimensions);
     per_time = top_speed * per_length;
     per_speed = top_speed > 0 ? 1 / top_speed : 0;
     time_unit = per_speed / per_length;
@@ -82,6 +82,7 @@ struct SketchScale {
   } shear;
 
   double origin = 0;
+  double per_length = 0;
   double per_time = 0;
   double time_unit = 0;
   double per_speed = 0;

@@ -15,12 +15,11 @@
 #include <hwy/highway.h>
 
 #include "core/mask_bits-inl.hpp"
+#include "particles/schedule/tiled/sketch_lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 using FloatTag = hn::CappedTag<float, row_length>;
 using WordTag = hn::RebindToUnsigned<FloatTag>;
@@ -30,53 +29,7 @@ constexpr std::uint32_t lanes = hn::MaxLanes(FloatTag());
 /// The bound of a neighbour that cannot be hit.
 constexpr float miss = 0x1p127F;
 
-/// Half a sketch for each lane: three coordinates, and the time or the radius.
-using Half = std::array<Floats, 4>;
-
-#if HWY_TARGET == HWY_SCALAR
-HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index* list) {
-  return std::bit_cast<std::array<Half, 2>>(sketches[*list]);
-}
-#else
-/// Loads both halves of every fourth sketch in a list.
-template <class Tag>
-HWY_INLINE std::array<hn::Vec<Tag>, 2> load_every_fourth(Tag tag, const Sketch* sketches, const Index* list) {
-  if constexpr (hn::MaxLanes(Tag()) == 4) {
-    const auto* row = reinterpret_cast<const float*>(&sketches[*list]);
-    return {hn::Load(tag, row), hn::Load(tag, row + 4)};
-  } else {
-    const hn::Half<Tag> half;
-    const auto lower = load_every_fourth(half, sketches, list);
-    const auto upper = load_every_fourth(half, sketches, list + hn::MaxLanes(half));
-    return {hn::Combine(tag, upper[0], lower[0]), hn::Combine(tag, upper[1], lower[1])};
-  }
-}
-
-HWY_INLINE Half transposed(const Half& row) {
-  const FloatTag tag;
-  const hn::Repartition<std::uint64_t, FloatTag> wide;
-  const auto low_01 = hn::BitCast(wide, hn::InterleaveLower(tag, row[0], row[1]));
-  const auto low_23 = hn::BitCast(wide, hn::InterleaveLower(tag, row[2], row[3]));
-  const auto high_01 = hn::BitCast(wide, hn::InterleaveUpper(tag, row[0], row[1]));
-  const auto high_23 = hn::BitCast(wide, hn::InterleaveUpper(tag, row[2], row[3]));
-  return {hn::BitCast(tag, hn::InterleaveLower(wide, low_01, low_23)),
-          hn::BitCast(tag, hn::InterleaveUpper(wide, low_01, low_23)),
-          hn::BitCast(tag, hn::InterleaveLower(wide, high_01, high_23)),
-          hn::BitCast(tag, hn::InterleaveUpper(wide, high_01, high_23))};
-}
-
-/// Transposes sketches into lanes by loads and shuffles, which are several times faster than gather instructions.
-HWY_INLINE std::array<Half, 2> load_sketches(const Sketch* sketches, const Index* list) {
-  Half places;
-  Half motions;
-  for (std::size_t k = 0; k < places.size(); ++k) {
-    const auto halves = load_every_fourth(FloatTag(), sketches, list + k);
-    places[k] = halves[0];
-    motions[k] = halves[1];
-  }
-  return {transposed(places), transposed(motions)};
-}
-#endif
+using Half = HalfSketches<FloatTag>;
 
 /// What a scan has to allow for, beside straight flights. Balls that grow never sleep, nor do those in a tilted box.
 /// Sleepers imply gravity.
@@ -352,7 +305,7 @@ HWY_INLINE void bound_falls(Scans& scans, std::uint32_t size, const Sketch* sket
   Bound* const bounds = scans.bounds.data();
   for (std::uint32_t first = 0; first < size; first += lanes) {
     const Sketch& own = sketches[scans.slot[scans.scan_of[first / row_length]]];
-    const RoughMotion<Dimensions, Effects::sleepers> motion(own, load_sketches(sketches, &scans.neighbours[first]),
+    const RoughMotion<Dimensions, Effects::sleepers> motion(own, load_sketches(tag, sketches, &scans.neighbours[first]),
                                                             scale);
     const auto fall_alike = hn::Eq(motion.falls, hn::Zero(tag));
     Floats delays = own.radius < 0 ? hn::Set(tag, miss) : hn::Load(tag, &bounds[first].key);
@@ -382,7 +335,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
   for (std::uint32_t first = 0; first < size; first += lanes) {
     const std::uint32_t scan = scan_of[first / row_length];
     const Sketch& own = sketches[scans.slot[scan]];
-    const std::array<Half, 2> others = load_sketches(sketches, neighbours + first);
+    const std::array<Half, 2> others = load_sketches(tag, sketches, neighbours + first);
     const auto slots = hn::Load(word_tag, neighbours + first);
     const auto is_padding = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.slot[scan])));
     const auto is_level = hn::RebindMask(tag, hn::Eq(slots, hn::Set(word_tag, scans.level_with[scan])));
@@ -404,7 +357,7 @@ std::size_t scan_sketches(Scans& scans, std::size_t count, const ScanSource& sou
   if constexpr (Kind == Effects::sleepers) bound_falls<Dimensions>(scans, size, sketches, scale);
   for (std::uint32_t first = 0; first < size && source.has_images; first += lanes) {
     const Sketch& own = sketches[scans.slot[scan_of[first / row_length]]];
-    const RoughMotion<Dimensions, Kind> motion(own, load_sketches(sketches, neighbours + first), scale);
+    const RoughMotion<Dimensions, Kind> motion(own, load_sketches(tag, sketches, neighbours + first), scale);
     store_bounds(hn::Min(hn::Load(tag, &bounds[first].key), delay_to_other_images(motion, scale)), first, bounds);
   }
   find_least(scans, static_cast<std::uint32_t>(count), rows);

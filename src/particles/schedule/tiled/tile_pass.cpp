@@ -84,8 +84,8 @@ std::span<const BucketQueue::Entry> TilePass::prepare(std::span<BucketQueue::Ent
     __builtin_prefetch(side.at(other).data());
   }
   for (const BucketQueue::Entry& entry : batch.first(epoch_.bands ? kept : 0)) {
-    if (const Partner other = slots_[entry.slot].partner; is_particle(other))
-      neighbourhood_.prefetch_band(entry.slot, other);
+    const Partner other = slots_[entry.slot].partner;
+    neighbourhood_.prefetch_band(entry.slot, is_particle(other) ? other : entry.slot);
   }
   return batch.first(kept);
 }
