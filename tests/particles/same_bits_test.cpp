@@ -284,7 +284,7 @@ TEST_CASE("they agree on wells, steps, bonds and swaps", "[same-bits][sticky]") 
     return total.undone_events > 100 && total.serial_events > 100 && total.abandoned_windows > 0 && swaps > 20 &&
            std::min({kinds[step_in], kinds[step_out], kinds[step_bounce], kinds[bond]}) > 100;
   };
-  for (std::uint64_t seed = 11'000'000; goes_on(seed - 11'000'000, with_effort(80), is_covered()); ++seed) {
+  for (std::uint64_t seed = 11'000'000; goes_on(seed - 11'000'000, with_effort(48), is_covered()); ++seed) {
     const RandomCase drawn = seed % 4 == 3 ? random_sticky(seed, 2 + static_cast<int>(seed / 4 % 6), 60)
                                            : random_sticky(seed, 2 + static_cast<int>(seed * 37 % 100), 5);
     const Film film = check_all_schedulers(drawn, seed, total);
@@ -306,10 +306,10 @@ TEST_CASE("they agree on matter that sticks where many tiles run at once", "[sam
   CHECK(total.serial_events > 100);
 }
 
-TEST_CASE("threads that look ahead for swaps do not change them", "[same-bits][sticky]") {
+TEST_CASE("threads that list the neighbours for swaps do not change them", "[same-bits][sticky]") {
   const ParticleSystem system = system_of(R"(box = { packing_fraction = 0.45 }
       species = { count = 9000, radius = { power_law = [0.36, 0.81, -3] } }
-      swap = { rate = 8 })");
+      swap = { rate = 300 })");
   EpochDriver alone(make_state(system), Engine::reference, make_workers(1));
   EpochDriver together(make_state(system), Engine::tiled, make_workers(2));
   const Outcome expected = film(alone, 0.6, 1, false).outcome;

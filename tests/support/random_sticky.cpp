@@ -76,7 +76,7 @@ void make_sticky(Dice& dice, RandomCase& drawn) {
     }
   }
   if (!has_sinks(conditions) && dice.chance(0.45)) draw_bonds(dice, system);
-  if (dice.chance(0.3)) conditions.swap_rate = dice.one_of({3, 12}) / drawn.t_end;
+  if (dice.chance(0.3)) conditions.swap_rate = dice.one_of({3, 12, 40}) / drawn.t_end;
   drawn.description += fmt::format("; {} steps, {} bonds, the swap rate {}", conditions.collisions.steps.size(),
                                    system.bonds.size(), conditions.swap_rate);
   drawn.sticks = true;
