@@ -36,7 +36,7 @@ class ChainWalk {
     const bool begins = bead % chain_.length == 0;
     const double radius = room_.kind.radius_of(bead);
     const SiteDomain domain(room_.box, room_.kind.region, radius);
-    for (int tries = begins ? 2000 : 40; tries > 0; --tries) {
+    for (int tries = begins ? 2000 : 200; tries > 0; --tries) {
       const Vec3 position = begins ? domain.draw(random_) : step_from(positions.back(), radius);
       if (!lies_in(domain, position) || meets_bead(position, scale_ * radius, begins) || !room_.is_free(position, bead))
         continue;

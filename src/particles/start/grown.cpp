@@ -169,9 +169,12 @@ GrowthOutcome place_by_growth(ParticleSystem system, std::span<const SpeciesReci
     if (system.box.dimensions == 2) least_scale = std::max(least_scale, std::min(least_scale_in_plane(kind), 0.95));
   }
   scale = std::max(scale, least_scale);
-  for (int halvings = 0; !scatter(system, species, region, scale, means); ++halvings) {
-    if (halvings == 5 || scale == least_scale) return {};
-    scale = std::max(scale / 2, least_scale);
+  // Three bonds between very small beads can pass through each other's middles, and lock as the beads grow. So chains
+  // shrink by small steps.
+  const auto [factor, most_steps] = system.bonds.empty() ? std::pair(0.5, 5) : std::pair(0.94, 20);
+  for (int steps = 0; !scatter(system, species, region, scale, means); ++steps) {
+    if (steps == most_steps || scale == least_scale) return {};
+    scale = std::max(scale * factor, least_scale);
   }
   return grow_back_with_retries(shrunken(std::move(system), scale), scale, means);
 }
