@@ -15,7 +15,6 @@
 #include "scenario/particles/material_reader.hpp"
 #include "scenario/particles/source_reader.hpp"
 #include "scenario/particles/start_reader.hpp"
-#include "scenario/particles/step_reader.hpp"
 
 namespace carom {
 namespace {
@@ -98,7 +97,6 @@ Conditions read_conditions(const Setting& root, const StartRecipe& recipe, const
   conditions.thermostat.kind = thermostat_kind(root);
   if (conditions.thermostat.kind != Thermostat::Kind::none)
     read_thermostat(root["thermostat"], recipe, first.value_or(conditions), conditions.drag, conditions.thermostat);
-  conditions.swap_rate = read_swap_rate(root, recipe, conditions);
   return conditions;
 }
 

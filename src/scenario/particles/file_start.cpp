@@ -90,7 +90,7 @@ void read_file_species(const Setting& root, const std::vector<Setting>& tables, 
     if (!root["start"].has("file")) root["box"].complain("has three dimensions, and the positions two; add a column z");
     root["start"]["file"].refuse("it has no column z. Add one, or use a box of two dimensions");
   }
-  const Agitation usual = read_start_agitation(root["start"], file.has_velocities);
+  const Agitation usual = read_start_agitation(root, file.has_velocities);
   for (const std::string& name : assign_species(file, file_name, tables)) {
     if (tables.empty()) recipe.species.push_back({.name = name, .origin = file_name, .agitation = usual});
   }

@@ -127,7 +127,7 @@ std::vector<Key> particle_keys() {
        .help = "`\"lattice\"` is triangular or fcc, fitted to the count and the box."},
       {.path = "start.cells", .type = integer, .form = list, .lowest = 1, .highest = most, .excludes = "file",
        .help = "A perfect lattice of so many unit cells; sets the count and the box's shape."},
-      {.path = "start.temperature", .lowest = 0, .highest = huge * huge, .otherwise = "the file's velocities, else 1",
+      {.path = "start.temperature", .lowest = 0, .highest = huge * huge, .otherwise = "the file's velocities, else 1; or the thermostat's or the well's, if under 1e-12",
        .excludes = "speed",
        .help = "Maxwellian velocities at exactly this temperature; 0 is rest."},
       {.path = "start.speed", .lowest = 0, .highest = huge,
@@ -162,7 +162,7 @@ std::vector<Key> particle_keys() {
 
       {.path = "swap", .type = table,
        .help = "Swap Monte Carlo: exchanges the radii of random pairs, to reach equilibrium sooner."},
-      {.path = "swap.rate", .lowest = 0, .highest = huge, .otherwise = "10 thermal speeds over the diameter",
+      {.path = "swap.rate", .lowest = 0, .highest = huge, .otherwise = "six for each collision, up to a limit",
        .help = "The attempts for each particle and unit of time; 0 turns swaps off."},
 
       {.path = "wall", .type = table, .form = list,

@@ -48,14 +48,15 @@ void share_lattice(const Setting& cells, const std::vector<Setting>& tables, int
 class PlacedSpeciesReader {
  public:
   PlacedSpeciesReader(const Setting& root, StartRecipe& recipe)
-      : start_(root["start"]),
+      : root_(root),
+        start_(root["start"]),
         recipe_(recipe),
         dimensions_(recipe.given.box.dimensions),
         has_sources_(has_source_with_rate(root.value())) {}
 
   void read(const std::vector<Setting>& tables) {
     start_.resolve("placement", std::string(start_.has("cells") ? "lattice" : "auto"));
-    const Agitation usual = read_start_agitation(start_, false);
+    const Agitation usual = read_start_agitation(root_, false);
     if (const auto cells = start_.find("cells")) {
       std::vector<Setting> sharing;
       std::ranges::copy_if(tables, std::back_inserter(sharing), takes_start_cells);
@@ -134,6 +135,7 @@ class PlacedSpeciesReader {
     }
   }
 
+  Setting root_;
   Setting start_;
   StartRecipe& recipe_;
   int dimensions_;

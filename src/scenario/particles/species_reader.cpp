@@ -1,11 +1,14 @@
 #include "scenario/particles/species_reader.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "collide/epoch_parameters.hpp"
 
 namespace carom {
 namespace {
+
+constexpr double molecular_energy = 1e-12;
 
 std::optional<Agitation> agitation_in(const Setting& table) {
   if (const auto speed = table.find("speed")) return Agitation{Agitation::Kind::speed, speed->real()};
@@ -26,6 +29,19 @@ Vec3 read_spin(const Setting& spin, int dimensions) {
   return spin.vector(3);
 }
 
+/// This is 1, unless the thermostat or the well shows that energies are in joules. Molecules at one joule would take
+/// for ever to reach their first kick.
+double usual_temperature(const Setting& root) {
+  double energy = 0;
+  if (const auto well = root["collisions"].find("well")) energy = std::abs(well->real_or("depth", 0));
+  if (const auto bath = root.find("thermostat"); bath && bath->has("temperature")) {
+    // A bath near zero that has its own rate, or that rescales at once, may be meant as a quench.
+    const bool may_quench = bath->has("rate") || (*bath)["kind"].text() == "rescale";
+    if (!may_quench || (energy > 0 && energy < molecular_energy)) energy = (*bath)["temperature"].real();
+  }
+  return energy > 0 && energy < molecular_energy ? energy : 1;
+}
+
 }  // namespace
 
 std::vector<Setting> read_species_tables(const Setting& root) {
@@ -38,8 +54,9 @@ std::vector<Setting> read_species_tables(const Setting& root) {
   return tables;
 }
 
-Agitation read_start_agitation(const Setting& start, bool file_has_velocities) {
-  if (!file_has_velocities && !start.has("speed")) start.resolve("temperature", 1.0);
+Agitation read_start_agitation(const Setting& root, bool file_has_velocities) {
+  const Setting start = root["start"];
+  if (!file_has_velocities && !start.has("speed")) start.resolve("temperature", usual_temperature(root));
   return agitation_in(start).value_or(Agitation{Agitation::Kind::given});
 }
 

@@ -13,8 +13,8 @@ namespace carom {
 std::vector<Setting> read_species_tables(const Setting& root);
 
 /// Reads from [start] how velocities are drawn for species that do not say. By default a file's velocities are kept,
-/// and without any the temperature is 1.
-Agitation read_start_agitation(const Setting& start, bool file_has_velocities);
+/// and without any the temperature is 1, or a molecule's in joules.
+Agitation read_start_agitation(const Setting& root, bool file_has_velocities);
 /// Reads a species' name, mass or density, drift, spin, and temperature or speed. `usual` applies if it has neither of
 /// the last two.
 SpeciesRecipe read_motion(const Setting& table, const Agitation& usual, int dimensions);

@@ -166,6 +166,7 @@ class StageReader {
   void read_settings(const Setting& settings, Stage& stage, bool is_only) {
     stage.gravity = read_gravity(settings["box"], recipe_.given.box);
     stage.conditions = read_conditions(settings, recipe_, first_conditions_);
+    stage.conditions.swap_rate = read_swap_rate(settings, recipe_, stage.conditions, likely_fraction_);
     read_obstacle_roles(settings, recipe_, stage.conditions);
     if (const auto fault = drag_fault(stage.conditions.drag, stage.gravity)) settings["box"]["drag"].complain(*fault);
     check_pair_settings(settings, recipe_, stage.conditions, std::max(earlier_scale_, scale_));

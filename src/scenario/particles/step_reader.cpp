@@ -11,6 +11,7 @@
 #include "numerics/portable_math.hpp"
 #include "particles/start/placement.hpp"
 #include "particles/state/geometry.hpp"
+#include "particles/state/scales.hpp"
 #include "particles/validation/pair_faults.hpp"
 #include "particles/validation/validation.hpp"
 
@@ -26,6 +27,19 @@ bool are_all_alike(const StartRecipe& recipe, const Conditions& conditions) {
   const auto differs = [&](const Particle& ball) { return ball.radius != given.front().radius; };
   return recipe.species.size() == 1 && recipe.species.front().radii.empty() && conditions.sources.empty() &&
          std::ranges::none_of(given, differs);
+}
+
+/// Six attempts for each collision relax a dense fluid soonest. Among steps, one that finds room takes far longer.
+double usual_swap_rate(const StartRecipe& recipe, const Conditions& conditions, double fraction) {
+  const int dimensions = recipe.given.box.dimensions;
+  const bool is_held = conditions.thermostat.kind != Thermostat::Kind::none;
+  const double temperature = is_held ? conditions.thermostat.temperature : start_temperature(recipe, conditions);
+  const double volume_each = recipe.filled_volume() * recipe.copy_count() / recipe.particle_count();
+  const double diameter = portable_root(volume_each / ball_volume(0.5, dimensions), dimensions);
+  const double collisions = std::sqrt(dimensions) / enskog_free_path(fraction, 0.5, dimensions);
+  const double rate = std::min(6 * collisions, has_steps(conditions) ? 10.0 : 500.0) *
+                      std::sqrt(temperature * recipe.mean_inverse_mass()) / diameter;
+  return rate > 0 ? std::clamp(rate, smallest_magnitude, largest_magnitude) : 1;
 }
 
 LargestRadii largest_radii_in(const StartRecipe& recipe) {
@@ -61,19 +75,11 @@ std::optional<std::vector<Step>> read_steps(const Setting& table, const Setting&
   return steps;
 }
 
-double read_swap_rate(const Setting& root, const StartRecipe& recipe, const Conditions& conditions) {
+double read_swap_rate(const Setting& root, const StartRecipe& recipe, const Conditions& conditions, double fraction) {
   const auto table = root.find("swap");
   if (!table) return 0;
   if (recipe.particle_count() == 0) return table->real_or("rate", 1);
-  if (!table->has("rate")) {
-    const int dimensions = recipe.given.box.dimensions;
-    const bool is_held = conditions.thermostat.kind != Thermostat::Kind::none;
-    const double temperature = is_held ? conditions.thermostat.temperature : start_temperature(recipe, conditions);
-    const double volume_each = recipe.filled_volume() * recipe.copy_count() / recipe.particle_count();
-    const double diameter = portable_root(volume_each / ball_volume(0.5, dimensions), dimensions);
-    const double rate = 10 * std::sqrt(temperature * recipe.mean_inverse_mass()) / diameter;
-    table->resolve("rate", rate > 0 ? std::clamp(rate, smallest_magnitude, largest_magnitude) : 1);
-  }
+  if (!table->has("rate")) table->resolve("rate", usual_swap_rate(recipe, conditions, fraction));
   if ((*table)["rate"].real() > 0 && are_all_alike(recipe, conditions)) {
     table->complain(
         "exchanges radii, and all the balls are alike; give them a spread of sizes, as in radius = { power_law = "

@@ -14,7 +14,8 @@ namespace carom {
 std::optional<std::vector<Step>> read_steps(const Setting& table, const Setting& collisions);
 
 /// Reads [swap], once the rest of the `conditions` is known. Returns zero if there is no such table.
-double read_swap_rate(const Setting& root, const StartRecipe& recipe, const Conditions& conditions);
+/// The default depends on the packing `fraction` at the stage's end.
+double read_swap_rate(const Setting& root, const StartRecipe& recipe, const Conditions& conditions, double fraction);
 
 /// Refuses conditions that have no meaning beside wells, bonds or swaps, and a range that is too long for the box once
 /// the radii have grown by `scale`.
