@@ -31,7 +31,7 @@ def test_the_summary_has_every_promised_key_and_each_is_documented(carom):
     summary = carom.json("run", "gas.toml", "--threads", 2)
     promised = """model output time particles dimensions packing_fraction collisions wall_collisions temperature
         kinetic_energy energy_drift pressure compressibility pressure_tensor wall_pressure state_hash threads
-        setup_seconds run_seconds collisions_per_second"""
+        setup_seconds run_seconds collisions_per_second events_per_second"""
     assert set(promised.split()) <= set(summary)
     assert (summary["time"], summary["threads"], summary["wall_pressure"]) == (5, 2, None)
     assert summary["kinetic_energy"] == pytest.approx(199)
@@ -44,7 +44,8 @@ def test_engine_threads_and_frames_change_no_figure(carom):
     def figures(*options, interval):
         settings = {"box.size": "[180, 180]", "species.0.count": 13000, "t_end": 2, "measure_from": 0.3}
         summary = carom.json("run", "gas.toml", *options, settings={**settings, "output.frame_interval": interval})
-        incidental = {"output", "frames", "threads", "setup_seconds", "run_seconds", "collisions_per_second"}
+        incidental = {"output", "frames", "threads", "setup_seconds", "run_seconds"}
+        incidental |= {"collisions_per_second", "events_per_second"}
         return {key: value for key, value in summary.items() if key not in incidental}
 
     expected = figures("--engine", "reference", interval=0)

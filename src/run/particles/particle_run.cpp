@@ -41,19 +41,24 @@ class Speedometer final : public RunObserver {
     return true;
   }
 
-  [[nodiscard]] double collisions_per_second(const StagedRun& run) const {
-    return static_cast<double>(run.engine().collisions() - earlier_collisions_) / watch_.seconds();
+  [[nodiscard]] RunSpeed speed(const StagedRun& run) const {
+    const Tally& tally = run.engine().state().tally;
+    const double seconds = watch_.seconds();
+    const auto collisions = static_cast<double>(tally.collisions - earlier_collisions_);
+    return {collisions / seconds, (collisions + static_cast<double>(tally.step_events - earlier_steps_)) / seconds};
   }
 
  private:
   void restart(const StagedRun& run) {
     is_measuring_ = run.is_measuring();
     earlier_collisions_ = run.engine().collisions();
+    earlier_steps_ = run.engine().state().tally.step_events;
     watch_ = {};
   }
 
   bool is_measuring_ = false;
   std::int64_t earlier_collisions_ = 0;
+  std::int64_t earlier_steps_ = 0;
   Stopwatch watch_;
 };
 
@@ -189,7 +194,7 @@ StagedRun::Halt ParticleRun::advance() {
 void ParticleRun::save() { observers_->checkpointer.save(); }
 
 ParticleSummary ParticleRun::finish() {
-  collisions_per_second_ = observers_->speedometer.collisions_per_second(*staged_);
+  speed_ = observers_->speedometer.speed(*staged_);
   // Only now is it known when a stage that ends by `until` has ended.
   if (scenario_.stages.back().duration == never) observers_->reporter.on_progress();
 

@@ -16,6 +16,12 @@
 
 namespace carom {
 
+/// The collisions of hard cores in a second, and the same with the events at steps and bonds added.
+struct RunSpeed {
+  double collisions = 0;
+  double events = 0;
+};
+
 /// One particle system from its start to its end, alone or as a member of an ensemble. It puts together a StagedRun and
 /// the observers that a scenario calls for, and it defines what a checkpoint of them all holds.
 class ParticleRun {
@@ -52,7 +58,7 @@ class ParticleRun {
   [[nodiscard]] std::int64_t frames() const { return recorder_ ? recorder_->mark().rows.frames : 0; }
 
   /// The speed by the wall clock, since measuring began in the last stage or the run was resumed.
-  [[nodiscard]] double collisions_per_second() const { return collisions_per_second_; }
+  [[nodiscard]] const RunSpeed& speed() const { return speed_; }
 
  private:
   struct Observers;
@@ -71,7 +77,7 @@ class ParticleRun {
   std::optional<ParticleRecorder> recorder_;
   std::vector<StageSummary> stage_summaries_;
   std::unique_ptr<Observers> observers_;
-  double collisions_per_second_ = 0;
+  RunSpeed speed_;
 };
 
 }  // namespace carom

@@ -108,7 +108,7 @@ struct Timing {
   int threads = 0;
   double setup_seconds = 0;
   double run_seconds = 0;
-  double collisions_per_second = 0;
+  RunSpeed speed;
 };
 
 Report particle_report(const OutputFile& output, const Json& summary, std::int64_t frames, const Timing& timing) {
@@ -118,11 +118,12 @@ Report particle_report(const OutputFile& output, const Json& summary, std::int64
                {"threads", timing.threads},
                {"setup_seconds", timing.setup_seconds},
                {"run_seconds", timing.run_seconds},
-               {"collisions_per_second", timing.collisions_per_second}});
-  const std::string speed = timing.run_seconds > 0
-                                ? speed_line(timing.collisions_per_second, "collisions", timing.threads,
-                                             timing.setup_seconds, timing.run_seconds)
-                                : "";
+               {"collisions_per_second", timing.speed.collisions},
+               {"events_per_second", timing.speed.events}});
+  const char* const counted_events = timing.speed.events > timing.speed.collisions ? "events" : "collisions";
+  const std::string speed = timing.run_seconds > 0 ? speed_line(timing.speed.events, counted_events, timing.threads,
+                                                                timing.setup_seconds, timing.run_seconds)
+                                                   : "";
   return {to_text(json),
           summary_text(summary) + speed +
               report_line("output", fmt::format("{}, {}", output.path().string(), counted(frames, "frame")))};
@@ -192,7 +193,7 @@ Report run_particles(const Scenario::Document& document, const RunOptions& optio
                           output.path(), fmt::format("at t = {:.10g}", engine.time()));
   }
   timing.run_seconds = total.seconds() - timing.setup_seconds;
-  timing.collisions_per_second = particle_run.collisions_per_second();
+  timing.speed = particle_run.speed();
   job.notes.tell(summary->notes);
   end_run(output, options);
   return particle_report(output, summary_json(*summary), particle_run.frames(), timing);
