@@ -29,6 +29,8 @@ const analysisFigures = [
   "thermal_conductivity",
   "contact_number",
   "rattler_fraction",
+  "radius_of_gyration",
+  "end_to_end_distance",
 ];
 
 /**

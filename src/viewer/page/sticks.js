@@ -13,7 +13,10 @@ export class Sticks {
     this.data = data;
     /** @type {number[][]} The balls that each ball is bonded to. */
     this.partners = [];
-    data.bonds?.forEach((ball, end, ends) => (this.partners[ball] ??= []).push(ends[end ^ 1]));
+    data.bonds?.forEach((ball, end, ends) => {
+      if (!this.partners[ball]) this.partners[ball] = [];
+      this.partners[ball].push(ends[end ^ 1]);
+    });
   }
 
   /**
