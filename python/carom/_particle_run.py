@@ -397,6 +397,11 @@ class ParticleRun:
         return self.analysis("clusters")
 
     @property
+    def chains(self) -> xr.Dataset:
+        """The root mean square `gyration` radius and `end_to_end` distance of the molecules, over `time`."""
+        return self.analysis("chains")
+
+    @property
     def contacts(self) -> xr.Dataset:
         """The distribution of forces as `value`, and `coordination` over `id`. See also `contact_list`."""
         return self.analysis("contacts")

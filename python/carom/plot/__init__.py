@@ -4,6 +4,7 @@ Each function draws on `ax`, or on a new figure, and returns the axes: `snapshot
 """
 
 from carom.plot._analyses import (
+    chains,
     clusters,
     displacement,
     order,
@@ -24,6 +25,7 @@ from carom.plot._sweep import sweep
 
 __all__ = [
     "animate",
+    "chains",
     "clusters",
     "contacts",
     "displacement",

@@ -200,6 +200,12 @@ def clusters(
     return draw_curves(sources, {quantity: ""}, ax, xlabel="time", ylabel=titles[quantity])
 
 
+def chains(run: Result, *, stage: int | None = None, at: At = None, ax: Axes | None = None) -> Axes:
+    """The radius of gyration and the end-to-end distance of the molecules, over time."""
+    arrays = {"gyration": "radius of gyration", "end_to_end": "end-to-end distance"}
+    return draw_curves(sources_of(run, "chains", stage, at), arrays, ax, xlabel="time", ylabel="length")
+
+
 def _displacement_from_frames(run: ParticleRun) -> xr.Dataset:
     if "stage" not in run.observables:
         raise InputError(f"{run.path} has no msd, and only one frame; analyse with analysis.msd = {{}}")

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from carom._errors import InputError
 from carom._particle_run import ParticleRun
 from carom.plot._balls import Colour, draw_balls, explain_colours
+from carom.plot._bonds import draw_bonds
 from carom.plot._curves import course_of, phase_plane_of
 from carom.plot._moment import Moment
 from carom.plot._surroundings import draw_fixtures, draw_sides, frame_axes
@@ -61,7 +62,7 @@ def _moving_balls(ax: Axes, run: ParticleRun, color: Colour | None, frames: list
             artist.remove()
         balls = draw_balls(ax, moment, color)
         balls.set_norm(scale)
-        moving[:] = [balls, *draw_sides(ax, moment)]
+        moving[:] = [balls, *draw_bonds(ax, moment), *draw_sides(ax, moment)]
         move_marks(frame)
 
     return draw

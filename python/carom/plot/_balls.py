@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from carom._particle_run import ParticleRun
 from carom._simulation import Simulation
+from carom.plot._bonds import draw_bonds
 from carom.plot._common import axes_or_new, require_choice, require_kind
 from carom.plot._moment import Moment, System, is_sheared, shown_axes, strip_depth
 from carom.plot._surroundings import add_disks, draw_fixtures, draw_sides, frame_axes
@@ -94,7 +95,7 @@ def draw_balls(ax: Axes, moment: Moment, color: Colour | NDArray[Any] | None) ->
 
 
 def snapshot(system: System, frame: int = -1, *, color: Colour | None = None, ax: Axes | None = None) -> Axes:
-    """The balls at their true size, with the walls, obstacles and sources as they are at that time.
+    """The balls at their true size, with the bonds, walls, obstacles and sources as they are at that time.
 
     Spheres are seen along y, or along z in a sheared box. Such a box shows the edges of the images above and below it.
     What absorbs is purple, a thermal obstacle red, and a source green.
@@ -111,4 +112,5 @@ def snapshot(system: System, frame: int = -1, *, color: Colour | None = None, ax
     moment = Moment(system, frame)
     draw_box(ax, moment)
     explain_colours(ax, draw_balls(ax, moment, color), system, color)
+    draw_bonds(ax, moment)
     return ax
