@@ -121,6 +121,14 @@ def test_the_long_examples_draw_their_figures(name, result, monkeypatch):
     assert result in example(name)
 
 
+@pytest.mark.slow
+def test_the_square_well_liquid_and_its_vapour_have_the_published_densities(monkeypatch):
+    monkeypatch.setattr(carom, "run", partial(carom.run, set={"t_end": 900, "measure_from": 300}))
+    densities = example("gas_liquid")["densities"]
+    # Both are from Monte Carlo in FEASST's tutorial. A run of this length scatters by 0.007.
+    assert densities == pytest.approx({"liquid": 0.538, "vapour": 0.0972}, abs=0.022)
+
+
 def test_the_pendulum_map_has_the_edge_that_energy_gives():
     outcomes = example("pendulum_map")["outcomes"]
     energy = outcomes["omega0"] ** 2 / 2 - 9.81 * np.cos(outcomes["alpha0"])
