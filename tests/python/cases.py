@@ -29,6 +29,11 @@ def command_json(*arguments):
     return json.loads(command(*arguments, "--json").stdout)
 
 
+def lammps(script):
+    done = subprocess.run(["lmp", "-log", "none"], input=script, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def leave_in_segments(name, *arguments):
     """Stops a run twice, so that it is incomplete and in two files."""
     for _ in range(2):

@@ -1,12 +1,11 @@
 """Exports as starts, for Carom and for LAMMPS; and the files that LAMMPS and OVITO write, as starts for Carom."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cases import MIXTURE, command, command_json
+from cases import MIXTURE, command, command_json, lammps
 from numpy.testing import assert_allclose, assert_array_equal
 
 import carom
@@ -84,11 +83,6 @@ def test_a_format_of_one_frame_refuses_several_and_a_packing_spares_its_neighbou
     Path("a.nfo").write_text("mine")
     assert "a.nfo exists" in command("export", "first.h5md", "-o", "a.xyzd", status=2).stderr
     assert (Path("a.nfo").read_text(), Path("a.xyzd").exists()) == ("mine", False)
-
-
-def lammps(script):
-    done = subprocess.run(["lmp", "-log", "none"], input=script, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.heavy

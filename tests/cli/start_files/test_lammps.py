@@ -39,7 +39,7 @@ def test_rows_that_fit_spheres_are_spheres_unless_a_section_says_otherwise(carom
     np.testing.assert_allclose(spheres["mass"], [8 * np.pi, np.pi])
     full = start_from(carom, carom.write(data_file(MASSES + atoms + "\nBonds\n\n1 1 1 2\n"), "a.data"))
     assert (full["radius"].tolist(), full["mass"].tolist()) == ([0.5, 0.5], [3, 1.5])
-    assert "ignoring the sections Bonds" in full["notes"]
+    assert "ignoring its bonds" in full["notes"]
 
 
 def test_a_round_ellipsoid_is_a_ball(carom):
