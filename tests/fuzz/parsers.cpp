@@ -72,6 +72,15 @@ void read_mesh_file(const std::string& bytes) {
   read_particle_scenario(parse_toml(text, "scenario"), "", Defaults::current);
 }
 
+void read_list_file(const std::string& bytes) {
+  constexpr std::array settings{
+      "species.radius.file = '{}'",
+      "species.positions = [[1, 1], [2, 1], [3, 1]]\nbond = {{ file = '{}', length = [0.5, 2] }}"};
+  const std::string list =
+      fmt::format(fmt::runtime(settings[bytes.size() % 2]), fuzz_folder().write("list.csv", bytes));
+  read_particle_scenario(parse_toml("t_end = 0\nbox.size = [9, 9]\n" + list, "scenario"), "", Defaults::current);
+}
+
 using Parser = std::function<void(const std::string&)>;
 
 Parser start_file_named(const char* name) {
@@ -90,6 +99,7 @@ const Parser& chosen_parser() {
       {"scenario", read_scenario},
       {"members", read_members},
       {"csv", start_file_named("start.csv")},
+      {"list", read_list_file},
       {"xyz", start_file_named("start.xyz")},
       {"dump", start_file_named("start.dump")},
       {"data", start_file_named("start.data")},
