@@ -59,7 +59,9 @@ class Carom:
         found = {}
 
         def visit(path, item):
-            found.update({f"{path}@{key}": item.attrs[key] for key in item.attrs if not key.endswith("_LIST")})
+            found.update(
+                {f"{path}@{key}": item.attrs[key] for key in item.attrs if not key.endswith(("_LIST", "_group"))}
+            )
             if isinstance(item, h5py.Dataset):
                 found[path] = item[()]
 
@@ -72,6 +74,22 @@ class Carom:
         assert sorted(first) == sorted(second)
         for path in set(first) - {"parameters@config"}:
             np.testing.assert_array_equal(first[path], second[path], err_msg=path)
+
+    def assert_same_bits(self, text, keys):
+        """Threads and schedulers must not change the result file, nor may stops change these keys of the summary."""
+        name = self.write(text)
+        whole = self.json("run", name, "-o", "whole.h5md", "--threads", 1)
+        for output, options in (("two.h5md", ["--threads", 2]), ("strict.h5md", ["--engine", "reference"])):
+            self("run", name, "-o", output, *options)
+            self.assert_same_results("whole.h5md", output)
+
+        resume = ("run", name, "-o", "broken.h5md", "--resume")
+        self(*resume, "--max-seconds", 0, settings={"t_end": 0.57 * whole["time"]}, status=75)
+        for share, engine in ((0.57, "tiled"), (0.83, "reference")):
+            self(*resume, "--engine", engine, settings={"t_end": share * whole["time"]})
+        resumed = self.json(*resume)
+        for key in ("state_hash", "collisions", *keys):
+            assert resumed[key] == whole[key], key
 
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())

@@ -24,16 +24,5 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_threads_schedulers_and_stops_do_not_change_a_flow(carom, case):
-    name = carom.write("output.frame_interval = 0.2\n" + CASES[case])
-    whole = carom.json("run", name, "-o", "whole.h5md", "--threads", 1)
-    for output, options in (("two.h5md", ["--threads", 2]), ("strict.h5md", ["--engine", "reference"])):
-        carom("run", name, "-o", output, *options)
-        carom.assert_same_results("whole.h5md", output)
-
-    resume = ("run", name, "-o", "broken.h5md", "--resume")
-    carom(*resume, "--max-seconds", 0, settings={"t_end": 0.57 * whole["time"]}, status=75)
-    for share, engine in ((0.57, "tiled"), (0.83, "reference")):
-        carom(*resume, "--engine", engine, settings={"t_end": share * whole["time"]})
-    resumed = carom.json(*resume)
-    for key in ("state_hash", "collisions", "absorbed", "inserted", "box_size", "mean_temperature", "pressure_tensor"):
-        assert resumed[key] == whole[key], key
+    keys = ("absorbed", "inserted", "box_size", "mean_temperature", "pressure_tensor")
+    carom.assert_same_bits("output.frame_interval = 0.2\n" + CASES[case], keys)
