@@ -30,13 +30,16 @@ void measure_rate(benchmark::State& state, const Workload& workload, Engine engi
     simulation = Simulation(simulation.save(), {.engine = engine, .threads = 1});
     simulation.advance_to(std::nextafter(workload.warm_up, never));
   }
-  const std::int64_t before = simulation.collisions();
+  const Observables before = simulation.observables();
   while (state.KeepRunning()) {
     const Stopwatch watch;
     simulation.advance_to(simulation.time() + workload.duration, [&] { return watch.seconds() < most_seconds; });
   }
 
-  state.counters["collisions"] = {static_cast<double>(simulation.collisions() - before), benchmark::Counter::kIsRate};
+  const auto collisions = static_cast<double>(simulation.collisions() - before.collisions);
+  state.counters["collisions"] = {collisions, benchmark::Counter::kIsRate};
+  if (const std::int64_t steps = simulation.observables().step_events - before.step_events; steps > 0)
+    state.counters["events"] = {collisions + static_cast<double>(steps), benchmark::Counter::kIsRate};
   state.counters["particles"] = static_cast<double>(simulation.size());
   state.counters["bytes_per_particle"] = peak_bytes() / static_cast<double>(simulation.size());
   state.SetLabel(fmt::format("{:016x}", simulation.state_hash()));

@@ -32,6 +32,10 @@ RUN_FIGURES = (
     "phases",
     "projected_speed_up",
     "slowdown",
+    "relaxation_time",
+    "relaxation_seconds",
+    "decorrelation_time",
+    "decorrelation_seconds",
 )
 SAMPLED = ("rdf", "speeds", "profile", "structure_factor", "order", "field", "clusters")
 FIGURES = (*RUN_FIGURES, *(f"{unit}_{name}" for unit in ("collisions_for", "seconds_of") for name in SAMPLED))

@@ -176,6 +176,22 @@ std::vector<Workload> flows() {
   return all;
 }
 
+std::vector<Workload> sticky_systems() {
+  // A particle of this liquid takes part in about 45 events in a unit of time.
+  constexpr double free_time = 0.022;
+  std::vector<Workload> all;
+  for (const Size& size :
+       {Size{"4e3", 4e3, {1, 1}, 2000}, Size{"108e3", 108e3, {1, 3}, 100}, Size{"1e6", 1e6, {1, 4}, 24}}) {
+    all.push_back(melted({"well", 3, 0.35, free_time}, size));
+    // The liquid warms up to T = 2 as its pairs settle into the wells.
+    all.back().toml += "\ncollisions.well = { range = 1.5, depth = 1 }\nspecies.temperature = 1.78";
+  }
+  all.push_back({"melt", R"(box = { dimensions = 3, packing_fraction = 0.4 }
+      species = { count = 4000, chain.length = 20 })",
+                 2, 30});
+  return all;
+}
+
 std::vector<Ensemble> ensembles() {
   const auto billiards = [](const char* name, int members, decltype(Ensemble::settings) settings) {
     settings.emplace_back("ensemble.replicas", std::to_string(members));
@@ -208,7 +224,7 @@ std::vector<Workload> all_workloads() {
   std::vector<Workload> all;
   for (const auto& [prefix, list] :
        {std::pair("fluid/", fluids()), std::pair("uneven/", uneven_systems()), std::pair("corner/", corners()),
-        std::pair("grains/", grains()), std::pair("flow/", flows())}) {
+        std::pair("grains/", grains()), std::pair("flow/", flows()), std::pair("sticky/", sticky_systems())}) {
     for (const Workload& workload : list) all.emplace_back(workload).name.insert(0, prefix);
   }
   return all;

@@ -51,6 +51,9 @@ std::vector<Workload> grains();
 /// Sheared spheres beside unsheared ones, a piston, and a sink with a source.
 std::vector<Workload> flows();
 
+/// The square-well liquid of the validation page, and a melt of chains.
+std::vector<Workload> sticky_systems();
+
 /// Ensembles of a few balls, and sweeps of the hybrid models.
 std::vector<Ensemble> ensembles();
 
