@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -56,6 +58,16 @@ void require_rows(const TextTable& table, const std::filesystem::path& path) {
   if (table.row_count() == 0) throw InputError(fmt::format("{} has no rows; add some", path.string()));
 }
 
+/// A spreadsheet's row of totals would pass for one more ball, since nothing else checks the number of radii.
+void refuse_summary_row(const TextTable& table, std::size_t row) {
+  constexpr std::array labels{"total", "totals", "grandtotal", "sum", "mean", "average", "count"};
+  for (const std::string_view cell : table.cells(row)) {
+    if (cell.empty() || std::isalpha(static_cast<unsigned char>(cell.front())) == 0) continue;
+    if (std::ranges::count(labels, plain_heading(cell)) > 0)
+      throw InputError(fmt::format("{}: the row \"{}\" sums up the others; delete it", table.place(row), cell));
+  }
+}
+
 }  // namespace
 
 std::vector<double> read_radii_file(const std::filesystem::path& path) {
@@ -67,6 +79,7 @@ std::vector<double> read_radii_file(const std::filesystem::path& path) {
   table.find_decimal_mark({&column, 1});
   std::vector<double> radii(table.row_count());
   for (std::size_t row = 0; row < radii.size(); ++row) {
+    refuse_summary_row(table, row);
     radii[row] = share * table.number(row, column);
     if (radii[row] >= smallest_magnitude && radii[row] <= largest_magnitude) continue;
     throw InputError(fmt::format("{}: the radius is {}; use a positive number, {:g} to {:g}", table.place(row),

@@ -40,6 +40,10 @@ class TextTable {
   [[nodiscard]] std::string place(std::size_t row) const;
   [[nodiscard]] std::string header_place() const;
 
+  [[nodiscard]] std::span<const std::string_view> cells(std::size_t row) const {
+    return std::span(cells_).subspan(row * header_.size(), header_.size());
+  }
+
   /// Returns a cell's text. An empty cell is refused.
   [[nodiscard]] std::string_view text(std::size_t row, std::size_t column) const;
 

@@ -48,6 +48,7 @@ def test_a_combination_without_meaning_is_refused(carom, lines, cause):
         ("bond = { length = [0.9, 1.1], file = 'list.csv' }", "0,1\n1,2\n", "particles 1 and 2 is 5 long"),
         ("bond = { length = [0.9, 1.1], file = 'list.csv' }", "0,1\n1.5,2\n", "a whole number"),
         ("species.radius.file = 'list.csv'", "0.5\n-1\n0.5\n", "a positive number"),
+        ("species.radius.file = 'list.csv'", "id,radius\nTotal,1.5\n", "sums up the others"),
     ],
 )
 def test_a_bad_row_of_a_list_is_refused_with_its_line(carom, key, text, cause):
