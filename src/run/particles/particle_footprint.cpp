@@ -109,7 +109,8 @@ double particle_memory(const ParticleScenario& scenario) {
   layout.fields.single_precision = false;
   const bool copies_frames = count >= fewest_for_lagging_frames && layout.planned_frames > layout.stages + 1;
   const double captured = captured_neighbours(scenario);
-  const double pair_bytes = captured > 0 ? 150 + 14 * captured : 0;
+  const bool swaps = std::ranges::any_of(layout.conditions, [](const Conditions& one) { return one.swap_rate > 0; });
+  const double pair_bytes = (captured > 0 ? 150 + 14 * captured : 0) + (swaps ? 350 : 0);
   return 3e7 + (bytes_a_particle + side_bytes + pair_bytes) * count + 2 * sizeof(Bond) * bonds_in(recipe) +
          (copies_frames ? layout.fields.frame_bytes(count) : 0) +
          bytes_an_obstacle * static_cast<double>(recipe.given.obstacles.size()) * recipe.copy_count() +
