@@ -231,7 +231,7 @@ void EnsembleJob::resume(Scenario::Document document, const RunOptions& options,
     std::ranges::copy(plan_extension(runs, wanted, output, grown.history), std::back_inserter(remarks));
   read(grown.resumption.document, options, grown.history);
   require_same_inputs(layout.input_hash ^ grown.input_hash_change, finished ? shown : last,
-                      "an obstacle's file, ensemble.table or start.file");
+                      "a file of radii, bonds or an obstacle, ensemble.table or start.file");
   work.resumes = true;
   if (finished) {
     widen_for_members_of(shown.path, layout);

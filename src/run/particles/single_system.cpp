@@ -84,7 +84,7 @@ struct ParticleJob {
         require_particle_memory(scenario, resumption.document.root.origin.place());
       }
       require_same_inputs(scenario.start.input_hash, parts.back(),
-                          "start.file, or a file of radii, bonds or an obstacle,");
+                          "a file of radii, bonds or an obstacle, or start.file");
       is_longer = resumption.is_longer;
       if (is_longer) notes.tell(notes_on_kept_intervals(resumption.crowding));
     } catch (const InputError&) {
