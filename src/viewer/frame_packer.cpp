@@ -55,9 +55,10 @@ Json radii_and_species(std::span<const Particle> balls) {
 /// Single balls are drawn only if their ids fit in 16 bits.
 Json packed_bonds(std::span<const Bond> bonds, Json& notes) {
   constexpr std::size_t most_bonds = 4 * most_balls;
-  if (bonds.size() > most_bonds)
+  if (bonds.size() > most_bonds) {
     notes.push_back(
         fmt::format("Reduced: the first {} of the {} bonds are drawn.", grouped(most_bonds), grouped(bonds.size())));
+  }
   std::vector<std::uint16_t> ends;
   for (const Bond& bond : bonds.first(std::min(bonds.size(), most_bonds)))
     ends.insert(ends.end(), {static_cast<std::uint16_t>(bond.first), static_cast<std::uint16_t>(bond.second)});

@@ -35,9 +35,10 @@ class Chains final : public Analysis {
   }
 
   static Options read(const Setting& table, const AnalysisContext& context) {
-    if (!context.has_bonds)
+    if (!context.has_bonds) {
       table.complain(
           "needs bonds; give a species a `chain`, or add a [[bond]]. Of stored frames, only Carom's own have them");
+    }
     return {};
   }
 

@@ -197,9 +197,10 @@ std::vector<std::vector<Vec3>> place_species(StartRecipe& recipe, StartReport& r
       detail = fmt::format(": growth jammed at {:.4f}", placer.progress() * fraction);
     // The packing fraction at which growth jammed tells the user more than the failure of a lattice after it, so that
     // message is kept.
-    if (method != Placement::lattice || details[at].empty())
+    if (method != Placement::lattice || details[at].empty()) {
       details[at] = detail + (has_chains(groups[at], recipe) ? ", as chains; use shorter chains, longer bonds,"
                                                              : limit_of(method, geometry.dimensions));
+    }
     if (methods[at].empty()) refuse(recipe.species[*failed], fraction, details[at]);
   }
 }

@@ -97,9 +97,10 @@ void set_spins(State& state, std::span<const Vec3> spins) {
 void reset_captures(State& state) {
   state.captures.reset(state.size());
   state.tally.pair_energy = {};
-  for (const Bond& bond : state.bonds)
+  for (const Bond& bond : state.bonds) {
     state.captures.put(static_cast<Index>(bond.first), static_cast<Index>(bond.second),
                        state.epoch.bands->of_bond(bond));
+  }
 }
 
 void derive_from_conditions(State& state) {

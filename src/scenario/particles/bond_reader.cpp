@@ -166,9 +166,10 @@ class BondReader {
   }
 
   void check_length(const Bond& bond, const std::function<std::string()>& place) const {
-    if (const auto fault = knows_positions_ ? bond_fault(bond, recipe_.given.particles, geometry_) : std::nullopt)
+    if (const auto fault = knows_positions_ ? bond_fault(bond, recipe_.given.particles, geometry_) : std::nullopt) {
       throw InputError(
           fmt::format("{}: the bond of the particles {} and {} {}", place(), bond.first, bond.second, *fault));
+    }
   }
 
   /// Chains alone cannot repeat a pair, so they go without this index, and save its memory.
@@ -230,9 +231,10 @@ class BondReader {
         return false;
       }
       file.types[type].lengths = lengths;
-      if (guesses.size() < 10)
+      if (guesses.size() < 10) {
         guesses.push_back(
             fmt::format("{} gets {:.4g} to {:.4g}", quote(file.types[type].name), lengths[0], lengths[1]));
+      }
     }
     if (guesses.empty()) return true;
     start_.notes.push_back(fmt::format(
@@ -242,7 +244,7 @@ class BondReader {
     return true;
   }
 
-  Setting root_;
+  const Setting& root_;
   Start& start_;
   StartRecipe& recipe_;
   BoxGeometry geometry_;

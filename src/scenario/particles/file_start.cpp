@@ -45,10 +45,11 @@ void override_sizes_and_masses(StartFile& file, const std::vector<Setting>& tabl
   const int dimensions = recipe.given.box.dimensions;
   std::vector<std::optional<SizeReader>> sizes(tables.size());
   for (std::size_t index = 0; index < tables.size(); ++index) {
-    if (const auto radius = tables[index].find("radius"))
+    if (const auto radius = tables[index].find("radius")) {
       sizes[index]
           .emplace(*radius, recipe, index)
           .require_count(static_cast<std::size_t>(tables[index]["count"].integer()));
+    }
   }
   std::vector<std::size_t> ordinals(tables.size());
   for (std::size_t row = 0; row < file.particles.size() && !tables.empty(); ++row) {

@@ -13,9 +13,10 @@ Distribution read_power_law(const Setting& list) {
   const std::vector<Setting> numbers = list.elements();
   if (numbers.size() != 3) list.refuse("give the least radius, the greatest and the exponent, as in [0.36, 0.81, -3]");
   const Distribution law{Distribution::Kind::power_law, numbers[0].real(), numbers[1].real(), numbers[2].real()};
-  if (!(law.a >= smallest_magnitude && law.a <= law.b && law.b <= largest_magnitude))
+  if (!(law.a >= smallest_magnitude && law.a <= law.b && law.b <= largest_magnitude)) {
     list.refuse(fmt::format("give the lower end first, and use radii from {:g} to {:g}", smallest_magnitude,
                             largest_magnitude));
+  }
   return law;
 }
 

@@ -64,6 +64,17 @@ void hash_listed_radii(const Setting& root, Start& start) {
   }
 }
 
+/// The readers of meshes and of radii do not know the scenario's folder, so their paths are resolved first.
+void resolve_listed_files(const Setting& root, const std::filesystem::path& folder) {
+  for (const Setting& table : root.elements_of("obstacle")) {
+    if (table.has("file") && table["shape"].text() == "mesh") static_cast<void>(table["file"].resolve_file(folder));
+  }
+  for (const Setting& table : root.elements_of("species")) {
+    if (table.has("radius") && table["radius"].has("file"))
+      static_cast<void>(table["radius"]["file"].resolve_file(folder));
+  }
+}
+
 }  // namespace
 
 bool has_source_with_rate(const Value& value, bool is_in_source) {
@@ -98,13 +109,7 @@ Start read_start(const Setting& root, const std::filesystem::path& folder, Defau
   recipe.given.seed = static_cast<std::uint64_t>(root["seed"].integer());
   Box& box = recipe.given.box;
 
-  for (const Setting& table : root.elements_of("obstacle")) {
-    if (table.has("file") && table["shape"].text() == "mesh") static_cast<void>(table["file"].resolve_file(folder));
-  }
-  for (const Setting& table : root.elements_of("species")) {
-    if (table.has("radius") && table["radius"].has("file"))
-      static_cast<void>(table["radius"]["file"].resolve_file(folder));
-  }
+  resolve_listed_files(root, folder);
   if (arrays != nullptr) {
     read_array_start(root, std::move(*arrays), recipe);
   } else if (root["start"].has("file")) {

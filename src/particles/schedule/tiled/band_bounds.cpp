@@ -35,7 +35,7 @@ HWY_INLINE void write(Floats values, Column& column, std::size_t lane) { hn::Sto
 /// Calls `visit(row, lane)` for the first lane of each vector in the rows.
 template <class Visit>
 HWY_INLINE void for_vectors(std::span<BandRow> rows, const Visit& visit) {
-  for (BandRow& row : rows) {
+  for (BandRow& row : rows) {  // NOLINT(misc-const-correctness): another instance of the template changes it.
     for (std::size_t lane = 0; lane < most_flight_lanes; lane += hn::MaxLanes(FloatTag())) visit(row, lane);
   }
 }

@@ -37,9 +37,10 @@ inline std::vector<Kernels> available_kernels(const EpochParameters& epoch) {
   const std::vector<BandScanKernel> band_scans = band_scan_kernels(epoch.dimensions);
   const std::vector<BandBoundKernel> band_bounds = band_bound_kernels(epoch.dimensions);
   std::vector<Kernels> all(contacts.size());
-  for (std::size_t k = 0; k < all.size(); ++k)
+  for (std::size_t k = 0; k < all.size(); ++k) {
     all[k] = {contacts[k], collisions[k].in_batch, departures[k], scans[k], likeliest[k],
               searches[k], band_scans[k],          band_bounds[k]};
+  }
   return all;
 }
 
