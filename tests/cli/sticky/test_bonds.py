@@ -37,10 +37,10 @@ def test_a_chain_of_six_has_the_energy_of_its_density_of_states(carom, temperatu
     ("dimensions", "packing_fraction", "length"), [(3, 0.05, 200), (3, 0.45, 50), (2, 0.2, 40), (2, 0.6, 20)]
 )
 def test_chains_are_placed_and_stay_whole(carom, dimensions, packing_fraction, length):
-    data = carom.results(f"""t_end = 2
+    data = carom.results(f"""t_end = 6
         box = {{ dimensions = {dimensions}, packing_fraction = {packing_fraction} }}
         species = [{{ count = 400, chain.length = {length} }}, {{ count = 20, radius = 0.3 }}]
-        output = {{ frame_interval = 0.5, events = true }}""")
+        output = {{ frame_interval = 1.5, events = true }}""")
     bonds = {(bead, bead + 1) for bead in range(400) if (bead + 1) % length}
     assert set(map(tuple, data["connectivity/bonds"])) == bonds
     assert abs(bond_lengths(data) - 1).max() < 0.1 + 1e-9

@@ -7,16 +7,16 @@ import pytest
 from sticky_runs import WELL, distances, frames, series
 
 MIXTURE = "box.dimensions = 3\nspecies = { count = 200, radius.power_law = [0.36, 0.81, -3] }\n"
-TWO_KINDS = "box.dimensions = 3\nspecies = [{ count = 60, radius = 0.4 }, { count = 60, radius = 0.55, mass = 3 }]\n"
+TWO_KINDS = "box.dimensions = 3\nspecies = [{ count = 150, radius = 0.4 }, { count = 150, radius = 0.55, mass = 3 }]\n"
 
 
-STICKY = TWO_KINDS + WELL + "t_end = 400\nbox.packing_fraction = 0.3\n"
+STICKY = TWO_KINDS + WELL + "t_end = 200\nbox.packing_fraction = 0.3\n"
 
 
 @pytest.mark.parametrize(
     ("system", "swap", "keys"),
     [
-        (MIXTURE + "t_end = 200\nbox.packing_fraction = 0.5", "{}", {"compressibility": 0.003}),
+        (MIXTURE + "t_end = 400\nbox.packing_fraction = 0.5", "{}", {"compressibility": 0.003}),
         (STICKY + "thermostat.temperature = 2", "{ rate = 1 }", {"compressibility": 0.02, "pair_energy": 0.003}),
         (STICKY + "start.temperature = 2", "{ rate = 1 }", {"mean_temperature": 0.003, "pair_energy": 0.003}),
     ],
