@@ -68,9 +68,12 @@ class PlacedSpeciesReader {
       SpeciesRecipe kind = read_motion(table, usual, dimensions_);
       if (table.has("positions")) {
         read_positions(table, kind);
+      } else if (table["radius"].has("file") && !table.has("cells") && !has_sources_) {
+        const SizeReader sizes = sizes_of(table);
+        table.resolve("count", std::int64_t{std::ssize(sizes.listed())});
+        read_placement(table, kind);
+        read_radii(table, sizes, kind);
       } else {
-        if (table["radius"].has("file") && !table.has("cells") && !has_sources_)
-          table.resolve("count", std::int64_t{std::ssize(sizes_of(table).listed())});
         read_placement(table, kind);
         read_radii(table, sizes_of(table), kind);
       }
