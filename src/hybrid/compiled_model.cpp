@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "carom/core/error.hpp"
 #include "hybrid/lanes.hpp"
+#include "hybrid/node.hpp"
 
 namespace carom::hybrid {
 namespace {
@@ -14,8 +16,7 @@ namespace {
 /// Parameters and results become datasets in the same group of a result file, so their names must differ from each
 /// other and from the names that Carom uses there.
 void check_names(const Model::Definition& model) {
-  std::set<std::string> taken{event_count_name, "status", "replica",    "member",   "time",       "quantile",  "t_end",
-                              "tolerance",      "events", "trajectory", "failures", "statistics", "parameters"};
+  std::set<std::string> taken(taken_names.begin(), taken_names.end());
   const auto claim = [&](const std::string& name) {
     if (!taken.insert(name).second) {
       throw InputError(fmt::format("model {}: the name {} is taken; choose another", model.name, name));
@@ -40,15 +41,48 @@ void check_complete(const Model::Definition& model) {
   if (lack != nullptr) throw InputError(fmt::format("model {}: {}", model.name, lack));
 }
 
+/// Copies the flows and guards of one mode into a Graph.
+class ModeCopier {
+ public:
+  ModeCopier(const Model::Definition& model, Graph& graph) : model_(model), graph_(graph) {}
+
+  Equations equations_of(Mode mode) {
+    Equations equations;
+    for (const Flow& flow : model_.modes[mode.index].flows) equations.flows.push_back({flow.symbol, copy(flow.rate)});
+    for (std::size_t guard = 0; guard < model_.guards.size(); ++guard) {
+      if (model_.guards[guard].mode == mode) equations.gaps.push_back({guard, copy(model_.guards[guard].gap)});
+    }
+    return equations;
+  }
+
+ private:
+  NodeId copy(const Expr& formula) {
+    const Expr::Node& node = formula.node();
+    if (node.function == Function::number) return graph_.number(node.number).id;
+    if (node.function == Function::symbol) {
+      if (node.symbol < model_.symbols) return graph_.symbol(node.symbol).id;
+      throw InputError(fmt::format("model {}: a formula has a symbol of another model; use its own", model_.name));
+    }
+    if (const auto known = copies_.find(&node); known != copies_.end()) return known->second;
+    const NodeId first = copy(node.operands.front());
+    return copies_[&node] = graph_.make(node.function, {first, copy(node.operands.back()), first}).id;
+  }
+
+  const Model::Definition& model_;
+  Graph& graph_;
+  std::map<const Expr::Node*, NodeId> copies_;
+};
+
 }  // namespace
 
 CompiledModel::CompiledModel(const Model& model)
-    : definition(model.definition()), guard_places(definition.guards.size(), no_guard) {
+    : definition(model.definition()), graph(std::make_unique<Graph>()), guard_places(definition.guards.size(), no_guard) {
   check_complete(definition);
   std::vector<double> labels;
+  ModeCopier copier(definition, *graph);
   for (std::size_t mode = 0; mode < definition.modes.size(); ++mode) {
     labels.push_back(static_cast<double>(definition.modes[mode].label));
-    const Program& program = programs.emplace_back(compile_mode(definition, {mode}));
+    const Program& program = programs.emplace_back(compile(*graph, copier.equations_of({mode})));
     for (std::size_t place = 0; place < program.guards.size(); ++place) {
       if (const auto guard = program.guards[place].guard) guard_places[*guard] = static_cast<double>(place);
     }

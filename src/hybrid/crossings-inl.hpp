@@ -1,5 +1,6 @@
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "hybrid/lane_crossing.hpp"
 #include "hybrid/lanes.hpp"
@@ -97,6 +98,19 @@ HWY_INLINE LaneSet refine_roots(const GapSeries& series, const GapShape& gap, co
   return wanted & lanes_of(settled, series.first);
 }
 
+/// Marks the lanes that start exactly on a guard.
+HWY_INLINE Flags lie_on(const Batch& batch, std::size_t guard, std::size_t first) {
+  const Pack on_guard = load(batch.on_guard, first);
+  if (!batch.program->is_typed) return equal(on_guard, all(static_cast<double>(guard)));
+  return equal(on_guard, all(0)) & (all(0) < load(batch.constants[batch.program->guards[guard].contact], first));
+}
+
+/// The lanes that leave a guard along its tangent if they lie on it.
+HWY_INLINE LaneSet tangential_lanes(const Batch& batch, std::size_t guard, std::size_t first) {
+  if (!batch.program->is_typed) return batch.tangential;
+  return lanes_of(all(1) < load(batch.constants[batch.program->guards[guard].contact], first), first);
+}
+
 /// Shortens the step of each of the `candidates` that crosses the guard, so that it ends on the crossing. `start` is
 /// the gap at the start of the step.
 // NOLINTNEXTLINE(misc-definitions-in-headers): each instruction set has its own namespace.
@@ -110,8 +124,7 @@ HWY_NOINLINE void locate_crossings(const Batch& batch, Step& step, std::size_t g
   const GapShape gap{start, load(series.rows[1], first) * once, load(series.rows[2], first) * twice,
                      load(series.rows[3], first) * thrice, bend * limit * abs(thrice)};
   candidates &= lanes_of((all(0) < limit) & !keeps_rising(gap), first);
-  const LaneSet leaving =
-      batch.tangential & lanes_of(equal(load(batch.on_guard, first), all(static_cast<double>(guard))), first);
+  const LaneSet leaving = tangential_lanes(batch, guard, first) & lanes_of(lie_on(batch, guard, first), first);
   const LaneSet at_once = ~leaving & lanes_of((gap.c0 <= all(0)) & (gap.c1 < all(0)), first);
   LaneSet simple = candidates & ~leaving & lanes_of(falls_once_at_most(gap), first);
   Row roots;
@@ -154,20 +167,22 @@ HWY_INLINE Excursion excursion_of(const GapSeries& series, const Pack& limit) {
 HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first) {
   const std::vector<GuardInstruction>& guards = batch.program->guards;
   Excursion excursion{};
+  const Row* bounded = nullptr;
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const GuardInstruction& guard = guards[index];
+    const Pack factor = load(batch.constants[guard.factor], first);
+    const LaneSet watching = batch.occupied & lanes_of(!equal(factor, all(0)), first);
+    if (batch.program->is_typed && watching == 0) continue;
     const GapSeries series{step.series(guard.series), degree_of(guard.series, batch, step),
                            &batch.constants[guard.factor], first};
     // Consecutive guards on the same series share their bounds. If the step has been shortened since, the bounds still
     // hold.
-    if (index == 0 || guard.series != guards[index - 1].series)
-      excursion = excursion_of(series, load(step.length, first));
+    if (std::exchange(bounded, series.rows) != series.rows) excursion = excursion_of(series, load(step.length, first));
 
-    const Pack factor = load(*series.factor, first);
-    const Pack start = select(equal(load(batch.on_guard, first), all(static_cast<double>(index))), all(0),
+    const Pack start = select(lie_on(batch, index, first), all(0),
                               load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first));
     const Flags stays_clear = all(0) <= start + min(factor * excursion.down, factor * excursion.up);
-    const LaneSet candidates = batch.occupied & lanes_of(!stays_clear, first);
+    const LaneSet candidates = (batch.program->is_typed ? watching : batch.occupied) & lanes_of(!stays_clear, first);
     if (candidates != 0) locate_crossings(batch, step, index, series, start, excursion.bend, candidates);
   }
 }

@@ -2,42 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "hybrid/node.hpp"
-#include "numerics/portable_math.hpp"
-#include "numerics/sine.hpp"
 
 namespace carom::hybrid {
-
-double apply(Function function, double a, double b) {
-  switch (function) {
-    case Function::add:
-      return a + b;
-    case Function::subtract:
-      return a - b;
-    case Function::multiply:
-      return a * b;
-    case Function::divide:
-      return a / b;
-    case Function::sin:
-      return sine_and_cosine(a).sine;
-    case Function::cos:
-      return sine_and_cosine(a).cosine;
-    case Function::exp:
-      return portable_exp(a);
-    case Function::log:
-      return a > 0 && std::isfinite(a) ? portable_log(a) : std::log(a);
-    case Function::sqrt:
-      return std::sqrt(a);
-    case Function::abs:
-      return std::abs(a);
-    case Function::number:
-    case Function::symbol:
-      break;
-  }
-  return std::numeric_limits<double>::quiet_NaN();
-}
 
 double evaluate(const Expr& formula, std::span<const double> values) {
   const Expr::Node& node = formula.node();

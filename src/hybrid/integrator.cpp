@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <memory>
+#include <optional>
 #include <utility>
 
+#include "hybrid/callback_dynamics.hpp"
 #include "hybrid/lanes.hpp"
 #include "hybrid/linear_flow.hpp"
 #include "hybrid/member_states.hpp"
@@ -13,15 +16,12 @@
 namespace carom::hybrid {
 namespace {
 
-/// Chooses the order of the Taylor series. A higher order makes each step cost more, but allows longer steps. The
-/// formula follows the optimum that was measured for the pendulum.
-int series_order(double tolerance) {
-  return std::clamp(3 - 2 * std::ilogb(tolerance) / 5, 8, static_cast<int>(max_polynomial_degree));
-}
-
-/// The members that are in one mode: those in its lanes, and those that wait for a lane.
+/// The members that follow one program: those in its lanes, and those that wait for a lane.
 struct ModeQueue {
   Batch batch;
+  std::size_t serial = 0;
+  /// A linear program needs no lanes.
+  std::optional<LinearFlow> linear_flow;
   /// The member in each occupied lane.
   std::array<std::size_t, lane_count> members{};
   std::vector<std::size_t> waiting;
@@ -38,36 +38,25 @@ struct ModeQueue {
 class Integrator {
  public:
   Integrator(const CompiledModel& model, const Integration& integration, const Members& members)
-      : model_(model),
-        has_frames_(!integration.frame_times.empty()),
+      : has_frames_(!integration.frame_times.empty()),
         kernels_(lane_kernels()[integration.target]),
         order_(series_order(integration.tolerance)),
         states_(model, integration, members),
-        queues_(model.programs.size()) {
+        dynamics_(model.is_typed() ? model.make_dynamics(states_) : callback_dynamics(model, states_)),
+        on_pause_(integration.on_pause) {
     step_.tolerance = integration.tolerance;
-    std::size_t most_series = 0;
-    for (std::size_t mode = 0; mode < queues_.size(); ++mode) {
-      const Program& program = model.programs[mode];
-      Batch& batch = queues_[mode].batch;
-      batch.program = &program;
-      batch.expansion = plan_expansion(program, order_for(program));
-      batch.constants.resize(program.constant_count);
-      batch.moving.resize(program.moving.size());
-      for (const Literal& literal : program.literals) batch.constants[literal.constant].fill(literal.number);
-      most_series = std::max<std::size_t>(most_series, program.series_count);
-    }
-    step_.coefficients.resize(most_series * Step::rows_a_series);
+    queues_.push_back(std::make_unique<ModeQueue>());
   }
 
-  Results run(const std::function<void()>& on_pause) {
-    for (std::size_t started = 0, rounds = 0;;) {
-      ModeQueue& fullest = *std::ranges::max_element(queues_, {}, &ModeQueue::population);
+  Results run() {
+    for (std::size_t started = 0;;) {
+      ModeQueue& fullest = **std::ranges::max_element(queues_, {}, [](const auto& queue) { return queue->population; });
       if (fullest.population < lane_count && started < states_.size()) {
-        if (states_.start(started)) enter_mode(started);
+        if (states_.set_parameters(started) && dynamics_->start(started)) enter_queue(started);
         ++started;
       } else if (fullest.population > 0) {
+        count_work(*fullest.batch.program);
         fill_and_step(fullest);
-        if (++rounds % 1024 == 0 && on_pause) on_pause();
       } else {
         return states_.take_results();
       }
@@ -80,23 +69,59 @@ class Integrator {
     return program.method == Method::polynomial ? std::max(program.degree, 3) : order_;
   }
 
-  /// Queues a member at its current mode. A linear mode has no guards, so there the member goes straight to its end by
-  /// the closed form.
-  void enter_mode(std::size_t index) {
+  /// Pauses after about a thousand steps of a small program, and sooner if it is large.
+  void count_work(const Program& program) {
+    work_ += 1 + program.series_count / 32;
+    if (work_ < 1024) return;
+    work_ = 0;
+    if (on_pause_) on_pause_();
+  }
+
+  /// Returns a member's queue, which is set up when a program first needs it.
+  ModeQueue& queue_of(std::size_t index) {
     const MemberState& member = states_[index];
-    const Program& program = model_.programs[member.mode.index];
-    if (program.method != Method::linear) {
-      ModeQueue& queue = queues_[member.mode.index];
-      queue.waiting.push_back(index);
-      ++queue.population;
-      return;
+    while (queues_.size() <= member.queue) queues_.push_back(std::make_unique<ModeQueue>());
+    ModeQueue& queue = *queues_[member.queue];
+    const Program& program = *member.program;
+    Batch& batch = queue.batch;
+    if (batch.program == &program && queue.serial == program.serial) return queue;
+    batch.program = &program;
+    queue.serial = program.serial;
+    queue.linear_flow.reset();
+    if (program.method == Method::linear) {
+      queue.linear_flow.emplace(program, states_.values(index).size());
+      return queue;
     }
-    const auto move = [&](std::span<double> values, double time) {
-      linear_flow_.advance(model_.definition.modes[member.mode.index], program, values, time - member.time);
-    };
-    states_.record_frames(index, states_.t_end(index), move);
-    move(states_.values(index), states_.t_end(index));
-    states_.finish(index);
+    batch.expansion = plan_expansion(program, order_for(program));
+    batch.constants.resize(program.constant_count);
+    batch.moving.resize(program.moving.size());
+    for (const Literal& literal : program.literals) batch.constants[literal.constant].fill(literal.number);
+    step_.coefficients.resize(std::max(step_.coefficients.size(), program.series_count * Step::rows_a_series));
+    return queue;
+  }
+
+  /// Queues a member for its program. A linear one has no guards, so there the member goes straight to its horizon by
+  /// the closed form.
+  void enter_queue(std::size_t index) {
+    for (MemberState& member = states_[index];;) {
+      ModeQueue& queue = queue_of(index);
+      if (!queue.linear_flow) {
+        queue.waiting.push_back(index);
+        ++queue.population;
+        return;
+      }
+      const auto move = [&](std::span<double> values, double time) {
+        queue.linear_flow->advance(values, time - member.time);
+      };
+      states_.record_frames(index, member.horizon, *dynamics_, move);
+      move(states_.values(index), member.horizon);
+      const auto is_finite = [&](std::size_t symbol) { return std::isfinite(states_.values(index)[symbol]); };
+      const bool has_arrived = std::ranges::all_of(member.program->moving, is_finite);
+      if (has_arrived) member.time = member.horizon;
+      --member.steps_left;
+      if (!dynamics_->resume(index, {has_arrived ? Interruption::Cause::horizon : Interruption::Cause::overflow})) return;
+      count_work(*member.program);
+    }
   }
 
   void fill_and_step(ModeQueue& queue) {
@@ -140,7 +165,8 @@ class Integrator {
       batch.moving[variable][lane] = values[program.moving[variable]];
     }
     batch.time[lane] = member.time;
-    batch.t_end[lane] = states_.t_end(index);
+    batch.horizon[lane] = member.horizon;
+    batch.last_length[lane] = member.last_length;
     batch.steps_left[lane] = member.steps_left;
     batch.on_guard[lane] = member.on_guard;
     const LaneSet bit = LaneSet{1} << lane;
@@ -152,7 +178,7 @@ class Integrator {
   /// Records the frames that fall within a lane's planned step, by evaluating its Taylor series.
   void record_frames(const ModeQueue& queue, std::size_t lane) {
     const Batch& batch = queue.batch;
-    states_.record_frames(queue.members[lane], step_.end_time[lane], [&](std::span<double> values, double time) {
+    states_.record_frames(queue.members[lane], step_.end_time[lane], *dynamics_, [&](std::span<double> values, double time) {
       for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
         const Row* const series = step_.series(variable);
         double value = 0;
@@ -178,37 +204,50 @@ class Integrator {
     }
     member.time = is_finite ? batch.time[lane] : start_time;
     member.steps_left = batch.steps_left[lane];
+    member.last_length = batch.last_length[lane];
 
+    Interruption interruption{.step = &step_, .lane = lane};
     if (!is_finite) {
-      states_.record_status(index, MemberStatus::overflow);
-    } else if ((step_.at_end >> lane & 1U) != 0) {
-      states_.finish(index);
-    } else if (member.steps_left <= 0) {
-      states_.record_status(index, MemberStatus::too_many_steps);
-    } else {
-      const GuardInstruction& guard = program.guards[static_cast<std::size_t>(step_.crossed[lane])];
-      if (guard.flipped_sign) batch.constants[*guard.flipped_sign][lane] *= -1;
-      if (!guard.guard) return;
-      if (states_.cross_guard(index, *guard.guard)) enter_mode(index);
+      interruption.cause = Interruption::Cause::overflow;
+      for (SeriesIndex variable = 0; variable < program.moving.size(); ++variable) {
+        values[program.moving[variable]] = step_.series(variable)[0][lane];
+      }
+    } else if ((step_.at_end >> lane & 1U) == 0) {
+      interruption.cause = Interruption::Cause::steps_or_guard;
+      if (step_.crossed[lane] != no_guard) {
+        const GuardInstruction& guard = program.guards[static_cast<std::size_t>(step_.crossed[lane])];
+        if (guard.flipped_sign) batch.constants[*guard.flipped_sign][lane] *= -1;
+        if (!guard.guard && member.steps_left > 0) return;
+        interruption.guard = guard.guard;
+      }
     }
+    if (dynamics_->resume(index, interruption)) enter_queue(index);
     batch.occupied &= ~(LaneSet{1} << lane);
     --queue.population;
   }
 
-  const CompiledModel& model_;
   bool has_frames_;
   LaneKernels kernels_;
   int order_;
   MemberStates states_;
-  std::vector<ModeQueue> queues_;
+  std::unique_ptr<Dynamics> dynamics_;
+  const std::function<void()>& on_pause_;
+  std::size_t work_ = 0;
+  /// Each queue keeps its address while others are added.
+  std::vector<std::unique_ptr<ModeQueue>> queues_;
   Step step_;
-  LinearFlow linear_flow_;
 };
 
 }  // namespace
 
+// A higher order makes each step cost more, but allows longer steps. The
+// formula follows the optimum that was measured for the pendulum.
+int series_order(double tolerance) {
+  return std::clamp(3 - 2 * std::ilogb(tolerance) / 5, 8, static_cast<int>(max_polynomial_degree));
+}
+
 Results integrate(const CompiledModel& model, const Integration& integration, const Members& members) {
-  return Integrator(model, integration, members).run(integration.on_pause);
+  return Integrator(model, integration, members).run();
 }
 
 }  // namespace carom::hybrid

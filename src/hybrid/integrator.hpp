@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/member_status.hpp"
@@ -27,12 +29,23 @@ struct Integration {
   std::function<void()> on_pause;
 };
 
+/// All that a member of a typed model needs to go on later.
+struct Snapshot {
+  Mode mode{};
+  double time = 0;
+  std::vector<double> values;
+};
+
 /// The inputs that differ from member to member.
 struct Members {
   /// The time at which each member ends.
   std::span<const double> t_ends;
   /// The parameter values, indexed as [member][parameter].
   std::span<const double> parameters;
+  /// Each member's seed. Only a typed model that draws random numbers needs them.
+  std::span<const std::uint64_t> seeds;
+  /// If this is set, the members of a typed model go on from there, with their own parameters.
+  const Snapshot* from = nullptr;
 };
 
 struct Event {
@@ -49,6 +62,12 @@ struct Results {
   std::vector<MemberStatus> status;
   /// The last time at which each member's state was known.
   std::vector<double> times;
+  /// Why members have failed, where there is more to say than their status and time.
+  std::map<std::size_t, std::string> reasons;
+  /// Whether stiffness has cost any member very many steps.
+  bool is_stiff = false;
+  /// This is kept only if there is one member.
+  Snapshot last_state;
   /// The final outputs, indexed as [output][member], and the figures, indexed as [figure][member].
   Columns outputs;
   Columns figures;
@@ -61,6 +80,9 @@ struct Results {
   /// Each member's events in time order. This is empty unless Integration::keep_events is set.
   std::vector<std::vector<Event>> events;
 };
+
+/// The order of the Taylor series for a tolerance.
+int series_order(double tolerance);
 
 /// Runs the members on the calling thread. A member's results depend on its own inputs alone, not on the members that
 /// it is run with.

@@ -18,7 +18,10 @@ bool read_gap(const Batch& batch, Step& step, std::size_t index, std::size_t lan
   const double factor = batch.constants[guard.factor][lane];
   for (std::size_t power = 0; power < gap.size(); ++power) gap[power] = factor * series[power][lane];
   gap[0] += batch.constants[guard.offset][lane];
-  if (batch.on_guard[lane] == static_cast<double>(index)) {
+  if (batch.program->is_typed) {
+    const auto zeros = static_cast<std::size_t>(batch.on_guard[lane] == 0 ? batch.constants[guard.contact][lane] : 0);
+    std::fill_n(gap.begin(), factor == 0 ? gap.size() : std::min(zeros, gap.size()), 0.0);
+  } else if (batch.on_guard[lane] == static_cast<double>(index)) {
     gap[0] = 0;
     // A gap that leaves along the tangent has a multiple root at zero, which rounding would split into false crossings.
     // Exact zeros prevent that.

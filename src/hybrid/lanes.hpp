@@ -37,11 +37,14 @@ struct Batch {
   /// One row for each variable that has a flow in this mode.
   std::vector<Row> moving;
   Row time{};
-  Row t_end{};
+  /// The time at which each lane is interrupted at the latest.
+  Row horizon{};
   Row steps_left{};
   /// The index of the program's guard that each lane lies exactly on, or `no_guard`. It is cleared once the lane has
-  /// moved.
+  /// moved. For a typed model it is zero until then, and each guard's `contact` says whether the lane lies on it.
   Row on_guard{};
+  /// For a typed model, the length of the last step that the tolerance would have allowed.
+  Row last_length{};
   /// The lanes that leave their `on_guard` along its tangent.
   LaneSet tangential = 0;
 };
@@ -59,7 +62,7 @@ struct Step {
   Row end_time{};
   /// The index of the program's guard that each lane's step ends on, or `no_guard`.
   Row crossed{};
-  /// The lanes whose step was cut short at their `t_end`.
+  /// The lanes whose step was cut short at their `horizon`.
   LaneSet at_end = 0;
 
   static constexpr std::size_t rows_a_series = max_polynomial_degree + 1;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hybrid/node.hpp"
-
 namespace carom::hybrid {
 namespace {
 
@@ -23,20 +21,29 @@ void multiply(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b, Eigen::MatrixX
 
 }  // namespace
 
+LinearFlow::LinearFlow(const Program& program, std::size_t symbols)
+    : moving_(program.moving), evaluator_(*program.graph, symbols), tape_(evaluator_.record(program.linear_system)) {
+  for (const NodeId entry : program.linear_system) entries_.push_back(evaluator_.slot_of(entry));
+}
+
 // This is scaling and squaring of the matrix [A x'(0); 0 0], whose last row is not stored. It works on exp - 1 instead
 // of exp, so that no digits are lost if there are more halvings than needed.
-void LinearFlow::advance(const ModeDefinition& mode, const Program& program, std::span<double> values,
-                         double duration) {
-  const auto size = static_cast<Eigen::Index>(program.moving.size());
+void LinearFlow::advance(std::span<double> values, double duration) {
+  std::ranges::copy(values, evaluator_.values.begin());
+  evaluator_.run(tape_);
+  const auto size = static_cast<Eigen::Index>(moving_.size());
+  const auto entry = [&](Eigen::Index row, Eigen::Index column) {
+    return evaluator_.values[entries_[row * (size + 1) + column]];
+  };
   generator_.resize(size, size + 1);
   double norm = 0;
   for (Eigen::Index row = 0; row < size; ++row) {
     double row_sum = 0;
     for (Eigen::Index column = 0; column < size; ++column) {
-      generator_(row, column) = evaluate(program.jacobian[row * size + column], values);
+      generator_(row, column) = entry(row, column);
       row_sum += std::abs(generator_(row, column));
     }
-    generator_(row, size) = evaluate(mode.flows[row].rate, values);
+    generator_(row, size) = entry(row, size);
     norm = std::max(norm, row_sum);
   }
   // A state in equilibrium stays there, even where the exponential would overflow.
@@ -54,7 +61,7 @@ void LinearFlow::advance(const ModeDefinition& mode, const Program& program, std
     multiply(exp_minus_one_, exp_minus_one_, product_);
     exp_minus_one_ = 2 * exp_minus_one_ + product_;
   }
-  for (Eigen::Index row = 0; row < size; ++row) values[program.moving[row]] += exp_minus_one_(row, size);
+  for (Eigen::Index row = 0; row < size; ++row) values[moving_[row]] += exp_minus_one_(row, size);
 }
 
 }  // namespace carom::hybrid

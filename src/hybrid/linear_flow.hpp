@@ -1,9 +1,11 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstddef>
 #include <span>
+#include <vector>
 
-#include "hybrid/definition.hpp"
+#include "hybrid/evaluator.hpp"
 #include "hybrid/program.hpp"
 
 namespace carom::hybrid {
@@ -12,10 +14,18 @@ namespace carom::hybrid {
 /// its cost rises only with the logarithm of t.
 class LinearFlow {
  public:
-  /// Moves a member's `values` on by `duration`. The program's method must be Method::linear.
-  void advance(const ModeDefinition& mode, const Program& program, std::span<double> values, double duration);
+  /// The program's method must be Method::linear.
+  LinearFlow(const Program& program, std::size_t symbols);
+
+  /// Moves a member's `values` on by `duration`.
+  void advance(std::span<double> values, double duration);
 
  private:
+  std::vector<std::size_t> moving_;
+  Evaluator evaluator_;
+  Tape tape_;
+  /// The slot of each entry of the program's `linear_system`.
+  std::vector<Slot> entries_;
   // The matrices are kept from call to call, to avoid allocating them for each member.
   Eigen::MatrixXd generator_;
   Eigen::MatrixXd exp_minus_one_;

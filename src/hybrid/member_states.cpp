@@ -1,12 +1,9 @@
 #include "hybrid/member_states.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "carom/core/error.hpp"
+#include <utility>
 
 namespace carom::hybrid {
 
@@ -15,8 +12,10 @@ MemberStates::MemberStates(const CompiledModel& model, const Integration& integr
       integration_(integration),
       inputs_(members),
       symbols_(model.definition.symbols),
-      states_(members.t_ends.size(), {.steps_left = static_cast<double>(integration.max_steps)}),
-      values_(size() * symbols_) {
+      before_event_(model.is_typed() ? 1 - 0x1p-50 : 1),
+      states_(members.t_ends.size()),
+      values_(size() * symbols_),
+      outputs_(model.definition.outputs.size()) {
   const Model::Definition& definition = model.definition;
   const auto unknown = [](std::size_t columns, std::size_t length) {
     return Results::Columns(columns, std::vector(length, std::numeric_limits<double>::quiet_NaN()));
@@ -31,87 +30,59 @@ MemberStates::MemberStates(const CompiledModel& model, const Integration& integr
   if (integration.keep_events) results_.events.resize(size());
 }
 
-bool MemberStates::start(std::size_t index) {
+bool MemberStates::set_parameters(std::size_t index) {
   const Model::Definition& definition = model_.definition;
   const std::size_t count = definition.parameters.size();
   model_.set_parameters(inputs_.parameters.subspan(index * count, count), values(index));
-  State state(values(index), {0});
+  const State state(values(index), {0});
   const auto in_range = [&](const ParameterDefinition& parameter) {
     return admits(parameter.range, values(index)[parameter.symbol]);
   };
   if (!(t_end(index) >= 0) || !std::ranges::all_of(definition.parameters, in_range) ||
       model_.unmet_requirement(state)) {
-    record_status(index, MemberStatus::invalid_parameters);
-    return false;
+    return fail(index, MemberStatus::invalid_parameters);
   }
   for (std::size_t figure = 0; figure < definition.figures.size(); ++figure) {
     results_.figures[figure][index] = definition.figures[figure].value(state);
   }
-  return apply_jump(index, definition.start(state));
-}
-
-bool MemberStates::cross_guard(std::size_t index, std::size_t guard) {
-  State state(values(index), states_[index].mode);
-  return apply_jump(index, model_.definition.guards[guard].reset(state));
-}
-
-bool MemberStates::apply_jump(std::size_t index, const Jump& jump) {
-  const Model::Definition& definition = model_.definition;
-  const bool guard_fits =
-      !jump.on || (jump.on->index < definition.guards.size() && definition.guards[jump.on->index].mode == jump.to);
-  if (!guard_fits || jump.to.index >= definition.modes.size() ||
-      (jump.event && jump.event->index >= definition.event_kinds.size())) {
-    throw RunError(
-        fmt::format("model {}: a jump names a guard of another mode, or a part of another model", definition.name));
-  }
-  MemberState& member = states_[index];
-  member.mode = jump.to;
-  member.on_guard = jump.on ? model_.guard_places[jump.on->index] : no_guard;
-  member.tangential = jump.tangential;
-  if (!jump.event) return true;
-
-  if (++member.events > integration_.max_events) {
-    record_status(index, MemberStatus::too_many_events);
-    return false;
-  }
-  const std::size_t kind = jump.event->index;
-  if (results_.event_counts[kind][index]++ == 0) results_.first_times[kind][index] = member.time;
-  if (integration_.keep_events) results_.events[index].push_back({member.time, kind});
   return true;
 }
 
-void MemberStates::record_frame(std::size_t index) {
+void MemberStates::record_frame(std::size_t index, Dynamics& dynamics) {
   MemberState& member = states_[index];
-  const State state(frame_values_, member.mode);
+  dynamics.compute_outputs(frame_values_, member.mode, integration_.frame_times[member.next_frame], outputs_);
   const std::size_t cell = index * integration_.frame_times.size() + member.next_frame++;
-  for (std::size_t output = 0; output < results_.frames.size(); ++output) {
-    results_.frames[output][cell] = model_.definition.outputs[output].value(state);
-  }
+  for (std::size_t output = 0; output < outputs_.size(); ++output) results_.frames[output][cell] = outputs_[output];
 }
 
-void MemberStates::finish(std::size_t index) {
-  const State state(values(index), states_[index].mode);
-  bool is_finite = std::ranges::all_of(values(index), [](double value) { return std::isfinite(value); });
-  for (std::size_t output = 0; output < results_.outputs.size() && is_finite; ++output) {
-    results_.outputs[output][index] = model_.definition.outputs[output].value(state);
-    is_finite = !std::isinf(results_.outputs[output][index]);
-  }
-  if (!is_finite) {
-    record_status(index, MemberStatus::overflow);
-    return;
-  }
-  states_[index].time = t_end(index);
+std::span<const double> MemberStates::record_outputs(std::size_t index, Dynamics& dynamics) {
+  dynamics.compute_outputs(values(index), states_[index].mode, states_[index].time, outputs_);
+  for (std::size_t output = 0; output < outputs_.size(); ++output) results_.outputs[output][index] = outputs_[output];
+  return outputs_;
+}
+
+bool MemberStates::finish(std::size_t index, Dynamics& dynamics) {
+  const double time = states_[index].time;
   if (!integration_.frame_times.empty()) {
-    record_frames(index, std::nextafter(t_end(index), HUGE_VAL), [](std::span<double> /*values*/, double /*time*/) {});
+    record_frames(index, std::nextafter(time, HUGE_VAL) / (before_event_ * before_event_), dynamics,
+                  [](std::span<double> /*values*/, double /*time*/) {});
   }
-  record_status(index, MemberStatus::done);
+  results_.status[index] = MemberStatus::done;
+  results_.times[index] = time;
+  return false;
 }
 
-void MemberStates::record_status(std::size_t index, MemberStatus status) {
+bool MemberStates::fail(std::size_t index, MemberStatus status, std::string reason) {
   results_.status[index] = status;
   results_.times[index] = states_[index].time;
-  if (status == MemberStatus::done) return;
+  if (!reason.empty()) results_.reasons[index] = std::move(reason);
   for (std::vector<double>& output : results_.outputs) output[index] = std::numeric_limits<double>::quiet_NaN();
+  return false;
+}
+
+Results MemberStates::take_results() {
+  if (size() == 1) results_.last_state = {states_[0].mode, states_[0].time, std::move(values_)};
+  return std::move(results_);
 }
 
 }  // namespace carom::hybrid

@@ -1,18 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "carom/hybrid/expression.hpp"
+#include "hybrid/function.hpp"
 
 namespace carom::hybrid {
 
-enum class Function : std::uint8_t { number, symbol, add, subtract, multiply, divide, sin, cos, exp, log, sqrt, abs };
-
-/// One node of a formula: a number, a symbol, or a function of one or two operands. Nodes never change and may be
+/// One node of a formula that is written in C++: a number, a symbol, or a function of one or two operands. Nodes never change and may be
 /// shared, so a formula is a directed acyclic graph.
 struct Expr::Node {
   Function function = Function::number;
@@ -24,10 +22,6 @@ struct Expr::Node {
 inline std::optional<double> as_number(const Expr& formula) {
   return formula.node().function == Function::number ? std::optional(formula.node().number) : std::nullopt;
 }
-
-/// Applies a function to numbers. A function of one operand ignores `b`. `function` must be neither `number` nor
-/// `symbol`.
-double apply(Function function, double a, double b);
 
 /// Evaluates a formula, where `values` has one entry for each symbol.
 double evaluate(const Expr& formula, std::span<const double> values);

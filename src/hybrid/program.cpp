@@ -1,14 +1,12 @@
 #include "hybrid/program.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
 #include <map>
-#include <tuple>
+#include <set>
+#include <unordered_map>
 #include <utility>
 
-#include "carom/core/error.hpp"
+#include "hybrid/program_degrees.hpp"
 
 namespace carom::hybrid {
 namespace {
@@ -16,132 +14,100 @@ namespace {
 /// A formula in the form `offset + sum of factor * series`, where the offset and the factors are constant in time.
 /// Keeping formulas in this form for as long as possible moves all work on parameters out of the loop over powers.
 struct Affine {
-  Expr offset;
-  std::map<SeriesIndex, Expr> factors;
+  Node offset;
+  std::map<SeriesIndex, Node> factors;
 
   [[nodiscard]] bool moves() const { return !factors.empty(); }
 };
 
-Affine affine_of(SeriesIndex series) { return {0.0, {{series, 1.0}}}; }
+bool is_number(Node node, double value) { return node.graph->as_number(node.id) == value; }
 
-Affine scaled(Affine form, Function function, const Expr& by) {
-  if (as_number(form.offset) != 0) form.offset = make_expression(function, {form.offset, by});
-  for (auto& [series, factor] : form.factors) factor = make_expression(function, {factor, by});
+Affine scaled(Affine form, Function function, Node by) {
+  if (!is_number(form.offset, 0)) form.offset = call(function, form.offset, by);
+  for (auto& [series, factor] : form.factors) factor = call(function, factor, by);
   return form;
 }
 
 Affine summed(Affine form, Function function, const Affine& other) {
-  form.offset = make_expression(function, {form.offset, other.offset});
+  form.offset = call(function, form.offset, other.offset);
   for (const auto& [series, factor] : other.factors) {
-    form.factors[series] = make_expression(function, {form.factors[series], factor});
+    Node& sum = form.factors.try_emplace(series, factor.graph->number(0)).first->second;
+    sum = call(function, sum, factor);
   }
   return form;
 }
 
-/// A series of this degree or higher is treated as if it were no polynomial.
-constexpr int unbounded = 12;
+/// Every partial sum keeps its own factors, so a typed sum of very many series is cut into pieces of this length. It is
+/// also the most variables for which a typed flow uses the matrix exponential, whose cost rises with their cube.
+constexpr std::size_t most_typed_terms = 32;
 
-/// The polynomial degree of every series, given the `degrees` of the moving variables.
-std::vector<int> series_degrees(const Program& program, std::vector<int> degrees) {
-  degrees.resize(program.moving.size());
-  degrees.resize(program.series_count, unbounded);
-  for (const SeriesInstruction& instruction : program.series_instructions) {
-    int& degree = degrees[instruction.result];
-    if (instruction.recurrence == Recurrence::combination) {
-      degree = 0;
-      for (const Term& term : instruction.combination.terms) degree = std::max(degree, degrees[term.series]);
-    } else if (instruction.recurrence == Recurrence::product) {
-      degree = std::min(degrees[instruction.a] + degrees[instruction.b], unbounded);
-    } else if (instruction.recurrence == Recurrence::abs) {
-      degree = degrees[instruction.a];
-    }
-  }
-  return degrees;
-}
-
-/// The degree of the motion, if it is a polynomial on which no gap is more than quadratic.
-std::optional<int> polynomial_degree(const Program& program) {
-  std::vector<int> degrees;
-  for (std::vector<int> before{-1}; before != degrees;) {
-    before = degrees;
-    degrees = series_degrees(program, degrees);
-    for (std::size_t variable = 0; variable < program.rates.size(); ++variable) {
-      int rate = 0;
-      for (const Term& term : program.rates[variable].terms) rate = std::max(rate, degrees[term.series]);
-      degrees[variable] = std::min(rate + 1, unbounded);
-    }
-  }
-  int degree = 0;
-  for (std::size_t variable = 0; variable < program.moving.size(); ++variable) {
-    degree = std::max(degree, degrees[variable]);
-  }
-  const auto is_quadratic = [&](const GuardInstruction& guard) { return degrees[guard.series] <= 2; };
-  return degree < unbounded && std::ranges::all_of(program.guards, is_quadratic) ? std::optional(degree) : std::nullopt;
-}
-
-/// Translates the flows and guards of one mode into a Program. It separates what is constant during a step from what
-/// depends on time, and emits each distinct subexpression only once.
+/// Translates flows and guards into a Program. It separates what is constant during a step from what depends on time,
+/// and emits each distinct subexpression only once.
 class Compiler {
  public:
-  Compiler(const Model::Definition& model, Mode mode) : model_(model) {
-    const std::vector<Flow>& flows = model.modes[mode.index].flows;
-    for (const Flow& flow : flows) {
-      program_.moving.push_back(flow.symbol);
-      program_.controlled.push_back(program_.series_count++);
+  Compiler(Graph& graph, const Equations& equations) : graph_(graph) {
+    program_.is_typed = equations.is_typed;
+    for (const auto& [symbol, rate] : equations.flows) {
+      forms_[graph.symbol(symbol).id] = affine_of(program_.series_count);
+      program_.moving.push_back(symbol);
+      if (symbol != equations.clock) limit_step_by(program_.series_count);
+      ++program_.series_count;
     }
-    for (const Flow& flow : flows) program_.rates.push_back(combination(affine(flow.rate)));
+    for (const auto& [symbol, rate] : equations.flows) program_.rates.push_back(combination(affine(rate)));
 
     std::vector<GuardInstruction> declared;
-    for (std::size_t guard = 0; guard < model.guards.size(); ++guard) {
-      if (model.guards[guard].mode != mode) continue;
+    for (const Equations::Gap& gap : equations.gaps) {
       // A gap that is constant in time never falls, so it needs no guard.
-      if (const Affine gap = affine(model.guards[guard].gap); gap.moves()) {
-        declared.push_back(guard_on(gap));
-        declared.back().guard = guard;
+      if (const Affine& form = affine(gap.value); form.moves()) {
+        declared.push_back(program_.is_typed ? watched_guard_on(form, gap) : guard_on(form));
+        declared.back().guard = gap.index;
       }
     }
     // The silent guards come first, so that the sign of every `abs` is up to date before an event is decided.
     program_.guards.insert(program_.guards.end(), declared.begin(), declared.end());
-    choose_method(flows);
+    choose_method(equations);
   }
 
   Program take() { return std::move(program_); }
 
  private:
-  void choose_method(const std::vector<Flow>& flows) {
+  void choose_method(const Equations& equations) {
+    const bool is_small = !program_.is_typed || equations.flows.size() <= most_typed_terms;
     if (const auto degree = polynomial_degree(program_)) {
       program_.method = Method::polynomial;
       program_.degree = *degree;
-    } else if (program_.guards.empty() && program_.series_instructions.empty()) {
+    } else if (program_.guards.empty() && program_.series_instructions.empty() && is_small) {
       program_.method = Method::linear;
-      for (const Flow& flow : flows) {
-        Affine rate = affine(flow.rate);
-        for (SeriesIndex variable = 0; variable < flows.size(); ++variable) {
-          program_.jacobian.push_back(rate.factors[variable]);
+      program_.graph = &graph_;
+      for (const auto& [symbol, rate] : equations.flows) {
+        const std::map<SeriesIndex, Node>& factors = affine(rate).factors;
+        for (SeriesIndex variable = 0; variable < equations.flows.size(); ++variable) {
+          program_.linear_system.push_back((factors.contains(variable) ? factors.at(variable) : graph_.number(0)).id);
         }
+        program_.linear_system.push_back(rate);
       }
     }
   }
 
-  Affine affine(const Expr& formula) {
-    const Expr::Node* const node = &formula.node();
-    if (const auto known = forms_.find(node); known != forms_.end()) return known->second;
-    return forms_[node] = translate(formula);
+  Affine affine_of(SeriesIndex series) { return {graph_.number(0), {{series, graph_.number(1)}}}; }
+
+  const Affine& affine(NodeId formula) {
+    for (const NodeId id : graph_.in_order({&formula, 1}, [&](NodeId known) { return forms_.contains(known); })) {
+      Affine form = translate(id);
+      if (program_.is_typed && form.factors.size() > most_typed_terms) form = affine_of(series(form));
+      forms_[id] = std::move(form);
+    }
+    return forms_.at(formula);
   }
 
-  Affine translate(const Expr& formula) {
-    const Expr::Node& node = formula.node();
-    if (node.function == Function::symbol) {
-      if (node.symbol >= model_.symbols) {
-        throw InputError(fmt::format("model {}: a formula has a symbol of another model; use its own", model_.name));
-      }
-      const auto moving = std::ranges::find(program_.moving, node.symbol);
-      if (moving != program_.moving.end()) return affine_of(static_cast<SeriesIndex>(moving - program_.moving.begin()));
-    }
-    if (node.operands.empty()) return {formula};
-    const Affine a = affine(node.operands.front());
-    const Affine b = affine(node.operands.back());
-    if (!a.moves() && !b.moves()) return {formula};
+  /// The node's operands have been translated already.
+  Affine translate(NodeId id) {
+    const Operation node = graph_[id];
+    if (node.is_leaf()) return {graph_.node(id)};
+    const Affine& a = forms_.at(node.operands[0]);
+    const Affine& b = forms_.at(node.operands[1]);
+    const Affine& c = forms_.at(node.operands[2]);
+    if (!a.moves() && !b.moves() && !c.moves()) return {graph_.node(id)};
     switch (node.function) {
       case Function::add:
       case Function::subtract:
@@ -150,28 +116,64 @@ class Compiler {
         if (!a.moves()) return scaled(b, node.function, a.offset);
         return b.moves() ? product(a, b) : scaled(a, node.function, b.offset);
       case Function::divide:
-        return b.moves() ? affine_of(emit(Recurrence::quotient, series(a), series(b)))
-                         : scaled(a, node.function, b.offset);
+        return b.moves() ? affine_of(quotient(a, b)) : scaled(a, node.function, b.offset);
+      case Function::positive_part:
+        return a;
+      case Function::select: {
+        const SeriesIndex yes = series(b);
+        return affine_of(emit(Recurrence::select, yes, series(c), constant(a.offset)));
+      }
+      case Function::power: {
+        const Affine logarithm = a.moves() ? function_of(Function::log, a) : Affine{call(Function::log, a.offset)};
+        if (!a.moves()) return function_of(Function::exp, scaled(b, Function::multiply, logarithm.offset));
+        return function_of(Function::exp,
+                           b.moves() ? product(b, logarithm) : scaled(logarithm, Function::multiply, b.offset));
+      }
+      default:
+        return function_of(node.function, a);
+    }
+  }
+
+  Affine function_of(Function function, const Affine& a) {
+    const SeriesIndex argument = series(a);
+    const Affine one{graph_.number(1)};
+    switch (function) {
       case Function::sin:
       case Function::cos:
-        return affine_of(emit(Recurrence::sine_and_cosine, series(a)) + (node.function == Function::cos ? 1 : 0));
+        return affine_of(emit(Recurrence::sine_and_cosine, argument) + (function == Function::cos ? 1 : 0));
       case Function::exp:
-        return affine_of(emit(Recurrence::exp, series(a)));
+        return affine_of(emit(Recurrence::exp, argument));
       case Function::log:
-        return affine_of(emit(Recurrence::log, series(a)));
+        return affine_of(emit(Recurrence::log, argument));
       case Function::sqrt:
-        return affine_of(emit(Recurrence::sqrt, series(a)));
+        return affine_of(emit(Recurrence::sqrt, argument));
+      case Function::expm1:
+        return integral(function, argument, emit(Recurrence::exp, argument));
+      case Function::log1p:
+        return integral(function, argument, quotient(one, summed(one, Function::add, a)));
+      case Function::atan:
+        return integral(function, argument, quotient(one, summed(one, Function::add, product(a, a))));
       default:
-        return affine_of(emit(Recurrence::abs, series(a)));
+        return affine_of(emit(Recurrence::abs, argument));
     }
+  }
+
+  Affine integral(Function function, SeriesIndex argument, SeriesIndex derivative) {
+    return affine_of(emit(Recurrence::integral, argument, derivative, 0, function));
+  }
+
+  SeriesIndex quotient(const Affine& a, const Affine& b) {
+    // The numbers of the series set the order of later sums, and so their rounding. The denominator comes first.
+    const SeriesIndex denominator = series(b);
+    return emit(Recurrence::quotient, series(a), denominator);
   }
 
   /// Constant factors are taken out first, so that `c * x * y` needs no series for `c * x`.
   Affine product(Affine a, Affine b) {
-    Expr common = 1.0;
+    Node common = graph_.number(1);
     for (Affine* form : {&a, &b}) {
-      if (form->factors.size() == 1 && as_number(form->offset) == 0) {
-        common = common * std::exchange(form->factors.begin()->second, 1.0);
+      if (form->factors.size() == 1 && is_number(form->offset, 0)) {
+        common = common * std::exchange(form->factors.begin()->second, graph_.number(1));
       }
     }
     const SeriesIndex first = series(a);
@@ -180,38 +182,34 @@ class Compiler {
                   Function::multiply, common);
   }
 
-  ConstantIndex constant(const Expr& formula) {
-    const Expr::Node& node = formula.node();
-    std::uint64_t a = node.function == Function::number ? std::bit_cast<std::uint64_t>(node.number) : node.symbol;
-    ConstantIndex b = 0;
-    if (!node.operands.empty()) {
-      a = constant(node.operands.front());
-      b = constant(node.operands.back());
+  ConstantIndex constant(Node formula) {
+    const auto is_known = [&](NodeId known) { return constants_.contains(known); };
+    for (const NodeId id : graph_.in_order({&formula.id, 1}, is_known)) {
+      const ConstantIndex result = constants_[id] = program_.constant_count++;
+      if (const auto number = graph_.as_number(id)) {
+        program_.literals.push_back({*number, result});
+      } else if (graph_[id].function == Function::symbol) {
+        program_.inputs.push_back({graph_[id].content, result});
+      } else {
+        const auto [a, b, c] = graph_[id].operands;
+        program_.constant_instructions.push_back(
+            {graph_[id].function, result, constants_.at(a), constants_.at(b), constants_.at(c)});
+      }
     }
-    const auto [entry, is_new] = constants_.try_emplace({node.function, a, b}, program_.constant_count);
-    if (!is_new) return entry->second;
-    const ConstantIndex result = program_.constant_count++;
-    if (node.function == Function::number) {
-      program_.literals.push_back({node.number, result});
-    } else if (node.function == Function::symbol) {
-      program_.inputs.push_back({node.symbol, result});
-    } else {
-      program_.constant_instructions.push_back({node.function, result, static_cast<ConstantIndex>(a), b});
-    }
-    return result;
+    return constants_.at(formula.id);
   }
 
   Combination combination(const Affine& form) {
     Combination result{.offset = constant(form.offset)};
     for (const auto& [index, factor] : form.factors) {
-      result.terms.push_back({constant(factor), index, as_number(factor) == 1});
+      result.terms.push_back({constant(factor), index, is_number(factor, 1)});
     }
     return result;
   }
 
   SeriesIndex series(const Affine& form) {
     Combination sum = combination(form);
-    if (as_number(form.offset) == 0 && sum.terms.size() == 1 && sum.terms[0].is_unit) return sum.terms[0].series;
+    if (is_number(form.offset, 0) && sum.terms.size() == 1 && sum.terms[0].is_unit) return sum.terms[0].series;
     std::vector<std::uint32_t> key{sum.offset};
     for (const Term& term : sum.terms) key.insert(key.end(), {term.factor, term.series});
     const auto [entry, is_new] = series_.try_emplace({Recurrence::combination, key}, program_.series_count);
@@ -223,50 +221,78 @@ class Compiler {
   }
 
   /// Returns the series of an operation, and adds its instruction unless the program has it already.
-  SeriesIndex emit(Recurrence recurrence, SeriesIndex a, SeriesIndex b = 0) {
-    const auto [entry, is_new] = series_.try_emplace({recurrence, {a, b}}, program_.series_count);
+  SeriesIndex emit(Recurrence recurrence, SeriesIndex a, SeriesIndex b = 0, ConstantIndex condition = 0,
+                   Function function = Function::number) {
+    const auto [entry, is_new] =
+        series_.try_emplace({recurrence, {a, b, condition, static_cast<std::uint32_t>(function)}}, program_.series_count);
     const SeriesIndex result = entry->second;
     if (!is_new) return result;
     program_.series_count += 1;
     if (recurrence == Recurrence::sine_and_cosine) program_.series_count += 2;
-    if (recurrence == Recurrence::exp || recurrence == Recurrence::log) program_.series_count += 1;
-    program_.series_instructions.push_back({.recurrence = recurrence, .result = result, .a = a, .b = b});
+    if (recurrence == Recurrence::exp || recurrence == Recurrence::log || recurrence == Recurrence::integral)
+      program_.series_count += 1;
+    program_.series_instructions.push_back(
+        {.recurrence = recurrence, .function = function, .result = result, .a = a, .b = b, .constant = condition});
 
     if (recurrence == Recurrence::abs) {
       const ConstantIndex sign = program_.constant_count++;
-      program_.series_instructions.back().sign = sign;
+      program_.series_instructions.back().constant = sign;
       program_.signs.push_back(sign);
-      program_.guards.push_back({.offset = constant(0.0), .factor = sign, .series = a, .flipped_sign = sign});
+      program_.guards.push_back(
+          {.offset = constant(graph_.number(0)), .factor = sign, .series = a, .flipped_sign = sign});
       limit_step_by(a);
-    } else if (recurrence == Recurrence::sqrt) {
+    } else if (recurrence == Recurrence::sqrt && !program_.is_typed) {
       // Within the tolerance, the series of sqrt(x^2 + tiny) is that of x, and would continue below zero. A silent
-      // guard ends the step there.
+      // guard ends the step there. A typed model declares that guard itself.
       program_.guards.push_back(guard_on(affine_of(result)));
     }
     return result;
   }
 
+  /// Returns the one series that a gap varies with, and its factor.
+  std::pair<SeriesIndex, Node> moving_part(const Affine& gap) {
+    if (gap.factors.size() == 1) return *gap.factors.begin();
+    return {series({graph_.number(0), gap.factors}), graph_.number(1)};
+  }
+
   GuardInstruction guard_on(const Affine& gap) {
-    const bool is_single = gap.factors.size() == 1;
-    const SeriesIndex moving = is_single ? gap.factors.begin()->first : series({0.0, gap.factors});
+    const auto [moving, factor] = moving_part(gap);
     limit_step_by(moving);
-    return {constant(gap.offset), constant(is_single ? gap.factors.begin()->second : 1.0), moving};
+    return {constant(gap.offset), constant(factor), moving};
+  }
+
+  GuardInstruction watched_guard_on(const Affine& form, const Equations::Gap& gap) {
+    auto [moving, factor] = moving_part(form);
+    const Node watch = graph_.node(gap.watch);
+    const Node zero = graph_.number(0);
+    // Where nobody watches it, the gap may be singular or NaN. The variables themselves never are.
+    if (moving >= program_.moving.size() && gap.limits_step) {
+      moving = emit(Recurrence::select, moving, series({zero}), constant(watch));
+      limit_step_by(moving);
+    }
+    const auto watched = [&](Node part) {
+      return constant(graph_[part.id].function == Function::number ? watch * part : choose(watch, watch * part, zero));
+    };
+    const ConstantIndex offset = watched(form.offset);
+    const ConstantIndex watched_factor = watched(factor);
+    return {.offset = offset, .factor = watched_factor, .series = moving, .contact = constant(graph_.node(gap.contact))};
   }
 
   void limit_step_by(SeriesIndex index) {
-    if (std::ranges::count(program_.controlled, index) == 0) program_.controlled.push_back(index);
+    if (controlled_.insert(index).second) program_.controlled.push_back(index);
   }
 
-  const Model::Definition& model_;
+  Graph& graph_;
   Program program_;
   // These caches ensure that equal subexpressions are computed once.
-  std::map<const Expr::Node*, Affine> forms_;
-  std::map<std::tuple<Function, std::uint64_t, ConstantIndex>, ConstantIndex> constants_;
+  std::unordered_map<NodeId, Affine> forms_;
+  std::unordered_map<NodeId, ConstantIndex> constants_;
   std::map<std::pair<Recurrence, std::vector<std::uint32_t>>, SeriesIndex> series_;
+  std::set<SeriesIndex> controlled_;
 };
 
 }  // namespace
 
-Program compile_mode(const Model::Definition& model, Mode mode) { return Compiler(model, mode).take(); }
+Program compile(Graph& graph, const Equations& equations) { return Compiler(graph, equations).take(); }
 
 }  // namespace carom::hybrid

@@ -5,8 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "hybrid/definition.hpp"
-#include "hybrid/node.hpp"
+#include "hybrid/graph.hpp"
 
 // The instructions that the lane kernels carry out. They work on two kinds of operand. A constant has one value for
 // each lane throughout a step. A series has a Taylor coefficient for each lane and each power of time.
@@ -15,12 +14,13 @@ namespace carom::hybrid {
 using ConstantIndex = std::uint32_t;
 using SeriesIndex = std::uint32_t;
 
-/// Computes one constant from one or two others, before each step.
+/// Computes one constant from others, before each step.
 struct ConstantInstruction {
   Function function;
   ConstantIndex result;
   ConstantIndex a;
   ConstantIndex b;
+  ConstantIndex c;
 };
 
 /// A series times a constant factor.
@@ -37,20 +37,35 @@ struct Combination {
   std::vector<Term> terms;
 };
 
-enum class Recurrence : std::uint8_t { combination, product, quotient, sine_and_cosine, exp, log, sqrt, abs };
+enum class Recurrence : std::uint8_t {
+  combination,
+  product,
+  quotient,
+  sine_and_cosine,
+  exp,
+  log,
+  sqrt,
+  abs,
+  /// A function of `a` whose derivative with respect to `a` is the series `b`.
+  integral,
+  /// `a` in the lanes where a constant is not zero, and `b` in the others.
+  select
+};
 
 /// Computes one series from others, power by power.
 struct SeriesInstruction {
   Recurrence recurrence;
-  /// A sine's series is followed by its cosine's. That pair, an exponential and a logarithm are each followed by one
+  /// For an integral, the function that gives its value.
+  Function function = Function::number;
+  /// A sine's series is followed by its cosine's. That pair, an exponential, a logarithm and an integral are each followed by one
   /// more series, which the recurrence uses as scratch space.
   SeriesIndex result;
   SeriesIndex a = 0;
   SeriesIndex b = 0;
   Combination combination;
   /// For `abs`, the constant that holds the sign of the argument, 1 or -1, from step to step. It is 0 when a member
-  /// enters the mode, until the first step sets it.
-  ConstantIndex sign = 0;
+  /// enters the mode, until the first step sets it. For `select`, the condition.
+  ConstantIndex constant = 0;
 };
 
 /// A guard whose gap is `offset + factor * series`. Besides the model's own guards there are silent ones, which only
@@ -59,10 +74,12 @@ struct GuardInstruction {
   ConstantIndex offset;
   ConstantIndex factor;
   SeriesIndex series;
-  /// The index among the model's guards, or nothing for a silent guard.
+  /// The `index` of the gap in the Equations, or nothing for a silent guard.
   std::optional<std::size_t> guard;
   /// For the silent guard of an `abs`, the sign constant to flip when the guard is crossed.
   std::optional<ConstantIndex> flipped_sign;
+  /// For a typed model, the constant that holds the gap's `contact`.
+  ConstantIndex contact = 0;
 };
 
 /// How a mode is integrated. The compiler chooses the cheapest method that its equations allow.
@@ -94,8 +111,13 @@ struct Program {
   Method method = Method::series;
   /// For Method::polynomial, the degree of the motion.
   int degree = 0;
-  /// For Method::linear, the derivative of each rate with respect to each moving variable, row by row.
-  std::vector<Expr> jacobian;
+  /// For Method::linear, a row for each rate: its derivative with respect to each moving variable, and then the rate.
+  std::vector<NodeId> linear_system;
+  const Graph* graph = nullptr;
+  /// Whether it is part of a typed model. Each variable's error is then relative to its own size, whatever its unit.
+  bool is_typed = false;
+  /// Tells apart the programs that one queue has in turn.
+  std::size_t serial = 0;
 
   /// The symbols of the variables that have a flow in this mode. Their series come first, in this order.
   std::vector<std::size_t> moving;
@@ -115,6 +137,35 @@ struct Program {
   std::vector<SeriesIndex> controlled;
 };
 
-Program compile_mode(const Model::Definition& model, Mode mode);
+/// What a Program is compiled from.
+struct Equations {
+  struct Flow {
+    std::size_t symbol;
+    NodeId rate;
+  };
+
+  /// A formula whose fall to zero ends a step.
+  struct Gap {
+    /// The caller's number for it, which an Interruption reports.
+    std::size_t index;
+    NodeId value;
+    /// For a typed model, these two formulas are constant during a step. The value is multiplied by `watch`, which is
+    /// the sign that it has now, or zero if it does not matter. `contact` is the number of its leading Taylor
+    /// coefficients that are known to be zero until the member has moved.
+    NodeId watch = 0;
+    NodeId contact = 0;
+    /// Whether steps must be so short that its series is accurate.
+    bool limits_step = true;
+  };
+
+  std::vector<Flow> flows;
+  std::vector<Gap> gaps;
+  bool is_typed = false;
+  /// The symbol that is the time, if there is one. Its size says nothing about that of the motion.
+  std::optional<std::size_t> clock;
+};
+
+/// The graph gains nodes, and must outlive the program.
+Program compile(Graph& graph, const Equations& equations);
 
 }  // namespace carom::hybrid

@@ -11,7 +11,17 @@ namespace carom::hybrid::HWY_NAMESPACE {
 /// The number of lanes up to the last occupied one.
 HWY_INLINE std::size_t used_lanes(const Batch& batch) { return lane_count - std::countl_zero(batch.occupied); }
 
-HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, Row& result, std::size_t first) {
+/// Function::select for a pack. A condition that is NaN gives NaN.
+HWY_INLINE Pack chosen(const Pack& condition, const Pack& yes, const Pack& no) {
+  return select(equal(condition, all(0)), no, select(equal(condition, condition), yes, condition));
+}
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): each instruction set has its own namespace.
+HWY_NOINLINE void apply_in_each_lane(Function function, const Row& a, const Row& b, Row& result, std::size_t first) {
+  for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], b[lane]);
+}
+
+HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, const Row& c, Row& result, std::size_t first) {
   switch (function) {
     case Function::add:
       store(load(a, first) + load(b, first), result, first);
@@ -25,8 +35,20 @@ HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, Row
     case Function::divide:
       store(load(a, first) / load(b, first), result, first);
       break;
+    case Function::select:
+      store(chosen(load(a, first), load(b, first), load(c, first)), result, first);
+      break;
+    case Function::less: {
+      const Pack left = load(a, first);
+      const Pack right = load(b, first);
+      store(select(left < right, all(1), select(right <= left, all(0), left + right)), result, first);
+      break;
+    }
+    case Function::sqrt:
+      store(sqrt(load(a, first)), result, first);
+      break;
     default:
-      for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], 0);
+      apply_in_each_lane(function, a, b, result, first);
   }
 }
 
@@ -131,16 +153,19 @@ HWY_INLINE bool start_series(const SeriesInstruction& instruction, Batch& batch,
       start_sine_and_cosine(&a[first], &result[first], &(*step.series(instruction.result + 1))[first]);
       return true;
     case Recurrence::exp:
-      apply_to_pack(Function::exp, a, a, result, first);
+      apply_in_each_lane(Function::exp, a, a, result, first);
       return true;
     case Recurrence::log:
-      apply_to_pack(Function::log, a, a, result, first);
+      apply_in_each_lane(Function::log, a, a, result, first);
+      return true;
+    case Recurrence::integral:
+      apply_in_each_lane(instruction.function, a, a, result, first);
       return true;
     case Recurrence::sqrt:
       store(sqrt(load(a, first)), result, first);
       return true;
     case Recurrence::abs: {
-      Row& signs = batch.constants[instruction.sign];
+      Row& signs = batch.constants[instruction.constant];
       const Pack sign = load(signs, first);
       store(select(equal(sign, all(0)), select(load(a, first) < all(0), all(-1), all(1)), sign), signs, first);
       return false;
@@ -166,8 +191,9 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
       value = (load(a[power], first) - convolution(b, result, 1, power, power, first)) / load(b[0], first);
       break;
     case Recurrence::exp:
+    case Recurrence::integral:
       store(load(a[power], first) * all(power), second[power], first);
-      value = convolution(second, result, 1, power, power, first) * all(inverse);
+      value = convolution(second, instruction.recurrence == Recurrence::exp ? result : b, 1, power, power, first) * all(inverse);
       break;
     case Recurrence::log:
       value =
@@ -180,7 +206,10 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
               (all(2) * load(result[0], first));
       break;
     case Recurrence::abs:
-      value = load(a[power], first) * load(batch.constants[instruction.sign], first);
+      value = load(a[power], first) * load(batch.constants[instruction.constant], first);
+      break;
+    case Recurrence::select:
+      value = chosen(load(batch.constants[instruction.constant], first), load(a[power], first), load(b[power], first));
       break;
     default:
       break;
@@ -196,8 +225,8 @@ HWY_NOINLINE void expand(Batch& batch, Step& step, std::size_t first) {
   // locals once.
   Row* const constants = batch.constants.data();
   Row* const rows = step.coefficients.data();
-  for (const auto [function, result, a, b] : program.constant_instructions)
-    apply_to_pack(function, constants[a], constants[b], constants[result], first);
+  for (const auto [function, result, a, b, c] : program.constant_instructions)
+    apply_to_pack(function, constants[a], constants[b], constants[c], constants[result], first);
   for (SeriesIndex variable = 0; variable < program.moving.size(); ++variable)
     store(load(batch.moving[variable], first), *step.series(variable), first);
 
