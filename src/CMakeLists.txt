@@ -2,7 +2,7 @@
 foreach(module core numerics formats/text scenario/schema collide
                particles/state particles/validation particles/measure particles/schedule particles/protocol
                particles/start particles analysis
-               hybrid models ensemble
+               hybrid models equations ensemble
                results formats scenario run viewer live cli)
   add_subdirectory(${module})
 endforeach()
@@ -10,7 +10,7 @@ carom_check_layers()
 
 if(CAROM_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # This guides the fuzzer through the code that reads files. The engines go without, since it slows them.
-  foreach(module formats_text scenario_schema results formats scenario run)
+  foreach(module formats_text scenario_schema equations results formats scenario run)
     target_compile_options(carom_module_${module} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()

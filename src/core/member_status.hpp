@@ -13,11 +13,13 @@ enum class MemberStatus : std::int8_t {
   overflow,
   too_many_events,
   too_many_steps,
-  run_failed
+  run_failed,
+  zeno,
+  stiff
 };
 
 /// The name of each status, in the order of the enumeration, which begins at -1.
 inline constexpr std::array member_status_names{"not_run",         "done",           "invalid_parameters", "overflow",
-                                                "too_many_events", "too_many_steps", "run_failed"};
+                                                "too_many_events", "too_many_steps", "run_failed", "zeno", "stiff"};
 
 }  // namespace carom

@@ -21,7 +21,8 @@ enum class Purpose : std::uint8_t {
   new_radius,
   insertion,
   swap,
-  chain
+  chain,
+  typed_draw
 };
 
 /// A stream of counter-based random numbers (Philox4x64-10). Its numbers depend only on the constructor's arguments,

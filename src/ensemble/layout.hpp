@@ -113,6 +113,8 @@ struct MemberBlock {
   /// The values, indexed as [column][member * width + index], where members are counted within the block.
   std::vector<std::vector<double>> columns;
   std::vector<Failure> failures;
+  /// Remarks for the summary, which has each of them once.
+  std::vector<std::string> notes;
 
   /// These three arrays list the events, sorted by member and then by time.
   std::vector<std::int64_t> event_members;
@@ -121,7 +123,7 @@ struct MemberBlock {
 
   [[nodiscard]] std::uint64_t member(std::uint64_t index) const { return first + index * stride; }
   void transfer(Archive& archive) {
-    archive(first, stride, status, columns, failures, event_members, event_times, event_kinds);
+    archive(first, stride, status, columns, failures, notes, event_members, event_times, event_kinds);
   }
 };
 

@@ -10,30 +10,37 @@
 #include "core/text.hpp"
 #include "hybrid/integrator.hpp"
 #include "live/live_model.hpp"
-#include "models/registry.hpp"
+#include "scenario/hybrid/hybrid_scenario.hpp"
 #include "scenario/model_keys.hpp"
+#include "scenario/schema/overrides.hpp"
 #include "scenario/schema/setting.hpp"
 #include "viewer/rerun.hpp"
 
 namespace carom::live {
 namespace {
 
-/// The longest simulated time between two rows of the trajectory that the page plots.
+/// The longest time, in seconds of watching, between two rows of the trajectory that the page plots.
 constexpr double sample_interval = 0.01;
 
-/// A hybrid model under sliders. The integrator can start a member only from its parameters, and cannot resume one. So
-/// the motion is cut into legs. Each leg is a new run that starts where the last one stood: every output `NAME` becomes
-/// the value of the parameter `NAME0`.
+Value conformed(Value root, Keys keys) {
+  conform(root, keys);
+  return root;
+}
+
+/// A hybrid model under sliders. Its motion is cut into legs, each a new run that starts where the last one stood. A
+/// typed model goes on from a snapshot. One that is written in C++ can start only from its parameters, so there every
+/// output `NAME` becomes the value of the parameter `NAME0`, and the leg's time starts at zero.
 class LiveHybrid final : public LiveModel {
  public:
   explicit LiveHybrid(const Scenario::Document& document)
-      : model_(*hybrid::find_model(model_of(document.root))), keys_(keys_of(document.root)), root_(document.root) {
-    conform(root_, keys_);
+      : keys_(keys_of(document.root)),
+        root_(conformed(document.root, keys_)),
+        scenario_(read_hybrid_scenario({root_, ""}, &drawing_)),
+        model_(*scenario_.model),
+        settings_(scenario_.parameters) {
     const Setting root(root_, "");
-    settings_ = viewer::parameter_values(model_, root);
     if (const auto fault = model_.unmet_requirement(settings_))
       root["parameters"][parameters()[fault->parameter].name].refuse(fault->advice);
-    first_settings_ = settings_;
     t_end_ = root["t_end"].real();
     integration_.tolerance = root["tolerance"].real();
     restart();
@@ -51,15 +58,25 @@ class LiveHybrid final : public LiveModel {
     events.push_back({{"name", "kind"}, {"labels", model_.definition.event_kinds}, {"values", Json::array()}});
     data.update({{"kind", "hybrid"}, {"course", trajectory}, {"events", events}, {"parameters", Json::object()}});
     data["summary"] = {{"t_end", t_end_}};
+    if (model_.is_typed()) data["drawing"] = viewer::drawing_json(drawing_);
   }
 
   Json step(double seconds) override {
     const double from = time_ - leg_start_;
     std::vector<double> times(std::max(static_cast<std::size_t>(std::ceil(seconds / sample_interval)), std::size_t{1}));
     for (std::size_t row = 0; row < times.size(); ++row)
-      times[row] = from + seconds * static_cast<double>(row + 1) / static_cast<double>(times.size());
+      times[row] = from + pace() * seconds * static_cast<double>(row + 1) / static_cast<double>(times.size());
+    if (has_stopped_) return {{"rows", Json::array()}, {"events", Json::array()}, {"sliders", sliders()}};
     const Stopwatch watch;
-    const hybrid::Results results = run_leg(times);
+    hybrid::Results results = run_leg(times);
+    // After a transition with `stop`, the picture holds the last state.
+    has_stopped_ = results.times.front() < times.back();
+    for (std::size_t row = 0; has_stopped_ && row < times.size(); ++row) {
+      if (times[row] <= results.times.front()) continue;
+      for (std::size_t output = 0; output < results.frames.size(); ++output) {
+        results.frames[output][row] = results.outputs[output].front();
+      }
+    }
 
     Json state{{"rows", rows_at(times, results.frames)},
                {"events", event_rows(results.events.front(), from, times.back())},
@@ -67,8 +84,9 @@ class LiveHybrid final : public LiveModel {
     time_ = leg_start_ + times.back();
     outputs_.resize(results.outputs.size());
     std::ranges::transform(results.outputs, outputs_.begin(), [](const auto& members) { return members.front(); });
+    if (model_.is_typed()) snapshot_ = std::move(results.last_state);
     // Each step integrates the leg again from its start, so a new leg begins once that takes noticeable time.
-    if (watch.seconds() > 0.004 && !model_.unmet_requirement(starting_here(settings_))) begin_leg();
+    if ((model_.is_typed() || watch.seconds() > 0.004) && !model_.unmet_requirement(starting_here(settings_))) begin_leg();
     return state;
   }
 
@@ -78,7 +96,7 @@ class LiveHybrid final : public LiveModel {
     const bool is_choice = !parameter->labels.empty();
     if (!hybrid::admits(parameter->range, value)) {
       throw InputError(fmt::format("{} is {}; use {}{}", slider, value, is_choice ? "the index, from 0, of " : "",
-                                   find_key(keys_, "parameters." + slider)->expectation()));
+                                   find_key(keys_, key_path_of(*parameter))->expectation()));
     }
     std::vector<double> changed = settings_;
     changed[parameter - parameters().begin()] = value;
@@ -89,7 +107,7 @@ class LiveHybrid final : public LiveModel {
                       parameters()[blamed].name == slider ? "" : fmt::format("{} cannot be {} while ", slider, value),
                       parameters()[blamed].name, changed[blamed], fault->advice));
     }
-    const bool is_of_start = output_of(*parameter).has_value();
+    const bool is_of_start = restarts(static_cast<std::size_t>(parameter - parameters().begin()));
     if (!is_of_start && model_.unmet_requirement(starting_here(changed))) {
       throw InputError(fmt::format(
           "{} cannot be {} now, because the ball is in the way; change it while the ball is higher, or after a restart",
@@ -102,6 +120,8 @@ class LiveHybrid final : public LiveModel {
   void restart() override {
     time_ = 0;
     outputs_.clear();
+    snapshot_.reset();
+    has_stopped_ = false;
     begin_leg();
   }
 
@@ -109,10 +129,10 @@ class LiveHybrid final : public LiveModel {
     Value root = root_;
     for (std::size_t index = 0; const hybrid::ParameterDefinition& parameter : parameters()) {
       const double value = settings_[index++];
-      auto& written = root.find("parameters")->find(parameter.name)->data;
-      written = value;
+      decltype(Value::data) written = value;
       if (parameter.range.whole) written = static_cast<std::int64_t>(value);
       if (!parameter.labels.empty()) written = parameter.labels[static_cast<std::size_t>(value)];
+      apply_override(root, keys_, key_path_of(parameter), {written, root.origin});
     }
     return to_toml(root);
   }
@@ -122,6 +142,11 @@ class LiveHybrid final : public LiveModel {
     return model_.definition.parameters;
   }
 
+  /// The simulated time in a second. A typed model plays in real time only if its run then takes a pleasant while.
+  [[nodiscard]] double pace() const {
+    return model_.is_typed() && t_end_ > 0 ? t_end_ / std::clamp(t_end_, 2.0, 30.0) : 1;
+  }
+
   /// The index of the output whose starting value this parameter is, if there is one.
   [[nodiscard]] std::optional<std::size_t> output_of(const hybrid::ParameterDefinition& parameter) const {
     const auto& outputs = model_.definition.outputs;
@@ -129,9 +154,14 @@ class LiveHybrid final : public LiveModel {
     return found == outputs.end() ? std::nullopt : std::optional<std::size_t>(found - outputs.begin());
   }
 
+  /// Whether a parameter acts at the start alone, so that changing it restarts the motion.
+  [[nodiscard]] bool restarts(std::size_t parameter) const {
+    return model_.is_typed() ? drawing_.acts_at_start[parameter] : output_of(parameters()[parameter]).has_value();
+  }
+
   /// Replaces the starting values among the parameter `values` by the current outputs.
   [[nodiscard]] std::vector<double> starting_here(std::vector<double> values) const {
-    for (std::size_t index = 0; index < values.size() && !outputs_.empty(); ++index) {
+    for (std::size_t index = 0; index < values.size() && !outputs_.empty() && !model_.is_typed(); ++index) {
       if (const auto output = output_of(parameters()[index])) values[index] = outputs_[*output];
     }
     return values;
@@ -139,14 +169,20 @@ class LiveHybrid final : public LiveModel {
 
   void begin_leg() {
     leg_ = starting_here(settings_);
-    leg_start_ = time_;
+    leg_start_ = model_.is_typed() ? 0 : time_;
+  }
+
+  /// The one member that runs the present leg.
+  [[nodiscard]] hybrid::Members leg_until(const double& end) const {
+    return {{&end, 1}, leg_, {&scenario_.seed, 1}, snapshot_ ? &*snapshot_ : nullptr};
   }
 
   [[nodiscard]] hybrid::Results run_leg(const std::vector<double>& times) const {
     hybrid::Integration integration = integration_;
     integration.frame_times = times;
-    hybrid::Results results = hybrid::integrate(model_, integration, {std::span(times).last(1), leg_});
+    hybrid::Results results = hybrid::integrate(model_, integration, leg_until(times.back()));
     if (results.status.front() == MemberStatus::done) return results;
+    if (!results.reasons.empty() && results.status.front() != MemberStatus::stiff) throw RunError(results.reasons.at(0));
     throw RunError(fmt::format(
         "the motion {} after t = {:.6g}; change a setting, or restart",
         results.status.front() == MemberStatus::overflow ? "left the finite numbers" : "is too fast to follow", time_));
@@ -160,7 +196,7 @@ class LiveHybrid final : public LiveModel {
         events.last(std::min(events.end() - std::ranges::upper_bound(events, from, {}, &hybrid::Event::time), most));
     std::vector<double> times(events.size());
     std::ranges::transform(events, times.begin(), &hybrid::Event::time);
-    const auto outputs = viewer::outputs_at(times, model_, leg_, integration_, until);
+    const auto outputs = viewer::outputs_at(times, model_, integration_, leg_until(until));
     Json rows = rows_at(times, outputs);
     for (std::size_t row = 0; row < events.size(); ++row) rows[row].push_back(events[row].kind);
     return rows;
@@ -180,31 +216,34 @@ class LiveHybrid final : public LiveModel {
     Json all = Json::array();
     for (std::size_t index = 0; const hybrid::ParameterDefinition& parameter : parameters()) {
       const hybrid::Range& range = parameter.range;
-      const double first = first_settings_[index];
-      const bool is_bounded = range.highest - range.lowest < 10;
+      const double first = scenario_.parameters[index];
+      const bool is_bounded = range.highest - range.lowest < (model_.is_typed() ? HUGE_VAL : 10);
       // Where the parameter's range is wide or unbounded, the slider reaches to about three times the scenario's value.
       const double size = first != 0 ? std::abs(first) : std::max(std::abs(parameter.preset), 1.0);
-      const double reach = std::isfinite(range.lowest) ? 2 * size : std::max(2 * size, 3.0);
+      // A typed model's units may be any, so there only the value itself can give the scale.
+      const double reach = std::isfinite(range.lowest) || model_.is_typed() ? 2 * size : std::max(2 * size, 3.0);
       all.push_back({{"name", parameter.name},
-                     {"value", settings_[index++]},
+                     {"value", settings_[index]},
                      {"lowest", is_bounded ? range.lowest : std::max(range.lowest, first - reach)},
                      {"highest", is_bounded ? range.highest : std::min(range.highest, first + reach)},
                      {"help", parameter.help},
                      {"isWhole", range.whole},
                      {"labels", parameter.labels},
-                     {"restarts", output_of(parameter).has_value()}});
+                     {"restarts", restarts(index)}});
+      ++index;
     }
     return all;
   }
 
-  const hybrid::CompiledModel& model_;
   std::vector<Key> keys_;
   Value root_;
+  equations::Drawing drawing_;
+  HybridScenario scenario_;
+  const hybrid::CompiledModel& model_;
   double t_end_ = 0;
   /// The low limits on events and steps keep each request short.
   hybrid::Integration integration_{.max_events = 50'000, .max_steps = 200'000, .keep_events = true};
-  /// The parameter values of the scenario, of the sliders, and of the current leg.
-  std::vector<double> first_settings_;
+  /// The parameter values of the sliders, and of the current leg.
   std::vector<double> settings_;
   std::vector<double> leg_;
 
@@ -212,6 +251,9 @@ class LiveHybrid final : public LiveModel {
   double time_ = 0;
   /// The outputs at `time_`. This is empty before the first step.
   std::vector<double> outputs_;
+  /// For a typed model, the state from which the current leg starts, unless that is the first.
+  std::optional<hybrid::Snapshot> snapshot_;
+  bool has_stopped_ = false;
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ void register_model(const Model& model) {
   const std::string& name = model.definition().name;
   const std::scoped_lock lock(registry().mutex);
   const auto has_name = [&](const CompiledModel& other) { return other.definition.name == name; };
-  if (name == "particles" || std::ranges::any_of(registry().models, has_name)) {
+  if (name == "particles" || name == "equations" || std::ranges::any_of(registry().models, has_name)) {
     throw InputError(fmt::format("there is a model named {} already; choose another name", name));
   }
   registry().models.emplace_back(model);

@@ -18,9 +18,10 @@ inline bool is_one_particle_system(const Value& root) {
   return model_of(root) == particle_model && root.find("ensemble") == nullptr;
 }
 
-/// Returns every key that a scenario of this model may have, in the order of the key reference.
-std::vector<Key> keys_of_model(std::string_view model);
+/// Returns every key that a scenario of this model may have, in the order of the key reference. A typed model has
+/// a key for each parameter and variable that the scenario `root` declares.
+std::vector<Key> keys_of_model(std::string_view model, const Value& root = {});
 
-inline std::vector<Key> keys_of(const Value& root) { return keys_of_model(model_of(root)); }
+inline std::vector<Key> keys_of(const Value& root) { return keys_of_model(model_of(root), root); }
 
 }  // namespace carom

@@ -11,6 +11,7 @@
 #include "formats/text/text_file.hpp"
 #include "scenario/document.hpp"
 #include "scenario/embedded.hpp"
+#include "scenario/hybrid/hybrid_scenario.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/particles/particle_scenario.hpp"
 #include "scenario/schema/key_reference.hpp"
@@ -20,13 +21,18 @@
 namespace carom {
 namespace {
 
-const EmbeddedFile& find_embedded(std::string_view name, std::string_view sought) {
+const EmbeddedFile* embedded_named(std::string_view name) {
   const auto plain = [](char letter) { return letter == '-' ? '_' : letter; };
-  std::vector<std::string> names;
   for (const EmbeddedFile& file : embedded_scenarios()) {
-    if (std::ranges::equal(file.name, name, {}, plain, plain)) return file;
-    names.emplace_back(file.name);
+    if (std::ranges::equal(file.name, name, {}, plain, plain)) return &file;
   }
+  return nullptr;
+}
+
+const EmbeddedFile& find_embedded(std::string_view name, std::string_view sought) {
+  if (const EmbeddedFile* const file = embedded_named(name)) return *file;
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_scenarios()) names.emplace_back(file.name);
   const auto nearest = nearest_word(name, names);
   throw InputError(fmt::format("there is no {} named \"{}\"; {}", sought, name,
                                nearest ? fmt::format("did you mean {}?", *nearest)
@@ -88,6 +94,9 @@ std::vector<BuiltInScenario> built_in_scenarios() {
 BuiltInScenario built_in_scenario(std::string_view name) { return describe(find_embedded(name, "built-in scenario")); }
 
 std::string scenario_key_reference(std::string_view model) {
+  const bool is_model = model == particle_model || is_known_hybrid_model(model);
+  if (std::error_code error; !is_model && (std::filesystem::exists(model, error) || embedded_named(model) != nullptr))
+    return key_reference(keys_of(Scenario::load(std::string(model)).document().root));
   Value root{Value::Table{}};
   root.put("model", {std::string(model), {std::make_shared<const std::string>("keys")}});
   return key_reference(keys_of(root));

@@ -74,6 +74,7 @@ void EnsembleSummary::add(const MemberBlock& block, std::uint64_t hash) {
     }
   }
   for (CaveatWatch& watch : caveats_) watch.add(block);
+  block_notes_.insert(block.notes.begin(), block.notes.end());
   if (source_.layout.members() > 1) return;
   only_ = {.event_times = block.event_times, .event_kinds = block.event_kinds};
   for (const std::vector<double>& column : block.columns) only_.columns.push_back({column.front()});
@@ -97,6 +98,7 @@ Json EnsembleSummary::json() const {
   for (const CaveatWatch& watch : caveats_) {
     if (watch.has_applied) json["notes"].push_back(watch.caveat->note);
   }
+  for (const std::string& note : block_notes_) json["notes"].push_back(note);
   if (source_.layout.members() == 1) add_only_member(json);
   return json;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,7 @@ class EnsembleSummary {
     void add(const MemberBlock& block);
   };
   std::vector<CaveatWatch> caveats_;
+  std::set<std::string> block_notes_;
   /// If the run has a single member, this holds its events and the first value of each column.
   MemberBlock only_;
 };

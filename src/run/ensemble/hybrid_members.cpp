@@ -7,9 +7,9 @@
 #include "core/resources.hpp"
 #include "core/stopwatch.hpp"
 #include "hybrid/integrator.hpp"
-#include "models/registry.hpp"
 #include "run/ensemble/member_source.hpp"
 #include "scenario/frame_plan.hpp"
+#include "scenario/hybrid/hybrid_scenario.hpp"
 #include "scenario/schema/setting.hpp"
 
 namespace carom {
@@ -17,6 +17,10 @@ namespace {
 
 /// A member's settings are its model's parameters, then these two.
 constexpr std::array extra_settings{"t_end", "tolerance"};
+
+constexpr const char* note_on_stiffness =
+    "the model is stiff: a part of it settles much faster than the motion, and keeps the steps short. The result is "
+    "accurate, but a formula for that part's equilibrium would make the run faster";
 
 void append_columns(hybrid::Results::Columns& from, std::vector<std::vector<double>>& to) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
@@ -28,15 +32,20 @@ void append_columns(hybrid::Results::Columns& from, std::vector<std::vector<doub
 class HybridMembers final : public MemberSource {
  public:
   HybridMembers(const EnsemblePlan& plan, int threads)
-      : plan_(plan), model_(*hybrid::find_model(plan.model())), parameter_count_(model_.definition.parameters.size()) {
-    Value tree = plan.tree();
-    const Setting root(tree, "");
+      : plan_(plan),
+        tree_(plan.tree()),
+        scenario_(read_hybrid_scenario({tree_, ""})),
+        model_(*scenario_.model),
+        parameter_count_(scenario_.parameters.size()),
+        shared_(scenario_.parameters),
+        integration_(scenario_.integration) {
+    const Setting root(tree_, "");
     read_settings(root);
     refuse_common_fault(root);
     layout = plan.layout();
     read_output(root);
     add_columns();
-    layout.config = to_toml(tree);
+    layout.config = to_toml(tree_);
     plan_workload(threads);
   }
 
@@ -65,6 +74,7 @@ class HybridMembers final : public MemberSource {
     std::vector<double> parameters;
     std::vector<double> t_ends;
     std::vector<double> tolerances;
+    std::vector<std::uint64_t> seeds;
     parameters.reserve(range.count * parameter_count_);
     for (std::size_t member = 0; member < range.count; ++member) {
       vary(std::span(numbers).subspan(member * swept, swept), settings);
@@ -73,6 +83,7 @@ class HybridMembers final : public MemberSource {
       // A negative end makes the integrator mark the member as invalid.
       t_ends.push_back(is_valid ? t_end_of(settings) : -1);
       tolerances.push_back(is_valid ? settings.back() : shared_.back());
+      seeds.push_back(model_.is_typed() ? plan_.seed_of(range.member(member)) : 0);
     }
 
     // The tolerance sets the order of the Taylor series, which all lanes share. So each stretch of members with one
@@ -84,7 +95,7 @@ class HybridMembers final : public MemberSource {
       integration.on_pause = on_pause;
       add_results(hybrid::integrate(model_, integration,
                                     {std::span(t_ends).subspan(begin, end - begin),
-                                     std::span(parameters).subspan(begin * parameter_count_)}),
+                                     std::span(parameters).subspan(begin * parameter_count_), std::span(seeds).subspan(begin)}),
                   block);
     }
     return block;
@@ -94,7 +105,9 @@ class HybridMembers final : public MemberSource {
   [[nodiscard]] const Key& t_end_rule() const { return *rules_[parameter_count_]; }
 
   void vary(std::span<const double> numbers, std::span<double> settings) const {
-    for (std::size_t index = 0; index < numbers.size(); ++index) settings[swept_places_[index]] = numbers[index];
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+      if (swept_places_[index] < settings.size()) settings[swept_places_[index]] = numbers[index];
+    }
   }
 
   [[nodiscard]] std::vector<double> settings_of(std::uint64_t member) const {
@@ -106,18 +119,15 @@ class HybridMembers final : public MemberSource {
   }
 
   void read_settings(const Setting& root) {
-    const auto add = [&](const Setting& setting) {
-      const Key& rule = *rules_.emplace_back(find_key(plan_.keys(), setting.path()));
-      shared_.push_back(setting.number(rule.choices));
-    };
     for (const hybrid::ParameterDefinition& parameter : model_.definition.parameters)
-      add(root["parameters"][parameter.name]);
-    for (const char* name : extra_settings) add(root[name]);
+      rules_.push_back(find_key(plan_.keys(), key_path_of(parameter)));
+    for (const char* name : extra_settings) {
+      rules_.push_back(find_key(plan_.keys(), name));
+      shared_.push_back(root[name].real());
+    }
     for (const SweptKey& swept : plan_.swept()) {
       swept_places_.push_back(std::ranges::find(rules_, swept.path, &Key::path) - rules_.begin());
     }
-    integration_.max_events = root["max_events"].integer();
-    integration_.max_steps = root["max_steps"].integer();
     if (const auto ensemble = root.find("ensemble"); ensemble && ensemble->has("member_files")) {
       if (const Setting files = (*ensemble)["member_files"]; files.flag()) {
         files.refuse("only particles have files of their own. Set output.frame_interval to keep trajectories");
@@ -191,7 +201,8 @@ class HybridMembers final : public MemberSource {
   }
 
   [[nodiscard]] double member_bytes(double frames) const {
-    return 1000 + 8 * frames * static_cast<double>(model_.definition.outputs.size() + 2);
+    const hybrid::Model::Definition& definition = model_.definition;
+    return 1000 + 8 * (frames + 1) * static_cast<double>(definition.outputs.size() + 2) + 8 * static_cast<double>(definition.symbols);
   }
 
   void plan_workload(int threads) {
@@ -208,6 +219,7 @@ class HybridMembers final : public MemberSource {
 
   void add_results(hybrid::Results results, MemberBlock& block) const {
     const std::size_t count = results.status.size();
+    if (results.is_stiff) block.notes = {note_on_stiffness};
     std::vector<double> totals(count);
     for (const std::vector<double>& counts : results.event_counts) {
       std::ranges::transform(totals, counts, totals.begin(), std::plus());
@@ -228,7 +240,8 @@ class HybridMembers final : public MemberSource {
       const std::uint64_t number = block.member(block.status.size());
       const MemberStatus status = block.status.emplace_back(results.status[member]);
       if (status != MemberStatus::done) {
-        block.failures.push_back({number, reason(status, number, results.times[member])});
+        const bool is_explained = results.reasons.contains(member);
+        block.failures.push_back({number, is_explained ? results.reasons[member] : reason(status, number, results.times[member])});
       }
       if (!integration_.keep_events) continue;
       for (const hybrid::Event& event : results.events[member]) {
@@ -256,12 +269,14 @@ class HybridMembers final : public MemberSource {
   }
 
   const EnsemblePlan& plan_;
+  Value tree_;
+  HybridScenario scenario_;
   const hybrid::CompiledModel& model_;
   std::size_t parameter_count_;
   /// For each setting, the value that the scenario gives it, and the key that says what is allowed.
   std::vector<double> shared_;
   std::vector<const Key*> rules_;
-  /// For each swept key, the index of its setting.
+  /// For each swept key, the index of its setting. The seed is no setting, so its index lies beyond them.
   std::vector<std::size_t> swept_places_;
   std::vector<double> frame_times_;
   hybrid::Integration integration_;

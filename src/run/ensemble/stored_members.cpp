@@ -98,6 +98,7 @@ MemberBlock StoredMembers::assemble(const MemberRange& range, std::vector<Member
 
   MemberBlock block{.first = range.first, .stride = range.stride};
   block.columns.resize(layout.columns.size());
+  for (const MemberBlock& each : computed) block.notes.insert(block.notes.end(), each.notes.begin(), each.notes.end());
   auto piece = computed.begin();
   std::size_t row = 0;
   for (const std::optional<Place>& place : places) {

@@ -43,7 +43,7 @@ double stand_in(const SweptKey& swept) {
 EnsemblePlan::EnsemblePlan(const Scenario::Document& document, SweepHistory history)
     : model_(model_of(document.root)),
       defaults_(document.defaults),
-      keys_(keys_of_model(model_)),
+      keys_(keys_of(document.root)),
       tree_(document.root),
       history_(std::move(history)) {
   if (Value* ensemble = tree_.find("ensemble")) {

@@ -15,11 +15,11 @@
 namespace carom {
 namespace {
 
-/// Reduces a heading to the form of a key, without a unit in brackets: "Rest speed (m/s)" becomes "rest_speed".
+/// Reduces a heading to the form of a key, without a unit in brackets: "Rest speed (m/s)" becomes "Rest_speed".
 std::string plain_name(std::string_view heading) {
   heading = trim(heading);
   if (heading.ends_with(')') || heading.ends_with(']')) heading = heading.substr(0, heading.find_last_of("(["));
-  std::string name = to_lower(heading);
+  std::string name(heading);
   while (name.ends_with(':') || name.ends_with('*') || name.ends_with(' ') || name.ends_with('\n')) name.pop_back();
   if (name.find('.') == std::string::npos) {
     std::ranges::replace_if(name, [](char letter) { return letter == ' ' || letter == '-' || letter == '\n'; }, '_');
@@ -27,10 +27,22 @@ std::string plain_name(std::string_view heading) {
   return name;
 }
 
+/// Spells a heading as its key does. Capitals matter only where a typed model has names that differ in nothing else.
+std::string key_name(Keys keys, std::string_view heading) {
+  const std::string name = plain_name(heading);
+  if (find_key(keys, full_path(keys, name)) != nullptr) return name;
+  const std::string lower = to_lower(name);
+  for (const Key& key : keys) {
+    const bool is_declared = key.parent() == "parameters" || key.parent() == "state";
+    if (is_declared && (to_lower(key.name()) == lower || to_lower(key.path) == lower)) return key.path;
+  }
+  return lower;
+}
+
 /// A dotted heading counts as a key if its first part names a table, so that a mistake in the rest is refused, not
 /// ignored.
 bool names_a_key(Keys keys, const std::string& name) {
-  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") != std::string::npos) return false;
+  if (to_lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") != std::string::npos) return false;
   const std::string path = full_path(keys, name);
   const std::size_t dot = name.find('.');
   const Key* const key = find_key(keys, dot == std::string::npos ? path : path.substr(0, dot));
@@ -43,14 +55,17 @@ void refuse_likely_slip(const TextTable& table, const std::string& heading, Keys
   std::vector<const Key*> absent;
   for (const Key& key : keys) {
     const auto is_read = [&](const SweptKey& swept) { return swept.rule.path == key.path; };
-    if (key.type == Key::Type::table || key.path == "model" || key.parent() == "ensemble" ||
+    // Of a typed model's keys, only those at the top and its parameters and variables can vary.
+    const bool is_of_chart = find_key(keys, "state") != nullptr && !key.parent().empty() &&
+                             key.parent() != "parameters" && key.parent() != "state";
+    if (key.type == Key::Type::table || key.path == "model" || key.parent() == "ensemble" || is_of_chart ||
         std::ranges::any_of(read, is_read)) {
       continue;
     }
     names.emplace_back(key.name());
     absent.push_back(&key);
   }
-  const std::string name = plain_name(heading);
+  const std::string name = to_lower(plain_name(heading));
   const auto nearest = nearest_word(name, names);
   // Almost any short heading is close to a name of one or two letters, so such a name must begin with the heading.
   if (!nearest || (nearest->size() <= 2 && !nearest->starts_with(name))) return;
@@ -65,7 +80,7 @@ void refuse_likely_slip(const TextTable& table, const std::string& heading, Keys
 
 std::vector<SweptKey> read_member_table(const std::filesystem::path& path, Keys keys, std::vector<std::string>& notes) {
   const auto is_header = [&](std::span<const std::string> cells) {
-    return std::ranges::any_of(cells, [&](const std::string& cell) { return names_a_key(keys, plain_name(cell)); });
+    return std::ranges::any_of(cells, [&](const std::string& cell) { return names_a_key(keys, key_name(keys, cell)); });
   };
   const bool is_hybrid = find_key(keys, "parameters") != nullptr;
   TextTable table(path, is_header, is_hybrid ? "the model's parameters" : "keys such as box.packing_fraction");
@@ -77,12 +92,12 @@ std::vector<SweptKey> read_member_table(const std::filesystem::path& path, Keys 
   const Origin header{std::make_shared<const std::string>(table.header_place())};
   for (std::size_t column = 0; column < table.header().size(); ++column) {
     const std::string& heading = table.header()[column];
-    if (!names_a_key(keys, plain_name(heading))) {
+    if (!names_a_key(keys, key_name(keys, heading))) {
       if (!heading.empty()) ignored.push_back(heading);
       continue;
     }
     columns.push_back(column);
-    if (swept.emplace_back(SweptKey::Source::table, keys, plain_name(heading), header).is_number()) {
+    if (swept.emplace_back(SweptKey::Source::table, keys, key_name(keys, heading), header).is_number()) {
       number_columns.push_back(column);
     }
   }

@@ -19,7 +19,9 @@ constexpr std::string_view parameter_prefix = "parameters.";
 
 bool may_vary(Keys keys, const std::string& path) {
   if (find_key(keys, "parameters") == nullptr) return path != "model" && !path.starts_with("ensemble");
-  return path.starts_with(parameter_prefix) || path == "t_end" || path == "tolerance";
+  const bool is_typed = find_key(keys, "state") != nullptr;
+  return path.starts_with(parameter_prefix) || path == "t_end" || path == "tolerance" ||
+         (is_typed && (path.starts_with("state.") || path == "seed"));
 }
 
 /// Checks an entry such as { from, to, count } against `keys`, which declare its fields.
@@ -81,6 +83,8 @@ SweptKey::SweptKey(Source from, Keys keys, std::string_view typed_path, Origin w
       name(path.starts_with(parameter_prefix) ? path.substr(parameter_prefix.size()) : path),
       origin(std::move(where)),
       rule(key_at(keys, path, origin)) {
+  rule.may_be_formula = false;
+  rule.may_be_declared = false;
   if (!may_vary(keys, path) || (rule.type == Key::Type::table && rule.parent().empty())) {
     throw InputError(fmt::format("{}: {} cannot differ among the members; vary {}", origin.place(), path,
                                  find_key(keys, "parameters") != nullptr ? "parameters, t_end or tolerance"

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "equations/reading/typed_keys.hpp"
 #include "hybrid/integrator.hpp"
+#include "models/registry.hpp"
 
 namespace carom {
 namespace {
@@ -26,10 +28,19 @@ Key parameter_key(const hybrid::ParameterDefinition& parameter) {
   return key;
 }
 
+std::vector<Key> parameter_keys(const hybrid::CompiledModel& model) {
+  std::vector<Key> keys{{.path = "parameters",
+                         .type = Key::Type::table,
+                         .preset = "{}",
+                         .help = "The model's parameters. `--set` and ensembles may leave out the prefix."}};
+  for (const hybrid::ParameterDefinition& parameter : model.definition.parameters) keys.push_back(parameter_key(parameter));
+  return keys;
+}
+
 }  // namespace
 
 // clang-format off
-std::vector<Key> hybrid_keys(const hybrid::CompiledModel& model) {
+std::vector<Key> hybrid_keys(std::string_view model, const Value& root) {
   using enum Key::Type;
   const hybrid::Integration usual;
   std::vector<Key> keys{
@@ -38,12 +49,10 @@ std::vector<Key> hybrid_keys(const hybrid::CompiledModel& model) {
       {.path = "max_events", .type = integer, .lowest = 0, .preset = fmt::to_string(usual.max_events),
        .help = "A member with more events fails."},
       {.path = "max_steps", .type = integer, .lowest = 1, .highest = 1e15, .preset = fmt::to_string(usual.max_steps),
-       .help = "A member that needs more steps fails."},
-      {.path = "parameters", .type = table, .preset = "{}",
-       .help = "The model's parameters. `--set` and ensembles may leave out the prefix."}};
-  for (const hybrid::ParameterDefinition& parameter : model.definition.parameters) {
-    keys.push_back(parameter_key(parameter));
-  }
+       .help = "A member that needs more steps fails."}};
+  const hybrid::CompiledModel* const registered = hybrid::find_model(model);
+  const std::vector<Key> own = registered != nullptr ? parameter_keys(*registered) : equations::typed_keys(root);
+  keys.insert(keys.end(), own.begin(), own.end());
   keys.insert(keys.end(), {
       {.path = "output", .type = table, .preset = "{}",
        .help = "What is kept beside the final values."},

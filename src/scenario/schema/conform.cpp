@@ -44,10 +44,10 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
   if (const auto* text = value.as<std::string>(); text != nullptr && is_garbled(*text))
     Setting(value, shown).refuse("some of its letters cannot be read. Save the file as UTF-8");
   bool valid = false;
-  switch ((key.may_be_drawn || key.may_be_table) && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
+  switch ((key.may_be_drawn || key.may_be_table || key.may_be_declared) && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
     case Key::Type::real:
     case Key::Type::integer:
-      valid = conform_number(value, key);
+      valid = conform_number(value, key) || (key.may_be_formula && value.as<std::string>() != nullptr);
       break;
     case Key::Type::flag:
       valid = value.as<bool>() != nullptr;
@@ -57,7 +57,7 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
       break;
     case Key::Type::table:
       valid = value.as<Value::Table>() != nullptr;
-      if (valid) conform_table(value, keys, key.path, shown);
+      if (valid && !key.is_open) conform_table(value, keys, key.path, shown);
       break;
     case Key::Type::sweep:
       valid = value.as<Value::Table>() != nullptr;

@@ -18,11 +18,23 @@ bool uses(const Value& value, std::string_view path) {
 
 bool is_section(const Key& key) { return key.type == Key::Type::table && key.parent().empty(); }
 
+bool is_part_of_declaration(Keys keys, const Key& key) {
+  const Key* const parent = find_key(keys, key.parent());
+  return parent != nullptr && parent->may_be_declared;
+}
+
+/// Keeps a user's text within one cell of a Markdown table.
+std::string cell_text(std::string text) {
+  std::ranges::replace_if(text, [](char letter) { return letter == '|' || (letter >= 0 && letter < ' '); }, ' ');
+  return text;
+}
+
 }  // namespace
 
 std::string key_reference(Keys keys) {
   std::string text = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
   for (const Key& key : keys) {
+    if (is_part_of_declaration(keys, key)) continue;
     if (is_section(key)) {
       text += fmt::format(
           fmt::runtime(key.form == Key::Form::list ? "| **`[[{}]]`** | | | {} |\n" : "| **`[{}]`** | | | {} |\n"),
@@ -31,7 +43,7 @@ std::string key_reference(Keys keys) {
     }
     std::string fallback = key.preset.empty() ? std::string(key.otherwise) : fmt::format("`{}`", key.preset);
     if (key.required) fallback = "required";
-    text += fmt::format("| `{}` | {} | {} | {} |\n", key.path, key.expectation(), fallback, key.help);
+    text += fmt::format("| `{}` | {} | {} | {} |\n", key.path, key.expectation(), fallback, cell_text(key.help));
   }
   return text;
 }
@@ -39,7 +51,7 @@ std::string key_reference(Keys keys) {
 std::string unused_keys_comment(Keys keys, const Value& scenario) {
   std::string text = "# More keys; `carom keys MODEL` gives their values and defaults.\n";
   for (const Key& key : keys) {
-    if (!is_section(key) && !uses(scenario, key.path)) text += fmt::format("#   {:<25} {}\n", key.path, key.help);
+    if (!is_section(key) && !is_part_of_declaration(keys, key) && !uses(scenario, key.path)) text += fmt::format("#   {:<25} {}\n", key.path, key.help);
   }
   return text;
 }

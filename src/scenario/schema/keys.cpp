@@ -43,7 +43,7 @@ std::string Key::expectation_of_one() const {
   switch (type) {
     case Type::real:
       return (std::isfinite(lowest) || std::isfinite(highest) ? "a number" : "a finite number") + range_of(*this) +
-             (may_be_drawn ? ", or a distribution" : "");
+             (may_be_drawn ? ", or a distribution" : "") + (may_be_formula ? ", or a formula" : "");
     case Type::integer:
       return "a whole number" + range_of(*this);
     case Type::flag:

@@ -35,6 +35,12 @@ struct Key {
   bool may_be_drawn = false;
   /// Whether a table of the keys below this one may take the place of `true`.
   bool may_be_table = false;
+  /// Whether a formula in quotes may take the number's place. Its reader checks the formula.
+  bool may_be_formula = false;
+  /// Whether a table of the keys below this one may take the number's place, with the number as its `value`.
+  bool may_be_declared = false;
+  /// Whether the user names this table's entries. Its reader checks them.
+  bool is_open = false;
   /// The texts that are allowed, in lower case. If there are none, any text is.
   std::vector<std::string> choices;
 

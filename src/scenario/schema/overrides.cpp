@@ -78,6 +78,12 @@ class Walk {
 
   [[nodiscard]] Value& value() const { return *at_; }
 
+  /// A number for a declared parameter replaces its value alone, and leaves its range and its help.
+  void set(Value value) const {
+    const bool keeps_table = may_be_declared_ && at_->find("value") != nullptr && value.as<Value::Table>() == nullptr;
+    *(keeps_table ? at_->find("value") : at_) = std::move(value);
+  }
+
   [[nodiscard]] bool is_at_sweep() const { return is_at_sweep_ && at_->as<Value::Table>() != nullptr; }
 
   void step(std::string_view name) {
@@ -111,6 +117,10 @@ class Walk {
   }
 
   void enter_table(std::string_view name) {
+    if (is_open_) {
+      at_ = at_->find(name) != nullptr ? at_->find(name) : &at_->put(name, {Value::Table{}, origin_});
+      return;
+    }
     const Key* key = find_key(keys_, join_path(key_path_, name));
     if (key == nullptr) refuse_unknown_key(keys_, key_path_, shown_, name, origin_);
     remove_rivals(*at_, keys_, *key);
@@ -126,6 +136,8 @@ class Walk {
     is_at_sweep_ = key->type == Key::Type::sweep;
     may_be_drawn_ = key->may_be_drawn;
     may_be_table_ = key->may_be_table;
+    may_be_declared_ = key->may_be_declared;
+    is_open_ = key->is_open;
   }
 
   Value* at_;
@@ -136,6 +148,8 @@ class Walk {
   bool is_at_sweep_ = false;
   bool may_be_drawn_ = false;
   bool may_be_table_ = false;
+  bool may_be_declared_ = false;
+  bool is_open_ = false;
 };
 
 }  // namespace
@@ -144,7 +158,8 @@ std::string full_path(Keys keys, std::string_view typed) {
   std::string path(typed);
   std::erase_if(path, [](char letter) { return letter == '"' || letter == '\''; });
   const bool is_bare = path.find('.') == std::string::npos && find_key(keys, path) == nullptr;
-  return is_bare && find_key(keys, "parameters") != nullptr ? "parameters." + path : path;
+  if (!is_bare || find_key(keys, "parameters") == nullptr) return path;
+  return (find_key(keys, "state." + path) != nullptr ? "state." : "parameters.") + path;
 }
 
 Key key_at(Keys keys, std::string_view path, const Origin& origin) {
@@ -155,7 +170,9 @@ Key key_at(Keys keys, std::string_view path, const Origin& origin) {
       found = key_at(keys, rest, origin);
       return false;
     }
-    if ((found.form != Key::Form::one && as_index(name)) || is_entry_name(keys, found, name)) {
+    if (found.is_open) {
+      found = {.path = join_path(found.path, name), .type = Key::Type::mixed};
+    } else if ((found.form != Key::Form::one && as_index(name)) || is_entry_name(keys, found, name)) {
       found.form = found.form == Key::Form::list_of_lists ? Key::Form::list : Key::Form::one;
     } else if (found.form != Key::Form::one ||
                (found.type != Key::Type::table && !found.may_be_drawn && !found.may_be_table)) {
@@ -189,7 +206,7 @@ void apply_override(Value& root, Keys keys, std::string_view path, Value value) 
     return in_sweep.empty();
   });
   if (in_sweep.empty()) {
-    walk.value() = std::move(value);
+    walk.set(std::move(value));
   } else {
     flatten_sweep(walk.value());
     set_sweep_entry(walk.value(), in_sweep, std::move(value));

@@ -9,7 +9,7 @@
 namespace carom {
 
 /// Completes a path as the user typed it, and drops any quotes. If the model has parameters, a bare name that is not a
-/// top-level key stands for `parameters.NAME`.
+/// top-level key stands for `parameters.NAME`, or for `state.NAME` if that is a key.
 std::string full_path(Keys keys, std::string_view typed);
 
 /// Returns the declaration that applies to the value at a full path. For "box.size.0" that is the key box.size, changed

@@ -43,6 +43,12 @@ std::vector<Setting> Setting::elements() const {
   return all;
 }
 
+std::vector<Setting> Setting::entries() const {
+  std::vector<Setting> all;
+  for (Value::Entry& entry : std::get<Value::Table>(value_->data)) all.emplace_back(entry.value, join_path(path_, entry.key));
+  return all;
+}
+
 std::vector<Setting> Setting::per_axis(int dimensions) const {
   std::vector<Setting> all = elements();
   if (std::cmp_not_equal(all.size(), dimensions)) {

@@ -54,6 +54,9 @@ class Setting {
   [[nodiscard]] bool is_list() const { return value_->as<Value::List>() != nullptr; }
   [[nodiscard]] std::vector<Setting> elements() const;
 
+  /// Returns a table's entries, in their written order.
+  [[nodiscard]] std::vector<Setting> entries() const;
+
   /// Returns the elements of an entry that is a list, or none if the entry is absent.
   [[nodiscard]] std::vector<Setting> elements_of(std::string_view key) const {
     return has(key) ? (*this)[key].elements() : std::vector<Setting>();

@@ -54,9 +54,11 @@ void check_depth(std::string_view text, const std::string& source) {
   }
 }
 
-Value convert(const toml::node& node, const std::shared_ptr<const std::string>& source, bool has_lines, int depth) {
-  if (depth > max_depth) refuse_depth(*source, node.source().begin.line);
-  Value value{.data = false, .origin = {source, has_lines ? node.source().begin.line : 0}};
+/// `file` has a document only if the source has lines.
+Value convert(const toml::node& node, const Origin& file, int depth) {
+  const toml::source_position begin = node.source().begin;
+  if (depth > max_depth) refuse_depth(*file.source, begin.line);
+  Value value{.data = false, .origin = {file.source, file.document ? begin.line : 0, begin.column}};
   if (const toml::table* table = node.as_table()) {
     std::vector<std::pair<const toml::key*, const toml::node*>> written;
     for (const auto& [key, entry] : *table) written.emplace_back(&key, &entry);
@@ -64,13 +66,14 @@ Value convert(const toml::node& node, const std::shared_ptr<const std::string>& 
                       [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
     auto& entries = value.data.emplace<Value::Table>();
     for (const auto& [key, entry] : written) {
-      entries.push_back({std::string(key->str()), convert(*entry, source, has_lines, depth + 1)});
+      entries.push_back({std::string(key->str()), convert(*entry, file, depth + 1)});
     }
   } else if (const toml::array* array = node.as_array()) {
     auto& list = value.data.emplace<Value::List>();
-    for (const toml::node& element : *array) list.push_back(convert(element, source, has_lines, depth + 1));
+    for (const toml::node& element : *array) list.push_back(convert(element, file, depth + 1));
   } else if (const auto* text = node.as_string()) {
     value.data = text->get();
+    value.origin.document = file.document;
   } else if (const auto* integer = node.as_integer()) {
     value.data = integer->get();
   } else if (const auto* real = node.as_floating_point()) {
@@ -89,6 +92,24 @@ std::string_view line_of(std::string_view text, std::size_t line) {
   return text.substr(0, text.find('\n'));
 }
 
+/// Walks through a document, and counts its lines and columns.
+struct Cursor {
+  std::string_view rest;
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+
+  [[nodiscard]] bool is_at_line_end() const { return rest.starts_with('\n') || rest.starts_with("\r\n"); }
+
+  void skip(std::size_t letters) {
+    for (; letters > 0 && !rest.empty(); --letters) {
+      line += rest.front() == '\n' ? 1 : 0;
+      column = rest.front() == '\n' ? 1 : column + 1;
+      rest.remove_prefix(1);
+      while (!rest.empty() && (static_cast<unsigned char>(rest.front()) & 0xc0U) == 0x80U) rest.remove_prefix(1);
+    }
+  }
+};
+
 }  // namespace
 
 Value parse_toml(std::string_view text, const std::string& source) {
@@ -98,7 +119,7 @@ Value parse_toml(std::string_view text, const std::string& source) {
   }
   check_depth(text, source);
   try {
-    Value root = convert(toml::parse(text), std::make_shared<const std::string>(source), true, 0);
+    Value root = convert(toml::parse(text), {.source = std::make_shared<const std::string>(source), .document = std::make_shared<const std::string>(text)}, 0);
     root.origin.line = 0;
     return root;
   } catch (const toml::parse_error& error) {
@@ -110,6 +131,29 @@ Value parse_toml(std::string_view text, const std::string& source) {
   }
 }
 
+std::string place_in_text(const Origin& origin, std::size_t offset) {
+  if (origin.line == 0) return origin.place();
+  if (!origin.document) return fmt::format("{}:{}", origin.place(), origin.column);
+  Cursor cursor{*origin.document};
+  while (!cursor.rest.empty() && (cursor.line < origin.line || cursor.column < origin.column)) cursor.skip(1);
+  const bool has_escapes = cursor.rest.starts_with('"');
+  const bool is_long = cursor.rest.starts_with(R"(""")") || cursor.rest.starts_with("'''");
+  cursor.skip(is_long ? 3 : 1);
+  if (is_long && cursor.is_at_line_end()) cursor.skip(cursor.rest.find('\n') + 1);
+  // A formula is ASCII up to its first fault, so each escape stands for one byte.
+  for (std::size_t passed = 0; !cursor.rest.empty();) {
+    const bool is_escape = has_escapes && cursor.rest.size() > 1 && cursor.rest.front() == '\\';
+    if (is_escape && std::string_view(" \t\r\n").find(cursor.rest[1]) != std::string_view::npos) {
+      cursor.skip(cursor.rest.find_first_not_of(" \t\r\n", 1));
+      continue;
+    }
+    if (passed++ == offset) break;
+    const std::size_t escape_length = cursor.rest.starts_with("\\u") ? 6 : 2;
+    cursor.skip(is_escape || cursor.rest.starts_with("\r\n") ? escape_length : 1);
+  }
+  return fmt::format("{}:{}:{}", *origin.source, cursor.line, cursor.column);
+}
+
 Value parse_typed_value(std::string_view text, const std::string& source) {
   const auto shared_source = std::make_shared<const std::string>(source);
   const std::string document = fmt::format("value = {}", text);
@@ -117,7 +161,7 @@ Value parse_typed_value(std::string_view text, const std::string& source) {
   try {
     const toml::table table = toml::parse(document);
     const toml::node& node = *table.get("value");
-    if (table.size() == 1 && !node.is_date() && !node.is_time()) return convert(node, shared_source, false, 1);
+    if (table.size() == 1 && !node.is_date() && !node.is_time()) return convert(node, {shared_source}, 1);
   } catch (const toml::parse_error& error) {
     // A shell strips the quotes from boundary=["walls","periodic"].
     const std::string_view list = trim(text);

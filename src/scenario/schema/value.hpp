@@ -20,6 +20,10 @@ struct Origin {
   std::shared_ptr<const std::string> source;
   /// Lines count from 1. This is 0 if the source has no lines.
   std::uint32_t line = 0;
+  /// The column at which the value begins, in letters from 1.
+  std::uint32_t column = 0;
+  /// For a text in a file, the whole file. A message can then point to one letter of that text.
+  std::shared_ptr<const std::string> document;
 
   /// Returns the source and the line, as "drop.toml:12".
   [[nodiscard]] std::string place() const;

@@ -8,6 +8,8 @@ import { appendRow, emptyTable, extent, pointsOf } from "numbers.js";
 import { Plot } from "plot.js";
 import { fillDisk, strokeLine } from "shapes.js";
 import { Stage } from "stage.js";
+import { StateChart } from "state_chart.js";
+import { TypedScene } from "typed_scene.js";
 
 /**
  * How one model is shown.
@@ -18,11 +20,13 @@ import { Stage } from "stage.js";
  */
 
 /**
- * Each built-in model has a scene of its own. A user's own model is shown as the path of its first two outputs.
- * @param {HybridData} data
+ * Each built-in model has a scene of its own, and a typed model may have shapes. Any other is shown as the path of its
+ * first two outputs.
+ * @param {Course} trajectory
  * @returns {Showing}
  */
-function showingOf({ model, course }) {
+function showingOf(trajectory) {
+  const { model, course, drawing } = trajectory.data;
   switch (model) {
     case "pendulum":
       return { paint: paintPendulum, overTime: [["alpha"], ["omega"]], phasePlane: ["alpha", "omega"] };
@@ -46,9 +50,20 @@ function showingOf({ model, course }) {
   }
   const outputs = course
     .slice(1)
-    .filter(({ labels }) => labels.length === 0)
+    .filter(({ labels, name }) => labels.length === 0 && !name.startsWith("shape "))
     .map(({ name }) => name);
-  const phasePlane = ["time", "time", ...outputs.slice(0, 2)].slice(-2);
+  // A stored run can tell which outputs never change, and those make dull plots.
+  const changing = outputs.filter((name) => {
+    const [low, high] = extent(trajectory.values(name));
+    return trajectory.data.isLive || low < high;
+  });
+  const plotted = changing.length > 0 ? changing : outputs;
+  const phasePlane = ["time", "time", ...plotted.slice(0, 2)].slice(-2);
+  const overTime = plotted.slice(0, 8).map((name) => [name]);
+  if (drawing && drawing.shapes.length > 0) {
+    const scene = new TypedScene(trajectory, drawing.shapes);
+    return { paint: (painter, stage, _, frame) => scene.paint(painter, stage, frame), overTime, phasePlane };
+  }
   /** @type {Showing["paint"]} */
   const paint = (painter, stage, path, frame) => {
     const { x, y, scale } = stage.fit(1.1, 1.1);
@@ -63,7 +78,7 @@ function showingOf({ model, course }) {
     strokeLine(painter, points, categoryColour(0, 0.4), 1.5);
     fillDisk(painter, points[frame], 7, categoryColour(0));
   };
-  return { paint, overTime: outputs.slice(0, 8).map((name) => [name]), phasePlane };
+  return { paint, overTime, phasePlane };
 }
 
 /**
@@ -91,20 +106,35 @@ function curvesWithEvents(course, x, ys) {
   return [...lines, ...marks];
 }
 
+/**
+ * A member that has stopped or failed has no outputs in its later frames, so the film ends before those.
+ * @param {Column[]} course
+ */
+function dropMissingFrames(course) {
+  const isMissing = (/** @type {number} */ frame) => course.slice(1).every(({ values }) => !(values[frame] <= Infinity));
+  let count = course[0].values.length;
+  while (count > 1 && isMissing(count - 1)) --count;
+  for (const column of course) column.values = column.values.slice(0, count);
+}
+
 /** @param {HybridData} data @returns {{film: Film, stage: Stage}} */
 export function showHybrid(data) {
+  if (!data.isLive) dropMissingFrames(data.course);
   const course = new Course(data);
   const {
     paint,
     overTime,
     phasePlane: [across, up],
-  } = showingOf(data);
+  } = showingOf(course);
   let shown = 0;
   /** @type {Stage} */
   const stage = new Stage((painter) => {
     if (Number.isFinite(course.values(up)[shown])) paint(painter, stage, course, shown);
   }, false);
   stage.legend.showCategories(course.eventKinds, firstEventColour);
+  const { drawing } = data;
+  const hasChart = drawing && drawing.modes.length + drawing.arrows.length > 0;
+  const chart = hasChart ? new StateChart(drawing, course.eventKinds) : null;
   const timePlots = overTime.map(() => new Plot(byId("side")));
   if (!data.isLive) timePlots.forEach((plot) => plot.offerSeeking());
   const portrait = new Plot(byId("side"));
@@ -117,6 +147,7 @@ export function showHybrid(data) {
       stage.showTime(course.times[frame]);
       stage.mode.textContent = course.modeAt(frame) ?? "";
       stage.mode.hidden = stage.mode.textContent === "";
+      chart?.light(drawing?.modes.length ? drawing.modes.indexOf(course.modeAt(frame) ?? "") : 0);
       stage.redraw();
       if (!data.isLive) timePlots.forEach((plot) => plot.mark(course.times[frame]));
       portrait.mark(course.values(across)[frame], course.values(up)[frame]);

@@ -160,13 +160,29 @@ interface ParticleData extends Heading {
   analyses: AnalysisPlot[];
 }
 
+/** A `[[shape]]`. `outputs` names the columns of the course that hold its numbers; typed_model.hpp lists them. */
+interface TypedShape {
+  kind: "circle" | "line" | "rectangle";
+  colour: string;
+  hasTrail: boolean;
+  outputs: string[];
+}
+
+/** What a typed model says of itself. An arrow's `from` and `to` are indices of modes. */
+interface Drawing {
+  modes: string[];
+  arrows: { name: string; trigger: string; from: number[]; to: number | null; stops: boolean }[];
+  shapes: TypedShape[];
+}
+
 interface HybridData extends Heading {
   kind: "hybrid";
   parameters: Record<string, number>;
   /** The time, and then each output. */
   course: Column[];
-  /** The time and the kind of each event, and the outputs then if the model is built in. */
+  /** The time and the kind of each event, and the outputs then if the model is built in or typed. */
   events: Column[];
+  drawing?: Drawing;
 }
 
 interface EnsembleData extends Heading {

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/member_status.hpp"
+
+namespace carom::equations {
+
+/// Why a member cannot go on.
+struct Failure {
+  MemberStatus status;
+  /// If this is empty, the status says it all.
+  std::string reason;
+};
+
+/// Watches whether a member is getting anywhere, and says why not: its events pile up, or it is stiff.
+class Progress {
+ public:
+  /// A member is interrupted at least this often, to be tested for stiffness.
+  static constexpr double steps_between_tests = 4096;
+
+  /// Counts a crossing or a transition. Returns whether more than `most` have come without the clock moving on.
+  bool piles_up(double time, double most) {
+    if (time - pile_start_ > 0x1p-44 * time) {
+      pile_start_ = time;
+      pile_size_ = 0;
+    }
+    return ++pile_size_ > most;
+  }
+
+  /// Counts steps, and returns whether a test for stiffness is due.
+  bool add_steps(double count) {
+    steps_ += count;
+    if (steps_ < next_test_) return false;
+    next_test_ = steps_ + steps_between_tests;
+    return true;
+  }
+  [[nodiscard]] double steps() const { return steps_; }
+
+  /// Takes the result of stiff_time_scale().
+  void add_test(std::optional<double> time_scale);
+  /// Whether stiffness has cost so many steps that the user should know.
+  [[nodiscard]] bool is_held_back() const { return stiff_tests_ * steps_between_tests >= 1e5; }
+
+  /// Notes the time at which nine tenths of the allowed events have happened.
+  void add_event(double time, std::int64_t events, std::int64_t most) {
+    if (events == most - most / 10 - 1) late_events_start_ = time;
+  }
+
+  [[nodiscard]] Failure out_of_steps(double time, double t_end) const;
+  [[nodiscard]] Failure out_of_events(double time, const std::string& last_transition) const;
+
+ private:
+  double pile_start_ = 0;
+  double pile_size_ = 0;
+  double steps_ = 0;
+  double next_test_ = steps_between_tests;
+  double tests_ = 0;
+  double stiff_tests_ = 0;
+  double time_scale_ = 0;
+  double late_events_start_ = 0;
+};
+
+/// The failure of a member whose events pile up in a finite time. `last_transition` is empty if none took part.
+Failure pile_up(double time, const std::string& last_transition);
+
+}  // namespace carom::equations
