@@ -21,6 +21,9 @@ class LinearFlow {
   void advance(std::span<double> values, double duration);
 
  private:
+  void propagate(std::span<double> values, int doublings);
+
+  bool is_typed_;
   std::vector<std::size_t> moving_;
   Evaluator evaluator_;
   Tape tape_;

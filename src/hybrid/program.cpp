@@ -84,7 +84,7 @@ class Compiler {
         for (SeriesIndex variable = 0; variable < equations.flows.size(); ++variable) {
           program_.linear_system.push_back((factors.contains(variable) ? factors.at(variable) : graph_.number(0)).id);
         }
-        program_.linear_system.push_back(rate);
+        program_.linear_system.insert(program_.linear_system.end(), {rate, affine(rate).offset.id});
       }
     }
   }

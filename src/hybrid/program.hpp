@@ -111,7 +111,8 @@ struct Program {
   Method method = Method::series;
   /// For Method::polynomial, the degree of the motion.
   int degree = 0;
-  /// For Method::linear, a row for each rate: its derivative with respect to each moving variable, and then the rate.
+  /// For Method::linear, a row for each rate: its derivative with respect to each moving variable, the rate itself,
+  /// and its constant term.
   std::vector<NodeId> linear_system;
   const Graph* graph = nullptr;
   /// Whether it is part of a typed model. Each variable's error is then relative to its own size, whatever its unit.

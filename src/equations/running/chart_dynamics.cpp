@@ -205,8 +205,8 @@ class ChartDynamics final : public hybrid::Dynamics {
 
   void take(const ModePlan& plan, const ExitPlan& exit) {
     const Transition& transition = *exit.transition;
-    member_->progress.add_event(state_->time, state_->events, limits_.max_events);
-    if (!states_.record_event(index_, transition.kind)) throw member_->progress.out_of_events(state_->time, transition.name);
+    member_->progress.add_event(state_->time);
+    if (!states_.record_event(index_, transition.kind)) throw member_->progress.out_of_events(transition.name);
     triggers_.act(plan, exit);
     state_->mode = {transition.to.value_or(plan.index)};
     for (const std::size_t symbol : exit.targets) {

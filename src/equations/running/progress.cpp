@@ -20,9 +20,9 @@ Failure Progress::out_of_steps(double time, double t_end) const {
                       time_scale_, steps_, time, 2 * steps_ * t_end / time)};
 }
 
-Failure Progress::out_of_events(double time, const std::string& last_transition) const {
+Failure Progress::out_of_events(const std::string& last_transition) const {
   // Rounding can keep up bounces that are too small to be real, and some series of events converge very slowly.
-  return time - late_events_start_ < 1e-3 * time ? pile_up(time, last_transition) : Failure{MemberStatus::too_many_events};
+  return crowd_size_ > 100 ? pile_up(crowd_start_, last_transition) : Failure{MemberStatus::too_many_events};
 }
 
 Failure pile_up(double time, const std::string& last_transition) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/member_status.hpp"
 
@@ -44,13 +44,17 @@ class Progress {
   /// Whether stiffness has cost so many steps that the user should know.
   [[nodiscard]] bool is_held_back() const { return stiff_tests_ * steps_between_tests >= 1e5; }
 
-  /// Notes the time at which nine tenths of the allowed events have happened.
-  void add_event(double time, std::int64_t events, std::int64_t most) {
-    if (events == most - most / 10 - 1) late_events_start_ = time;
+  /// Counts an event.
+  void add_event(double time) {
+    if (time - std::exchange(last_event_, time) > 0x1p-30 * time) {
+      crowd_start_ = time;
+      crowd_size_ = 0;
+    }
+    ++crowd_size_;
   }
 
   [[nodiscard]] Failure out_of_steps(double time, double t_end) const;
-  [[nodiscard]] Failure out_of_events(double time, const std::string& last_transition) const;
+  [[nodiscard]] Failure out_of_events(const std::string& last_transition) const;
 
  private:
   double pile_start_ = 0;
@@ -60,7 +64,10 @@ class Progress {
   double tests_ = 0;
   double stiff_tests_ = 0;
   double time_scale_ = 0;
-  double late_events_start_ = 0;
+  /// A crowd is a looser pile: events that follow each other within a billionth of the time so far.
+  double last_event_ = 0;
+  double crowd_start_ = 0;
+  double crowd_size_ = 0;
 };
 
 /// The failure of a member whose events pile up in a finite time. `last_transition` is empty if none took part.
