@@ -1,18 +1,20 @@
 #include "hybrid/evaluator.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace carom::hybrid {
 
 Slot Evaluator::slot_of(NodeId id) {
   if (graph_[id].function == Function::symbol) return static_cast<Slot>(graph_[id].content);
-  const auto [entry, is_new] = slots_.try_emplace(id, static_cast<Slot>(values.size()));
-  if (is_new) {
-    values.push_back(graph_.as_number(id).value_or(0));
-    errors.push_back(0);
-  }
+  const auto [entry, is_new] = slots_.try_emplace(id);
+  if (is_new) entry->second = add_slot(graph_.as_number(id).value_or(0));
   return entry->second;
+}
+
+Slot Evaluator::add_slot(double value) {
+  values.push_back(value);
+  errors.push_back(0);
+  return static_cast<Slot>(values.size() - 1);
 }
 
 Tape Evaluator::record(std::span<const NodeId> roots, const std::function<bool(NodeId)>& is_known) {
@@ -35,10 +37,6 @@ double Evaluator::carried_error(const TapeInstruction& instruction) const {
   // The portable functions are accurate to a few units in the last place.
   const double own = 3 * rounding * result;
   switch (instruction.function) {
-    case Function::multiply:
-      return a * other_error + (b + other_error) * error;
-    case Function::divide:
-      return (error + result * other_error) / b;
     case Function::sin:
     case Function::cos:
     case Function::atan:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -33,6 +35,8 @@ class Evaluator {
   Tape record(std::span<const NodeId> roots, const std::function<bool(NodeId)>& is_known = {});
   Tape record(NodeId root) { return record(std::span(&root, 1)); }
   Slot slot_of(NodeId id);
+  /// Makes a slot that belongs to no node.
+  Slot add_slot(double value);
 
   void run(const Tape& tape) {
     for (const TapeInstruction& instruction : tape) values[instruction.result] = value_of(instruction);
@@ -40,17 +44,34 @@ class Evaluator {
 
   /// Also carries the errors of the symbols through to first order, and adds those of rounding.
   void run_with_errors(const Tape& tape) {
+    double* const value = values.data();
+    double* const error = errors.data();
     for (const TapeInstruction& instruction : tape) {
-      const double value = values[instruction.result] = value_of(instruction);
-      const double error = instruction.function == Function::add || instruction.function == Function::subtract
-                               ? errors[instruction.a] + errors[instruction.b]
-                               : carried_error(instruction);
-      errors[instruction.result] = error + rounding * (value < 0 ? -value : value);
+      const auto [function, result, a, b, c] = instruction;
+      double carried = 0;
+      if (function == Function::subtract || function == Function::add) {
+        value[result] = function == Function::add ? value[a] + value[b] : value[a] - value[b];
+        carried = error[a] + error[b];
+      } else if (function == Function::multiply) {
+        value[result] = value[a] * value[b];
+        carried = std::abs(value[a]) * error[b] + (std::abs(value[b]) + error[b]) * error[a];
+      } else if (function == Function::stored) {
+        value[result] = value[a];
+        carried = std::max(error[a], variable_rounding * std::abs(value[a]));
+      } else if (function == Function::divide) {
+        value[result] = value[a] / value[b];
+        carried = (error[a] + std::abs(value[result]) * error[b]) / std::abs(value[b]);
+      } else {
+        value[result] = value_of(instruction);
+        carried = carried_error(instruction);
+      }
+      error[result] = carried + rounding * std::abs(value[result]);
     }
   }
 
-  /// The relative error of one operation.
+  /// The relative error of one operation, and the one that a variable has from rounding alone.
   static constexpr double rounding = 0x1p-52;
+  static constexpr double variable_rounding = 4 * rounding;
 
   /// These are indexed by slot. Recording a tape or asking for a slot may move them.
   std::vector<double> values;

@@ -84,6 +84,8 @@ double apply(Function function, double a, double b, double c) {
       return raised(a, b);
     case Function::positive_part:
       return a < 0 ? 0 : a;
+    case Function::stored:
+      return a;
     case Function::floor:
       return std::floor(a);
     case Function::less:

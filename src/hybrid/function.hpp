@@ -27,6 +27,8 @@ enum class Function : std::uint8_t {
   /// Stands around the argument of a root that is known not to be negative, and takes away what rounding has left
   /// below zero. Its Taylor series is that of its argument.
   positive_part,
+  /// `a` as the new value of a variable, which has at least a variable's rounding error.
+  stored,
   floor,
   /// The value at `a` of the graph's table with the index `b`.
   table,

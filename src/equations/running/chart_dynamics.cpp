@@ -11,6 +11,7 @@
 
 #include "equations/running/bridge.hpp"
 #include "equations/running/progress.hpp"
+#include "equations/running/shortcuts.hpp"
 #include "equations/running/sides.hpp"
 #include "equations/running/stiffness.hpp"
 #include "equations/running/triggers.hpp"
@@ -29,6 +30,8 @@ struct Member {
   /// The length for the bridge to try next.
   double bridge_length = 0;
   Sides::Outlook outlook;
+  /// This is null if there can be no shortcut for its next instant.
+  Situation* situation = nullptr;
   /// The transition whose trigger fired last, and when. A message about a pile of events names it.
   const Transition* last_fired = nullptr;
   double last_firing = -HUGE_VAL;
@@ -53,13 +56,15 @@ class ChartDynamics final : public hybrid::Dynamics {
         regimes_(work_),
         sides_(work_, regimes_, hybrid::series_order(limits_.tolerance)),
         triggers_(work_),
+        shortcuts_(work_),
         derived_(prepare_values(work_, chart.derived)),
         start_(prepare_values(work_, chart.start)),
         largest_pile_(1000 + 4 * static_cast<double>(chart.surfaces.size() + chart.transitions.size())),
         members_(states.size()) {}
 
   bool start(std::size_t index) override {
-    return with_member(index, [&] {
+    select(index);
+    return work_on_member([&] {
       const hybrid::Members& inputs = states_.inputs();
       member_->triggers.seed = inputs.seeds.empty() ? 0 : inputs.seeds[index];
       inputs.from != nullptr ? go_on_from(*inputs.from) : set_out();
@@ -68,14 +73,17 @@ class ChartDynamics final : public hybrid::Dynamics {
   }
 
   bool resume(std::size_t index, const Interruption& interruption) override {
+    select(index);
+    if (interruption.guard && member_->situation != nullptr && take_shortcut(interruption)) return true;
     if (regimes_.is_crowded()) forget_unused_regimes();
-    return with_member(index, [&] {
+    return work_on_member([&] {
       Regime& regime = regimes_.of_queue(state_->queue);
       const bool tests_stiffness = member_->progress.add_steps(member_->granted_steps - state_->steps_left);
       if (interruption.cause == Interruption::Cause::overflow) return cross_bridge(regime, member_->outlook.rests ? 1 : 16);
       member_->bridge_length = 0;
       if (tests_stiffness) test_stiffness(regime);
-      if (interruption.step != nullptr) add_errors_of_step(*interruption.step, interruption.lane);
+      if (interruption.step != nullptr) add_errors_of_step(work_.values, *interruption.step, interruption.lane);
+      if (interruption.guard && member_->situation != nullptr) shortcuts_.begin_recording(*member_->situation, *interruption.guard);
       return arrive(regime, interruption.guard);
     });
   }
@@ -89,23 +97,60 @@ class ChartDynamics final : public hybrid::Dynamics {
   }
 
  private:
-  /// Loads a member, lets `begin` deal with its first instant, and bridges what the lanes cannot do.
-  template <class Begin>
-  bool with_member(std::size_t index, const Begin& begin) {
+  void select(std::size_t index) {
     index_ = index;
     state_ = &states_[index];
     member_ = &members_[index];
+  }
+
+  /// Replays an earlier instant if one fits, and keeps the same accounts as arrive().
+  bool take_shortcut(const Interruption& interruption) {
+    const double time = state_->time;
+    const double steps = member_->granted_steps - state_->steps_left;
+    Progress& progress = member_->progress;
+    if (!progress.is_routine(time, steps) || time >= states_.t_end(index_) || steps >= steps_left()) return false;
+    const std::span<double> values = states_.values(index_);
+    values[chart_.time] = time;
+    set_errors(values);
+    add_errors_of_step(values, *interruption.step, interruption.lane);
+    for (const Shortcut& shortcut : member_->situation->shortcuts) {
+      const bool is_allowed = state_->events + std::ssize(shortcut.firings) <= limits_.max_events;
+      if (shortcut.guard != interruption.guard || !is_allowed || !shortcuts_.replay(shortcut, values)) continue;
+      progress.add_steps(steps);
+      progress.piles_up(time, largest_pile_);
+      for (const auto& [transition, acts] : shortcut.firings) {
+        count_firing(*transition);
+        if (acts) count_event(*transition);
+      }
+      member_->triggers.pass_instant(time);
+      member_->bridge_length = 0;
+      member_->outlook = {};
+      member_->situation = shortcut.next;
+      hand_to_lanes(*shortcut.next->regime);
+      return true;
+    }
+    return false;
+  }
+
+  /// Loads the member, lets `begin` deal with its first instant, and bridges what the lanes cannot do.
+  template <class Begin>
+  bool work_on_member(const Begin& begin) {
+    const std::size_t index = index_;
     load();
     try {
       bool goes_on = begin();
       while (goes_on && member_->outlook.is_singular) goes_on = cross_bridge(sides_.regime(), 1);
       store();
+      member_->situation = goes_on ? shortcuts_.situation_in(sides_.regime()) : nullptr;
+      shortcuts_.end_recording(member_->situation);
       if (goes_on) return true;
       states_.record_outputs(index, *this);
       return states_.finish(index, *this);
     } catch (const UnusableTime& fault) {
+      shortcuts_.end_recording(nullptr);
       return states_.fail(index, MemberStatus::invalid_parameters, fault.reason);
     } catch (const Failure& failure) {
+      shortcuts_.end_recording(nullptr);
       return states_.fail(index, failure.status, failure.reason);
     }
   }
@@ -113,23 +158,23 @@ class ChartDynamics final : public hybrid::Dynamics {
   void load() {
     std::ranges::copy(states_.values(index_), work_.values.begin());
     work_[chart_.time] = state_->time;
-    reset_errors();
+    set_errors(work_.values);
   }
 
   void store() { std::copy_n(work_.values.begin(), chart_.symbols, states_.values(index_).begin()); }
 
-  void reset_errors() {
-    for (const std::size_t symbol : chart_.variables) work_.errors[symbol] = Workspace::variable_rounding * std::abs(work_[symbol]);
+  void set_errors(std::span<const double> values) {
+    for (const std::size_t symbol : chart_.variables) work_.errors[symbol] = Workspace::variable_rounding * std::abs(values[symbol]);
   }
 
   /// A step, and the place of the event that ends it, are exact only to the tolerance times the motion in that step.
-  void add_errors_of_step(hybrid::Step& step, std::size_t lane) {
+  void add_errors_of_step(std::span<const double> values, hybrid::Step& step, std::size_t lane) {
     const hybrid::Program& program = *state_->program;
     const double share = std::max(program.method == hybrid::Method::series ? limits_.tolerance : 0, 0x1p-50);
     for (hybrid::SeriesIndex variable = 0; variable < program.moving.size(); ++variable) {
       const hybrid::Row* const series = step.series(variable);
       const std::size_t symbol = program.moving[variable];
-      work_.errors[symbol] += share * (std::abs(work_[symbol] - series[0][lane]) + std::abs(series[1][lane] * step.length[lane]));
+      work_.errors[symbol] += share * (std::abs(values[symbol] - series[0][lane]) + std::abs(series[1][lane] * step.length[lane]));
     }
   }
 
@@ -148,7 +193,7 @@ class ChartDynamics final : public hybrid::Dynamics {
       throw Failure{MemberStatus::invalid_parameters, fmt::format("{} starts as {}; give it a finite value",
                                                                   chart_.names.at(assignment.symbol), work_[assignment.symbol])};
     }
-    reset_errors();
+    set_errors(work_.values);
     require_sides(sides_.start(0));
     triggers_.enter(sides_.regime().plan, nullptr, sides_.verdict());
   }
@@ -161,7 +206,7 @@ class ChartDynamics final : public hybrid::Dynamics {
     state_->time = member_->triggers.clock_read = snapshot.time;
     triggers_.begin_instant(member_->triggers);
     assign(chart_.derived, derived_);
-    reset_errors();
+    set_errors(work_.values);
     require_sides(sides_.start(snapshot.mode.index));
   }
 
@@ -189,9 +234,8 @@ class ChartDynamics final : public hybrid::Dynamics {
       const auto [exit, acts] = triggers_.next(plan, sides_.verdict());
       if (exit == nullptr) break;
       const Transition& transition = *exit->transition;
-      member_->last_fired = &transition;
-      member_->last_firing = state_->time;
-      if (member_->progress.piles_up(state_->time, largest_pile_)) throw pile_up(state_->time, transition.name);
+      count_firing(transition);
+      shortcuts_.add_firing(transition, acts);
       if (acts) take(plan, *exit);
       if (acts && transition.stops) return false;
       has_assigned = has_assigned || (acts && !exit->targets.empty());
@@ -203,10 +247,20 @@ class ChartDynamics final : public hybrid::Dynamics {
     return prepare_steps();
   }
 
-  void take(const ModePlan& plan, const ExitPlan& exit) {
-    const Transition& transition = *exit.transition;
+  void count_firing(const Transition& transition) {
+    member_->last_fired = &transition;
+    member_->last_firing = state_->time;
+    if (member_->progress.piles_up(state_->time, largest_pile_)) throw pile_up(state_->time, transition.name);
+  }
+
+  void count_event(const Transition& transition) {
     member_->progress.add_event(state_->time);
     if (!states_.record_event(index_, transition.kind)) throw member_->progress.out_of_events(transition.name);
+  }
+
+  void take(const ModePlan& plan, const ExitPlan& exit) {
+    const Transition& transition = *exit.transition;
+    count_event(transition);
     triggers_.act(plan, exit);
     state_->mode = {transition.to.value_or(plan.index)};
     for (const std::size_t symbol : exit.targets) {
@@ -221,19 +275,26 @@ class ChartDynamics final : public hybrid::Dynamics {
     const double t_end = states_.t_end(index_);
     state_->horizon = std::min(triggers_.end_instant(regime.plan, sides_.verdict()), t_end);
     if (state_->time >= t_end) return false;
-    const double steps_left = static_cast<double>(limits_.max_steps) - member_->progress.steps();
-    if (steps_left <= 0) throw member_->progress.out_of_steps(state_->time, t_end);
+    if (steps_left() <= 0) throw member_->progress.out_of_steps(state_->time, t_end);
     member_->outlook = sides_.prepare_steps();
-    member_->granted_steps = member_->outlook.rests ? 1 : std::min(steps_left, Progress::steps_between_tests);
+    hand_to_lanes(regime);
+    return true;
+  }
+
+  [[nodiscard]] double steps_left() const { return static_cast<double>(limits_.max_steps) - member_->progress.steps(); }
+
+  void hand_to_lanes(Regime& regime) {
+    member_->granted_steps = member_->outlook.rests ? 1 : std::min(steps_left(), Progress::steps_between_tests);
+    state_->mode = {regime.plan.index};
     state_->steps_left = member_->granted_steps;
     state_->program = &regime.program();
     state_->queue = regime.queue;
     state_->on_guard = 0;
-    return true;
   }
 
   /// Takes up to so many `steps` without a Taylor series, and deals with the instant at which they end.
   bool cross_bridge(Regime& regime, int steps) {
+    work_.forgo_shortcut();
     Bridge bridge(work_, regime, limits_.tolerance);
     std::optional<std::size_t> guard;
     for (; steps > 0 && !guard && state_->time < state_->horizon; --steps) {
@@ -289,6 +350,7 @@ class ChartDynamics final : public hybrid::Dynamics {
   Regimes regimes_;
   Sides sides_;
   Triggers triggers_;
+  Shortcuts shortcuts_;
   Computation derived_;
   Computation start_;
   /// So many crossings and transitions may come at one instant before they count as endless.

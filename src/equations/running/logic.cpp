@@ -37,7 +37,7 @@ const Verdict& Logic::verdict(const std::vector<std::uint8_t>& is_touched) {
   // Each input is 1, -1, 0 or NaN, and may be touched. That makes three bits.
   std::uint64_t key = 0;
   for (const auto& [symbol, gauge] : inputs_) {
-    const double value = work_[symbol];
+    const double value = gauge ? work_[symbol] : work_.read(static_cast<Slot>(symbol));
     key = key * 8 + (value >= 0 ? 1 : 0) + (value <= 0 ? 2 : 0) + (gauge && is_touched[*gauge] != 0 ? 4 : 0);
   }
   Remembered& entry = remembered_[(key * 0x9e3779b97f4a7c15) >> 58U];

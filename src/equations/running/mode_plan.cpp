@@ -21,7 +21,9 @@ ModePlan::ModePlan(Workspace& work, std::size_t mode_index)
       plan.targets.push_back(symbol);
       values.push_back(value);
     }
-    plan.values = work.prepare(values);
+    plan.values = work.prepare_new_values(values);
+    const Trigger trigger = plan.transition->trigger;
+    can_be_traced = can_be_traced && (trigger == Trigger::when || trigger == Trigger::becomes);
     has_exit[exit.transition] = true;
   }
   add_gauges(work);
@@ -64,6 +66,7 @@ void ModePlan::add_gauges(Workspace& work) {
     gauge.has_sides = gauge.surface.kind == Surface::Kind::comparison || gauge.surface.kind == Surface::Kind::branch_point;
     if (!gauge.has_sides) continue;
     if (gauge.surface.cell) {
+      can_be_traced = false;
       const NodeId argument = chart.cells[*gauge.surface.cell].argument;
       gauge.argument = {record_new(argument), {work.slot_of(argument)}};
     }

@@ -47,6 +47,8 @@ struct ModePlan {
   std::vector<Gauge> gauges;
   std::unordered_map<std::size_t, std::size_t> gauge_of_surface;
   bool has_switches = false;
+  /// Whether it has no cells, and no triggers but `when` and `becomes`.
+  bool can_be_traced = true;
   std::vector<ExitPlan> exits;
   /// For each of the chart's transitions, whether it can fire here.
   std::vector<bool> has_exit;

@@ -30,6 +30,11 @@ class Progress {
     return ++pile_size_ > most;
   }
 
+  /// Whether an interruption at this time, after so many more steps, needs no more than to be counted.
+  [[nodiscard]] bool is_routine(double time, double more_steps) const {
+    return time - pile_start_ > 0x1p-44 * time && steps_ + more_steps < next_test_;
+  }
+
   /// Counts steps, and returns whether a test for stiffness is due.
   bool add_steps(double count) {
     steps_ += count;

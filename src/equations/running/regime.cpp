@@ -38,7 +38,7 @@ const Regime::Approach& Regime::find_approach(std::size_t gauge) {
         std::ranges::count(flows, symbol, &Flows::value_type::symbol) > 0 &&
         std::ranges::count(graph.in_order({&level, 1}), variable) == 0) {
       approach.variable = symbol;
-      approach.level = work_.prepare(level);
+      approach.level = work_.prepare_new_values({level});
       break;
     }
   }

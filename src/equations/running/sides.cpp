@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 namespace carom::equations {
 namespace {
@@ -57,6 +56,7 @@ bool Sides::arrive(Regime& regime, std::optional<std::size_t> guard) {
 bool Sides::jump(std::size_t mode) {
   released_.reset();
   if (mode != regime_->plan.index) regime_ = &regimes_.of_mode(mode);
+  if (!regime_->plan.can_be_traced) work_.forgo_shortcut();
   return find(false);
 }
 
@@ -71,19 +71,22 @@ void Sides::interpret(std::size_t guard) {
     earlier_hit_ = -infinity;
     return;
   }
-  if (const Surface& root = plan.gauges[guard].surface; root.kind == Surface::Kind::root) {
-    // A root's series is not kept accurate, so only its argument can confirm the zero.
+  if (const Surface& root = plan.gauges[guard].surface; root.kind == Surface::Kind::root)
     guard = plan.gauge_of_surface.at(root.partner);
+  if (const Gauge& branch = plan.gauges[guard]; branch.surface.kind == Surface::Kind::branch_point) {
+    // The series of a root is not kept accurate, and that of a square can dip below zero by rounding. So the argument
+    // itself must confirm the hit.
+    work_.forgo_shortcut();
     work_.run_with_errors(regime_->whole_tape(guard));
-    const Slot gap = plan.gauges[guard].gap;
-    if (std::abs(work_[gap]) > 100 * work_.errors[gap]) return;
+    if (work_[branch.surface.side] * work_[branch.gap] > 4 * work_.errors[branch.gap]) return;
   }
   const Gauge& gauge = plan.gauges[guard];
   hit_ = gauge.has_sides ? gauge.index : gauge.surface.partner;
-  earlier_hit_ = std::exchange(work_[gauge.surface.last_hit], work_[work_.chart.time]);
+  earlier_hit_ = work_[gauge.surface.last_hit];
+  work_.assign(gauge.surface.last_hit, static_cast<Slot>(work_.chart.time));
   if (const Regime::Approach& approach = regime_->approach(guard); approach.variable) {
-    work_.run(approach.level.tape);
-    work_[*approach.variable] = work_[approach.level.results[0]];
+    work_.compute(approach.level.tape);
+    work_.assign(*approach.variable, approach.level.results[0]);
   }
 }
 
@@ -132,16 +135,18 @@ void Sides::read_gaps(bool is_arrival) {
     Reading& reading = readings_[gauge.index];
     const bool is_hit = is_arrival && hit_ == gauge.index;
     const bool is_new_knot = surface.cell && move_cell(gauge, is_hit);
-    work_.run_with_errors(gauge.tape);
+    work_.compute(gauge.tape);
     const double gap = work_[gauge.gap];
     const double error = work_.errors[gauge.gap] < infinity ? work_.errors[gauge.gap] : 0;
 
-    const bool was_on = reading.instant == instant_ && reading.is_on && !is_new_knot && std::abs(gap - reading.gap) <= error;
+    const bool was_on = reading.instant == instant_ && reading.is_on && !is_new_knot;
+    const bool stays_on = was_on && std::abs(gap) <= std::abs(reading.gap) + error;
     if (reading.instant != instant_) reading = {.instant = instant_, .before = work_[surface.side]};
     reading.gap = gap;
-    reading.is_on = was_on || is_hit || std::abs(gap) <= error || (trusts_lanes && work_[surface.watch] * gap < 0) ||
+    reading.is_on = stays_on || is_hit || std::abs(gap) <= error || (trusts_lanes && work_[surface.watch] * gap < 0) ||
                     (is_arrival && !is_new_knot && slides_on(place));
-    if (!was_on) reading.lingers = is_arrival && !is_hit && work_[surface.contact] > 0;
+    if (work_.recorder) trace_gap(gauge, reading, was_on);
+    if (!stays_on) reading.lingers = is_arrival && !is_hit && work_[surface.contact] > 0;
     if (reading.is_on) {
       on_.push_back(place);
       // A root is zero at its branch point, on either side. That form has a series, so the trends are found with it.
@@ -154,6 +159,18 @@ void Sides::read_gaps(bool is_arrival) {
   }
 }
 
+/// A trace can express a reading only if it follows from the gap's sign and error.
+void Sides::trace_gap(const Gauge& gauge, Reading& reading, bool was_on) {
+  const bool is_plain = std::isfinite(reading.gap + work_.errors[gauge.gap]) &&
+                        reading.is_on == (std::abs(reading.gap) <= work_.errors[gauge.gap]);
+  if (!is_plain || (reading.is_on && gauge.surface.kind == Surface::Kind::branch_point)) {
+    work_.forgo_shortcut();
+  } else if (work_.recorder) {
+    reading.traced_gap = work_.recorder->expect_sign(gauge.gap, reading.is_on ? 0 : std::copysign(1.0, reading.gap),
+                                                     was_on ? std::optional(reading.traced_gap) : std::nullopt);
+  }
+}
+
 bool Sides::slides_on(std::size_t gauge) const {
   return !regime_->sliding.empty() && std::ranges::binary_search(regime_->sliding, gauge);
 }
@@ -161,6 +178,7 @@ bool Sides::slides_on(std::size_t gauge) const {
 /// Returns false if the equations for that sliding would be too large.
 bool Sides::set_sliding(std::size_t gauge, bool slides) {
   if (slides == slides_on(gauge)) return true;
+  work_.forgo_shortcut();
   std::vector<std::size_t> gauges = regime_->sliding;
   if (slides) {
     gauges.insert(std::ranges::lower_bound(gauges, gauge), gauge);
@@ -181,7 +199,7 @@ void Sides::set_side(std::size_t gauge, Trend trend) {
 /// Decides each switch that the member is on. Returns whether any has changed, or nothing if one cannot be decided.
 std::optional<bool> Sides::decide_switches() {
   const std::vector<Gauge>& gauges = regime_->plan.gauges;
-  for (const std::size_t gauge : std::vector(regime_->sliding)) {
+  for (const std::size_t gauge : regime_->sliding) {
     if (!readings_[gauges[gauge].index].is_on && !set_sliding(gauge, false)) return std::nullopt;
   }
   bool has_changed = false;
@@ -226,6 +244,16 @@ bool Sides::decide_switch(std::size_t gauge) {
   return true;
 }
 
+/// Where v^2 is zero within its error, v may still be a few times its own. The slope 2 v v' would then say that the
+/// square turns negative, so it is judged with wider errors.
+Trend Sides::trend_at_branch_point(std::size_t gauge) {
+  constexpr double widening = 16;
+  for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] *= widening;
+  const Trend trend = trend_of(work_, *regime_, gauge, order_);
+  for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] /= widening;
+  return trend.order == Trend::unknown ? Trend{1, 1} : trend;
+}
+
 /// Decides the surfaces that only triggers use, and then the branch points.
 void Sides::decide_the_rest() {
   const std::vector<Gauge>& gauges = regime_->plan.gauges;
@@ -233,11 +261,10 @@ void Sides::decide_the_rest() {
   for (const std::size_t gauge : on_) {
     const bool is_branch_point = gauges[gauge].surface.kind == Surface::Kind::branch_point;
     if (gauges[gauge].is_switch && !is_branch_point) continue;
-    const Trend trend = trend_of(work_, *regime_, gauge, order_);
     if (is_branch_point) {
-      branch_trends_.emplace_back(gauge, trend.order == Trend::unknown ? Trend{1, 1} : trend);
+      branch_trends_.emplace_back(gauge, trend_at_branch_point(gauge));
     } else {
-      set_side(gauge, trend);
+      set_side(gauge, trend_of(work_, *regime_, gauge, order_));
     }
   }
   for (const auto& [gauge, trend] : branch_trends_) set_side(gauge, trend);

@@ -52,6 +52,8 @@ class Sides {
     /// The rest holds only if this is the present instant.
     std::uint64_t instant = 0;
     double gap = 0;
+    /// Where a trace has that gap.
+    Slot traced_gap = 0;
     /// The side from which the member came.
     double before = 0;
     int order = 0;
@@ -64,10 +66,12 @@ class Sides {
   void interpret(std::size_t guard);
   bool find(bool is_arrival);
   void read_gaps(bool is_arrival);
+  void trace_gap(const Gauge& gauge, Reading& reading, bool was_on);
   bool move_cell(const Gauge& gauge, bool is_hit);
   std::optional<bool> decide_switches();
   bool decide_switch(std::size_t gauge);
   void decide_the_rest();
+  Trend trend_at_branch_point(std::size_t gauge);
   void set_side(std::size_t gauge, Trend trend);
   bool set_sliding(std::size_t gauge, bool slides);
   [[nodiscard]] bool slides_on(std::size_t gauge) const;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 
 #include "equations/running/regime.hpp"
@@ -28,9 +27,9 @@ Trend trend_along_tangent(Workspace& work, Regime& regime, std::size_t gauge, in
 inline Trend trend_of(Workspace& work, Regime& regime, std::size_t gauge, int highest_order) {
   const Computation& slope = regime.approach(gauge).slope;
   if (slope.results.empty()) return {};
-  work.run_with_errors(slope.tape);
-  const double value = work[slope.results[0]];
-  if (std::abs(value) > work.errors[slope.results[0]]) return {value > 0 ? 1 : -1, 1};
+  work.compute(slope.tape);
+  if (const int sign = work.certain_sign(slope.results[0]); sign != 0) return {sign, 1};
+  work.forgo_shortcut();
   return trend_along_tangent(work, regime, gauge, highest_order);
 }
 

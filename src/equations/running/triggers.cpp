@@ -43,8 +43,9 @@ double Triggers::draw(Draw kind) {
 }
 
 void Triggers::compute(const Computation& computation) {
+  if (!computation.draws.empty()) work_.forgo_shortcut();
   for (const auto& [symbol, kind] : computation.draws) work_[symbol] = draw(kind);
-  work_.run_with_errors(computation.tape);
+  work_.compute(computation.tape);
 }
 
 void Triggers::draw_waiting_times() {
@@ -139,8 +140,8 @@ bool Triggers::is_due(const ModePlan& plan, const ExitPlan& exit, Verdict::Truth
 /// Uses up a trigger, and returns whether the transition's `if` lets it act.
 bool Triggers::fire(const ExitPlan& exit) {
   const Transition& transition = *exit.transition;
-  work_.run(exit.filter.tape);
-  const bool passes = exit.filter.results.empty() || work_[exit.filter.results[0]] == 1;
+  work_.compute(exit.filter.tape);
+  const bool passes = exit.filter.results.empty() || work_.read(exit.filter.results[0]) == 1;
   Moment& moment = moment_of(exit);
   moment = {.instant = instant_, .has_fired = true, .was_refused = !passes};
   double& memory = work_[transition.memory];
@@ -167,13 +168,7 @@ void Triggers::act(const ModePlan& plan, const ExitPlan& exit) {
   acted_in_.push_back(plan.index);
   has_tick_moved_ = has_tick_moved_ || (is_on_clock(transition) && transition.to && transition.to != plan.index);
   compute(exit.values);
-  assigned_.clear();
-  for (const Slot result : exit.values.results) assigned_.emplace_back(work_[result], work_.errors[result]);
-  for (std::size_t index = 0; index < assigned_.size(); ++index) {
-    const auto [value, error] = assigned_[index];
-    work_[exit.targets[index]] = value;
-    work_.errors[exit.targets[index]] = std::max(error, Workspace::variable_rounding * std::abs(value));
-  }
+  for (std::size_t index = 0; index < exit.targets.size(); ++index) work_.assign(exit.targets[index], exit.values.results[index]);
   if (transition.to) return;
   if (transition.trigger == Trigger::after) start_timer(exit);
   // What `if` has refused at this instant is tested again on the new state, as it would be on entering the mode.

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "equations/running/logic.hpp"
@@ -19,6 +18,12 @@ struct TriggerState {
   /// By how much the member's time falls short of the exact end of the delay that has just run out. Passing that on
   /// keeps a chain of `after` from drifting.
   double shortfall = 0;
+
+  /// Stands in for an instant in a mode that has no timers.
+  void pass_instant(double time) {
+    if (time != clock_read) shortfall = 0;
+    clock_read = time;
+  }
 };
 
 /// Thrown where a member's parameters or state give a transition a time that it cannot use.
@@ -89,7 +94,6 @@ class Triggers {
   std::vector<std::size_t> acted_in_;
   /// Whether one of those was a tick of the clock that changed the mode.
   bool has_tick_moved_ = false;
-  std::vector<std::pair<double, double>> assigned_;
 };
 
 }  // namespace carom::equations

@@ -1,17 +1,17 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "equations/chart.hpp"
+#include "equations/running/trace.hpp"
 #include "hybrid/evaluator.hpp"
 
 namespace carom::equations {
-
-using hybrid::Slot;
-using hybrid::Tape;
 
 /// Some formulas, ready to be evaluated.
 struct Computation {
@@ -42,8 +42,41 @@ class Workspace : public hybrid::Evaluator {
 
   Computation prepare(NodeId formula) { return prepare(std::span(&formula, 1)); }
 
-  /// The relative error that a variable has from rounding alone.
-  static constexpr double variable_rounding = 4 * rounding;
+  /// Prepares formulas whose results are for assign().
+  Computation prepare_new_values(std::vector<NodeId> formulas) {
+    for (NodeId& id : formulas) id = call(Function::stored, graph.node(id)).id;
+    return prepare(formulas);
+  }
+
+  // All work at an instant goes through the next four functions, or tells the recorder itself, or calls the fifth.
+  void compute(const Tape& tape) {
+    if (recorder) recorder->add_tape(tape);
+    run_with_errors(tape);
+  }
+
+  void assign(std::size_t symbol, Slot slot) {
+    if (recorder) recorder->add_assignment(symbol, slot);
+    values[symbol] = values[slot];
+    errors[symbol] = errors[slot];
+  }
+
+  /// Returns a value that a decision will rest on.
+  double read(Slot slot) {
+    if (recorder) recorder->expect_value(slot);
+    return values[slot];
+  }
+
+  /// Returns a value's sign, or 0 if its error leaves that open.
+  int certain_sign(Slot slot) {
+    const int sign = std::abs(values[slot]) > errors[slot] ? (values[slot] > 0 ? 1 : -1) : 0;
+    if (recorder) recorder->expect_sign(slot, sign, std::nullopt);
+    return sign;
+  }
+
+  void forgo_shortcut() { recorder.reset(); }
+
+  /// This is set while Shortcuts records an instant.
+  std::optional<TraceRecorder> recorder;
 
   const Chart& chart;
   Graph& graph;

@@ -1,0 +1,57 @@
+#include "equations/running/trace.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace carom::equations {
+
+Slot TraceRecorder::constant(double value) {
+  const auto [entry, is_new] = constants_.try_emplace(std::bit_cast<std::uint64_t>(value));
+  if (is_new) entry->second = evaluator_.add_slot(value);
+  return entry->second;
+}
+
+Slot TraceRecorder::present(Slot slot) {
+  const bool is_symbol = slot < is_discrete_.size();
+  if (is_symbol && is_discrete_[slot]) return constant(evaluator_.values[slot]);
+  // What has not been computed or assigned during the trace is an input or a number.
+  const auto [entry, is_new] = renamed_.try_emplace(slot, slot);
+  if (is_new && is_symbol) trace_.inputs.push_back(slot);
+  return entry->second;
+}
+
+void TraceRecorder::add_tape(const Tape& tape) {
+  for (const hybrid::TapeInstruction& instruction : tape) {
+    const std::array key{static_cast<Slot>(instruction.function), present(instruction.a), present(instruction.b),
+                         present(instruction.c)};
+    const auto [entry, is_new] = operations_.try_emplace(key);
+    if (is_new) {
+      entry->second = evaluator_.add_slot(0);
+      trace_.tape.push_back({instruction.function, entry->second, key[1], key[2], key[3]});
+    }
+    renamed_[instruction.result] = entry->second;
+  }
+}
+
+void TraceRecorder::add_assignment(std::size_t symbol, Slot slot) {
+  const Slot value = present(slot);
+  assigned_[symbol] = value;
+  renamed_[static_cast<Slot>(symbol)] = value;
+}
+
+Slot TraceRecorder::expect_sign(Slot slot, double sign, std::optional<Slot> beside) {
+  const Trace::SignCheck check{present(slot), beside && sign != 0 ? *beside : constant(0), sign};
+  const auto is_same = [&](const Trace::SignCheck& other) { return other.slot == check.slot && other.beside == check.beside; };
+  if (std::ranges::none_of(trace_.signs, is_same)) trace_.signs.push_back(check);
+  return check.slot;
+}
+
+void TraceRecorder::expect_value(Slot slot) { trace_.equalities.push_back({present(slot), evaluator_.values[slot]}); }
+
+Trace TraceRecorder::take() {
+  for (const auto& [symbol, slot] : assigned_) trace_.assignments.push_back({symbol, slot});
+  return std::move(trace_);
+}
+
+}  // namespace carom::equations
