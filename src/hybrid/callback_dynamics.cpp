@@ -22,7 +22,8 @@ class CallbackDynamics final : public Dynamics {
     return apply_jump(index, definition_.start(state));
   }
 
-  bool resume(std::size_t index, const Interruption& interruption) override {
+  bool resume(const Interruption& interruption) override {
+    const std::size_t index = interruption.member;
     MemberState& member = states_[index];
     if (interruption.cause == Interruption::Cause::overflow) return states_.fail(index, MemberStatus::overflow);
     if (interruption.cause == Interruption::Cause::horizon) return finish(index);

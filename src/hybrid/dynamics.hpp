@@ -22,6 +22,7 @@ struct Interruption {
     overflow
   };
 
+  std::size_t member = 0;
   Cause cause = Cause::horizon;
   /// The `index` of the gap that has fallen, if one has.
   std::optional<std::size_t> guard;
@@ -42,7 +43,11 @@ class Dynamics {
 
   /// These return whether the member goes on. If it does, they have set its `program`, `horizon` and `steps_left`.
   virtual bool start(std::size_t member) = 0;
-  virtual bool resume(std::size_t member, const Interruption& interruption) = 0;
+  virtual bool resume(const Interruption& interruption) = 0;
+
+  /// Is offered all the interruptions of one step first. Returns the places in that list of those that it has dealt
+  /// with together, and whose members go on. The others are then passed to resume().
+  virtual LaneSet resume_together(std::span<const Interruption> /*interruptions*/) { return 0; }
 
   /// Computes every output from one member's `values`.
   virtual void compute_outputs(std::span<double> values, Mode mode, double time, std::span<double> outputs) = 0;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "hybrid/graph.hpp"
+#include "hybrid/inexact.hpp"
 
 namespace carom::hybrid {
 
@@ -24,8 +23,13 @@ struct TapeInstruction {
 /// The operations of some formulas, in an order in which they can be carried out.
 using Tape = std::vector<TapeInstruction>;
 
-/// Evaluates formulas of a Graph for one member at a time. Beside each value it can keep a bound on the value's error,
-/// which tells a true zero from a small number.
+/// As apply() in inexact.hpp, for the graph's tables too. Only new values and `if` use a table in that form.
+inline Inexact apply(const Graph& graph, Function function, Inexact a, Inexact b, Inexact c) {
+  if (function != Function::table) return apply(function, a, b, c);
+  return rounded(graph.tables[static_cast<std::size_t>(b.value)].at(a.value), 0);
+}
+
+/// Evaluates formulas of a Graph for one member at a time. Beside each value it can keep a bound on the value's error.
 class Evaluator {
  public:
   /// The graph must outlive the evaluator, and may grow.
@@ -35,43 +39,13 @@ class Evaluator {
   Tape record(std::span<const NodeId> roots, const std::function<bool(NodeId)>& is_known = {});
   Tape record(NodeId root) { return record(std::span(&root, 1)); }
   Slot slot_of(NodeId id);
-  /// Makes a slot that belongs to no node.
-  Slot add_slot(double value);
 
   void run(const Tape& tape) {
     for (const TapeInstruction& instruction : tape) values[instruction.result] = value_of(instruction);
   }
 
-  /// Also carries the errors of the symbols through to first order, and adds those of rounding.
-  void run_with_errors(const Tape& tape) {
-    double* const value = values.data();
-    double* const error = errors.data();
-    for (const TapeInstruction& instruction : tape) {
-      const auto [function, result, a, b, c] = instruction;
-      double carried = 0;
-      if (function == Function::subtract || function == Function::add) {
-        value[result] = function == Function::add ? value[a] + value[b] : value[a] - value[b];
-        carried = error[a] + error[b];
-      } else if (function == Function::multiply) {
-        value[result] = value[a] * value[b];
-        carried = std::abs(value[a]) * error[b] + (std::abs(value[b]) + error[b]) * error[a];
-      } else if (function == Function::stored) {
-        value[result] = value[a];
-        carried = std::max(error[a], variable_rounding * std::abs(value[a]));
-      } else if (function == Function::divide) {
-        value[result] = value[a] / value[b];
-        carried = (error[a] + std::abs(value[result]) * error[b]) / std::abs(value[b]);
-      } else {
-        value[result] = value_of(instruction);
-        carried = carried_error(instruction);
-      }
-      error[result] = carried + rounding * std::abs(value[result]);
-    }
-  }
-
-  /// The relative error of one operation, and the one that a variable has from rounding alone.
-  static constexpr double rounding = 0x1p-52;
-  static constexpr double variable_rounding = 4 * rounding;
+  /// Also computes the errors from those of the symbols, as Inexact does.
+  void run_with_errors(const Tape& tape);
 
   /// These are indexed by slot. Recording a tape or asking for a slot may move them.
   std::vector<double> values;
@@ -88,8 +62,6 @@ class Evaluator {
     if (instruction.function == Function::table) return graph_.tables[static_cast<std::size_t>(b)].at(a);
     return apply(instruction.function, a, b, values[instruction.c]);
   }
-
-  [[nodiscard]] double carried_error(const TapeInstruction& instruction) const;
 
   const Graph& graph_;
   std::unordered_map<NodeId, Slot> slots_;

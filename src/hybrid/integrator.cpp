@@ -77,19 +77,26 @@ class Integrator {
     if (on_pause_) on_pause_();
   }
 
-  /// Returns a member's queue, which is set up when a program first needs it.
   ModeQueue& queue_of(std::size_t index) {
     const MemberState& member = states_[index];
+    if (member.queue < queues_.size()) {
+      ModeQueue& queue = *queues_[member.queue];
+      if (queue.batch.program == member.program && queue.serial == member.program->serial) return queue;
+    }
+    return set_up_queue(member, states_.values(index).size());
+  }
+
+  /// A queue is set up when a program first needs it.
+  [[gnu::noinline]] ModeQueue& set_up_queue(const MemberState& member, std::size_t symbols) {
     while (queues_.size() <= member.queue) queues_.push_back(std::make_unique<ModeQueue>());
     ModeQueue& queue = *queues_[member.queue];
     const Program& program = *member.program;
     Batch& batch = queue.batch;
-    if (batch.program == &program && queue.serial == program.serial) return queue;
     batch.program = &program;
     queue.serial = program.serial;
     queue.linear_flow.reset();
     if (program.method == Method::linear) {
-      queue.linear_flow.emplace(program, states_.values(index).size());
+      queue.linear_flow.emplace(program, symbols);
       return queue;
     }
     batch.expansion = plan_expansion(program, order_for(program));
@@ -100,16 +107,19 @@ class Integrator {
     return queue;
   }
 
-  /// Queues a member for its program. A linear one has no guards, so there the member goes straight to its horizon by
-  /// the closed form.
   void enter_queue(std::size_t index) {
+    if (states_[index].program->method == Method::linear && !follow_linear_flows(index)) return;
+    ModeQueue& queue = queue_of(index);
+    queue.waiting.push_back(index);
+    ++queue.population;
+  }
+
+  /// A linear program has no guards, so there a member goes straight to its horizon by the closed form. Returns whether
+  /// it has come to another program, and so goes on.
+  [[gnu::noinline]] bool follow_linear_flows(std::size_t index) {
     for (MemberState& member = states_[index];;) {
       ModeQueue& queue = queue_of(index);
-      if (!queue.linear_flow) {
-        queue.waiting.push_back(index);
-        ++queue.population;
-        return;
-      }
+      if (!queue.linear_flow) return true;
       const auto move = [&](std::span<double> values, double time) {
         queue.linear_flow->advance(values, time - member.time);
       };
@@ -119,7 +129,7 @@ class Integrator {
       const bool has_arrived = std::ranges::all_of(member.program->moving, is_finite);
       if (has_arrived) member.time = member.horizon;
       --member.steps_left;
-      if (!dynamics_->resume(index, {has_arrived ? Interruption::Cause::horizon : Interruption::Cause::overflow})) return;
+      if (!dynamics_->resume({index, has_arrived ? Interruption::Cause::horizon : Interruption::Cause::overflow})) return false;
       count_work(*member.program);
     }
   }
@@ -147,9 +157,16 @@ class Integrator {
       record_frames(queue, std::countr_zero(rest));
     }
     const Row start_times = batch.time;
+    std::size_t count = 0;
     for (LaneSet rest = kernels_.advance(batch, step_); rest != 0; rest &= rest - 1) {
       const auto lane = static_cast<std::size_t>(std::countr_zero(rest));
-      handle_interruption(queue, lane, start_times[lane]);
+      if (leave_lane(queue, lane, start_times[lane], interruptions_[count])) ++count;
+    }
+    if (count == 0) return;
+    const LaneSet resumed = dynamics_->resume_together(std::span(interruptions_).first(count));
+    for (std::size_t place = 0; place < count; ++place) {
+      const Interruption& interruption = interruptions_[place];
+      if ((resumed >> place & 1U) != 0 || dynamics_->resume(interruption)) enter_queue(interruption.member);
     }
   }
 
@@ -189,9 +206,9 @@ class Integrator {
     });
   }
 
-  /// Handles a lane that has overflowed, reached its end, run out of steps or crossed a guard. The member leaves the
-  /// lane, unless the guard was a silent one.
-  void handle_interruption(ModeQueue& queue, std::size_t lane, double start_time) {
+  /// Handles a lane that has overflowed, reached its end, run out of steps or crossed a guard. Unless the guard was a
+  /// silent one, the member leaves the lane. This then fills in the `interruption`, and returns true.
+  bool leave_lane(ModeQueue& queue, std::size_t lane, double start_time, Interruption& interruption) {
     Batch& batch = queue.batch;
     const Program& program = *batch.program;
     const std::size_t index = queue.members[lane];
@@ -206,7 +223,7 @@ class Integrator {
     member.steps_left = batch.steps_left[lane];
     member.last_length = batch.last_length[lane];
 
-    Interruption interruption{.step = &step_, .lane = lane};
+    interruption = {.member = index, .step = &step_, .lane = lane};
     if (!is_finite) {
       interruption.cause = Interruption::Cause::overflow;
       for (SeriesIndex variable = 0; variable < program.moving.size(); ++variable) {
@@ -217,13 +234,13 @@ class Integrator {
       if (step_.crossed[lane] != no_guard) {
         const GuardInstruction& guard = program.guards[static_cast<std::size_t>(step_.crossed[lane])];
         if (guard.flipped_sign) batch.constants[*guard.flipped_sign][lane] *= -1;
-        if (!guard.guard && member.steps_left > 0) return;
+        if (!guard.guard && member.steps_left > 0) return false;
         interruption.guard = guard.guard;
       }
     }
-    if (dynamics_->resume(index, interruption)) enter_queue(index);
     batch.occupied &= ~(LaneSet{1} << lane);
     --queue.population;
+    return true;
   }
 
   bool has_frames_;
@@ -236,6 +253,7 @@ class Integrator {
   /// Each queue keeps its address while others are added.
   std::vector<std::unique_ptr<ModeQueue>> queues_;
   Step step_;
+  std::array<Interruption, lane_count> interruptions_;
 };
 
 }  // namespace

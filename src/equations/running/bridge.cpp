@@ -45,7 +45,7 @@ void Bridge::move_by(double duration) {
     const std::size_t symbol = regime_.flows[flow].symbol;
     work_[symbol] = state[flow];
     work_.errors[symbol] =
-        Workspace::variable_rounding * std::abs(state[flow]) + tolerance_ * std::abs(state[flow] - start_[flow]);
+        Inexact::variable_rounding * std::abs(state[flow]) + tolerance_ * std::abs(state[flow] - start_[flow]);
   }
 }
 
@@ -70,7 +70,7 @@ bool Bridge::passes_singularity(double length, double time) {
     const double shrinking = time == 0 ? 3 : 8;
     const Vector nearer = state_after(length / 16);
     for (std::size_t flow = 0; flow < end.size(); ++flow) {
-      const double rounding = Workspace::variable_rounding * std::abs(end[flow]);
+      const double rounding = Inexact::variable_rounding * std::abs(end[flow]);
       if (!(shrinking * (std::abs(nearer[flow] - start_[flow]) - rounding) <= std::abs(end[flow] - start_[flow])))
         return false;
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "equations/running/bridge.hpp"
 #include "equations/running/progress.hpp"
+#include "equations/running/replay.hpp"
 #include "equations/running/shortcuts.hpp"
 #include "equations/running/sides.hpp"
 #include "equations/running/stiffness.hpp"
@@ -57,6 +59,7 @@ class ChartDynamics final : public hybrid::Dynamics {
         sides_(work_, regimes_, hybrid::series_order(limits_.tolerance)),
         triggers_(work_),
         shortcuts_(work_),
+        replay_(chart),
         derived_(prepare_values(work_, chart.derived)),
         start_(prepare_values(work_, chart.start)),
         largest_pile_(1000 + 4 * static_cast<double>(chart.surfaces.size() + chart.transitions.size())),
@@ -72,9 +75,30 @@ class ChartDynamics final : public hybrid::Dynamics {
     });
   }
 
-  bool resume(std::size_t index, const Interruption& interruption) override {
-    select(index);
-    if (interruption.guard && member_->situation != nullptr && take_shortcut(interruption)) return true;
+  hybrid::LaneSet resume_together(std::span<const Interruption> all) override {
+    hybrid::LaneSet waiting = 0;
+    for (std::size_t place = 0; place < all.size(); ++place) waiting |= (is_routine(all[place]) ? 1U : 0U) << place;
+    hybrid::LaneSet resumed = 0;
+    while (waiting != 0) {
+      const Interruption& first = all[std::countr_zero(waiting)];
+      const Situation* const situation = members_[first.member].situation;
+      hybrid::LaneSet alike = 0;
+      for (hybrid::LaneSet rest = waiting; rest != 0; rest &= rest - 1) {
+        const Interruption& other = all[std::countr_zero(rest)];
+        if (*other.guard == *first.guard && members_[other.member].situation == situation) alike |= rest & -rest;
+      }
+      waiting &= ~alike;
+      for (const Shortcut& shortcut : situation->shortcuts) {
+        if (shortcut.guard == first.guard && (alike & ~resumed) != 0) resumed |= take_shortcut(shortcut, all, alike & ~resumed);
+      }
+    }
+    return resumed;
+  }
+
+  bool resume(const Interruption& interruption) override {
+    const bool may_record = is_routine(interruption);
+    // Another member of the same step may just have recorded this instant.
+    if (may_record && resume_together({&interruption, 1}) != 0) return true;
     if (regimes_.is_crowded()) forget_unused_regimes();
     return work_on_member([&] {
       Regime& regime = regimes_.of_queue(state_->queue);
@@ -82,8 +106,8 @@ class ChartDynamics final : public hybrid::Dynamics {
       if (interruption.cause == Interruption::Cause::overflow) return cross_bridge(regime, member_->outlook.rests ? 1 : 16);
       member_->bridge_length = 0;
       if (tests_stiffness) test_stiffness(regime);
-      if (interruption.step != nullptr) add_errors_of_step(work_.values, *interruption.step, interruption.lane);
-      if (interruption.guard && member_->situation != nullptr) shortcuts_.begin_recording(*member_->situation, *interruption.guard);
+      if (interruption.step != nullptr) add_errors_of_step(*interruption.step, interruption.lane);
+      if (may_record) shortcuts_.begin_recording(*member_->situation, *interruption.guard);
       return arrive(regime, interruption.guard);
     });
   }
@@ -103,33 +127,56 @@ class ChartDynamics final : public hybrid::Dynamics {
     member_ = &members_[index];
   }
 
-  /// Replays an earlier instant if one fits, and keeps the same accounts as arrive().
-  bool take_shortcut(const Interruption& interruption) {
-    const double time = state_->time;
+  /// Whether nothing but the state chart has a say at this interruption: no limit is near, and no test is due.
+  bool is_routine(const Interruption& interruption) {
+    select(interruption.member);
     const double steps = member_->granted_steps - state_->steps_left;
-    Progress& progress = member_->progress;
-    if (!progress.is_routine(time, steps) || time >= states_.t_end(index_) || steps >= steps_left()) return false;
-    const std::span<double> values = states_.values(index_);
-    values[chart_.time] = time;
-    set_errors(values);
-    add_errors_of_step(values, *interruption.step, interruption.lane);
-    for (const Shortcut& shortcut : member_->situation->shortcuts) {
-      const bool is_allowed = state_->events + std::ssize(shortcut.firings) <= limits_.max_events;
-      if (shortcut.guard != interruption.guard || !is_allowed || !shortcuts_.replay(shortcut, values)) continue;
-      progress.add_steps(steps);
-      progress.piles_up(time, largest_pile_);
-      for (const auto& [transition, acts] : shortcut.firings) {
-        count_firing(*transition);
-        if (acts) count_event(*transition);
-      }
-      member_->triggers.pass_instant(time);
-      member_->bridge_length = 0;
-      member_->outlook = {};
-      member_->situation = shortcut.next;
-      hand_to_lanes(*shortcut.next->regime);
-      return true;
+    return interruption.guard && member_->situation != nullptr && member_->progress.is_routine(state_->time, steps) &&
+           state_->time < states_.t_end(index_) && steps < steps_left() &&
+           state_->events + Shortcuts::most_firings <= limits_.max_events;
+  }
+
+  /// Replays a shortcut for the `candidates`, which are places in the list. Returns those that it fits.
+  hybrid::LaneSet take_shortcut(const Shortcut& shortcut, std::span<const Interruption> all, hybrid::LaneSet candidates) {
+    const Interruption& first = all[std::countr_zero(candidates)];
+    select(first.member);
+    group_.program = state_->program;
+    group_.step = first.step;
+    group_.share = share_of_error();
+    group_.size = 0;
+    for (hybrid::LaneSet rest = candidates; rest != 0; rest &= rest - 1) {
+      const Interruption& interruption = all[std::countr_zero(rest)];
+      double* const values = states_.values(interruption.member).data();
+      values[chart_.time] = states_[interruption.member].time;
+      group_.lanes[group_.size] = interruption.lane;
+      group_.values[group_.size++] = values;
     }
-    return false;
+    hybrid::LaneSet fitted = 0;
+    hybrid::LaneSet passed = replay_.run(shortcut.trace, group_);
+    for (hybrid::LaneSet rest = candidates; passed != 0; rest &= rest - 1, passed >>= 1U) {
+      if ((passed & 1U) == 0) continue;
+      fitted |= rest & -rest;
+      select(all[std::countr_zero(rest)].member);
+      account_for(shortcut);
+    }
+    return fitted;
+  }
+
+  /// Does for a replayed instant what arrive() does besides its arithmetic.
+  void account_for(const Shortcut& shortcut) {
+    const std::span<double> values = states_.values(index_);
+    for (const auto& [symbol, value] : shortcut.changes) values[symbol] = value;
+    member_->progress.add_steps(member_->granted_steps - state_->steps_left);
+    member_->progress.piles_up(state_->time, largest_pile_);
+    for (const auto& [transition, acts] : shortcut.firings) {
+      count_firing(*transition);
+      if (acts) count_event(*transition);
+    }
+    member_->triggers.pass_instant(state_->time);
+    member_->bridge_length = 0;
+    member_->outlook = {};
+    member_->situation = shortcut.next;
+    hand_to_lanes(*shortcut.next->regime);
   }
 
   /// Loads the member, lets `begin` deal with its first instant, and bridges what the lanes cannot do.
@@ -158,23 +205,24 @@ class ChartDynamics final : public hybrid::Dynamics {
   void load() {
     std::ranges::copy(states_.values(index_), work_.values.begin());
     work_[chart_.time] = state_->time;
-    set_errors(work_.values);
+    reset_errors();
   }
 
   void store() { std::copy_n(work_.values.begin(), chart_.symbols, states_.values(index_).begin()); }
 
-  void set_errors(std::span<const double> values) {
-    for (const std::size_t symbol : chart_.variables) work_.errors[symbol] = Workspace::variable_rounding * std::abs(values[symbol]);
+  void reset_errors() {
+    for (const std::size_t symbol : chart_.variables) work_.errors[symbol] = Inexact::variable_rounding * std::abs(work_[symbol]);
   }
 
-  /// A step, and the place of the event that ends it, are exact only to the tolerance times the motion in that step.
-  void add_errors_of_step(std::span<const double> values, hybrid::Step& step, std::size_t lane) {
-    const hybrid::Program& program = *state_->program;
-    const double share = std::max(program.method == hybrid::Method::series ? limits_.tolerance : 0, 0x1p-50);
-    for (hybrid::SeriesIndex variable = 0; variable < program.moving.size(); ++variable) {
-      const hybrid::Row* const series = step.series(variable);
-      const std::size_t symbol = program.moving[variable];
-      work_.errors[symbol] += share * (std::abs(values[symbol] - series[0][lane]) + std::abs(series[1][lane] * step.length[lane]));
+  /// This is the `share` of error_of_step().
+  [[nodiscard]] double share_of_error() const {
+    return std::max(state_->program->method == hybrid::Method::series ? limits_.tolerance : 0, 0x1p-50);
+  }
+
+  void add_errors_of_step(hybrid::Step& step, std::size_t lane) {
+    const std::vector<std::size_t>& moving = state_->program->moving;
+    for (hybrid::SeriesIndex variable = 0; variable < moving.size(); ++variable) {
+      work_.errors[moving[variable]] += error_of_step(step, lane, variable, work_[moving[variable]], share_of_error());
     }
   }
 
@@ -193,7 +241,7 @@ class ChartDynamics final : public hybrid::Dynamics {
       throw Failure{MemberStatus::invalid_parameters, fmt::format("{} starts as {}; give it a finite value",
                                                                   chart_.names.at(assignment.symbol), work_[assignment.symbol])};
     }
-    set_errors(work_.values);
+    reset_errors();
     require_sides(sides_.start(0));
     triggers_.enter(sides_.regime().plan, nullptr, sides_.verdict());
   }
@@ -206,7 +254,7 @@ class ChartDynamics final : public hybrid::Dynamics {
     state_->time = member_->triggers.clock_read = snapshot.time;
     triggers_.begin_instant(member_->triggers);
     assign(chart_.derived, derived_);
-    set_errors(work_.values);
+    reset_errors();
     require_sides(sides_.start(snapshot.mode.index));
   }
 
@@ -351,6 +399,8 @@ class ChartDynamics final : public hybrid::Dynamics {
   Sides sides_;
   Triggers triggers_;
   Shortcuts shortcuts_;
+  Replay replay_;
+  Replay::Group group_;
   Computation derived_;
   Computation start_;
   /// So many crossings and transitions may come at one instant before they count as endless.

@@ -5,20 +5,9 @@
 namespace carom::equations {
 namespace {
 
-Inexact rounded(double value, double error) { return {value, error + Workspace::rounding * std::abs(value)}; }
+using hybrid::rounded;
+
 Inexact exact(std::size_t whole) { return {static_cast<double>(whole)}; }
-
-Inexact operator+(Inexact a, Inexact b) { return rounded(a.value + b.value, a.error + b.error); }
-Inexact operator-(Inexact a, Inexact b) { return rounded(a.value - b.value, a.error + b.error); }
-
-Inexact operator*(Inexact a, Inexact b) {
-  return rounded(a.value * b.value, std::abs(a.value) * b.error + (std::abs(b.value) + b.error) * a.error);
-}
-
-Inexact operator/(Inexact a, Inexact b) {
-  const double quotient = a.value / b.value;
-  return rounded(quotient, (a.error + std::abs(quotient) * b.error) / std::abs(b.value));
-}
 
 }  // namespace
 

@@ -7,12 +7,6 @@
 
 namespace carom::equations {
 
-/// A number, and a bound on its error.
-struct Inexact {
-  double value = 0;
-  double error = 0;
-};
-
 /// The Taylor coefficients of a tape's values for one member, with their errors. The lanes compute the same far faster,
 /// but cannot tell a zero from rounding. That is needed only where a member meets a surface along its tangent.
 class Jet {

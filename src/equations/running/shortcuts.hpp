@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <map>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -39,6 +38,9 @@ struct Situation {
 /// Instants with timers, draws, cells, sliding or a tangent are not recorded.
 class Shortcuts {
  public:
+  /// An instant with more firings is not recorded.
+  static constexpr std::int64_t most_firings = 8;
+
   explicit Shortcuts(Workspace& work);
 
   /// The situation of the member in the workspace. It is null if there can be no shortcuts from it.
@@ -51,27 +53,6 @@ class Shortcuts {
   }
   /// `next` is null if the member has ended, or if its situation is.
   void end_recording(Situation* next);
-
-  /// Runs a shortcut's arithmetic on a member's `values`, and changes them if all checks pass. The workspace must have
-  /// the time and the variables' errors.
-  bool replay(const Shortcut& shortcut, std::span<double> values) {
-    const Trace& trace = shortcut.trace;
-    double* const slots = work_.values.data();
-    const double* const errors = work_.errors.data();
-    for (const std::size_t symbol : trace.inputs) slots[symbol] = values[symbol];
-    work_.run_with_errors(trace.tape);
-    bool passes = true;
-    for (const auto& [slot, beside, sign] : trace.signs) {
-      passes &= sign == 0 ? std::abs(slots[slot]) <= errors[slot] && errors[slot] < HUGE_VAL
-                          : sign * slots[slot] > std::abs(slots[beside]) + errors[slot];
-    }
-    for (const auto& [slot, value] : trace.equalities) passes &= slots[slot] == value;
-    for (const auto& [symbol, slot] : trace.assignments) passes &= std::isfinite(slots[slot]);
-    if (!passes) return false;
-    for (const auto& [symbol, slot] : trace.assignments) values[symbol] = slots[slot];
-    for (const auto& [symbol, value] : shortcut.changes) values[symbol] = value;
-    return true;
-  }
 
  private:
   Workspace& work_;

@@ -8,7 +8,7 @@ namespace carom::equations {
 
 Slot TraceRecorder::constant(double value) {
   const auto [entry, is_new] = constants_.try_emplace(std::bit_cast<std::uint64_t>(value));
-  if (is_new) entry->second = evaluator_.add_slot(value);
+  if (is_new) entry->second = trace_.constants.emplace_back(Trace::SlotValue{trace_.slots++, value}).slot;
   return entry->second;
 }
 
@@ -16,9 +16,9 @@ Slot TraceRecorder::present(Slot slot) {
   const bool is_symbol = slot < is_discrete_.size();
   if (is_symbol && is_discrete_[slot]) return constant(evaluator_.values[slot]);
   // What has not been computed or assigned during the trace is an input or a number.
-  const auto [entry, is_new] = renamed_.try_emplace(slot, slot);
-  if (is_new && is_symbol) trace_.inputs.push_back(slot);
-  return entry->second;
+  if (renamed_.contains(slot)) return renamed_.at(slot);
+  if (!is_symbol) return constant(evaluator_.values[slot]);
+  return renamed_[slot] = trace_.inputs.emplace_back(Trace::SymbolSlot{slot, trace_.slots++}).slot;
 }
 
 void TraceRecorder::add_tape(const Tape& tape) {
@@ -27,7 +27,7 @@ void TraceRecorder::add_tape(const Tape& tape) {
                          present(instruction.c)};
     const auto [entry, is_new] = operations_.try_emplace(key);
     if (is_new) {
-      entry->second = evaluator_.add_slot(0);
+      entry->second = trace_.slots++;
       trace_.tape.push_back({instruction.function, entry->second, key[1], key[2], key[3]});
     }
     renamed_[instruction.result] = entry->second;

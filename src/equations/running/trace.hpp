@@ -12,11 +12,12 @@
 
 namespace carom::equations {
 
+using hybrid::Inexact;
 using hybrid::Slot;
 using hybrid::Tape;
 
 /// The arithmetic of one instant, and all that the decisions at that instant took from it. Another member that passes
-/// the same checks would get the same decisions.
+/// the same checks would get the same decisions. A trace numbers its slots itself, and writes each once.
 struct Trace {
   /// The value in `slot` has this `sign` by more than its error and the size of the value `beside`. A sign of 0 means
   /// that it is zero within its error.
@@ -29,24 +30,25 @@ struct Trace {
     Slot slot;
     double value;
   };
-  struct Assignment {
+  struct SymbolSlot {
     std::size_t symbol;
     Slot slot;
   };
 
-  /// The symbols that it reads. It writes to slots of its own alone, so a failed check has changed nothing.
-  std::vector<std::size_t> inputs;
+  Slot slots = 0;
+  std::vector<SymbolSlot> inputs;
+  std::vector<SlotValue> constants;
   Tape tape;
   std::vector<SignCheck> signs;
   std::vector<SlotValue> equalities;
-  std::vector<Assignment> assignments;
+  std::vector<SymbolSlot> assignments;
 };
 
-/// Builds a Trace from what a Workspace does.
+/// Builds a Trace from what a Workspace does. The slots that it is given are the workspace's.
 class TraceRecorder {
  public:
   /// `is_discrete` marks the symbols that follow from the decisions, such as the sides. They count as constants.
-  TraceRecorder(hybrid::Evaluator& evaluator, const std::vector<bool>& is_discrete)
+  TraceRecorder(const hybrid::Evaluator& evaluator, const std::vector<bool>& is_discrete)
       : evaluator_(evaluator), is_discrete_(is_discrete) {}
 
   void add_tape(const Tape& tape);
@@ -61,7 +63,7 @@ class TraceRecorder {
   Slot present(Slot slot);
   Slot constant(double value);
 
-  hybrid::Evaluator& evaluator_;
+  const hybrid::Evaluator& evaluator_;
   const std::vector<bool>& is_discrete_;
   Trace trace_;
   /// For a slot of the evaluator, the trace's slot that has its present value.
