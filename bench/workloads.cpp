@@ -214,9 +214,13 @@ std::vector<Ensemble> ensembles() {
       billiards("inelastic", 2000, {{"collisions.restitution", "0.95"}}),
       billiards("swept", 1, {{"ensemble.grid.start.speed", "{ from = 2, to = 4, count = 4000 }"}}),
       sweep("pendulum", "alpha0", -1.1, -0.3),
+      sweep("typed-pendulum", "alpha", -1.1, -0.3),
       sweep("bouncing_ball", "y0", 1, 3),
+      sweep("typed-ball", "y", 1, 3),
       sweep("stairs", "vx0", 0.5, 1.5),
+      sweep("typed-stairs", "vx", 0.5, 1.5),
       sweep("price", "price0", 1, 3),
+      sweep("typed-price", "price", 1, 3),
   };
 }
 

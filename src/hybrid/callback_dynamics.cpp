@@ -40,7 +40,7 @@ class CallbackDynamics final : public Dynamics {
   }
 
  private:
-  bool finish(std::size_t index) {
+  [[gnu::noinline]] bool finish(std::size_t index) {
     const auto is_finite = [](double value) { return std::isfinite(value); };
     if (!std::ranges::all_of(states_.values(index), is_finite) ||
         std::ranges::any_of(states_.record_outputs(index, *this), [](double value) { return std::isinf(value); })) {
@@ -49,13 +49,17 @@ class CallbackDynamics final : public Dynamics {
     return states_.finish(index, *this);
   }
 
-  bool apply_jump(std::size_t index, const Jump& jump) {
+  [[noreturn]] void refuse_jump() const {
+    throw RunError(
+        fmt::format("model {}: a jump names a guard of another mode, or a part of another model", definition_.name));
+  }
+
+  [[gnu::always_inline]] bool apply_jump(std::size_t index, const Jump& jump) {
     const bool guard_fits =
         !jump.on || (jump.on->index < definition_.guards.size() && definition_.guards[jump.on->index].mode == jump.to);
     if (!guard_fits || jump.to.index >= definition_.modes.size() ||
         (jump.event && jump.event->index >= definition_.event_kinds.size())) {
-      throw RunError(
-          fmt::format("model {}: a jump names a guard of another mode, or a part of another model", definition_.name));
+      refuse_jump();
     }
     MemberState& member = states_[index];
     member.mode = jump.to;

@@ -171,8 +171,8 @@ HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const GuardInstruction& guard = guards[index];
     const Pack factor = load(batch.constants[guard.factor], first);
-    const LaneSet watching = batch.occupied & lanes_of(!equal(factor, all(0)), first);
-    if (batch.program->is_typed && watching == 0) continue;
+    const LaneSet watching = batch.program->is_typed ? batch.occupied & lanes_of(!equal(factor, all(0)), first) : batch.occupied;
+    if (watching == 0) continue;
     const GapSeries series{step.series(guard.series), degree_of(guard.series, batch, step),
                            &batch.constants[guard.factor], first};
     // Consecutive guards on the same series share their bounds. If the step has been shortened since, the bounds still
@@ -182,7 +182,7 @@ HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first
     const Pack start = select(lie_on(batch, index, first), all(0),
                               load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first));
     const Flags stays_clear = all(0) <= start + min(factor * excursion.down, factor * excursion.up);
-    const LaneSet candidates = (batch.program->is_typed ? watching : batch.occupied) & lanes_of(!stays_clear, first);
+    const LaneSet candidates = watching & lanes_of(!stays_clear, first);
     if (candidates != 0) locate_crossings(batch, step, index, series, start, excursion.bend, candidates);
   }
 }

@@ -48,6 +48,10 @@ bool MemberStates::set_parameters(std::size_t index) {
   return true;
 }
 
+[[gnu::noinline]] void MemberStates::keep_event(std::size_t index, std::size_t kind) {
+  results_.events[index].push_back({states_[index].time, kind});
+}
+
 void MemberStates::record_frame(std::size_t index, Dynamics& dynamics) {
   MemberState& member = states_[index];
   dynamics.compute_outputs(frame_values_, member.mode, integration_.frame_times[member.next_frame], outputs_);
@@ -72,10 +76,10 @@ bool MemberStates::finish(std::size_t index, Dynamics& dynamics) {
   return false;
 }
 
-bool MemberStates::fail(std::size_t index, MemberStatus status, std::string reason) {
+bool MemberStates::fail(std::size_t index, MemberStatus status, std::string_view reason) {
   results_.status[index] = status;
   results_.times[index] = states_[index].time;
-  if (!reason.empty()) results_.reasons[index] = std::move(reason);
+  if (!reason.empty()) results_.reasons[index] = reason;
   for (std::vector<double>& output : results_.outputs) output[index] = std::numeric_limits<double>::quiet_NaN();
   return false;
 }

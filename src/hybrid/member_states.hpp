@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "hybrid/dynamics.hpp"
@@ -55,7 +55,7 @@ class MemberStates {
     MemberState& member = states_[index];
     if (++member.events > integration_.max_events) return false;
     if (results_.event_counts[kind][index]++ == 0) results_.first_times[kind][index] = member.time;
-    if (integration_.keep_events) results_.events[index].push_back({member.time, kind});
+    if (integration_.keep_events) keep_event(index, kind);
     return true;
   }
 
@@ -78,12 +78,13 @@ class MemberStates {
   /// These end a member, and return false as Dynamics does then. A member that is done gets the frames up to its time.
   /// One that has failed keeps its frames so far, and its final outputs become NaN.
   bool finish(std::size_t index, Dynamics& dynamics);
-  bool fail(std::size_t index, MemberStatus status, std::string reason = {});
+  bool fail(std::size_t index, MemberStatus status, std::string_view reason = {});
 
   void note_stiffness() { results_.is_stiff = true; }
   Results take_results();
 
  private:
+  void keep_event(std::size_t index, std::size_t kind);
   void record_frame(std::size_t index, Dynamics& dynamics);
 
   const CompiledModel& model_;

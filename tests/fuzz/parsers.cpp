@@ -2,6 +2,7 @@
 // Any input must be read, or refused with an InputError.
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -13,6 +14,7 @@
 #include "scenario/document.hpp"
 #include "scenario/ensemble/ensemble_plan.hpp"
 #include "scenario/ensemble/member_table.hpp"
+#include "scenario/hybrid/hybrid_scenario.hpp"
 #include "scenario/model_keys.hpp"
 #include "scenario/particles/particle_scenario.hpp"
 #include "scenario/resumption.hpp"
@@ -47,6 +49,24 @@ void read_scenario(const std::string& text) {
   } catch (const InputError&) {
     std::abort();
   }
+}
+
+/// Reads a typed model, and runs it for a few steps. A text without a line break is put into a model as a formula.
+void run_equations(const std::string& text) {
+  const std::string formula = to_inline_toml({text});
+  const std::string around = fmt::format("parameters.a = 2\nstate = {{ x = 1, y = 0 }}\nformulas.f = {}\nflow = {{ x = 'y', "
+                                         "y = 'f' }}\ntransition = [{{ when = 'f > 2', do = {{ x = '-x' }} }}]", formula);
+  Value root = parse_toml(text.find('\n') == std::string::npos ? around : text, "scenario");
+  root.put("model", {std::string(equations::typed_model_name), root.origin});
+  root.put("t_end", {5.0, root.origin});
+  conform(root, keys_of(root));
+  equations::Drawing drawing;
+  const HybridScenario scenario = read_hybrid_scenario({root, ""}, &drawing);
+  const std::array times{0.0, 1.0, 5.0};
+  const hybrid::Results results =
+      hybrid::integrate(*scenario.model, {.tolerance = 1e-6, .max_events = 50, .max_steps = 100, .frame_times = times},
+                        {std::span(times).last(1), scenario.parameters});
+  if (results.status.front() == MemberStatus::not_run) std::abort();
 }
 
 void read_members(const std::string& text) {
@@ -97,6 +117,7 @@ void start_from_packing(const std::string& bytes) {
 const Parser& chosen_parser() {
   static const std::map<std::string, Parser> parsers{
       {"scenario", read_scenario},
+      {"equations", run_equations},
       {"members", read_members},
       {"csv", start_file_named("start.csv")},
       {"list", read_list_file},

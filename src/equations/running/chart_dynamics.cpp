@@ -27,9 +27,10 @@ using hybrid::Interruption;
 struct Member {
   TriggerState triggers;
   Progress progress;
-  /// The number of steps that the lanes were last allowed.
+  /// The number of steps that the lanes were last allowed. Replayed instants do not renew it.
   double granted_steps = 0;
-  /// The length for the bridge to try next.
+  /// The time at which the last bridge ended, and the length for one that goes on from there to try first.
+  double bridge_end = 0;
   double bridge_length = 0;
   Sides::Outlook outlook;
   /// This is null if there can be no shortcut for its next instant.
@@ -99,12 +100,12 @@ class ChartDynamics final : public hybrid::Dynamics {
     const bool may_record = is_routine(interruption);
     // Another member of the same step may just have recorded this instant.
     if (may_record && resume_together({&interruption, 1}) != 0) return true;
+    select(interruption.member);
     if (regimes_.is_crowded()) forget_unused_regimes();
     return work_on_member([&] {
       Regime& regime = regimes_.of_queue(state_->queue);
       const bool tests_stiffness = member_->progress.add_steps(member_->granted_steps - state_->steps_left);
       if (interruption.cause == Interruption::Cause::overflow) return cross_bridge(regime, member_->outlook.rests ? 1 : 16);
-      member_->bridge_length = 0;
       if (tests_stiffness) test_stiffness(regime);
       if (interruption.step != nullptr) add_errors_of_step(*interruption.step, interruption.lane);
       if (may_record) shortcuts_.begin_recording(*member_->situation, *interruption.guard);
@@ -129,11 +130,10 @@ class ChartDynamics final : public hybrid::Dynamics {
 
   /// Whether nothing but the state chart has a say at this interruption: no limit is near, and no test is due.
   bool is_routine(const Interruption& interruption) {
-    select(interruption.member);
-    const double steps = member_->granted_steps - state_->steps_left;
-    return interruption.guard && member_->situation != nullptr && member_->progress.is_routine(state_->time, steps) &&
-           state_->time < states_.t_end(index_) && steps < steps_left() &&
-           state_->events + Shortcuts::most_firings <= limits_.max_events;
+    const hybrid::MemberState& state = states_[interruption.member];
+    const Member& member = members_[interruption.member];
+    return interruption.guard && member.situation != nullptr && state.steps_left > 0 && state.time < state.horizon &&
+           state.events + Shortcuts::most_firings <= limits_.max_events && !member.progress.is_in_pile(state.time);
   }
 
   /// Replays a shortcut for the `candidates`, which are places in the list. Returns those that it fits.
@@ -153,30 +153,32 @@ class ChartDynamics final : public hybrid::Dynamics {
     }
     hybrid::LaneSet fitted = 0;
     hybrid::LaneSet passed = replay_.run(shortcut.trace, group_);
-    for (hybrid::LaneSet rest = candidates; passed != 0; rest &= rest - 1, passed >>= 1U) {
+    double* const* values = group_.values.data();
+    for (hybrid::LaneSet rest = candidates; passed != 0; rest &= rest - 1, passed >>= 1U, ++values) {
       if ((passed & 1U) == 0) continue;
       fitted |= rest & -rest;
-      select(all[std::countr_zero(rest)].member);
-      account_for(shortcut);
+      account_for(shortcut, all[std::countr_zero(rest)].member, *values);
     }
     return fitted;
   }
 
   /// Does for a replayed instant what arrive() does besides its arithmetic.
-  void account_for(const Shortcut& shortcut) {
-    const std::span<double> values = states_.values(index_);
+  void account_for(const Shortcut& shortcut, std::size_t index, double* values) {
+    hybrid::MemberState& state = states_[index];
+    Member& member = members_[index];
+    const double time = state.time;
     for (const auto& [symbol, value] : shortcut.changes) values[symbol] = value;
-    member_->progress.add_steps(member_->granted_steps - state_->steps_left);
-    member_->progress.piles_up(state_->time, largest_pile_);
+    member.progress.begin_pile(time, 1 + static_cast<double>(shortcut.firings.size()));
     for (const auto& [transition, acts] : shortcut.firings) {
-      count_firing(*transition);
-      if (acts) count_event(*transition);
+      member.last_fired = transition;
+      member.last_firing = time;
+      if (!acts) continue;
+      member.progress.add_event(time);
+      states_.record_event(index, transition->kind);
     }
-    member_->triggers.pass_instant(state_->time);
-    member_->bridge_length = 0;
-    member_->outlook = {};
-    member_->situation = shortcut.next;
-    hand_to_lanes(*shortcut.next->regime);
+    member.triggers.pass_instant(time);
+    member.situation = shortcut.next;
+    follow(*shortcut.next->regime, state);
   }
 
   /// Loads the member, lets `begin` deal with its first instant, and bridges what the lanes cannot do.
@@ -188,7 +190,7 @@ class ChartDynamics final : public hybrid::Dynamics {
       bool goes_on = begin();
       while (goes_on && member_->outlook.is_singular) goes_on = cross_bridge(sides_.regime(), 1);
       store();
-      member_->situation = goes_on ? shortcuts_.situation_in(sides_.regime()) : nullptr;
+      member_->situation = goes_on && !member_->outlook.rests ? shortcuts_.situation_in(sides_.regime()) : nullptr;
       shortcuts_.end_recording(member_->situation);
       if (goes_on) return true;
       states_.record_outputs(index, *this);
@@ -325,24 +327,25 @@ class ChartDynamics final : public hybrid::Dynamics {
     if (state_->time >= t_end) return false;
     if (steps_left() <= 0) throw member_->progress.out_of_steps(state_->time, t_end);
     member_->outlook = sides_.prepare_steps();
-    hand_to_lanes(regime);
+    member_->granted_steps = member_->outlook.rests ? 1 : std::min(steps_left(), member_->progress.steps_until_test());
+    state_->steps_left = member_->granted_steps;
+    follow(regime, *state_);
     return true;
   }
 
   [[nodiscard]] double steps_left() const { return static_cast<double>(limits_.max_steps) - member_->progress.steps(); }
 
-  void hand_to_lanes(Regime& regime) {
-    member_->granted_steps = member_->outlook.rests ? 1 : std::min(steps_left(), Progress::steps_between_tests);
-    state_->mode = {regime.plan.index};
-    state_->steps_left = member_->granted_steps;
-    state_->program = &regime.program();
-    state_->queue = regime.queue;
-    state_->on_guard = 0;
+  static void follow(Regime& regime, hybrid::MemberState& state) {
+    state.mode = {regime.plan.index};
+    state.program = &regime.program();
+    state.queue = regime.queue;
+    state.on_guard = 0;
   }
 
   /// Takes up to so many `steps` without a Taylor series, and deals with the instant at which they end.
   bool cross_bridge(Regime& regime, int steps) {
     work_.forgo_shortcut();
+    if (member_->bridge_end != state_->time) member_->bridge_length = 0;
     Bridge bridge(work_, regime, limits_.tolerance);
     std::optional<std::size_t> guard;
     for (; steps > 0 && !guard && state_->time < state_->horizon; --steps) {
@@ -360,6 +363,7 @@ class ChartDynamics final : public hybrid::Dynamics {
       guard = step->guard;
       if (member_->progress.add_steps(1) && limits_.on_pause) limits_.on_pause();
     }
+    member_->bridge_end = state_->time;
     state_->last_length = 0;
     return arrive(regime, guard);
   }

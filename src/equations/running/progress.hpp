@@ -23,16 +23,13 @@ class Progress {
 
   /// Counts a crossing or a transition. Returns whether more than `most` have come without the clock moving on.
   bool piles_up(double time, double most) {
-    if (time - pile_start_ > 0x1p-44 * time) {
-      pile_start_ = time;
-      pile_size_ = 0;
-    }
+    if (!is_in_pile(time)) begin_pile(time, 0);
     return ++pile_size_ > most;
   }
-
-  /// Whether an interruption at this time, after so many more steps, needs no more than to be counted.
-  [[nodiscard]] bool is_routine(double time, double more_steps) const {
-    return time - pile_start_ > 0x1p-44 * time && steps_ + more_steps < next_test_;
+  [[nodiscard]] bool is_in_pile(double time) const { return time - pile_start_ <= 0x1p-44 * time; }
+  void begin_pile(double time, double size) {
+    pile_start_ = time;
+    pile_size_ = size;
   }
 
   /// Counts steps, and returns whether a test for stiffness is due.
@@ -43,6 +40,7 @@ class Progress {
     return true;
   }
   [[nodiscard]] double steps() const { return steps_; }
+  [[nodiscard]] double steps_until_test() const { return next_test_ - steps_; }
 
   /// Takes the result of stiff_time_scale().
   void add_test(std::optional<double> time_scale);

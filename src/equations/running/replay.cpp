@@ -91,6 +91,7 @@ hybrid::LaneSet Replay::check(const Trace& trace, std::size_t count) const {
     require([&](std::size_t member) { return columns_[expected.slot].values[member] == expected.value; });
   }
   for (const Trace::SymbolSlot& assignment : trace.assignments) {
+    if (!is_variable_[assignment.symbol]) continue;
     const hybrid::Row& values = columns_[assignment.slot].values;
     require([&](std::size_t member) { return 0 * values[member] == 0; });
   }

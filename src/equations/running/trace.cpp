@@ -49,8 +49,35 @@ Slot TraceRecorder::expect_sign(Slot slot, double sign, std::optional<Slot> besi
 
 void TraceRecorder::expect_value(Slot slot) { trace_.equalities.push_back({present(slot), evaluator_.values[slot]}); }
 
+/// Whether a slot is the gap of a variable that has been put on its surface. That is zero if the variable is finite.
+bool TraceRecorder::is_snapped_gap(Slot slot) const {
+  const auto gap = std::ranges::find(trace_.tape, slot, &hybrid::TapeInstruction::result);
+  if (gap == trace_.tape.end() || gap->function != hybrid::Function::subtract) return false;
+  const auto is_copy = [&](Slot variable, Slot level) {
+    const auto copy = operations_.find({static_cast<Slot>(hybrid::Function::stored), level, level, level});
+    return copy != operations_.end() && copy->second == variable &&
+           std::ranges::count(trace_.assignments, variable, &Trace::SymbolSlot::slot) > 0 &&
+           std::ranges::count(trace_.inputs, level, &Trace::SymbolSlot::slot) > 0;
+  };
+  return is_copy(gap->a, gap->b) || is_copy(gap->b, gap->a);
+}
+
+void TraceRecorder::drop_unused_operations() {
+  std::vector<bool> is_used(trace_.slots);
+  for (const Trace::SignCheck& check : trace_.signs) is_used[check.slot] = is_used[check.beside] = true;
+  for (const Trace::SlotValue& check : trace_.equalities) is_used[check.slot] = true;
+  for (const Trace::SymbolSlot& assignment : trace_.assignments) is_used[assignment.slot] = true;
+  for (std::size_t index = trace_.tape.size(); index-- > 0;) {
+    const auto [function, result, a, b, c] = trace_.tape[index];
+    if (is_used[result]) is_used[a] = is_used[b] = is_used[c] = true;
+  }
+  std::erase_if(trace_.tape, [&](const hybrid::TapeInstruction& instruction) { return !is_used[instruction.result]; });
+}
+
 Trace TraceRecorder::take() {
   for (const auto& [symbol, slot] : assigned_) trace_.assignments.push_back({symbol, slot});
+  std::erase_if(trace_.signs, [&](const Trace::SignCheck& check) { return check.sign == 0 && is_snapped_gap(check.slot); });
+  drop_unused_operations();
   return std::move(trace_);
 }
 

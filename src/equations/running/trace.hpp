@@ -62,6 +62,8 @@ class TraceRecorder {
  private:
   Slot present(Slot slot);
   Slot constant(double value);
+  [[nodiscard]] bool is_snapped_gap(Slot slot) const;
+  void drop_unused_operations();
 
   const hybrid::Evaluator& evaluator_;
   const std::vector<bool>& is_discrete_;
