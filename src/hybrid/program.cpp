@@ -229,7 +229,8 @@ class Compiler {
     if (!is_new) return result;
     program_.series_count += 1;
     if (recurrence == Recurrence::sine_and_cosine) program_.series_count += 2;
-    if (recurrence == Recurrence::exp || recurrence == Recurrence::log || recurrence == Recurrence::integral)
+    if (recurrence == Recurrence::exp || recurrence == Recurrence::log || recurrence == Recurrence::integral ||
+        recurrence == Recurrence::sqrt)
       program_.series_count += 1;
     program_.series_instructions.push_back(
         {.recurrence = recurrence, .function = function, .result = result, .a = a, .b = b, .constant = condition});

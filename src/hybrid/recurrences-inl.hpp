@@ -59,6 +59,14 @@ HWY_INLINE Pack convolution(const Row* a, const Row* b, int from, int to, int po
   return sum;
 }
 
+/// The sum of `a[j] a[power - j]` for j from `from` to `power - from`, with each pair of equal terms computed once. That
+/// rounds otherwise than convolution(), so only typed models use it: the others keep the results of earlier releases.
+HWY_INLINE Pack self_convolution(const Row* a, int from, int power, std::size_t first) {
+  const Pack half = convolution(a, a, from, (power + 1) / 2 - 1, power, first);
+  if (power % 2 != 0) return half + half;
+  return fused(load(a[power / 2], first), load(a[power / 2], first), half + half);
+}
+
 inline constexpr auto inverses = [] {
   std::array<double, Step::rows_a_series> table{};
   for (std::size_t power = 1; power < table.size(); ++power) table[power] = 1 / static_cast<double>(power);
@@ -185,7 +193,7 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
   Pack value = all(0);
   switch (instruction.recurrence) {
     case Recurrence::product:
-      value = convolution(a, b, 0, power, power, first);
+      value = a == b && batch.program->is_typed ? self_convolution(a, 0, power, first) : convolution(a, b, 0, power, power, first);
       break;
     case Recurrence::quotient:
       value = (load(a[power], first) - convolution(b, result, 1, power, power, first)) / load(b[0], first);
@@ -202,6 +210,11 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
       value = value * all(inverse);
       break;
     case Recurrence::sqrt:
+      if (batch.program->is_typed) {
+        if (power == 1) store(all(0.5) / load(result[0], first), second[0], first);
+        value = (load(a[power], first) - self_convolution(result, 1, power, first)) * load(second[0], first);
+        break;
+      }
       value = (load(a[power], first) - convolution(result, result, 1, power - 1, power, first)) /
               (all(2) * load(result[0], first));
       break;
