@@ -71,7 +71,7 @@ class Integrator {
 
   /// Pauses after about a thousand steps of a small program, and sooner if it is large.
   void count_work(const Program& program) {
-    work_ += 1 + program.series_count / 32;
+    work_ += 1 + (program.series_count + program.guards.size()) / 32;
     if (work_ < 1024) return;
     work_ = 0;
     if (on_pause_) on_pause_();

@@ -13,7 +13,7 @@ hybrid::Results::Columns outputs_at(std::span<const double> times, const hybrid:
 }
 
 Json drawing_json(const equations::Drawing& drawing) {
-  Json json{{"modes", drawing.modes}, {"arrows", Json::array()}, {"shapes", Json::array()}};
+  Json json{{"variables", drawing.variables}, {"modes", drawing.modes}, {"arrows", Json::array()}, {"shapes", Json::array()}};
   for (const auto& [name, trigger, from, to, stops] : drawing.arrows) {
     json["arrows"].push_back(
         {{"name", name}, {"trigger", shortened(trigger, 200)}, {"from", from}, {"to", to ? Json(*to) : Json()}, {"stops", stops}});

@@ -15,6 +15,8 @@ namespace carom::equations {
 namespace {
 
 constexpr std::size_t most_modes = 1000;
+/// The time that HDF5 takes to create the datasets of a result rises with the square of their number.
+constexpr std::size_t most_names = 25'000;
 
 }  // namespace
 
@@ -49,6 +51,8 @@ Declarations::Declarations(const Setting& root, Chart& chart) : chart_(chart), s
 }
 
 void Declarations::claim(const std::string& name, const Setting& entry) {
+  if (owners_.size() == most_names)
+    refuse_value(entry, fmt::format("the model has over {0} parameters, variables and formulas; the limit is {0}", most_names));
   if (const auto [owner, is_new] = owners_.try_emplace(name, entry.path()); !is_new)
     refuse_value(entry, fmt::format("the name {} is taken by {}; choose another", name, owner->second));
 }

@@ -9,6 +9,8 @@
 namespace carom::equations {
 namespace {
 
+constexpr std::size_t most_kinds = 1000;
+
 /// These are in the order of Trigger.
 constexpr std::array trigger_keys{"when", "becomes", "after", "at", "every", "rate"};
 
@@ -79,6 +81,9 @@ class TransitionReader {
     if (transition_.name == "event") refuse_value(*name, "event_count is the count of all events; choose another name");
     transition_.kind = static_cast<std::size_t>(std::ranges::find(kinds, transition_.name) - kinds.begin());
     if (transition_.kind < kinds.size()) return;
+    if (kinds.size() == most_kinds) {
+      refuse_value(table_, fmt::format("the model has over {0} kinds of event; the limit is {0}. Let transitions share a name", most_kinds));
+    }
     kinds.push_back(transition_.name);
     declared_.claim(hybrid::count_name(transition_.name), name.value_or(table_));
     declared_.claim(hybrid::first_time_name(transition_.name), name.value_or(table_));

@@ -45,7 +45,7 @@ void Bridge::move_by(double duration) {
     const std::size_t symbol = regime_.flows[flow].symbol;
     work_[symbol] = state[flow];
     work_.errors[symbol] =
-        Inexact::variable_rounding * std::abs(state[flow]) + tolerance_ * std::abs(state[flow] - start_[flow]);
+        std::max(start_errors_[flow], Inexact::variable_rounding * std::abs(state[flow]) + tolerance_ * std::abs(state[flow] - start_[flow]));
   }
 }
 
@@ -120,7 +120,11 @@ Bridge::Step Bridge::until_first_fall(double length) {
 std::optional<Bridge::Step> Bridge::plan(double& length, double longest) {
   const double time = work_[work_.chart.time];
   start_.clear();
-  for (const auto& [symbol, rate] : regime_.flows) start_.push_back(work_[symbol]);
+  start_errors_.clear();
+  for (const auto& [symbol, rate] : regime_.flows) {
+    start_.push_back(work_[symbol]);
+    start_errors_.push_back(work_.errors[symbol]);
+  }
   start_gaps_ = gaps_at(start_);
   gap_errors_.clear();
   for (const Slot gap : gaps_.results) gap_errors_.push_back(work_.errors[gap]);

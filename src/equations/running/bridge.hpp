@@ -48,6 +48,7 @@ class Bridge {
 
   /// These describe the start of the planned step. A rate that is not finite there counts as zero.
   Vector start_;
+  Vector start_errors_;
   Vector start_rates_;
   bool has_rates_ = true;
   /// The error of each rate that is zero within that error.

@@ -60,7 +60,7 @@ bool Sides::jump(std::size_t mode) {
   return find(false);
 }
 
-/// Finds out which surface the steps have ended on, and puts the member exactly on it if that is possible.
+/// Finds out which surface the steps have ended on.
 void Sides::interpret(std::size_t guard) {
   const ModePlan& plan = regime_->plan;
   if (guard >= plan.gauges.size()) {
@@ -84,7 +84,12 @@ void Sides::interpret(std::size_t guard) {
   hit_ = gauge.has_sides ? gauge.index : gauge.surface.partner;
   earlier_hit_ = work_[gauge.surface.last_hit];
   work_.assign(gauge.surface.last_hit, static_cast<Slot>(work_.chart.time));
-  if (const Regime::Approach& approach = regime_->approach(guard); approach.variable) {
+  snap_to(guard);
+}
+
+/// Puts the member exactly on a surface, if the gap's form allows that.
+void Sides::snap_to(std::size_t gauge) {
+  if (const Regime::Approach& approach = regime_->approach(gauge); approach.variable) {
     work_.compute(approach.level.tape);
     work_.assign(*approach.variable, approach.level.results[0]);
   }
@@ -92,6 +97,17 @@ void Sides::interpret(std::size_t guard) {
 
 bool Sides::find(bool is_arrival) {
   read_gaps(is_arrival);
+  // Other surfaces may be reached at the same instant as the one that ended the steps.
+  const auto is_met_too = [&](std::size_t gauge) {
+    const std::size_t surface = regime_->plan.gauges[gauge].index;
+    return surface != hit_ && !readings_[surface].lingers && regime_->approach(gauge).variable;
+  };
+  if (is_arrival && std::ranges::any_of(on_, is_met_too)) {
+    for (const std::size_t gauge : on_) {
+      if (is_met_too(gauge)) snap_to(gauge);
+    }
+    read_gaps(false);
+  }
   // A switch's side changes the flows, and so the trends of other switches, and perhaps their gaps.
   for (std::size_t round = 0; regime_->plan.has_switches; ++round) {
     const std::optional<bool> has_changed = decide_switches();
@@ -245,12 +261,15 @@ bool Sides::decide_switch(std::size_t gauge) {
 }
 
 /// Where v^2 is zero within its error, v may still be a few times its own. The slope 2 v v' would then say that the
-/// square turns negative, so it is judged with wider errors.
+/// square turns negative, so such a slope is judged again with wider errors.
 Trend Sides::trend_at_branch_point(std::size_t gauge) {
   constexpr double widening = 16;
-  for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] *= widening;
-  const Trend trend = trend_of(work_, *regime_, gauge, order_);
-  for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] /= widening;
+  Trend trend = trend_of(work_, *regime_, gauge, order_);
+  if (trend.sign < 0) {
+    for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] *= widening;
+    trend = trend_of(work_, *regime_, gauge, order_);
+    for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] /= widening;
+  }
   return trend.order == Trend::unknown ? Trend{1, 1} : trend;
 }
 

@@ -64,6 +64,7 @@ class Sides {
 
   void begin_instant(Regime& regime);
   void interpret(std::size_t guard);
+  void snap_to(std::size_t gauge);
   bool find(bool is_arrival);
   void read_gaps(bool is_arrival);
   void trace_gap(const Gauge& gauge, Reading& reading, bool was_on);

@@ -20,7 +20,7 @@ namespace carom {
 /// describes the file. Every function throws hdf5::Error if it cannot write.
 class EnsembleWriter {
  public:
-  /// Creates the file, which must not exist. The summary gets `note_bytes` of extra room for notes.
+  /// Creates the file, which must not exist. The summary gets `note_bytes` of extra room.
   EnsembleWriter(const std::filesystem::path& path, const EnsembleLayout& layout, const SweepRecord& record,
                  std::size_t note_bytes);
 

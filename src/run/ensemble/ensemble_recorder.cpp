@@ -19,7 +19,12 @@ EnsembleRecorder::EnsembleRecorder(const EnsembleJob& job, const RunOptions& opt
   const hdf5::Lock lock;
   try {
     const SweepRecord record{job.plan->history(), hashes_of_rows(job.plan->table_columns())};
-    writer_.emplace(job.output.temporary_path(), job.layout, record, to_text(job.source->notes).size()).commit();
+    std::size_t summary_bytes = to_text(job.source->notes).size();
+    // The summary of a single member lists its values, and a typed model may have thousands.
+    if (job.layout.members() == 1 && job.layout.columns.size() > 40) {
+      for (const Column& column : job.layout.columns) summary_bytes += column.name.size() + 40;
+    }
+    writer_.emplace(job.output.temporary_path(), job.layout, record, summary_bytes).commit();
     segment_ = job.begin_output();
   } catch (...) {
     writer_.reset();  // The file must be closed while the lock is held.

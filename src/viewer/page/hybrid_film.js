@@ -48,10 +48,12 @@ function showingOf(trajectory) {
         phasePlane: ["stock", "price"],
       };
   }
-  const outputs = course
+  const columns = course
     .slice(1)
     .filter(({ labels, name }) => labels.length === 0 && !name.startsWith("shape "))
     .map(({ name }) => name);
+  // A stored run's columns are in alphabetical order, so a typed model's variables are put first again.
+  const outputs = [...new Set([...(drawing?.variables ?? []), ...columns])];
   // A stored run can tell which outputs never change, and those make dull plots.
   const changing = outputs.filter((name) => {
     const [low, high] = extent(trajectory.values(name));

@@ -170,6 +170,7 @@ interface TypedShape {
 
 /** What a typed model says of itself. An arrow's `from` and `to` are indices of modes. */
 interface Drawing {
+  variables: string[];
   modes: string[];
   arrows: { name: string; trigger: string; from: number[]; to: number | null; stops: boolean }[];
   shapes: TypedShape[];
