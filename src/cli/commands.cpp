@@ -303,7 +303,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   start_from->callback([&] { print(built_in_scenario(arguments.subject).text); });
 
   CLI::App* keys = app.add_subcommand("keys", "Describe every scenario key");
-  keys->add_option("MODEL", arguments.subject, "particles (the default), equations, pendulum, bouncing_ball, stairs or price; or a scenario");
+  keys->add_option("MODEL", arguments.subject,
+                   "particles (the default), equations, pendulum, bouncing_ball, stairs or price; or a scenario");
   keys->callback([&] { print(scenario_key_reference(arguments.subject.empty() ? "particles" : arguments.subject)); });
 
   CLI::App* describe = app.add_subcommand("info", "Say what a result holds, and whether it is complete");

@@ -19,7 +19,8 @@ enum class MemberStatus : std::int8_t {
 };
 
 /// The name of each status, in the order of the enumeration, which begins at -1.
-inline constexpr std::array member_status_names{"not_run",         "done",           "invalid_parameters", "overflow",
-                                                "too_many_events", "too_many_steps", "run_failed", "zeno", "stiff"};
+inline constexpr std::array member_status_names{
+    "not_run", "done", "invalid_parameters", "overflow", "too_many_events", "too_many_steps", "run_failed",
+    "zeno",    "stiff"};
 
 }  // namespace carom

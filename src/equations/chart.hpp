@@ -43,6 +43,8 @@ struct Surface {
   std::size_t end = 0;
   /// For the comparison at the knot of a cell, that cell.
   std::optional<std::size_t> cell;
+  /// This is false if other gaps may jump at this surface, so that the flows on its two sides are not both known.
+  bool allows_sliding = true;
 
   /// The symbol for the sign of the gap just after the present instant: 1, -1, 0, or NaN if the gap is NaN.
   std::size_t side = 0;

@@ -26,7 +26,7 @@ void add_flows(const Setting& root, Declarations& declared, Switcher& switcher, 
         rates[declared.symbol_of(name)] = formula;
     }
     for (const auto& [symbol, formula] : rates) {
-      const NodeId rate = switcher.switched(declared.scope_of(mode).number(*formula));
+      const NodeId rate = switcher.switched_rate(declared.scope_of(mode).number(*formula));
       if (chart.graph.as_number(rate) != 0) chart.modes[mode].flows.push_back({symbol, rate});
     }
   }
@@ -43,7 +43,8 @@ void add_outputs(const Setting& root, Declarations& declared, Chart& chart, hybr
   if (!declared.mode_names.empty()) definition.outputs.push_back({"mode", {}, true, declared.mode_names});
   for (std::size_t mode = 0; mode < chart.modes.size(); ++mode) {
     std::vector<NodeId>& outputs = chart.modes[mode].outputs;
-    for (const std::string& name : declared.variables) outputs.push_back(chart.graph.symbol(declared.symbol_of(name)).id);
+    for (const std::string& name : declared.variables)
+      outputs.push_back(chart.graph.symbol(declared.symbol_of(name)).id);
     for (const std::string& name : declared.formula_names) outputs.push_back(declared.scope_of(mode).value_of(name).id);
     if (!declared.mode_names.empty()) outputs.push_back(chart.graph.number(static_cast<double>(mode)).id);
   }
@@ -52,7 +53,8 @@ void add_outputs(const Setting& root, Declarations& declared, Chart& chart, hybr
 /// The names of a shape's outputs have spaces, so that they differ from all of the user's.
 void add_shape(ShapeFormulas read, Chart& chart, hybrid::Model::Definition& definition, Drawing& drawing) {
   for (std::size_t number = 0; number < read.numbers.front().size(); ++number) {
-    definition.outputs.push_back({read.shape.outputs.emplace_back(fmt::format("shape {} {}", drawing.shapes.size(), number))});
+    definition.outputs.push_back(
+        {read.shape.outputs.emplace_back(fmt::format("shape {} {}", drawing.shapes.size(), number))});
     for (std::size_t mode = 0; mode < chart.modes.size(); ++mode) {
       chart.modes[mode].outputs.push_back(read.numbers[mode][number]);
     }
@@ -78,7 +80,8 @@ std::vector<bool> parameters_of_start(const Chart& chart, std::size_t count) {
   for (const auto* formulas : {&of_start, &of_motion}) {
     for (const NodeId id : chart.graph.in_order(*formulas)) {
       const hybrid::Operation& operation = chart.graph[id];
-      if (operation.function == Function::symbol && operation.content < count) acts_at_start[operation.content] = formulas == &of_start;
+      if (operation.function == Function::symbol && operation.content < count)
+        acts_at_start[operation.content] = formulas == &of_start;
     }
   }
   return acts_at_start;

@@ -76,7 +76,9 @@ class ModeCopier {
 }  // namespace
 
 CompiledModel::CompiledModel(const Model& model)
-    : definition(model.definition()), graph(std::make_unique<Graph>()), guard_places(definition.guards.size(), no_guard) {
+    : definition(model.definition()),
+      graph(std::make_unique<Graph>()),
+      guard_places(definition.guards.size(), no_guard) {
   check_complete(definition);
   std::vector<double> labels;
   ModeCopier copier(definition, *graph);

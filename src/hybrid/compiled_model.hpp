@@ -61,8 +61,9 @@ struct CompiledModel {
 /// The names of the results that every model has without declaring them, and all names that a result file uses
 /// for itself.
 inline constexpr const char* event_count_name = "event_count";
-inline constexpr std::array taken_names{event_count_name, "status", "replica",    "member",   "time",       "quantile",  "t_end",
-                              "tolerance",      "events", "trajectory", "failures", "statistics", "parameters"};
+inline constexpr std::array taken_names{event_count_name, "status",     "replica",   "member", "time",
+                                        "quantile",       "t_end",      "tolerance", "events", "trajectory",
+                                        "failures",       "statistics", "parameters"};
 inline std::string count_name(const std::string& event_kind) { return event_kind + "_count"; }
 inline std::string first_time_name(const std::string& event_kind) { return event_kind + "_first_time"; }
 

@@ -171,7 +171,8 @@ HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const GuardInstruction& guard = guards[index];
     const Pack factor = load(batch.constants[guard.factor], first);
-    const LaneSet watching = batch.program->is_typed ? batch.occupied & lanes_of(!equal(factor, all(0)), first) : batch.occupied;
+    const LaneSet watching =
+        batch.program->is_typed ? batch.occupied & lanes_of(!equal(factor, all(0)), first) : batch.occupied;
     if (watching == 0) continue;
     const GapSeries series{step.series(guard.series), degree_of(guard.series, batch, step),
                            &batch.constants[guard.factor], first};

@@ -27,7 +27,8 @@ void Evaluator::run_with_errors(const Tape& tape) {
   const auto at = [&](Slot slot) { return Inexact{values[slot], errors[slot]}; };
   for (const auto& [function, result, a, b, c] : tape) {
     // Nearly every gap is a difference.
-    const Inexact computed = function == Function::subtract ? at(a) - at(b) : apply(graph_, function, at(a), at(b), at(c));
+    const Inexact computed =
+        function == Function::subtract ? at(a) - at(b) : apply(graph_, function, at(a), at(b), at(c));
     values[result] = computed.value;
     errors[result] = computed.error;
   }

@@ -70,7 +70,8 @@ class Planner {
 
   void add_function(const SeriesInstruction& instruction) {
     const bool is_sine = instruction.recurrence == Recurrence::sine_and_cosine;
-    const bool has_two = instruction.recurrence == Recurrence::product || instruction.recurrence == Recurrence::quotient ||
+    const bool has_two = instruction.recurrence == Recurrence::product ||
+                         instruction.recurrence == Recurrence::quotient ||
                          instruction.recurrence == Recurrence::integral || instruction.recurrence == Recurrence::select;
     const int end = std::min({order_, known_[instruction.a], has_two ? known_[instruction.b] : order_});
     for (int& power = known_[instruction.result]; power < end; ++power) {

@@ -42,6 +42,10 @@ enum class Function : std::uint8_t {
   select
 };
 
+inline bool is_comparison(Function function) {
+  return function == Function::less || function == Function::less_or_equal || function == Function::equal;
+}
+
 /// Applies a function to numbers, with the same bits on every machine. It ignores the operands that it does not have.
 /// `function` must not be `number`, `symbol` or `table`.
 double apply(Function function, double a, double b, double c = 0);

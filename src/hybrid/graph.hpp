@@ -86,9 +86,9 @@ inline Node choose(Node condition, Node yes, Node no) {
   return condition.graph->make(Function::select, {condition.id, yes.id, no.id});
 }
 
-#define CAROM_NODE_OPERATOR(name, function)                                    \
-  inline Node name(Node a, Node b) { return call(Function::function, a, b); }  \
-  inline Node name(double a, Node b) { return name(b.graph->number(a), b); }   \
+#define CAROM_NODE_OPERATOR(name, function)                                   \
+  inline Node name(Node a, Node b) { return call(Function::function, a, b); } \
+  inline Node name(double a, Node b) { return name(b.graph->number(a), b); }  \
   inline Node name(Node a, double b) { return name(a, a.graph->number(b)); }
 CAROM_NODE_OPERATOR(operator+, add)
 CAROM_NODE_OPERATOR(operator-, subtract)

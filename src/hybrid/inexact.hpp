@@ -33,7 +33,9 @@ inline Inexact operator/(Inexact a, Inexact b) {
 }
 
 /// This is Function::stored.
-inline Inexact as_variable(Inexact a) { return {a.value, std::max(a.error, Inexact::variable_rounding * std::abs(a.value))}; }
+inline Inexact as_variable(Inexact a) {
+  return {a.value, std::max(a.error, Inexact::variable_rounding * std::abs(a.value))};
+}
 
 /// As apply() for plain numbers.
 Inexact apply(Function function, Inexact a, Inexact b, Inexact c);

@@ -129,7 +129,8 @@ class Integrator {
       const bool has_arrived = std::ranges::all_of(member.program->moving, is_finite);
       if (has_arrived) member.time = member.horizon;
       --member.steps_left;
-      if (!dynamics_->resume({index, has_arrived ? Interruption::Cause::horizon : Interruption::Cause::overflow})) return false;
+      if (!dynamics_->resume({index, has_arrived ? Interruption::Cause::horizon : Interruption::Cause::overflow}))
+        return false;
       count_work(*member.program);
     }
   }
@@ -195,15 +196,16 @@ class Integrator {
   /// Records the frames that fall within a lane's planned step, by evaluating its Taylor series.
   void record_frames(const ModeQueue& queue, std::size_t lane) {
     const Batch& batch = queue.batch;
-    states_.record_frames(queue.members[lane], step_.end_time[lane], *dynamics_, [&](std::span<double> values, double time) {
-      for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
-        const Row* const series = step_.series(variable);
-        double value = 0;
-        for (int power = step_.order; power >= 0; --power)
-          value = value * (time - batch.time[lane]) + series[power][lane];
-        values[batch.program->moving[variable]] = value;
-      }
-    });
+    states_.record_frames(queue.members[lane], step_.end_time[lane], *dynamics_,
+                          [&](std::span<double> values, double time) {
+                            for (SeriesIndex variable = 0; variable < batch.moving.size(); ++variable) {
+                              const Row* const series = step_.series(variable);
+                              double value = 0;
+                              for (int power = step_.order; power >= 0; --power)
+                                value = value * (time - batch.time[lane]) + series[power][lane];
+                              values[batch.program->moving[variable]] = value;
+                            }
+                          });
   }
 
   /// Handles a lane that has overflowed, reached its end, run out of steps or crossed a guard. Unless the guard was a

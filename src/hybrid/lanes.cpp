@@ -25,7 +25,9 @@ void plan(Batch& batch, Step& step) {
   step.at_end = 0;
   for (std::size_t first = 0; first < used_lanes(batch); first += pack_lanes) {
     if (!is_polynomial) {
-      store(batch.program->is_typed ? relatively_accurate_length(batch, step, first) : accurate_length(batch, step, first), step.length, first);
+      store(batch.program->is_typed ? relatively_accurate_length(batch, step, first)
+                                    : accurate_length(batch, step, first),
+            step.length, first);
       store(all(no_guard), step.crossed, first);
       find_crossings(batch, step, first);
     }

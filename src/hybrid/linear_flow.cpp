@@ -22,7 +22,10 @@ void multiply(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b, Eigen::MatrixX
 }  // namespace
 
 LinearFlow::LinearFlow(const Program& program, std::size_t symbols)
-    : is_typed_(program.is_typed), moving_(program.moving), evaluator_(*program.graph, symbols), tape_(evaluator_.record(program.linear_system)) {
+    : is_typed_(program.is_typed),
+      moving_(program.moving),
+      evaluator_(*program.graph, symbols),
+      tape_(evaluator_.record(program.linear_system)) {
   for (const NodeId entry : program.linear_system) entries_.push_back(evaluator_.slot_of(entry));
 }
 
@@ -70,9 +73,9 @@ void LinearFlow::advance(std::span<double> values, double duration) {
   for (Eigen::Index row = 0; row < size; ++row) values[moving_[row]] += exp_minus_one_(row, size);
 }
 
-// Adding a change to the start cannot give a value that has decayed to 10^-20 of it. A typed model's errors are relative
-// to each value, so there the last column is b, and x(t) = exp(A t) x(0) + (exp(A t) - 1) b / A. Only the diagonals of
-// exp and exp - 1 differ, and each of their entries is taken from the one that is smaller.
+// Adding a change to the start cannot give a value that has decayed to 10^-20 of it. A typed model's errors are
+// relative to each value, so there the last column is b, and x(t) = exp(A t) x(0) + (exp(A t) - 1) b / A. Only the
+// diagonals of exp and exp - 1 differ, and each of their entries is taken from the one that is smaller.
 void LinearFlow::propagate(std::span<double> values, int doublings) {
   const Eigen::Index size = exp_minus_one_.rows();
   Eigen::MatrixXd& off_diagonal = exp_minus_one_;
@@ -85,7 +88,8 @@ void LinearFlow::propagate(std::span<double> values, int doublings) {
     for (Eigen::Index column = 0; column <= size; ++column) {
       for (Eigen::Index row = 0; row < size; ++row) {
         if (row == column) continue;
-        off_diagonal(row, column) = off_diagonal(row, column) * (diagonal[row] + diagonal[column]) + product_(row, column);
+        off_diagonal(row, column) =
+            off_diagonal(row, column) * (diagonal[row] + diagonal[column]) + product_(row, column);
       }
     }
     for (Eigen::Index row = 0; row < size; ++row) {

@@ -10,8 +10,8 @@
 
 namespace carom::hybrid {
 
-/// One node of a formula that is written in C++: a number, a symbol, or a function of one or two operands. Nodes never change and may be
-/// shared, so a formula is a directed acyclic graph.
+/// One node of a formula that is written in C++: a number, a symbol, or a function of one or two operands. Nodes never
+/// change and may be shared, so a formula is a directed acyclic graph.
 struct Expr::Node {
   Function function = Function::number;
   double number = 0;

@@ -223,8 +223,8 @@ class Compiler {
   /// Returns the series of an operation, and adds its instruction unless the program has it already.
   SeriesIndex emit(Recurrence recurrence, SeriesIndex a, SeriesIndex b = 0, ConstantIndex condition = 0,
                    Function function = Function::number) {
-    const auto [entry, is_new] =
-        series_.try_emplace({recurrence, {a, b, condition, static_cast<std::uint32_t>(function)}}, program_.series_count);
+    const auto [entry, is_new] = series_.try_emplace(
+        {recurrence, {a, b, condition, static_cast<std::uint32_t>(function)}}, program_.series_count);
     const SeriesIndex result = entry->second;
     if (!is_new) return result;
     program_.series_count += 1;
@@ -276,7 +276,8 @@ class Compiler {
     };
     const ConstantIndex offset = watched(form.offset);
     const ConstantIndex watched_factor = watched(factor);
-    return {.offset = offset, .factor = watched_factor, .series = moving, .contact = constant(graph_.node(gap.contact))};
+    return {
+        .offset = offset, .factor = watched_factor, .series = moving, .contact = constant(graph_.node(gap.contact))};
   }
 
   void limit_step_by(SeriesIndex index) {

@@ -57,8 +57,8 @@ struct SeriesInstruction {
   Recurrence recurrence;
   /// For an integral, the function that gives its value.
   Function function = Function::number;
-  /// A sine's series is followed by its cosine's. That pair, an exponential, a logarithm, an integral and a root are each followed by one
-  /// more series, which the recurrence uses as scratch space.
+  /// A sine's series is followed by its cosine's. That pair, an exponential, a logarithm, an integral and a root are
+  /// each followed by one more series, which the recurrence uses as scratch space.
   SeriesIndex result;
   SeriesIndex a = 0;
   SeriesIndex b = 0;

@@ -21,7 +21,8 @@ HWY_NOINLINE void apply_in_each_lane(Function function, const Row& a, const Row&
   for (std::size_t lane = first; lane < first + pack_lanes; ++lane) result[lane] = apply(function, a[lane], b[lane]);
 }
 
-HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, const Row& c, Row& result, std::size_t first) {
+HWY_INLINE void apply_to_pack(Function function, const Row& a, const Row& b, const Row& c, Row& result,
+                              std::size_t first) {
   switch (function) {
     case Function::add:
       store(load(a, first) + load(b, first), result, first);
@@ -59,8 +60,9 @@ HWY_INLINE Pack convolution(const Row* a, const Row* b, int from, int to, int po
   return sum;
 }
 
-/// The sum of `a[j] a[power - j]` for j from `from` to `power - from`, with each pair of equal terms computed once. That
-/// rounds otherwise than convolution(), so only typed models use it: the others keep the results of earlier releases.
+/// The sum of `a[j] a[power - j]` for j from `from` to `power - from`, with each pair of equal terms computed once.
+/// That rounds otherwise than convolution(), so only typed models use it: the others keep the results of earlier
+/// releases.
 HWY_INLINE Pack self_convolution(const Row* a, int from, int power, std::size_t first) {
   const Pack half = convolution(a, a, from, (power + 1) / 2 - 1, power, first);
   if (power % 2 != 0) return half + half;
@@ -193,7 +195,8 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
   Pack value = all(0);
   switch (instruction.recurrence) {
     case Recurrence::product:
-      value = a == b && batch.program->is_typed ? self_convolution(a, 0, power, first) : convolution(a, b, 0, power, power, first);
+      value = a == b && batch.program->is_typed ? self_convolution(a, 0, power, first)
+                                                : convolution(a, b, 0, power, power, first);
       break;
     case Recurrence::quotient:
       value = (load(a[power], first) - convolution(b, result, 1, power, power, first)) / load(b[0], first);
@@ -201,7 +204,8 @@ HWY_INLINE void continue_series(const SeriesInstruction& instruction, const Batc
     case Recurrence::exp:
     case Recurrence::integral:
       store(load(a[power], first) * all(power), second[power], first);
-      value = convolution(second, instruction.recurrence == Recurrence::exp ? result : b, 1, power, power, first) * all(inverse);
+      value = convolution(second, instruction.recurrence == Recurrence::exp ? result : b, 1, power, power, first) *
+              all(inverse);
       break;
     case Recurrence::log:
       value =

@@ -110,7 +110,8 @@ HWY_INLINE Pack relatively_accurate_length(Batch& batch, Step& step, std::size_t
     Row log_radii;
     probe_all_terms(batch, step, first, log_radii);
     const Pack log_share = (rough_log(tolerance) - all(rough_log_of_one)) * all(inverses[step.order]);
-    const Pack cautious = max(rough_exp(load(log_radii, first) + log_share + all(rough_log_of_one)), time * all(0x1p-40));
+    const Pack cautious =
+        max(rough_exp(load(log_radii, first) + log_share + all(rough_log_of_one)), time * all(0x1p-40));
     remembered = select(is_sudden, min(length, all(4) * cautious), length);
     length = select(is_sudden, min(length, cautious), length);
   }

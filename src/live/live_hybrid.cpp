@@ -86,7 +86,8 @@ class LiveHybrid final : public LiveModel {
     std::ranges::transform(results.outputs, outputs_.begin(), [](const auto& members) { return members.front(); });
     if (model_.is_typed()) snapshot_ = std::move(results.last_state);
     // Each step integrates the leg again from its start, so a new leg begins once that takes noticeable time.
-    if ((model_.is_typed() || watch.seconds() > 0.004) && !model_.unmet_requirement(starting_here(settings_))) begin_leg();
+    if ((model_.is_typed() || watch.seconds() > 0.004) && !model_.unmet_requirement(starting_here(settings_)))
+      begin_leg();
     return state;
   }
 
@@ -182,7 +183,8 @@ class LiveHybrid final : public LiveModel {
     integration.frame_times = times;
     hybrid::Results results = hybrid::integrate(model_, integration, leg_until(times.back()));
     if (results.status.front() == MemberStatus::done) return results;
-    if (!results.reasons.empty() && results.status.front() != MemberStatus::stiff) throw RunError(results.reasons.at(0));
+    if (!results.reasons.empty() && results.status.front() != MemberStatus::stiff)
+      throw RunError(results.reasons.at(0));
     throw RunError(fmt::format(
         "the motion {} after t = {:.6g}; change a setting, or restart",
         results.status.front() == MemberStatus::overflow ? "left the finite numbers" : "is too fast to follow", time_));

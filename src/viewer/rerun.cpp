@@ -13,10 +13,14 @@ hybrid::Results::Columns outputs_at(std::span<const double> times, const hybrid:
 }
 
 Json drawing_json(const equations::Drawing& drawing) {
-  Json json{{"variables", drawing.variables}, {"modes", drawing.modes}, {"arrows", Json::array()}, {"shapes", Json::array()}};
+  Json json{
+      {"variables", drawing.variables}, {"modes", drawing.modes}, {"arrows", Json::array()}, {"shapes", Json::array()}};
   for (const auto& [name, trigger, from, to, stops] : drawing.arrows) {
-    json["arrows"].push_back(
-        {{"name", name}, {"trigger", shortened(trigger, 200)}, {"from", from}, {"to", to ? Json(*to) : Json()}, {"stops", stops}});
+    json["arrows"].push_back({{"name", name},
+                              {"trigger", shortened(trigger, 200)},
+                              {"from", from},
+                              {"to", to ? Json(*to) : Json()},
+                              {"stops", stops}});
   }
   for (const auto& [kind, colour, has_trail, outputs] : drawing.shapes) {
     json["shapes"].push_back({{"kind", kind}, {"colour", colour}, {"hasTrail", has_trail}, {"outputs", outputs}});

@@ -47,6 +47,14 @@ def test_ranks_with_different_commands_each_run_their_own(carom, scenario, flag)
 
 
 @with_mpi
+def test_the_ranks_share_a_typed_model(carom):
+    sweep = ("run", "typed-pendulum", "--set", "ensemble.grid.alpha={ from = -1, to = 1, count = 500 }")
+    assert launch(carom, "carom", *sweep, "--mpi", "-o", "shared.h5").returncode == 0
+    carom(*sweep, "-o", "alone.h5")
+    carom.assert_same_results("shared.h5", "alone.h5")
+
+
+@with_mpi
 def test_several_programs_on_one_line_each_run_their_own(carom):
     done = launch(carom, "true", ":", "-n", "1", PROGRAM, "run", "sweep.toml", "-o", "a.h5")
     assert (done.returncode, results(carom)) == (0, ["a.h5"])

@@ -298,3 +298,18 @@ def test_load_shows_a_finished_ensemble_while_a_longer_one_is_under_way():
     members = carom.load("a.h5")
     assert (members.attrs["complete"], list(members.time.values)) == (1, [1, 1])
     assert carom.load("a.h5", member=0).times[-1] == 1
+
+
+def test_a_typed_model_runs_from_a_dict(tmp_path):
+    model = {
+        "model": "equations",
+        "t_end": 2,
+        "parameters": {"K": {"value": 1, "range": [0, 9]}},
+        "state": {"x": 1},
+        "flow": {"x": "-K * x"},
+        "transition": [{"name": "half", "becomes": "x < 0.5"}],
+    }
+    sweep = carom.run(model, tmp_path / "sweep.h5", set={"ensemble.grid.K": [1, 2, 4]})
+    np.testing.assert_allclose(sweep.half_first_time, np.log(2) / sweep.K, rtol=1e-13)
+    with pytest.raises(carom.InputError, match=r'flow.x = "-k \* x": unknown name "k"; did you mean K\?'):
+        carom.run(model | {"flow": {"x": "-k * x"}}, tmp_path / "faulty.h5")

@@ -23,7 +23,8 @@ constexpr std::size_t most_names = 25'000;
 std::vector<std::pair<std::string, Setting>> entries_of(const Setting& holder, const std::string& key) {
   std::vector<std::pair<std::string, Setting>> entries;
   if (const auto table = holder.find(key)) {
-    for (const Setting& entry : table->entries()) entries.emplace_back(entry.path().substr(table->path().size() + 1), entry);
+    for (const Setting& entry : table->entries())
+      entries.emplace_back(entry.path().substr(table->path().size() + 1), entry);
   }
   return entries;
 }
@@ -52,7 +53,8 @@ Declarations::Declarations(const Setting& root, Chart& chart) : chart_(chart), s
 
 void Declarations::claim(const std::string& name, const Setting& entry) {
   if (owners_.size() == most_names)
-    refuse_value(entry, fmt::format("the model has over {0} parameters, variables and formulas; the limit is {0}", most_names));
+    refuse_value(
+        entry, fmt::format("the model has over {0} parameters, variables and formulas; the limit is {0}", most_names));
   if (const auto [owner, is_new] = owners_.try_emplace(name, entry.path()); !is_new)
     refuse_value(entry, fmt::format("the name {} is taken by {}; choose another", name, owner->second));
 }
@@ -79,7 +81,8 @@ void Declarations::read_parameters(const Setting& root) {
 
 void Declarations::read_state(const Setting& root) {
   const auto entries = entries_of(root, "state");
-  if (entries.empty()) refuse_value(root["state"], "it has no variable; give each its value at the start, as in x = 1.0");
+  if (entries.empty())
+    refuse_value(root["state"], "it has no variable; give each its value at the start, as in x = 1.0");
   for (const auto& [name, entry] : entries) {
     claim(name, entry);
     const Formula& formula = parse(entry);
@@ -126,7 +129,8 @@ void Declarations::read_modes(const Setting& root) {
   for (const Setting& mode : root.elements_of("mode")) {
     const Setting name = mode["name"];
     check_label(name);
-    if (std::ranges::count(mode_names, name.text()) > 0) refuse_value(name, "another mode has this name; choose another");
+    if (std::ranges::count(mode_names, name.text()) > 0)
+      refuse_value(name, "another mode has this name; choose another");
     if (mode_names.size() == most_modes)
       refuse_value(name, fmt::format("the model has over {0} modes; the limit is {0}", most_modes));
     const std::vector<NamedFormula> own = read_formulas(mode);
@@ -149,11 +153,11 @@ std::vector<NamedFormula> Declarations::parse_for_variables(const Setting& holde
   std::vector<NamedFormula> read;
   for (const auto& [name, entry] : entries_of(holder, key)) {
     if (!variable_symbols_.contains(name)) {
-      refuse_value(entry, owners_.contains(name)
-                              ? fmt::format("{} is no variable, but {}; only what is in [state] can change", name,
-                                            owners_.at(name))
-                              : fmt::format("[state] has no variable {}; {}", quote(name),
-                                            advice_for(name, variables, "variables")));
+      refuse_value(
+          entry,
+          owners_.contains(name)
+              ? fmt::format("{} is no variable, but {}; only what is in [state] can change", name, owners_.at(name))
+              : fmt::format("[state] has no variable {}; {}", quote(name), advice_for(name, variables, "variables")));
     }
     read.push_back({name, &parse(entry)});
   }
@@ -163,8 +167,8 @@ std::vector<NamedFormula> Declarations::parse_for_variables(const Setting& holde
 std::size_t Declarations::mode_named(const Setting& name) const {
   const auto found = std::ranges::find(mode_names, name.text());
   if (found == mode_names.end()) {
-    refuse_value(name, fmt::format("there is no mode {}; {}", quote(name.text()),
-                                   advice_for(name.text(), mode_names, "modes")));
+    refuse_value(
+        name, fmt::format("there is no mode {}; {}", quote(name.text()), advice_for(name.text(), mode_names, "modes")));
   }
   return static_cast<std::size_t>(found - mode_names.begin());
 }
@@ -174,7 +178,8 @@ std::vector<std::size_t> Declarations::modes_in(const Setting& holder, const std
   std::vector<std::size_t> modes(named ? 0 : chart_.modes.size());
   std::iota(modes.begin(), modes.end(), 0);
   if (!named) return modes;
-  for (const Setting& name : named->is_list() ? named->elements() : std::vector{*named}) modes.push_back(mode_named(name));
+  for (const Setting& name : named->is_list() ? named->elements() : std::vector{*named})
+    modes.push_back(mode_named(name));
   if (modes.empty()) refuse_value(*named, "the list is empty; name a mode, or leave the key out for every mode");
   std::ranges::sort(modes);
   modes.erase(std::ranges::unique(modes).begin(), modes.end());

@@ -43,9 +43,7 @@ Node pick_from_all(Arguments x) {
   return picked;
 }
 
-Node arcsine(Node x) {
-  return 2.0 * call(Function::atan, x / (1.0 + call(Function::sqrt, (1.0 - x) * (1.0 + x))));
-}
+Node arcsine(Node x) { return 2.0 * call(Function::atan, x / (1.0 + call(Function::sqrt, (1.0 - x) * (1.0 + x)))); }
 
 /// The quotient is always taken so that it is at most 1 in size.
 Node angle_of(Node y, Node x) {

@@ -22,12 +22,30 @@ bool is_name_letter(char letter) {
 }
 
 /// What people type or paste from other notations, and what to write instead.
-constexpr auto slips = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"=<", "<="}, {"=>", ">="}, {"=", "== to compare"}, {"&", "&&"}, {"|", "||, or abs(x) for a size"},
-     {"%", "mod(a, b)"}, {"?", "if(condition, a, b)"}, {"[", "round brackets"}, {"{", "round brackets"},
-     {"−", "the hyphen, -"}, {"–", "the hyphen, -"}, {"×", "*"}, {"·", "*"}, {"÷", "/"}, {"≤", "<="}, {"≥", ">="},
-     {"≠", "!="}, {"²", "^2"}, {"³", "^3"}, {"√", "sqrt(x)"}, {"π", "pi"}, {"\u00a0", "an ordinary space"},
-     {"'", "a variable of its own for a derivative"}});
+constexpr auto slips =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"=<", "<="},
+                                                                  {"=>", ">="},
+                                                                  {"=", "== to compare"},
+                                                                  {"&", "&&"},
+                                                                  {"|", "||, or abs(x) for a size"},
+                                                                  {"%", "mod(a, b)"},
+                                                                  {"?", "if(condition, a, b)"},
+                                                                  {"[", "round brackets"},
+                                                                  {"{", "round brackets"},
+                                                                  {"−", "the hyphen, -"},
+                                                                  {"–", "the hyphen, -"},
+                                                                  {"×", "*"},
+                                                                  {"·", "*"},
+                                                                  {"÷", "/"},
+                                                                  {"≤", "<="},
+                                                                  {"≥", ">="},
+                                                                  {"≠", "!="},
+                                                                  {"²", "^2"},
+                                                                  {"³", "^3"},
+                                                                  {"√", "sqrt(x)"},
+                                                                  {"π", "pi"},
+                                                                  {"\u00a0", "an ordinary space"},
+                                                                  {"'", "a variable of its own for a derivative"}});
 
 /// A parser by recursive descent. Each function reads one level of precedence, from the loosest to the tightest. Only
 /// brackets, signs and powers recurse, so the limit on nesting also bounds the stack.
@@ -79,7 +97,8 @@ class Parser {
     if (!word().empty() || rest.front() == '(') hint = "; write * for a product";
     if (rest.front() == ',' && rest.size() > 1 && is_digit(rest[1])) hint = "; write a decimal point, as in 0.5";
     if (static_cast<unsigned char>(rest.front()) >= 0x80U) hint = "; names have Latin letters, digits and underscores";
-    throw FormulaFault{at_, fmt::format("found {} where {} should be{}", quote(rest.substr(0, length)), expected, hint)};
+    throw FormulaFault{at_,
+                       fmt::format("found {} where {} should be{}", quote(rest.substr(0, length)), expected, hint)};
   }
 
   void add_call(std::string_view name, std::size_t arguments, std::size_t offset) {

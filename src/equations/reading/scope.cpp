@@ -117,7 +117,8 @@ Scope::Meaning Scope::build(const Formula& formula, Draws draws) {
 
 Scope::Meaning Scope::meaning_of_name(const Formula& formula, const Item& item) {
   const std::string& name = item.name;
-  if (const auto defined = definitions_.find(name); defined != definitions_.end()) return defined->second.meaning.value();
+  if (const auto defined = definitions_.find(name); defined != definitions_.end())
+    return defined->second.meaning.value();
   if (const auto symbol = vocabulary_.symbols.find(name); symbol != vocabulary_.symbols.end())
     return {chart_.graph.node(symbol->second)};
   if (name == "pi") return {chart_.graph.number(std::numbers::pi)};
@@ -166,7 +167,8 @@ Scope::Meaning Scope::meaning_of_call(const Formula& formula, const Item& item, 
                  fmt::format("unknown function {}; {}", quote(item.name), advice_for(item.name, names, "functions")));
 }
 
-std::optional<Node> Scope::draw(const Formula& formula, const Item& item, std::span<const Node> arguments, Draws draws) {
+std::optional<Node> Scope::draw(const Formula& formula, const Item& item, std::span<const Node> arguments,
+                                Draws draws) {
   const auto* const named = std::ranges::find(distributions, item.name);
   if (named == distributions.end()) return std::nullopt;
   if (draws == Draws::refused) {

@@ -1,158 +1,110 @@
 #include "equations/reading/switcher.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace carom::equations {
+namespace {
 
-bool Switcher::is_fixed(NodeId id) {
-  while (is_fixed_.size() <= id) {
-    const hybrid::Operation& operation = chart_.graph[static_cast<NodeId>(is_fixed_.size())];
-    is_fixed_.push_back(operation.is_leaf()
-                            ? operation.function == Function::number || operation.content < parameter_count_
-                            : std::ranges::all_of(operation.operands, [&](NodeId used) { return is_fixed_[used]; }));
+/// Each jump inside a kink doubles the cases.
+constexpr std::size_t most_jumps = 4;
+
+/// Whether a node picks one of the two values that it compares, as `min` and `max` do. That is continuous.
+bool picks_extreme(const Graph& graph, const hybrid::Operation& operation) {
+  const auto [condition, yes, no] = operation.operands;
+  const hybrid::Operation& comparison = graph[condition];
+  return operation.function == Function::select && comparison.function == Function::less &&
+         std::minmax(yes, no) == std::minmax(comparison.operands[0], comparison.operands[1]);
+}
+
+}  // namespace
+
+Switcher::Dependence Switcher::dependence_of(NodeId id) {
+  while (dependences_.size() <= id) {
+    const hybrid::Operation& operation = chart_.graph[static_cast<NodeId>(dependences_.size())];
+    Dependence dependence = Dependence::parameters;
+    if (operation.function == Function::symbol && operation.content >= parameter_count_)
+      dependence = operation.content == chart_.time ? Dependence::time : Dependence::state;
+    if (!operation.is_leaf()) {
+      for (const NodeId used : operation.operands) dependence = std::max(dependence, dependences_[used]);
+    }
+    dependences_.push_back(dependence);
   }
-  return is_fixed_[id];
+  return dependences_[id];
 }
 
 /// The switched form of a leaf, a fixed formula, or one that has been translated.
-Node Switcher::known(NodeId plain) {
+Switcher::Translation Switcher::known(NodeId plain, const Translations& done) {
   Graph& graph = chart_.graph;
-  if (graph[plain].is_leaf()) return graph.node(plain);
-  if (!switched_.contains(plain))
-    switched_[plain] = graph.symbol(chart_.derived.emplace_back(Assignment{chart_.add_symbol(), plain}).symbol).id;
-  return graph.node(switched_.at(plain));
+  if (graph[plain].is_leaf()) return {plain};
+  if (!is_fixed(plain)) return done.at(plain);
+  if (!derived_.contains(plain))
+    derived_[plain] = graph.symbol(chart_.derived.emplace_back(Assignment{chart_.add_symbol(), plain}).symbol).id;
+  return {derived_.at(plain)};
 }
 
-NodeId Switcher::switched(Node plain) {
-  const auto is_known = [&](NodeId id) { return chart_.graph[id].is_leaf() || is_fixed(id) || switched_.contains(id); };
+NodeId Switcher::switched(Node plain, Translations& done) {
+  const auto is_known = [&](NodeId id) { return chart_.graph[id].is_leaf() || is_fixed(id) || done.contains(id); };
   for (const NodeId id : chart_.graph.in_order({&plain.id, 1}, is_known)) {
-    const hybrid::Operation operation = chart_.graph[id];
-    const Node a = known(operation.operands[0]);
-    const Node b = known(operation.operands[1]);
-    const bool is_exponential = operation.function == Function::power && is_fixed(operation.operands[0]);
-    const Node result = is_exponential ? exponential(call(Function::power, a, b), b * call(Function::log, a))
-                                       : translate(operation.function, a, b, known(operation.operands[2]));
-    switched_[id] = result.id;
+    Translation translation = translate(id, done);
+    if (&done == &triggers_ || dependence_of(id) != Dependence::state) translation.jumps.clear();
+    done[id] = std::move(translation);
   }
-  return known(plain.id).id;
+  return known(plain.id, done).switched;
 }
 
-Node Switcher::translate(Function function, Node a, Node b, Node c) {
+Switcher::Translation Switcher::translate(NodeId plain, const Translations& done) {
   Graph& graph = chart_.graph;
-  switch (function) {
-    case Function::less:
-      return sign_of(a - b).is_negative();
-    case Function::less_or_equal:
-      return call(Function::negation, sign_of(a - b).is_positive());
-    case Function::equal:
-      return call(Function::equal, sign_of(a - b).side, graph.number(0));
-    case Function::abs: {
-      const Sign sign = sign_of(a);
-      return (sign.is_opposite ? -sign.side : sign.side) * a;
-    }
-    case Function::floor:
-      return in_cell(a, std::nullopt);
-    case Function::table:
-      return in_cell(a, static_cast<std::size_t>(graph.as_number(b.id).value()));
-    // On a branch point and beyond it, the function of the side gives the zero, the sign or the NaN that is due.
-    case Function::sqrt: {
-      const std::size_t branch = branch_point(a);
-      const Node root = watched_root(call(Function::sqrt, call(Function::positive_part, a)), branch);
-      return choose(less(0.0, side_of(branch)), root, call(Function::sqrt, side_of(branch)));
-    }
-    case Function::power: {
-      const std::size_t branch = branch_point(a);
-      const Node side = side_of(branch);
-      const Node size = watched_root(call(Function::power, call(Function::positive_part, side * a), b), branch);
-      const Node factor = call(Function::power, side, b);
-      return choose(side, factor * size, factor);
-    }
-    case Function::exp:
-    case Function::expm1:
-      return exponential(call(function, a), a);
-    default:
-      return graph.make(function, {a.id, b.id, c.id});
+  const hybrid::Operation operation = graph[plain];
+  const Function function = operation.function;
+  std::array<NodeId, 3> operands{};
+  std::set<NodeId> jumps;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    Translation operand = known(operation.operands[index], done);
+    operands[index] = operand.switched;
+    if (index > 0 || !picks_extreme(graph, operation)) jumps.merge(operand.jumps);
+  }
+  const Node a = graph.node(operands[0]);
+  const Node b = graph.node(operands[1]);
+  Node result;
+  if (function == Function::exp || function == Function::expm1) {
+    result = kinks_.exponential(call(function, a), a);
+  } else if (function == Function::power && is_fixed(operation.operands[0])) {
+    result = kinks_.exponential(call(function, a, b), b * call(Function::log, a));
+  } else if (Kinks::has_kink(function)) {
+    const Node argument = is_comparison(function) ? a - b : a;
+    std::vector<NodeId> own;
+    if (jumps.size() > most_jumps) forbid_sliding(argument);
+    const auto cases = jumps.size() > most_jumps ? std::vector<NodeId>() : std::vector(jumps.begin(), jumps.end());
+    result = case_by_case(argument, cases, [&](Node special) { return kinks_.apply(function, special, b, own); });
+    jumps.insert(own.begin(), own.end());
+  } else {
+    result = graph.make(function, operands);
+  }
+  // Beyond the limit it only matters that there are too many.
+  while (jumps.size() > most_jumps + 1) jumps.erase(jumps.begin());
+  return {result.id, std::move(jumps)};
+}
+
+void Switcher::forbid_sliding(Node gap) {
+  for (const NodeId id :
+       chart_.graph.in_order({&gap.id, 1}, [&](NodeId known) { return forbidden_.contains(known); })) {
+    forbidden_.insert(id);
+    if (!chart_.watched_for.contains(id)) continue;
+    for (const std::size_t surface : chart_.watched_for.at(id)) chart_.surfaces[surface].allows_sliding = false;
   }
 }
 
-std::size_t Switcher::add_surface(Surface surface) {
-  for (std::size_t* symbol : {&surface.side, &surface.watch, &surface.contact, &surface.last_hit}) {
-    *symbol = chart_.add_symbol();
-  }
-  chart_.surfaces.push_back(surface);
-  const std::size_t index = chart_.surfaces.size() - 1;
-  chart_.watched_for[side_of(index).id].push_back(index);
-  return index;
-}
-
-/// Returns the surface on which a formula is zero, and whether its gap is the opposite of that formula. So y <= r,
-/// r > y and abs(r - y) share one surface, and change at the very same instant.
-std::pair<std::size_t, bool> Switcher::comparison_at(Node gap) {
+Node Switcher::case_by_case(Node argument, std::span<const NodeId> jumps, const std::function<Node(Node)>& make) {
+  if (jumps.empty()) return make(argument);
   Graph& graph = chart_.graph;
-  const NodeId zero = graph.number(0).id;
-  bool is_opposite = false;
-  std::pair sides{gap.id, zero};
-  for (;;) {
-    const auto [function, operands, content] = graph[sides.first];
-    const double factor = graph.as_number(operands[0]).value_or(1);
-    if (function == Function::subtract && operands[0] != zero) sides = {operands[0], operands[1]};
-    const bool is_negated = function == Function::subtract && operands[0] == zero;
-    if (!is_negated && !(function == Function::multiply && factor == -1)) break;
-    sides.first = operands[1];
-    is_opposite = !is_opposite;
-  }
-  if (const auto swapped = comparisons_.find({sides.second, sides.first}); swapped != comparisons_.end())
-    return {swapped->second, !is_opposite};
-  if (!comparisons_.contains(sides))
-    comparisons_[sides] = add_surface({.gap = (graph.node(sides.first) - graph.node(sides.second)).id});
-  return {comparisons_.at(sides), is_opposite};
-}
-
-Switcher::Sign Switcher::sign_of(Node gap) {
-  const auto [surface, is_opposite] = comparison_at(gap);
-  return {side_of(surface), is_opposite};
-}
-
-std::size_t Switcher::branch_point(Node argument) {
-  if (!branch_points_.contains(argument.id))
-    branch_points_[argument.id] = add_surface({.kind = Surface::Kind::branch_point, .gap = argument.id});
-  return branch_points_.at(argument.id);
-}
-
-Node Switcher::watched_root(Node root, std::size_t branch) {
-  const std::size_t surface = add_surface({.kind = Surface::Kind::root, .gap = root.id, .partner = branch});
-  chart_.watched_for[root.id].push_back(surface);
-  return root;
-}
-
-Node Switcher::in_cell(Node argument, std::optional<std::size_t> table) {
-  Graph& graph = chart_.graph;
-  Cell cell{.argument = argument.id, .table = table};
-  for (std::size_t* symbol : {&cell.knot, &cell.below, &cell.above, &cell.height, &cell.slope_below, &cell.slope_above}) {
-    *symbol = chart_.add_symbol();
-  }
-  const Node beyond = argument - graph.symbol(cell.knot);
-  const std::size_t middle = add_surface({.gap = beyond.id, .cell = chart_.cells.size()});
-  chart_.cells.push_back(cell);
-  for (const std::size_t end : {cell.below, cell.above}) {
-    const Node gap = end == cell.below ? argument - graph.symbol(end) : graph.symbol(end) - argument;
-    const std::size_t surface = add_surface({.kind = Surface::Kind::cell_end, .gap = gap.id, .partner = middle, .end = end});
-    chart_.watched_for[side_of(middle).id].push_back(surface);
-  }
-  const Node is_below = less(side_of(middle), 0.0);
-  if (!table) return graph.symbol(cell.knot) - is_below;
-  return graph.symbol(cell.height) +
-         beyond * choose(is_below, graph.symbol(cell.slope_below), graph.symbol(cell.slope_above));
-}
-
-/// Far out in its tail, a pulse or a smooth step leaves no trace in a Taylor series, and one long step could pass over
-/// it. So a step also ends where the exponential, or its inverse, begins to matter: at e^-40, which is 4e-18.
-Node Switcher::exponential(Node result, Node exponent) {
-  for (const double edge : {-40.0, 40.0}) {
-    const std::size_t surface = comparison_at(exponent - edge).first;
-    chart_.watched_for[result.id].push_back(surface);
-  }
-  return result;
+  const auto where = [&](double truth) {
+    const NodeId special = graph.substitute({&argument.id, 1}, {{jumps.front(), graph.number(truth).id}}).front();
+    return case_by_case(graph.node(special), jumps.subspan(1), make);
+  };
+  const Node yes = where(1);
+  return choose(graph.node(jumps.front()), yes, where(0));
 }
 
 }  // namespace carom::equations

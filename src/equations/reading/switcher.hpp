@@ -1,55 +1,60 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
-#include <optional>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <span>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "equations/chart.hpp"
+#include "equations/reading/kinks.hpp"
 
 namespace carom::equations {
 
 /// Turns plain formulas into switched ones (see chart.hpp), and adds the surfaces that they need to the chart.
+///
+/// In a rate such as min(F, sign(v)), the gap of one surface jumps where another is crossed. A member that slides along
+/// that other surface needs the flows from both of its sides at once. So rates are written as if they had been typed
+/// case by case, here as if(v > 0, min(F, 1), ...), and each case gets surfaces of its own.
 class Switcher {
  public:
   /// The symbols below `parameter_count` are the parameters.
-  Switcher(Chart& chart, std::size_t parameter_count) : chart_(chart), parameter_count_(parameter_count) {}
+  Switcher(Chart& chart, std::size_t parameter_count)
+      : chart_(chart), parameter_count_(parameter_count), kinks_(chart) {}
 
-  NodeId switched(Node plain);
+  NodeId switched_rate(Node plain) { return switched(plain, rates_); }
+  NodeId switched_trigger(Node plain) { return switched(plain, triggers_); }
 
   /// Whether a formula depends on parameters alone.
-  bool is_fixed(NodeId id);
+  bool is_fixed(NodeId id) { return dependence_of(id) == Dependence::parameters; }
 
  private:
-  /// The sign of a formula, as the side of a surface whose gap may be the opposite of that formula.
-  struct Sign {
-    Node side;
-    bool is_opposite;
+  enum class Dependence : std::uint8_t { parameters, time, state };
 
-    [[nodiscard]] Node is_negative() const { return is_opposite ? less(0.0, side) : less(side, 0.0); }
-    [[nodiscard]] Node is_positive() const { return Sign{side, !is_opposite}.is_negative(); }
+  struct Translation {
+    NodeId switched = 0;
+    /// The switched truth values at whose change this formula jumps. Those that follow the time alone are left out.
+    std::set<NodeId> jumps;
   };
+  using Translations = std::unordered_map<NodeId, Translation>;
 
-  Node known(NodeId plain);
-  Node translate(Function function, Node a, Node b, Node c);
-  std::size_t add_surface(Surface surface);
-  Node side_of(std::size_t surface) { return chart_.graph.symbol(chart_.surfaces[surface].side); }
-  std::pair<std::size_t, bool> comparison_at(Node gap);
-  Sign sign_of(Node gap);
-  std::size_t branch_point(Node argument);
-  Node watched_root(Node root, std::size_t branch);
-  Node in_cell(Node argument, std::optional<std::size_t> table);
-  Node exponential(Node result, Node exponent);
+  Dependence dependence_of(NodeId id);
+  NodeId switched(Node plain, Translations& done);
+  Translation known(NodeId plain, const Translations& done);
+  Translation translate(NodeId plain, const Translations& done);
+  Node case_by_case(Node argument, std::span<const NodeId> jumps, const std::function<Node(Node)>& make);
+  void forbid_sliding(Node gap);
 
   Chart& chart_;
   std::size_t parameter_count_;
-  std::vector<bool> is_fixed_;
-  std::unordered_map<NodeId, NodeId> switched_;
-  /// The comparisons by the two sides of their gaps, and the branch points by their gaps.
-  std::map<std::pair<NodeId, NodeId>, std::size_t> comparisons_;
-  std::unordered_map<NodeId, std::size_t> branch_points_;
+  Kinks kinks_;
+  std::vector<Dependence> dependences_;
+  std::unordered_map<NodeId, NodeId> derived_;
+  std::set<NodeId> forbidden_;
+  Translations rates_;
+  Translations triggers_;
 };
 
 }  // namespace carom::equations

@@ -37,7 +37,8 @@ hybrid::Table read_table(const Setting& entry, std::size_t& terms) {
              entry.value().as<Value::Table>()->size() == 2) {
     const std::vector<Setting> x = entry["x"].elements();
     const std::vector<Setting> y = entry["y"].elements();
-    if (x.size() != y.size()) entry.refuse(fmt::format("it has {} x and {} y. Give one y for each x", x.size(), y.size()));
+    if (x.size() != y.size())
+      entry.refuse(fmt::format("it has {} x and {} y. Give one y for each x", x.size(), y.size()));
     for (std::size_t point = 0; point < x.size(); ++point) add_point(x[point], y[point], table);
   }
   if (table.x.size() < 2) entry.refuse(table_forms);

@@ -82,7 +82,9 @@ class TransitionReader {
     transition_.kind = static_cast<std::size_t>(std::ranges::find(kinds, transition_.name) - kinds.begin());
     if (transition_.kind < kinds.size()) return;
     if (kinds.size() == most_kinds) {
-      refuse_value(table_, fmt::format("the model has over {0} kinds of event; the limit is {0}. Let transitions share a name", most_kinds));
+      refuse_value(table_,
+                   fmt::format("the model has over {0} kinds of event; the limit is {0}. Let transitions share a name",
+                               most_kinds));
     }
     kinds.push_back(transition_.name);
     declared_.claim(hybrid::count_name(transition_.name), name.value_or(table_));
@@ -103,15 +105,18 @@ class TransitionReader {
   void add_trigger(const Formula& formula, std::size_t mode, Exit& exit) {
     Scope& scope = declared_.scope_of(mode);
     if (transition_.trigger == Trigger::when || transition_.trigger == Trigger::becomes) {
-      exit.condition = switcher_.switched(scope.condition(formula));
+      exit.condition = switcher_.switched_trigger(scope.condition(formula));
     } else if (transition_.trigger == Trigger::after) {
       exit.times.push_back(scope.number(formula, Scope::Draws::allowed).id);
     } else if (transition_.trigger == Trigger::rate) {
-      // The event comes when the integral of the rate reaches an exponential draw. That is exact for a varying rate too.
+      // The event comes when the integral of the rate reaches an exponential draw. That is exact for a varying rate
+      // too.
       const Node rate = scope.number(formula);
       const Node zero = chart_.graph.number(0);
-      chart_.modes[mode].flows.push_back({transition_.memory, switcher_.switched(choose(less(rate, zero), zero, -rate))});
-      exit.condition = switcher_.switched(call(Function::less_or_equal, chart_.graph.symbol(transition_.memory), zero));
+      chart_.modes[mode].flows.push_back(
+          {transition_.memory, switcher_.switched_rate(choose(less(rate, zero), zero, -rate))});
+      exit.condition =
+          switcher_.switched_trigger(call(Function::less_or_equal, chart_.graph.symbol(transition_.memory), zero));
     } else {
       const Node time = scope.number(formula);
       if (!switcher_.is_fixed(time.id)) {
@@ -119,7 +124,7 @@ class TransitionReader {
                                       "when = \"t >= ...\"",
                                       trigger_key_));
       }
-      exit.times.push_back(switcher_.switched(time));
+      exit.times.push_back(switcher_.switched_trigger(time));
     }
   }
 

@@ -125,8 +125,9 @@ std::vector<Key> typed_keys(const Value& root) {
     if (declared == nullptr || declared->as<Value::Table>() == nullptr) return;
     for (auto [name, written] : *declared->as<Value::Table>()) {
       if (++declarations > most_declarations) {
-        refuse_value({written, join_path(table.path, name)},
-                     fmt::format("the model has over {0} parameters and variables; the limit is {0}", most_declarations));
+        refuse_value(
+            {written, join_path(table.path, name)},
+            fmt::format("the model has over {0} parameters and variables; the limit is {0}", most_declarations));
       }
       add_declaration(table.path, name, std::move(written), keys);
     }

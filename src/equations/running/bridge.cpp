@@ -44,8 +44,8 @@ void Bridge::move_by(double duration) {
   for (std::size_t flow = 0; flow < state.size(); ++flow) {
     const std::size_t symbol = regime_.flows[flow].symbol;
     work_[symbol] = state[flow];
-    work_.errors[symbol] =
-        std::max(start_errors_[flow], Inexact::variable_rounding * std::abs(state[flow]) + tolerance_ * std::abs(state[flow] - start_[flow]));
+    work_.errors[symbol] = std::max(start_errors_[flow], Inexact::variable_rounding * std::abs(state[flow]) +
+                                                             tolerance_ * std::abs(state[flow] - start_[flow]));
   }
 }
 
@@ -97,6 +97,11 @@ Bridge::Vector Bridge::gaps_at(const Vector& state) {
 /// A gap that starts at zero, or by rounding below it, has fallen only once it is clearly lower.
 std::optional<std::size_t> Bridge::fallen(const Vector& gaps) const {
   for (std::size_t guard = 0; guard < gaps.size(); ++guard) {
+    // Beside a branch point the flow can be so stiff that the step which leaves it swings back across it.
+    if (guard < regime_.plan.gauges.size()) {
+      const Surface& surface = regime_.plan.gauges[guard].surface;
+      if (surface.kind == Surface::Kind::branch_point && work_.values[surface.contact] > 0) continue;
+    }
     const double start = start_gaps_[guard];
     if (gaps[guard] < (start > gap_errors_[guard] ? 0 : std::min(start, 0.0) - gap_errors_[guard])) return guard;
   }
@@ -140,7 +145,8 @@ std::optional<Bridge::Step> Bridge::plan(double& length, double longest) {
   }
 
   const double shortest = std::max(0x1p-44 * time, 0x1p-80);
-  for (length = std::max(length, shortest); !is_accurate(std::min(length, longest)); length = std::max(length / 2, shortest)) {
+  for (length = std::max(length, shortest); !is_accurate(std::min(length, longest));
+       length = std::max(length / 2, shortest)) {
     if (length > shortest) continue;
     if (passes_singularity(std::min(length, longest), time)) break;
     rates_at(start_);

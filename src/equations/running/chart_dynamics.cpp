@@ -90,7 +90,8 @@ class ChartDynamics final : public hybrid::Dynamics {
       }
       waiting &= ~alike;
       for (const Shortcut& shortcut : situation->shortcuts) {
-        if (shortcut.guard == first.guard && (alike & ~resumed) != 0) resumed |= take_shortcut(shortcut, all, alike & ~resumed);
+        if (shortcut.guard == first.guard && (alike & ~resumed) != 0)
+          resumed |= take_shortcut(shortcut, all, alike & ~resumed);
       }
     }
     return resumed;
@@ -105,7 +106,8 @@ class ChartDynamics final : public hybrid::Dynamics {
     return work_on_member([&] {
       Regime& regime = regimes_.of_queue(state_->queue);
       const bool tests_stiffness = member_->progress.add_steps(member_->granted_steps - state_->steps_left);
-      if (interruption.cause == Interruption::Cause::overflow) return cross_bridge(regime, member_->outlook.rests ? 1 : 16);
+      if (interruption.cause == Interruption::Cause::overflow)
+        return cross_bridge(regime, member_->outlook.rests ? 1 : 16);
       if (tests_stiffness) test_stiffness(regime);
       if (interruption.step != nullptr) add_errors_of_step(*interruption.step, interruption.lane);
       if (may_record) shortcuts_.begin_recording(*member_->situation, *interruption.guard);
@@ -118,7 +120,8 @@ class ChartDynamics final : public hybrid::Dynamics {
     std::ranges::copy(values, work_.values.begin());
     work_[chart_.time] = time;
     work_.run(computation.tape);
-    for (std::size_t output = 0; output < outputs.size(); ++output) outputs[output] = work_[computation.results[output]];
+    for (std::size_t output = 0; output < outputs.size(); ++output)
+      outputs[output] = work_[computation.results[output]];
   }
 
  private:
@@ -137,7 +140,8 @@ class ChartDynamics final : public hybrid::Dynamics {
   }
 
   /// Replays a shortcut for the `candidates`, which are places in the list. Returns those that it fits.
-  hybrid::LaneSet take_shortcut(const Shortcut& shortcut, std::span<const Interruption> all, hybrid::LaneSet candidates) {
+  hybrid::LaneSet take_shortcut(const Shortcut& shortcut, std::span<const Interruption> all,
+                                hybrid::LaneSet candidates) {
     const Interruption& first = all[std::countr_zero(candidates)];
     select(first.member);
     group_.program = state_->program;
@@ -213,7 +217,8 @@ class ChartDynamics final : public hybrid::Dynamics {
   void store() { std::copy_n(work_.values.begin(), chart_.symbols, states_.values(index_).begin()); }
 
   void reset_errors() {
-    for (const std::size_t symbol : chart_.variables) work_.errors[symbol] = Inexact::variable_rounding * std::abs(work_[symbol]);
+    for (const std::size_t symbol : chart_.variables)
+      work_.errors[symbol] = Inexact::variable_rounding * std::abs(work_[symbol]);
   }
 
   /// This is the `share` of error_of_step().
@@ -230,7 +235,8 @@ class ChartDynamics final : public hybrid::Dynamics {
 
   void assign(const std::vector<Assignment>& assignments, const Computation& values) {
     triggers_.compute(values);
-    for (std::size_t index = 0; index < assignments.size(); ++index) work_[assignments[index].symbol] = work_[values.results[index]];
+    for (std::size_t index = 0; index < assignments.size(); ++index)
+      work_[assignments[index].symbol] = work_[values.results[index]];
   }
 
   void set_out() {
@@ -240,8 +246,9 @@ class ChartDynamics final : public hybrid::Dynamics {
     triggers_.draw_waiting_times();
     for (const Assignment& assignment : chart_.start) {
       if (std::isfinite(work_[assignment.symbol])) continue;
-      throw Failure{MemberStatus::invalid_parameters, fmt::format("{} starts as {}; give it a finite value",
-                                                                  chart_.names.at(assignment.symbol), work_[assignment.symbol])};
+      throw Failure{MemberStatus::invalid_parameters,
+                    fmt::format("{} starts as {}; give it a finite value", chart_.names.at(assignment.symbol),
+                                work_[assignment.symbol])};
     }
     reset_errors();
     require_sides(sides_.start(0));
@@ -293,7 +300,8 @@ class ChartDynamics final : public hybrid::Dynamics {
       require_sides(sides_.jump(state_->mode.index));
       if (acts && transition.to) triggers_.enter(sides_.regime().plan, &plan, sides_.verdict());
     }
-    if (has_assigned && state_->mode == first_mode && sides_.sinks_through()) throw pile_up(state_->time, member_->last_fired->name);
+    if (has_assigned && state_->mode == first_mode && sides_.sinks_through())
+      throw pile_up(state_->time, member_->last_fired->name);
     return prepare_steps();
   }
 
@@ -315,8 +323,9 @@ class ChartDynamics final : public hybrid::Dynamics {
     state_->mode = {transition.to.value_or(plan.index)};
     for (const std::size_t symbol : exit.targets) {
       if (std::isfinite(work_[symbol])) continue;
-      throw Failure{MemberStatus::overflow, fmt::format("the transition {} sets {} to {} at t = {:.10g}; keep it finite",
-                                                        transition.name, chart_.names.at(symbol), work_[symbol], state_->time)};
+      throw Failure{MemberStatus::overflow,
+                    fmt::format("the transition {} sets {} to {} at t = {:.10g}; keep it finite", transition.name,
+                                chart_.names.at(symbol), work_[symbol], state_->time)};
     }
   }
 
@@ -352,7 +361,8 @@ class ChartDynamics final : public hybrid::Dynamics {
       const double start = state_->time;
       const std::optional<Bridge::Step> step = bridge.plan(member_->bridge_length, state_->horizon - start);
       if (!step) throw Failure{MemberStatus::overflow, why_singular(regime)};
-      const double end = step->length < state_->horizon - start ? std::min(start + step->length, state_->horizon) : state_->horizon;
+      const double end =
+          step->length < state_->horizon - start ? std::min(start + step->length, state_->horizon) : state_->horizon;
       store();
       states_.record_frames(index_, end, *this, [&](std::span<double> values, double time) {
         bridge.move_by(time - start);
@@ -373,16 +383,18 @@ class ChartDynamics final : public hybrid::Dynamics {
     for (std::size_t flow = 0; flow < regime.flows.size(); ++flow) {
       const double rate = work_[regime.rates.results[flow]];
       if (std::isfinite(rate)) continue;
-      return fmt::format("the rate of {} is {} at t = {:.10g}; look for a root or a logarithm of a negative number, or a "
-                         "division by zero",
-                         chart_.names.at(regime.flows[flow].symbol), std::isnan(rate) ? "not a number" : "infinite", state_->time);
+      return fmt::format(
+          "the rate of {} is {} at t = {:.10g}; look for a root or a logarithm of a negative number, or a "
+          "division by zero",
+          chart_.names.at(regime.flows[flow].symbol), std::isnan(rate) ? "not a number" : "infinite", state_->time);
     }
     return fmt::format("overflow: the motion or a rate leaves the finite numbers at t = {:.10g}", state_->time);
   }
 
   void test_stiffness(const Regime& regime) {
     const bool has_series = state_->program->method == hybrid::Method::series;
-    member_->progress.add_test(has_series ? stiff_time_scale(work_, regime, state_->last_length, limits_.tolerance) : std::nullopt);
+    member_->progress.add_test(has_series ? stiff_time_scale(work_, regime, state_->last_length, limits_.tolerance)
+                                          : std::nullopt);
     if (member_->progress.is_held_back()) states_.note_stiffness();
   }
 

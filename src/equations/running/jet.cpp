@@ -11,7 +11,8 @@ Inexact exact(std::size_t whole) { return {static_cast<double>(whole)}; }
 
 }  // namespace
 
-Jet::Jet(const Workspace& work, const Tape& tape, const std::vector<bool>& is_still) : tape_(tape), is_still_(is_still) {
+Jet::Jet(const Workspace& work, const Tape& tape, const std::vector<bool>& is_still)
+    : tape_(tape), is_still_(is_still) {
   add_power();
   for (Slot slot = 0; slot < is_still.size(); ++slot) at(slot, 0) = {work.values[slot], work.errors[slot]};
   for (const hybrid::TapeInstruction& instruction : tape) {
@@ -20,7 +21,8 @@ Jet::Jet(const Workspace& work, const Tape& tape, const std::vector<bool>& is_st
     Inexact& companion = powers_[0][instruction.result].companion;
     if (instruction.function == Function::sin) companion = rounded(of_a(Function::cos), a.error);
     if (instruction.function == Function::cos) companion = rounded(of_a(Function::sin), a.error);
-    if (instruction.function == Function::expm1) companion = rounded(of_a(Function::exp), of_a(Function::exp) * a.error);
+    if (instruction.function == Function::expm1)
+      companion = rounded(of_a(Function::exp), of_a(Function::exp) * a.error);
     if (instruction.function == Function::atan) companion = exact(1) + a * a;
     if (instruction.function == Function::power) companion = rounded(of_a(Function::log), a.error / std::abs(a.value));
   }

@@ -26,8 +26,8 @@ struct Verdict {
 };
 
 /// Evaluates the conditions of a mode, and finds the surfaces that must be watched until the next interruption. Those
-/// are as few as can be. While `a && b` is false, one false part is enough; and a branch of `if` that is not taken needs
-/// none, which is as well, since its formulas may have no value there.
+/// are as few as can be. While `a && b` is false, one false part is enough; and a branch of `if` that is not taken
+/// needs none, which is as well, since its formulas may have no value there.
 class Logic {
  public:
   Logic(Workspace& work, const ModePlan& plan, const Flows& flows, std::span<const NodeId> shares);

@@ -41,7 +41,8 @@ void ModePlan::add_gauges(Workspace& work) {
   std::set<std::size_t> surfaces;
   std::unordered_set<NodeId> seen;
   while (!unread.empty()) {
-    for (const NodeId id : work.graph.in_order(std::exchange(unread, {}), [&](NodeId known) { return seen.contains(known); })) {
+    for (const NodeId id :
+         work.graph.in_order(std::exchange(unread, {}), [&](NodeId known) { return seen.contains(known); })) {
       seen.insert(id);
       if (!chart.watched_for.contains(id)) continue;
       for (const std::size_t surface : chart.watched_for.at(id)) {
@@ -63,7 +64,8 @@ void ModePlan::add_gauges(Workspace& work) {
   for (const std::size_t surface : surfaces) {
     gauge_of_surface[surface] = gauges.size();
     Gauge& gauge = gauges.emplace_back(Gauge{chart.surfaces[surface], surface});
-    gauge.has_sides = gauge.surface.kind == Surface::Kind::comparison || gauge.surface.kind == Surface::Kind::branch_point;
+    gauge.has_sides =
+        gauge.surface.kind == Surface::Kind::comparison || gauge.surface.kind == Surface::Kind::branch_point;
     if (!gauge.has_sides) continue;
     if (gauge.surface.cell) {
       can_be_traced = false;

@@ -75,7 +75,8 @@ const hybrid::Program& Regime::compile() {
 }
 
 Regime& Regimes::add(const ModePlan& plan, const std::vector<std::size_t>& gauges, SlidingFlows equations) {
-  const auto queue = static_cast<std::size_t>(std::ranges::find(by_queue_, nullptr, &std::unique_ptr<Regime>::get) - by_queue_.begin());
+  const auto queue = static_cast<std::size_t>(std::ranges::find(by_queue_, nullptr, &std::unique_ptr<Regime>::get) -
+                                              by_queue_.begin());
   if (queue == by_queue_.size()) by_queue_.emplace_back();
   by_queue_[queue] = std::make_unique<Regime>(work_, plan, gauges, std::move(equations));
   by_queue_[queue]->queue = queue;

@@ -28,7 +28,9 @@ class Regime {
 
   Regime(Workspace& work, const ModePlan& mode_plan, std::vector<std::size_t> slid_gauges, SlidingFlows equations);
 
-  const Approach& approach(std::size_t gauge) { return approaches_[gauge] ? *approaches_[gauge] : find_approach(gauge); }
+  const Approach& approach(std::size_t gauge) {
+    return approaches_[gauge] ? *approaches_[gauge] : find_approach(gauge);
+  }
   /// Computes a gauge's gap without the help of other gauges.
   const Tape& whole_tape(std::size_t gauge);
   /// The gaps whose fall ends a step: one for each gauge, and then two for each surface that is slid along. Of those

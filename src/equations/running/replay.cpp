@@ -21,7 +21,8 @@ void Replay::load(const Trace& trace, const Group& group) {
     auto& [values, errors] = columns_[slot];
     for (std::size_t member = 0; member < count; ++member) values[member] = group.values[member][symbol];
     const double rounding = is_variable_[symbol] ? Inexact::variable_rounding : 0;
-    for (std::size_t member = 0; member < count; ++member) errors[member] = rounding == 0 ? 0 : rounding * std::abs(values[member]);
+    for (std::size_t member = 0; member < count; ++member)
+      errors[member] = rounding == 0 ? 0 : rounding * std::abs(values[member]);
     const auto variable = static_cast<hybrid::SeriesIndex>(std::ranges::find(moving, symbol) - moving.begin());
     if (variable == moving.size()) continue;
     for (std::size_t member = 0; member < count; ++member) {
@@ -35,7 +36,9 @@ void Replay::compute(const hybrid::TapeInstruction& instruction, std::size_t cou
   const Column& b = columns_[instruction.b];
   const Column& c = columns_[instruction.c];
   Column& result = columns_[instruction.result];
-  const auto at = [](const Column& column, std::size_t member) { return Inexact{column.values[member], column.errors[member]}; };
+  const auto at = [](const Column& column, std::size_t member) {
+    return Inexact{column.values[member], column.errors[member]};
+  };
   const auto for_each_member = [&](const auto& compute_one) {
     for (std::size_t member = 0; member < count; ++member) {
       const Inexact computed = compute_one(member);

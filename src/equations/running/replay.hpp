@@ -13,7 +13,8 @@ namespace carom::equations {
 
 /// The error that a step has left in its moving variable number `variable`, whose value is now `value`. A step, and the
 /// place of the event that ends it, are exact only to a `share` of the motion in that step.
-inline double error_of_step(hybrid::Step& step, std::size_t lane, hybrid::SeriesIndex variable, double value, double share) {
+inline double error_of_step(hybrid::Step& step, std::size_t lane, hybrid::SeriesIndex variable, double value,
+                            double share) {
   const hybrid::Row* const series = step.series(variable);
   return share * (std::abs(value - series[0][lane]) + std::abs(series[1][lane] * step.length[lane]));
 }

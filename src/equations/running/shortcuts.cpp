@@ -48,7 +48,8 @@ void Shortcuts::end_recording(Situation* next) {
   if (from == nullptr || !work_.recorder) return;
   recorded_.trace = work_.recorder->take();
   work_.recorder.reset();
-  if (next == nullptr || recorded_.trace.tape.size() > most_operations || std::ssize(recorded_.firings) > most_firings) return;
+  if (next == nullptr || recorded_.trace.tape.size() > most_operations || std::ssize(recorded_.firings) > most_firings)
+    return;
   recorded_.next = next;
   for (const Slot symbol : discrete_) {
     if (work_[symbol] != values_before_[symbol]) recorded_.changes.push_back({symbol, work_[symbol]});

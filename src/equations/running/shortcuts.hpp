@@ -32,10 +32,10 @@ struct Situation {
   int recordings = 0;
 };
 
-/// Nearly all instants in a sweep are like an earlier one: in the same situation, the same gap has fallen, and all signs
-/// come out the same. Working such an instant out again would cost more than the steps that lead to it. So it is
-/// recorded once, and replayed wherever its checks pass. A replay has the same result as the full work, to the last bit.
-/// Instants with timers, draws, cells, sliding or a tangent are not recorded.
+/// Nearly all instants in a sweep are like an earlier one: in the same situation, the same gap has fallen, and all
+/// signs come out the same. Working such an instant out again would cost more than the steps that lead to it. So it is
+/// recorded once, and replayed wherever its checks pass. A replay has the same result as the full work, to the last
+/// bit. Instants with timers, draws, cells, sliding or a tangent are not recorded.
 class Shortcuts {
  public:
   /// An instant with more firings is not recorded.

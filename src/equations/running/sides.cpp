@@ -78,7 +78,7 @@ void Sides::interpret(std::size_t guard) {
     // itself must confirm the hit.
     work_.forgo_shortcut();
     work_.run_with_errors(regime_->whole_tape(guard));
-    if (work_[branch.surface.side] * work_[branch.gap] > 4 * work_.errors[branch.gap]) return;
+    if (work_[branch.surface.side] * work_[branch.gap] > work_.errors[branch.gap]) return;
   }
   const Gauge& gauge = plan.gauges[guard];
   hit_ = gauge.has_sides ? gauge.index : gauge.surface.partner;
@@ -132,7 +132,7 @@ bool Sides::move_cell(const Gauge& gauge, bool is_hit) {
   if (work_[cell.knot] == knot) return false;
   work_[gauge.surface.side] = work_[cell.knot] > knot ? -1 : 1;
   work_[gauge.surface.contact] = 0;
-  work_[gauge.surface.watch] = 0;
+  readings_[gauge.index].is_on = false;
   return true;
 }
 
@@ -140,39 +140,44 @@ bool Sides::move_cell(const Gauge& gauge, bool is_hit) {
 /// the later gaps are the ones that the steps have seen.
 void Sides::read_gaps(bool is_arrival) {
   on_.clear();
-  // The lanes have proved that no watched gap changed its sign, whatever rounding now suggests. That proof lapses if a
-  // side that they could not watch has changed.
-  bool trusts_lanes = is_arrival;
+  // What the steps have found out about a gap counts for more than its rounded value. But that lapses once a gap may
+  // have jumped, because a cell has moved or a side has changed that the lanes could not watch.
+  bool trusts_steps = is_arrival;
   const std::vector<Gauge>& gauges = regime_->plan.gauges;
   for (std::size_t place = 0; place < gauges.size(); ++place) {
     const Gauge& gauge = gauges[place];
     if (!gauge.has_sides) continue;
     const Surface& surface = gauge.surface;
-    Reading& reading = readings_[gauge.index];
-    const bool is_hit = is_arrival && hit_ == gauge.index;
-    const bool is_new_knot = surface.cell && move_cell(gauge, is_hit);
+    const bool is_hit = trusts_steps && hit_ == gauge.index;
+    if (surface.cell && move_cell(gauge, is_hit)) trusts_steps = false;
     work_.compute(gauge.tape);
     const double gap = work_[gauge.gap];
-    const double error = work_.errors[gauge.gap] < infinity ? work_.errors[gauge.gap] : 0;
-
-    const bool was_on = reading.instant == instant_ && reading.is_on && !is_new_knot;
-    const bool stays_on = was_on && std::abs(gap) <= std::abs(reading.gap) + error;
-    if (reading.instant != instant_) reading = {.instant = instant_, .before = work_[surface.side]};
-    reading.gap = gap;
-    reading.is_on = stays_on || is_hit || std::abs(gap) <= error || (trusts_lanes && work_[surface.watch] * gap < 0) ||
-                    (is_arrival && !is_new_knot && slides_on(place));
-    if (work_.recorder) trace_gap(gauge, reading, was_on);
-    if (!stays_on) reading.lingers = is_arrival && !is_hit && work_[surface.contact] > 0;
-    if (reading.is_on) {
+    const bool is_known_on = is_hit || (trusts_steps && (work_[surface.watch] * gap < 0 || slides_on(place)));
+    if (take_reading(gauge, is_known_on, is_arrival && !is_hit && work_[surface.contact] > 0)) {
       on_.push_back(place);
       // A root is zero at its branch point, on either side. That form has a series, so the trends are found with it.
       if (surface.kind == Surface::Kind::branch_point || std::isnan(work_[surface.side])) work_[surface.side] = 0;
-      continue;
+    } else {
+      if (gauge.is_switch && work_[surface.contact] >= Trend::resting) trusts_steps = false;
+      work_[surface.side] = std::isnan(gap) ? gap : std::copysign(1.0, gap);
     }
-    if (is_arrival && gauge.is_switch && work_[surface.contact] >= Trend::resting) trusts_lanes = false;
-    work_[surface.side] = std::isnan(gap) ? gap : std::copysign(1.0, gap);
-    reading.order = 0;
   }
+}
+
+/// Notes a gauge's gap, and returns whether the member is on its surface. `lingers` counts only if it has just come on.
+bool Sides::take_reading(const Gauge& gauge, bool is_known_on, bool lingers) {
+  Reading& reading = readings_[gauge.index];
+  if (reading.instant != instant_) reading = {.instant = instant_, .before = work_[gauge.surface.side]};
+  const double gap = work_[gauge.gap];
+  const double error = work_.errors[gauge.gap] < infinity ? work_.errors[gauge.gap] : 0;
+  const bool was_on = reading.is_on;
+  const bool stays_on = was_on && std::abs(gap) <= std::abs(reading.gap) + error;
+  reading.gap = gap;
+  reading.is_on = stays_on || is_known_on || std::abs(gap) <= error;
+  if (!stays_on) reading.lingers = lingers;
+  if (!reading.is_on) reading.order = 0;
+  if (work_.recorder) trace_gap(gauge, reading, was_on);
+  return reading.is_on;
 }
 
 /// A trace can express a reading only if it follows from the gap's sign and error.
@@ -243,19 +248,22 @@ bool Sides::decide_switch(std::size_t gauge) {
   const Trend below = trend_on(-1);
   const bool may_rise = above.sign > 0;
   const bool may_fall = below.sign < 0;
-  if (may_rise != may_fall) {
+  if (above.sign == below.sign && above.sign != 0) {
     set_side(gauge, may_rise ? above : below);
     return true;
   }
-  // If it can leave to both sides or to neither, the flow on the surface itself has the word, as sign(0) = 0 does.
+  // Unless both flows lead across, the flow on the surface itself has the word, as sign(0) = 0 does.
   const Trend level = trend_on(0);
   if (level.sign == 0) {
     set_side(gauge, level);
-  } else if (may_rise) {
-    set_side(gauge, level.sign > 0 ? above : below);
+  } else if (may_rise || may_fall) {
+    set_side(gauge, may_rise && (level.sign > 0 || !may_fall) ? above : below);
+  } else if (above.order > 1 && below.order > 1 && above.sign * below.sign == 0) {
+    set_side(gauge, above.sign == 0 ? Trend{1, above.order} : Trend{-1, below.order});
   } else {
     set_side(gauge, {});
-    return (above.order == 1 || below.order == 1) && set_sliding(gauge, true);
+    return (above.order == 1 || below.order == 1) && regime_->plan.gauges[gauge].surface.allows_sliding &&
+           set_sliding(gauge, true);
   }
   return true;
 }
@@ -270,6 +278,10 @@ Trend Sides::trend_at_branch_point(std::size_t gauge) {
     trend = trend_of(work_, *regime_, gauge, order_);
     for (const std::size_t symbol : work_.chart.variables) work_.errors[symbol] /= widening;
   }
+  // What keeps the argument from crossing, as in max(x, 0), may be reached a rounding error later. So a member first
+  // takes a step to where the argument has really crossed.
+  const Reading& reading = readings_[regime_->plan.gauges[gauge].index];
+  if (trend.sign * reading.gap < 0 && reading.before * reading.gap > 0) return {-trend.sign, 1};
   return trend.order == Trend::unknown ? Trend{1, 1} : trend;
 }
 
@@ -312,7 +324,8 @@ Sides::Outlook Sides::prepare_steps() {
     const Surface& surface = gauges[place].surface;
     const bool matters = verdict_->matters[place] != 0;
     if (!gauges[place].has_sides) {
-      work_[surface.watch] = matters && (surface.kind == Surface::Kind::root || std::isfinite(work_[surface.end])) ? 1 : 0;
+      work_[surface.watch] =
+          matters && (surface.kind == Surface::Kind::root || std::isfinite(work_[surface.end])) ? 1 : 0;
       continue;
     }
     const int order = readings_[gauges[place].index].order;

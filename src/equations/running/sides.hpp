@@ -67,6 +67,7 @@ class Sides {
   void snap_to(std::size_t gauge);
   bool find(bool is_arrival);
   void read_gaps(bool is_arrival);
+  bool take_reading(const Gauge& gauge, bool is_known_on, bool lingers);
   void trace_gap(const Gauge& gauge, Reading& reading, bool was_on);
   bool move_cell(const Gauge& gauge, bool is_hit);
   std::optional<bool> decide_switches();

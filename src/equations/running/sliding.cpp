@@ -51,7 +51,8 @@ Node derivative(Node result, Node da, Node db, Node dc) {
 std::optional<std::size_t> held_variable(Graph& graph, NodeId gap, const Flows& flows) {
   std::vector<std::size_t> moving;
   for (const NodeId id : graph.in_order({&gap, 1})) {
-    if (graph[id].function == Function::symbol && std::ranges::count(flows, graph[id].content, &Flows::value_type::symbol) > 0)
+    if (graph[id].function == Function::symbol &&
+        std::ranges::count(flows, graph[id].content, &Flows::value_type::symbol) > 0)
       moving.push_back(graph[id].content);
   }
   return moving.size() == 1 ? std::optional(moving.front()) : std::nullopt;
@@ -65,7 +66,8 @@ Node rate_of_change(Graph& graph, NodeId formula, const Flows& flows) {
   for (const auto& [symbol, rate] : flows) rates[graph.symbol(symbol).id] = graph.node(rate);
   for (const NodeId id : graph.in_order({&formula, 1})) {
     const auto operands = graph[id].operands;
-    if (graph[id].is_leaf() || std::ranges::all_of(operands, [&](NodeId used) { return rates.at(used).id == zero.id; })) {
+    if (graph[id].is_leaf() ||
+        std::ranges::all_of(operands, [&](NodeId used) { return rates.at(used).id == zero.id; })) {
       rates.try_emplace(id, zero);
     } else {
       rates[id] = derivative(graph.node(id), rates.at(operands[0]), rates.at(operands[1]), rates.at(operands[2]));
@@ -80,7 +82,8 @@ std::optional<SlidingFlows> slide_along(Graph& graph, Flows flows, std::span<con
   for (const auto& [symbol, rate] : flows) formulas.push_back(rate);
   for (const Surface* surface : surfaces) {
     const auto on_side = [&](double side) {
-      const std::vector<NodeId> sided = graph.substitute(formulas, {{graph.symbol(surface->side).id, graph.number(side).id}});
+      const std::vector<NodeId> sided =
+          graph.substitute(formulas, {{graph.symbol(surface->side).id, graph.number(side).id}});
       for (std::size_t index = 0; index < flows.size(); ++index) flows[index].rate = sided[index];
       return std::pair(sided, rate_of_change(graph, surface->gap, flows));
     };

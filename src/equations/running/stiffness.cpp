@@ -30,7 +30,8 @@ double fastest_rate(const Workspace& work, const Regime& regime) {
     is_still[symbol] = false;
     direction.push_back(1 + portable_log(2 + static_cast<double>(direction.size())));
   }
-  for (const auto& [function, result, a, b, c] : regime.rates.tape) is_still[result] = is_still[a] && is_still[b] && is_still[c];
+  for (const auto& [function, result, a, b, c] : regime.rates.tape)
+    is_still[result] = is_still[a] && is_still[b] && is_still[c];
   constexpr int rounds = 24;
   double mean_log_growth = 0;
   for (int round = -rounds; round < rounds; ++round) {

@@ -42,7 +42,9 @@ void TraceRecorder::add_assignment(std::size_t symbol, Slot slot) {
 
 Slot TraceRecorder::expect_sign(Slot slot, double sign, std::optional<Slot> beside) {
   const Trace::SignCheck check{present(slot), beside && sign != 0 ? *beside : constant(0), sign};
-  const auto is_same = [&](const Trace::SignCheck& other) { return other.slot == check.slot && other.beside == check.beside; };
+  const auto is_same = [&](const Trace::SignCheck& other) {
+    return other.slot == check.slot && other.beside == check.beside;
+  };
   if (std::ranges::none_of(trace_.signs, is_same)) trace_.signs.push_back(check);
   return check.slot;
 }
@@ -76,7 +78,8 @@ void TraceRecorder::drop_unused_operations() {
 
 Trace TraceRecorder::take() {
   for (const auto& [symbol, slot] : assigned_) trace_.assignments.push_back({symbol, slot});
-  std::erase_if(trace_.signs, [&](const Trace::SignCheck& check) { return check.sign == 0 && is_snapped_gap(check.slot); });
+  std::erase_if(trace_.signs,
+                [&](const Trace::SignCheck& check) { return check.sign == 0 && is_snapped_gap(check.slot); });
   drop_unused_operations();
   return std::move(trace_);
 }

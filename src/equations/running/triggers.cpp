@@ -73,7 +73,8 @@ void Triggers::enter(const ModePlan& plan, const ModePlan* left, const Verdict& 
     if (transition.trigger == Trigger::after) start_timer(exit);
     if (transition.trigger == Trigger::when) work_[transition.memory] = 0;
     if (transition.trigger != Trigger::becomes) continue;
-    if (left == nullptr || !left->has_exit[exit.index]) work_[transition.memory] = verdict.conditions[place].now ? 1 : 0;
+    if (left == nullptr || !left->has_exit[exit.index])
+      work_[transition.memory] = verdict.conditions[place].now ? 1 : 0;
   }
 }
 
@@ -117,11 +118,12 @@ bool Triggers::is_due(const ModePlan& plan, const ExitPlan& exit, Verdict::Truth
   const Moment& moment = moment_of(exit);
   switch (transition.trigger) {
     case Trigger::when:
-      if (work_[transition.memory] != 0 || !truth.now || truth.after) return work_[transition.memory] == 0 && truth.after;
-      // A condition that holds at this very instant alone is the boundary that a transition has just dealt with. It must
-      // not repeat or undo that transition.
-      return !moment.has_fired &&
-             (moment.is_pending || transition.stops || std::ranges::count(acted_in_, transition.to.value_or(plan.index)) == 0);
+      if (work_[transition.memory] != 0 || !truth.now || truth.after)
+        return work_[transition.memory] == 0 && truth.after;
+      // A condition that holds at this very instant alone is the boundary that a transition has just dealt with. It
+      // must not repeat or undo that transition.
+      return !moment.has_fired && (moment.is_pending || transition.stops ||
+                                   std::ranges::count(acted_in_, transition.to.value_or(plan.index)) == 0);
     case Trigger::becomes:
       return moment.is_pending;
     case Trigger::rate:
@@ -155,7 +157,8 @@ bool Triggers::fire(const ExitPlan& exit) {
 }
 
 Triggers::Firing Triggers::next(const ModePlan& plan, const Verdict& verdict) {
-  for (std::size_t place = 0; place < plan.exits.size(); ++place) follow_condition(plan.exits[place], verdict.conditions[place]);
+  for (std::size_t place = 0; place < plan.exits.size(); ++place)
+    follow_condition(plan.exits[place], verdict.conditions[place]);
   for (std::size_t place = 0; place < plan.exits.size(); ++place) {
     const ExitPlan& exit = plan.exits[place];
     if (is_due(plan, exit, verdict.conditions[place])) return {&exit, fire(exit)};
@@ -168,7 +171,8 @@ void Triggers::act(const ModePlan& plan, const ExitPlan& exit) {
   acted_in_.push_back(plan.index);
   has_tick_moved_ = has_tick_moved_ || (is_on_clock(transition) && transition.to && transition.to != plan.index);
   compute(exit.values);
-  for (std::size_t index = 0; index < exit.targets.size(); ++index) work_.assign(exit.targets[index], exit.values.results[index]);
+  for (std::size_t index = 0; index < exit.targets.size(); ++index)
+    work_.assign(exit.targets[index], exit.values.results[index]);
   if (transition.to) return;
   if (transition.trigger == Trigger::after) start_timer(exit);
   // What `if` has refused at this instant is tested again on the new state, as it would be on entering the mode.

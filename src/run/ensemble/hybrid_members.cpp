@@ -93,10 +93,11 @@ class HybridMembers final : public MemberSource {
       hybrid::Integration integration = integration_;
       integration.tolerance = tolerances[begin];
       integration.on_pause = on_pause;
-      add_results(hybrid::integrate(model_, integration,
-                                    {std::span(t_ends).subspan(begin, end - begin),
-                                     std::span(parameters).subspan(begin * parameter_count_), std::span(seeds).subspan(begin)}),
-                  block);
+      add_results(
+          hybrid::integrate(model_, integration,
+                            {std::span(t_ends).subspan(begin, end - begin),
+                             std::span(parameters).subspan(begin * parameter_count_), std::span(seeds).subspan(begin)}),
+          block);
     }
     return block;
   }
@@ -202,7 +203,8 @@ class HybridMembers final : public MemberSource {
 
   [[nodiscard]] double member_bytes(double frames) const {
     const hybrid::Model::Definition& definition = model_.definition;
-    return 1000 + 8 * (frames + 1) * static_cast<double>(definition.outputs.size() + 2) + 8 * static_cast<double>(definition.symbols);
+    return 1000 + 8 * (frames + 1) * static_cast<double>(definition.outputs.size() + 2) +
+           8 * static_cast<double>(definition.symbols);
   }
 
   void plan_workload(int threads) {
@@ -241,7 +243,8 @@ class HybridMembers final : public MemberSource {
       const MemberStatus status = block.status.emplace_back(results.status[member]);
       if (status != MemberStatus::done) {
         const bool is_explained = results.reasons.contains(member);
-        block.failures.push_back({number, is_explained ? results.reasons[member] : reason(status, number, results.times[member])});
+        block.failures.push_back(
+            {number, is_explained ? results.reasons[member] : reason(status, number, results.times[member])});
       }
       if (!integration_.keep_events) continue;
       for (const hybrid::Event& event : results.events[member]) {

@@ -33,7 +33,8 @@ std::vector<Key> parameter_keys(const hybrid::CompiledModel& model) {
                          .type = Key::Type::table,
                          .preset = "{}",
                          .help = "The model's parameters. `--set` and ensembles may leave out the prefix."}};
-  for (const hybrid::ParameterDefinition& parameter : model.definition.parameters) keys.push_back(parameter_key(parameter));
+  for (const hybrid::ParameterDefinition& parameter : model.definition.parameters)
+    keys.push_back(parameter_key(parameter));
   return keys;
 }
 

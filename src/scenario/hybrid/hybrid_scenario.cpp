@@ -15,8 +15,9 @@ HybridScenario read_hybrid_scenario(const Setting& root, equations::Drawing* dra
       .seed = member_seed(static_cast<std::uint64_t>(root["seed"].integer()), 0, 0)};
   // The registry keeps its models for ever, so the pointer to one of those owns nothing.
   const hybrid::CompiledModel* const registered = hybrid::find_model(root["model"].text());
-  scenario.model = registered != nullptr ? std::shared_ptr<const hybrid::CompiledModel>(std::shared_ptr<void>(), registered)
-                                         : equations::read_typed_model(root, drawing);
+  scenario.model = registered != nullptr
+                       ? std::shared_ptr<const hybrid::CompiledModel>(std::shared_ptr<void>(), registered)
+                       : equations::read_typed_model(root, drawing);
   for (const hybrid::ParameterDefinition& parameter : scenario.model->definition.parameters) {
     scenario.parameters.push_back(registered != nullptr ? root["parameters"][parameter.name].number(parameter.labels)
                                                         : parameter.preset);

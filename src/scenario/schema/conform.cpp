@@ -44,7 +44,9 @@ void conform_one(Value& value, Keys keys, const Key& key, const std::string& sho
   if (const auto* text = value.as<std::string>(); text != nullptr && is_garbled(*text))
     Setting(value, shown).refuse("some of its letters cannot be read. Save the file as UTF-8");
   bool valid = false;
-  switch ((key.may_be_drawn || key.may_be_table || key.may_be_declared) && value.as<Value::Table>() != nullptr ? Key::Type::table : key.type) {
+  switch ((key.may_be_drawn || key.may_be_table || key.may_be_declared) && value.as<Value::Table>() != nullptr
+              ? Key::Type::table
+              : key.type) {
     case Key::Type::real:
     case Key::Type::integer:
       valid = conform_number(value, key) || (key.may_be_formula && value.as<std::string>() != nullptr);

@@ -51,7 +51,8 @@ std::string key_reference(Keys keys) {
 std::string unused_keys_comment(Keys keys, const Value& scenario) {
   std::string text = "# More keys; `carom keys MODEL` gives their values and defaults.\n";
   for (const Key& key : keys) {
-    if (!is_section(key) && !is_part_of_declaration(keys, key) && !uses(scenario, key.path)) text += fmt::format("#   {:<25} {}\n", key.path, key.help);
+    if (!is_section(key) && !is_part_of_declaration(keys, key) && !uses(scenario, key.path))
+      text += fmt::format("#   {:<25} {}\n", key.path, key.help);
   }
   return text;
 }

@@ -45,7 +45,8 @@ std::vector<Setting> Setting::elements() const {
 
 std::vector<Setting> Setting::entries() const {
   std::vector<Setting> all;
-  for (Value::Entry& entry : std::get<Value::Table>(value_->data)) all.emplace_back(entry.value, join_path(path_, entry.key));
+  for (Value::Entry& entry : std::get<Value::Table>(value_->data))
+    all.emplace_back(entry.value, join_path(path_, entry.key));
   return all;
 }
 

@@ -119,7 +119,10 @@ Value parse_toml(std::string_view text, const std::string& source) {
   }
   check_depth(text, source);
   try {
-    Value root = convert(toml::parse(text), {.source = std::make_shared<const std::string>(source), .document = std::make_shared<const std::string>(text)}, 0);
+    Value root = convert(
+        toml::parse(text),
+        {.source = std::make_shared<const std::string>(source), .document = std::make_shared<const std::string>(text)},
+        0);
     root.origin.line = 0;
     return root;
   } catch (const toml::parse_error& error) {
