@@ -23,13 +23,15 @@ Scenario scenario_of(const Ensemble& ensemble) {
 
 double pendulum_error(const Ensemble& sweep, const std::filesystem::path& output) {
   const std::vector<SweepRow> reference = read_sweep(REFERENCE);
-  run(scenario_of(sweep).with(sweep.settings.front().first + ".count", std::to_string(reference.size())), {.output = output, .force = true});
+  run(scenario_of(sweep).with(sweep.settings.front().first + ".count", std::to_string(reference.size())),
+      {.output = output, .force = true});
   const hdf5::Lock lock;
   const hdf5::Handle file = hdf5::open_file(output.string());
   std::vector<SweepRow> found;
   for (hsize_t row = 0; row < reference.size(); ++row) {
     const auto read = [&](const char* name) { return hdf5::read_number<double>(hdf5::open(file, name), row); };
-    found.push_back({read(sweep.base == "pendulum" ? "alpha0" : "state.alpha"), read("alpha"), read("omega"), read("event_count")});
+    found.push_back(
+        {read(sweep.base == "pendulum" ? "alpha0" : "state.alpha"), read("alpha"), read("omega"), read("event_count")});
   }
   return sweep_error(found, reference);
 }

@@ -27,17 +27,16 @@ Spacing flows(std::size_t members) { return {0.2, 10, members}; }
 
 /// These two return the time at which each member ends.
 std::vector<double> ends_by_carom(double tolerance, std::size_t members, int swings) {
-  const Scenario valve =
-      Scenario::load("relief-valve")
-          .with("t_end", "1e9")
-          .with("tolerance", fmt::to_string(tolerance))
-          .with("state", "{ x = 0.2, v = 0, p = 0, peak = 0, swings = 0 }")
-          .with("transition.close.if", fmt::format("abs(v) < {}", closing_speed))
-          .with("transition.turn.do.swings", "swings + 1")
-          .with("transition.4", fmt::format(R"({{ name = "end", becomes = "v < 0", stop = true,)"
-                                            R"( if = "swings >= {} || abs(p - x - 10) < {}" }})",
-                                            swings, steady_acceleration))
-          .with("ensemble.grid.q", fmt::format("{{ from = 0.2, to = 10, count = {} }}", members));
+  const Scenario valve = Scenario::load("relief-valve")
+                             .with("t_end", "1e9")
+                             .with("tolerance", fmt::to_string(tolerance))
+                             .with("state", "{ x = 0.2, v = 0, p = 0, peak = 0, swings = 0 }")
+                             .with("transition.close.if", fmt::format("abs(v) < {}", closing_speed))
+                             .with("transition.turn.do.swings", "swings + 1")
+                             .with("transition.4", fmt::format(R"({{ name = "end", becomes = "v < 0", stop = true,)"
+                                                               R"( if = "swings >= {} || abs(p - x - 10) < {}" }})",
+                                                               swings, steady_acceleration))
+                             .with("ensemble.grid.q", fmt::format("{{ from = 0.2, to = 10, count = {} }}", members));
   const std::filesystem::path output = std::filesystem::temp_directory_path() / fmt::format("carom-{}.h5", getpid());
   run(valve, {.output = output, .force = true, .execution = {.threads = 1}});
   std::vector<double> ends(members);
@@ -76,7 +75,10 @@ void valve(benchmark::State& state, std::vector<double> (*ends_by)(double, std::
 
 BENCHMARK_CAPTURE(valve, carom, ends_by_carom, 4096)->ArgName("digits")->DenseRange(8, 13)->Apply(once);
 BENCHMARK_CAPTURE(valve, cash_karp, ends_by_odeint<Stepper::cash_karp>, 256)->ArgName("digits")->Arg(10)->Apply(once);
-BENCHMARK_CAPTURE(valve, fehlberg, ends_by_odeint<Stepper::fehlberg>, 256)->ArgName("digits")->DenseRange(9, 11)->Apply(once);
+BENCHMARK_CAPTURE(valve, fehlberg, ends_by_odeint<Stepper::fehlberg>, 256)
+    ->ArgName("digits")
+    ->DenseRange(9, 11)
+    ->Apply(once);
 
 }  // namespace
 }  // namespace carom::bench

@@ -54,8 +54,10 @@ void read_scenario(const std::string& text) {
 /// Reads a typed model, and runs it for a few steps. A text without a line break is put into a model as a formula.
 void run_equations(const std::string& text) {
   const std::string formula = to_inline_toml({text});
-  const std::string around = fmt::format("parameters.a = 2\nstate = {{ x = 1, y = 0 }}\nformulas.f = {}\nflow = {{ x = 'y', "
-                                         "y = 'f' }}\ntransition = [{{ when = 'f > 2', do = {{ x = '-x' }} }}]", formula);
+  const std::string around = fmt::format(
+      "parameters.a = 2\nstate = {{ x = 1, y = 0 }}\nformulas.f = {}\nflow = {{ x = 'y', "
+      "y = 'f' }}\ntransition = [{{ when = 'f > 2', do = {{ x = '-x' }} }}]",
+      formula);
   Value root = parse_toml(text.find('\n') == std::string::npos ? around : text, "scenario");
   root.put("model", {std::string(equations::typed_model_name), root.origin});
   root.put("t_end", {5.0, root.origin});

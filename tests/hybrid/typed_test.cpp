@@ -32,14 +32,16 @@ transition = [
 /// The bits of one member's status, outputs and events.
 std::vector<std::uint64_t> bits_of(const Results& results, std::size_t member) {
   std::vector<std::uint64_t> bits{static_cast<std::uint64_t>(results.status[member])};
-  for (const std::vector<double>& output : results.outputs) bits.push_back(std::bit_cast<std::uint64_t>(output[member]));
-  for (const Event& event : results.events[member]) bits.insert(bits.end(), {std::bit_cast<std::uint64_t>(event.time), event.kind});
+  for (const std::vector<double>& output : results.outputs)
+    bits.push_back(std::bit_cast<std::uint64_t>(output[member]));
+  for (const Event& event : results.events[member])
+    bits.insert(bits.end(), {std::bit_cast<std::uint64_t>(event.time), event.kind});
   return bits;
 }
 
 TEST_CASE("a typed member has the same bits alone and in company, at any vector width", "[properties]") {
-  const std::string name = GENERATE("typed-pendulum", "typed-ball", "typed-stairs", "rimless-wheel", "buck-converter",
-                                    "relief-valve", "");
+  const std::string name =
+      GENERATE("typed-pendulum", "typed-ball", "typed-stairs", "rimless-wheel", "buck-converter", "relief-valve", "");
   Value root = (name.empty() ? Scenario::parse(rattling_blocks) : Scenario::load(name)).document().root;
   conform(root, keys_of(root));
   const HybridScenario scenario = read_hybrid_scenario({root, ""});
@@ -55,8 +57,9 @@ TEST_CASE("a typed member has the same bits alone and in company, at any vector 
   const std::vector<double> times{0, t_ends[0] / 3};
   for (std::size_t member = 0; member < count; ++member) {
     const Integration other{.frame_times = times, .keep_events = true, .target = member % lane_kernels().size()};
-    const Results alone = integrate(*scenario.model, other,
-                                    {std::span(t_ends).first(1), std::span(parameters).subspan(member * scenario.parameters.size())});
+    const Results alone =
+        integrate(*scenario.model, other,
+                  {std::span(t_ends).first(1), std::span(parameters).subspan(member * scenario.parameters.size())});
     CAPTURE(name, member, alone.reasons);
     REQUIRE(alone.status[0] == MemberStatus::done);
     REQUIRE(bits_of(alone, 0) == bits_of(together, member));

@@ -12,7 +12,12 @@ from scipy.optimize import brentq
 
 CASES = json.loads((Path(__file__).parents[2] / "reference" / "hybrid_cases.json").read_text())
 IN_FLIGHT = [case for case in CASES if not {"slide", "roll"} & {event["kind"] for event in case["events"]}]
-SCENARIOS = {"pendulum": "typed-pendulum", "bouncing_ball": "typed-ball", "stairs": "typed-stairs", "price": "typed-price"}
+SCENARIOS = {
+    "pendulum": "typed-pendulum",
+    "bouncing_ball": "typed-ball",
+    "stairs": "typed-stairs",
+    "price": "typed-price",
+}
 SHORT_NAMES = {"pin_distance": "L", "short_length": "l", "step_width": "w", "step_height": "h", "step_count": "n"}
 
 BALL = """
@@ -51,7 +56,16 @@ def test_reference_case(carom, case):
 
 
 @pytest.mark.parametrize("floor", [0, 0.1])
-@pytest.mark.parametrize("trigger", ['when = "y <= floor && v < 0"', 'when = "y <= floor"', 'when = "y < floor"', 'becomes = "y <= floor"', 'when = "y == floor"'])
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        'when = "y <= floor && v < 0"',
+        'when = "y <= floor"',
+        'when = "y < floor"',
+        'becomes = "y <= floor"',
+        'when = "y == floor"',
+    ],
+)
 def test_a_ball_without_a_resting_mode_ends_where_its_bounces_do(typed, carom, trigger, floor):
     summary = typed(BALL + trigger, {"floor": floor}, fails=True)
     assert summary["times"][0] == exactly(0.451523640986)
@@ -141,7 +155,9 @@ def test_dry_friction_stops_an_oscillator(typed, friction):
 
 
 def test_the_buck_converter_settles(carom):
-    assert carom.json("run", "buck-converter", settings={"t_end": 0.4})["final"]["sample"] == pytest.approx(11.96951154, abs=5e-9)
+    assert carom.json("run", "buck-converter", settings={"t_end": 0.4})["final"]["sample"] == pytest.approx(
+        11.96951154, abs=5e-9
+    )
 
 
 def test_the_buck_converter_as_one_formula(typed):
@@ -191,7 +207,9 @@ def test_the_relief_valve_is_steady_above_the_critical_flow(carom):
         """The logarithm of the ratio of two swings about the equilibrium, which are 200 periods apart."""
         x = brentq(lambda x: x * math.sqrt(x + 10) - q, 0, 10, xtol=1e-15)
         settings = {"q": q, "x": repr(x + 1e-5), "p": repr(x + 10)}
-        peaks = [carom.json("run", "relief-valve", settings={**settings, "t_end": end})["final"]["peak"] for end in (50, 400)]
+        peaks = [
+            carom.json("run", "relief-valve", settings={**settings, "t_end": end})["final"]["peak"] for end in (50, 400)
+        ]
         return math.log((peaks[1] - x) / (peaks[0] - x))
 
     assert growth(8.4911175) > 0 > growth(8.4911185)

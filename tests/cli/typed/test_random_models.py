@@ -10,10 +10,19 @@ from scipy.integrate import quad, solve_ivp
 # Each form is written for Carom and for Python. The arguments are kept within each function's domain.
 SMOOTH = [
     *((text, text) for text in ("({} + {})", "({} - {})", "({} * {})", "(-{})", "sin({})", "cos({})", "atan({})")),
-    *((text, text) for text in ("tanh({})", "exp(sin({}))", "sinh(cos({}))", "cosh(sin({}))", "tan(sin({}))", "asinh({})")),
-    *((text, text) for text in ("asin(0.9 * sin({}))", "acos(0.9 * cos({}))", "atanh(0.9 * sin({}))", "expm1(sin({}))")),
+    *(
+        (text, text)
+        for text in ("tanh({})", "exp(sin({}))", "sinh(cos({}))", "cosh(sin({}))", "tan(sin({}))", "asinh({})")
+    ),
+    *(
+        (text, text)
+        for text in ("asin(0.9 * sin({}))", "acos(0.9 * cos({}))", "atanh(0.9 * sin({}))", "expm1(sin({}))")
+    ),
     *((text, text) for text in ("log(2 + sin({}))", "log10(2 + cos({}))", "log2(2 + cos({}))", "log1p(0.9 * sin({}))")),
-    *((text, text) for text in ("hypot({}, 0.5)", "acosh(3 + sin({}))", "({} - {} / 3 * 2 - 1)", "pow(2 + sin({}), cos({}))")),
+    *(
+        (text, text)
+        for text in ("hypot({}, 0.5)", "acosh(3 + sin({}))", "({} - {} / 3 * 2 - 1)", "pow(2 + sin({}), cos({}))")
+    ),
     ("({} / (1 + {}^2))", "({} / (1 + {}**2))"),
     ("sqrt(1 + {}^2)", "sqrt(1 + {}**2)"),
     ("(-sin({})^2)", "(-sin({})**2)"),
@@ -81,7 +90,11 @@ def test_random_smooth_systems_agree_with_scipy(typed, seed):
     functions = [function_of("txyz", texts[1]) for texts in rates.values()]
     solution = solve_ivp(
         lambda t, state: [function(t, *state) for function in functions] - state**3,
-        (0, 3), list(start.values()), "DOP853", rtol=3e-14, atol=1e-15,
+        (0, 3),
+        list(start.values()),
+        "DOP853",
+        rtol=3e-14,
+        atol=1e-15,
     )
     assert [final[name] for name in start] == pytest.approx(solution.y[:, -1], rel=1e-11, abs=1e-11), flow
 
@@ -103,9 +116,15 @@ def with_branches(python):
     """Returns a function of t that gives the formula's value, and the branches that it took."""
     taken = []
     branches = {
-        "abs": lambda x: x > 0, "min": lambda a, b: a < b - 1e-14, "max": lambda a, b: a < b - 1e-14,
-        "floor": math.floor, "ceil": math.ceil, "copysign": lambda _, x: x > 0, "atan2": lambda y, _: y > 0,
-        "choose": lambda condition, *_: condition, "zigzag": lambda x: sum(x > knot for knot in (-1, 0.2, 0.5, 2)),
+        "abs": lambda x: x > 0,
+        "min": lambda a, b: a < b - 1e-14,
+        "max": lambda a, b: a < b - 1e-14,
+        "floor": math.floor,
+        "ceil": math.ceil,
+        "copysign": lambda _, x: x > 0,
+        "atan2": lambda y, _: y > 0,
+        "choose": lambda condition, *_: condition,
+        "zigzag": lambda x: sum(x > knot for knot in (-1, 0.2, 0.5, 2)),
         "modulo": lambda a, b: a // b,
     }
     plain = PYTHON | {"abs": abs, "min": min, "max": max}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-RISING = 't_end = 3\nstate = { x = 0, n = 0 }\nflow = { x = 1 }\n'
+RISING = "t_end = 3\nstate = { x = 0, n = 0 }\nflow = { x = 1 }\n"
 WAVE = 't_end = 20\nstate = { x = 0, v = 1 }\nflow = { x = "v", v = "-x" }\n'
 
 
@@ -45,7 +45,15 @@ def test_compound_conditions_turn_true_once_at_each_place(typed, condition, expe
 
 
 @pytest.mark.parametrize("tolerance", [1e-15, 1e-13, 1e-8, 1e-4])
-@pytest.mark.parametrize(("up", "down"), [("x > 0.3", "x < 0.3"), ("x >= 0.3", "x <= 0.3"), ("x^3 >= 0.027", "exp(x) <= exp(0.3)"), ("sin(x) > 0", "3 * x < 0")])
+@pytest.mark.parametrize(
+    ("up", "down"),
+    [
+        ("x > 0.3", "x < 0.3"),
+        ("x >= 0.3", "x <= 0.3"),
+        ("x^3 >= 0.027", "exp(x) <= exp(0.3)"),
+        ("sin(x) > 0", "3 * x < 0"),
+    ],
+)
 def test_a_boundary_between_two_modes_is_crossed_once(typed, up, down, tolerance):
     chart = f"""mode = [{{ name = "low" }}, {{ name = "high" }}]
         transition = [{{ from = "low", to = "high", when = "{up}" }}, {{ from = "high", to = "low", when = "{down}" }}]"""
@@ -74,7 +82,9 @@ def test_when_fires_on_entering_a_mode_and_becomes_does_not(typed):
 
 
 def test_a_record_is_made_although_another_transition_acts_first(typed):
-    summary = typed(RISING + 'transition = [{ when = "x >= 0.7", do = { x = 0 } }, { name = "top", becomes = "x >= 0.7" }]')
+    summary = typed(
+        RISING + 'transition = [{ when = "x >= 0.7", do = { x = 0 } }, { name = "top", becomes = "x >= 0.7" }]'
+    )
     assert summary["event_counts"] == {"transition_0": 4, "top": 4}
 
 
