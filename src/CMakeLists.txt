@@ -13,6 +13,10 @@ if(CAROM_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   foreach(module formats_text scenario_schema equations results formats scenario run)
     target_compile_options(carom_module_${module} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
+  # The sanitized tests spend next to no time in these, and without optimisation they compile in about half the time.
+  foreach(module viewer live cli)
+    target_compile_options(carom_module_${module} PRIVATE -O0)
+  endforeach()
 endif()
 
 # Users link this. It exports the public headers' names alone; the command and the tests link the modules.
