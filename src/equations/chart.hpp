@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -71,6 +72,12 @@ struct Assignment {
   std::size_t symbol;
   NodeId value;
 };
+
+inline std::vector<NodeId> values_in(const std::vector<Assignment>& assignments) {
+  std::vector<NodeId> values(assignments.size());
+  std::ranges::transform(assignments, values.begin(), &Assignment::value);
+  return values;
+}
 
 /// The standard forms of the distributions. A draw is a symbol that gets a new number whenever a formula needs it.
 enum class Draw : std::uint8_t { uniform, normal, exponential };

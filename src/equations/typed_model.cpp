@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -63,10 +64,8 @@ void add_shape(ShapeFormulas read, Chart& chart, hybrid::Model::Definition& defi
 }
 
 std::vector<bool> parameters_of_start(const Chart& chart, std::size_t count) {
-  std::vector<NodeId> of_start;
-  std::vector<NodeId> of_motion;
-  for (const Assignment& assignment : chart.start) of_start.push_back(assignment.value);
-  for (const Assignment& assignment : chart.derived) of_motion.push_back(assignment.value);
+  std::vector<NodeId> of_start = values_in(chart.start);
+  std::vector<NodeId> of_motion = values_in(chart.derived);
   for (const Surface& surface : chart.surfaces) of_motion.push_back(surface.gap);
   for (const ChartMode& mode : chart.modes) {
     for (const auto& [symbol, rate] : mode.flows) of_motion.push_back(rate);
@@ -111,8 +110,10 @@ std::shared_ptr<const hybrid::CompiledModel> read_typed_model(const Setting& roo
     drawing->modes = declared.mode_names;
   }
   definition.symbols = chart->symbols;
+  const bool draws =
+      !chart->draws.empty() || std::ranges::count(chart->transitions, Trigger::rate, &Transition::trigger) > 0;
   return std::make_shared<const hybrid::CompiledModel>(
-      std::move(definition), [chart](hybrid::MemberStates& states) { return chart_dynamics(*chart, states); });
+      std::move(definition), [chart](hybrid::MemberStates& states) { return chart_dynamics(*chart, states); }, draws);
 }
 
 }  // namespace carom::equations

@@ -24,7 +24,7 @@ class CallbackDynamics final : public Dynamics {
 
   bool resume(const Interruption& interruption) override {
     const std::size_t index = interruption.member;
-    MemberState& member = states_[index];
+    const MemberState& member = states_[index];
     if (interruption.cause == Interruption::Cause::overflow) return states_.fail(index, MemberStatus::overflow);
     if (interruption.cause == Interruption::Cause::horizon) return finish(index);
     if (member.steps_left <= 0) return states_.fail(index, MemberStatus::too_many_steps);

@@ -34,8 +34,8 @@ struct CompiledModel {
 
   /// Makes a typed model. Its definition only names the parameters, the outputs and the kinds of event.
   using DynamicsMaker = std::function<std::unique_ptr<Dynamics>(MemberStates&)>;
-  CompiledModel(Model::Definition names, DynamicsMaker maker)
-      : definition(std::move(names)), make_dynamics(std::move(maker)) {}
+  CompiledModel(Model::Definition names, DynamicsMaker maker, bool is_random)
+      : definition(std::move(names)), make_dynamics(std::move(maker)), draws(is_random) {}
 
   [[nodiscard]] bool is_typed() const { return make_dynamics != nullptr; }
 
@@ -50,6 +50,8 @@ struct CompiledModel {
   /// A copy of the model's declarations. If its modes have several labels, the output `mode` has been added.
   Model::Definition definition;
   DynamicsMaker make_dynamics;
+  /// Whether its members draw random numbers, and so need their seeds.
+  bool draws = false;
   /// The formulas of a model that is written in C++, and one program for each of its modes.
   std::unique_ptr<Graph> graph;
   std::vector<Program> programs;

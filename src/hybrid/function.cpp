@@ -48,7 +48,10 @@ double raised(double base, double exponent) {
   return portable_exp(exponent * logarithm(base));
 }
 
-double truth(bool holds, double a, double b) { return std::isnan(a) || std::isnan(b) ? not_a_number : holds ? 1 : 0; }
+double truth(bool holds, double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return not_a_number;
+  return holds ? 1 : 0;
+}
 
 }  // namespace
 

@@ -19,6 +19,24 @@ void multiply(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b, Eigen::MatrixX
   }
 }
 
+/// Squares a matrix that is given by its entries off the diagonal, its diagonal, and that diagonal less one.
+void square(Eigen::MatrixXd& off_diagonal, Eigen::VectorXd& diagonal, Eigen::VectorXd& minus_one,
+            Eigen::MatrixXd& product) {
+  const Eigen::Index size = off_diagonal.rows();
+  multiply(off_diagonal, off_diagonal, product);
+  for (Eigen::Index column = 0; column <= size; ++column) {
+    for (Eigen::Index row = 0; row < size; ++row) {
+      if (row == column) continue;
+      off_diagonal(row, column) = off_diagonal(row, column) * (diagonal[row] + diagonal[column]) + product(row, column);
+    }
+  }
+  for (Eigen::Index row = 0; row < size; ++row) {
+    const double whole = diagonal[row] * diagonal[row] + product(row, row);
+    minus_one[row] = whole < 0.5 ? whole - 1 : minus_one[row] * (2 + minus_one[row]) + product(row, row);
+    diagonal[row] = whole < 0.5 ? whole : 1 + minus_one[row];
+  }
+}
+
 }  // namespace
 
 LinearFlow::LinearFlow(const Program& program, std::size_t symbols)
@@ -83,21 +101,7 @@ void LinearFlow::propagate(std::span<double> values, int doublings) {
   Eigen::VectorXd diagonal = Eigen::VectorXd::Ones(size + 1);
   diagonal.head(size) += minus_one;
   off_diagonal.diagonal().setZero();
-  for (int doubling = 0; doubling < doublings; ++doubling) {
-    multiply(off_diagonal, off_diagonal, product_);
-    for (Eigen::Index column = 0; column <= size; ++column) {
-      for (Eigen::Index row = 0; row < size; ++row) {
-        if (row == column) continue;
-        off_diagonal(row, column) =
-            off_diagonal(row, column) * (diagonal[row] + diagonal[column]) + product_(row, column);
-      }
-    }
-    for (Eigen::Index row = 0; row < size; ++row) {
-      const double whole = diagonal[row] * diagonal[row] + product_(row, row);
-      minus_one[row] = whole < 0.5 ? whole - 1 : minus_one[row] * (2 + minus_one[row]) + product_(row, row);
-      diagonal[row] = whole < 0.5 ? whole : 1 + minus_one[row];
-    }
-  }
+  for (int doubling = 0; doubling < doublings; ++doubling) square(off_diagonal, diagonal, minus_one, product_);
   // The evaluator still holds the start.
   for (Eigen::Index row = 0; row < size; ++row) {
     double sum = off_diagonal(row, size);

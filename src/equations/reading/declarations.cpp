@@ -52,9 +52,10 @@ Declarations::Declarations(const Setting& root, Chart& chart) : chart_(chart), s
 }
 
 void Declarations::claim(const std::string& name, const Setting& entry) {
-  if (owners_.size() == most_names)
+  if (owners_.size() == most_names) {
     refuse_value(
         entry, fmt::format("the model has over {0} parameters, variables and formulas; the limit is {0}", most_names));
+  }
   if (const auto [owner, is_new] = owners_.try_emplace(name, entry.path()); !is_new)
     refuse_value(entry, fmt::format("the name {} is taken by {}; choose another", name, owner->second));
 }

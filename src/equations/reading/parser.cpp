@@ -106,7 +106,8 @@ class Parser {
   }
 
   void count_terms(std::size_t count, std::size_t offset) {
-    if ((terms_ += count) <= most_terms) return;
+    terms_ += count;
+    if (terms_ <= most_terms) return;
     throw FormulaFault{offset, fmt::format("the model has over {0} terms; the limit is {0}", most_terms)};
   }
 

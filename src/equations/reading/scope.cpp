@@ -96,7 +96,8 @@ void Scope::resolve(const std::string& name) {
 }
 
 Scope::Meaning Scope::build(const Formula& formula, Draws draws) {
-  if ((vocabulary_.work += formula.items().size()) > most_work) {
+  vocabulary_.work += formula.items().size();
+  if (vocabulary_.work > most_work) {
     formula.refuse(0, fmt::format("with the formulas of each mode written out, the model has over {0} operations; the "
                                   "limit is {0}",
                                   most_work));
@@ -141,8 +142,8 @@ Scope::Meaning Scope::meaning_of_name(const Formula& formula, const Item& item) 
 
 Scope::Meaning Scope::meaning_of_call(const Formula& formula, const Item& item, std::span<const Meaning> arguments,
                                       Draws draws) {
-  std::vector<Node> nodes;
-  for (const Meaning& argument : arguments) nodes.push_back(argument.node);
+  std::vector<Node> nodes(arguments.size());
+  std::ranges::transform(arguments, nodes.begin(), &Meaning::node);
   if (const BuiltInFunction* const function = find_function(item.name)) {
     check_arguments(formula, item, function->fewest_arguments, function->most_arguments);
     if (!std::ranges::all_of(arguments.first(function->conditions), &Meaning::is_condition))

@@ -53,6 +53,7 @@ ShapeFormulas read_shape(const Setting& table, Declarations& declared, Chart& ch
   for (const std::size_t mode : declared.modes_in(table, "mode")) {
     Scope& scope = declared.scope_of(mode);
     std::vector<Node> numbers;
+    numbers.reserve(count + 1);
     for (const Formula* formula : outline.pairs) numbers.push_back(scope.number(*formula));
     if (outline.is_by_corners) {
       numbers = {(numbers[0] + numbers[2]) / 2.0, (numbers[1] + numbers[3]) / 2.0, numbers[2] - numbers[0],

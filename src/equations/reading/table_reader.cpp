@@ -42,7 +42,8 @@ hybrid::Table read_table(const Setting& entry, std::size_t& terms) {
     for (std::size_t point = 0; point < x.size(); ++point) add_point(x[point], y[point], table);
   }
   if (table.x.size() < 2) entry.refuse(table_forms);
-  if ((terms += table.x.size()) > most_terms)
+  terms += table.x.size();
+  if (terms > most_terms)
     refuse_value(entry, fmt::format("with these points, the model has over {0} terms; the limit is {0}", most_terms));
   return table;
 }

@@ -8,6 +8,7 @@ namespace carom::equations {
 Bridge::Bridge(Workspace& work, const Regime& regime, double tolerance)
     : work_(work), regime_(regime), tolerance_(std::max(tolerance, 0x1p-49)), guards_(regime.gaps()) {
   std::vector<NodeId> watched;
+  watched.reserve(guards_.size());
   for (const hybrid::Equations::Gap& guard : guards_) {
     watched.push_back((work.graph.node(guard.watch) * work.graph.node(guard.value)).id);
   }
@@ -30,7 +31,9 @@ Bridge::Vector Bridge::runge_kutta(const Vector& from, const Vector& first_rates
   const Vector second = rates_at(moved(from, length / 2, first_rates));
   const Vector third = rates_at(moved(from, length / 2, second));
   const Vector fourth = rates_at(moved(from, length, third));
-  return moved(from, length / 6, moved(moved(moved(first_rates, 2, second), 2, third), 1, fourth));
+  Vector sum = first_rates;
+  for (std::size_t flow = 0; flow < sum.size(); ++flow) sum[flow] += 2 * (second[flow] + third[flow]) + fourth[flow];
+  return moved(from, length / 6, sum);
 }
 
 Bridge::Vector Bridge::state_after(double duration) {

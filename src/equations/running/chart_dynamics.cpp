@@ -40,12 +40,6 @@ struct Member {
   double last_firing = -HUGE_VAL;
 };
 
-Computation prepare_values(Workspace& work, const std::vector<Assignment>& assignments) {
-  std::vector<NodeId> values;
-  for (const Assignment& assignment : assignments) values.push_back(assignment.value);
-  return work.prepare(values);
-}
-
 /// Takes one member at a time into the workspace, carries out all that happens to it at one instant, and hands it back
 /// to the lanes. Inside this class, a member that cannot go on throws a Failure.
 class ChartDynamics final : public hybrid::Dynamics {
@@ -61,8 +55,8 @@ class ChartDynamics final : public hybrid::Dynamics {
         triggers_(work_),
         shortcuts_(work_),
         replay_(chart),
-        derived_(prepare_values(work_, chart.derived)),
-        start_(prepare_values(work_, chart.start)),
+        derived_(work_.prepare(values_in(chart.derived))),
+        start_(work_.prepare(values_in(chart.start))),
         largest_pile_(1000 + 4 * static_cast<double>(chart.surfaces.size() + chart.transitions.size())),
         members_(states.size()) {}
 

@@ -5,6 +5,26 @@
 #include <utility>
 
 namespace carom::equations {
+namespace {
+
+/// The surfaces that the formulas use, and those that their gaps use in turn. `seen` gets all nodes on the way.
+std::set<std::size_t> surfaces_in(const Workspace& work, std::vector<NodeId> unread, std::unordered_set<NodeId>& seen) {
+  const Chart& chart = work.chart;
+  std::set<std::size_t> surfaces;
+  while (!unread.empty()) {
+    for (const NodeId id :
+         work.graph.in_order(std::exchange(unread, {}), [&](NodeId known) { return seen.contains(known); })) {
+      seen.insert(id);
+      if (!chart.watched_for.contains(id)) continue;
+      for (const std::size_t surface : chart.watched_for.at(id)) {
+        if (surfaces.insert(surface).second) unread.push_back(chart.surfaces[surface].gap);
+      }
+    }
+  }
+  return surfaces;
+}
+
+}  // namespace
 
 ModePlan::ModePlan(Workspace& work, std::size_t mode_index)
     : mode(work.chart.modes[mode_index]),
@@ -31,25 +51,16 @@ ModePlan::ModePlan(Workspace& work, std::size_t mode_index)
 
 void ModePlan::add_gauges(Workspace& work) {
   const Chart& chart = work.chart;
-  // The formulas whose values the motion and the gaps depend on. It grows by the gap of each surface that is found.
+  // A side that one of these formulas uses is a switch. They are the rates and the gaps.
   std::vector<NodeId> motion;
   for (const auto& [symbol, rate] : flows) motion.push_back(rate);
   std::vector<NodeId> unread = motion;
   for (const Exit& exit : mode.exits) {
     if (exit.condition) unread.push_back(*exit.condition);
   }
-  std::set<std::size_t> surfaces;
   std::unordered_set<NodeId> seen;
-  while (!unread.empty()) {
-    for (const NodeId id :
-         work.graph.in_order(std::exchange(unread, {}), [&](NodeId known) { return seen.contains(known); })) {
-      seen.insert(id);
-      if (!chart.watched_for.contains(id)) continue;
-      for (const std::size_t surface : chart.watched_for.at(id)) {
-        if (surfaces.insert(surface).second) unread.push_back(motion.emplace_back(chart.surfaces[surface].gap));
-      }
-    }
-  }
+  const std::set<std::size_t> surfaces = surfaces_in(work, std::move(unread), seen);
+  for (const std::size_t surface : surfaces) motion.push_back(chart.surfaces[surface].gap);
   if (seen.contains(work.graph.symbol(chart.time).id)) flows.push_back({chart.time, work.graph.number(1).id});
 
   const std::vector<NodeId> in_motion = work.graph.in_order(motion);

@@ -95,6 +95,7 @@ Regime* Regimes::sliding(const ModePlan& plan, const std::vector<std::size_t>& g
   const auto [entry, is_new] = sliding_.try_emplace({plan.index, gauges});
   if (is_new) {
     std::vector<const Surface*> surfaces;
+    surfaces.reserve(gauges.size());
     for (const std::size_t gauge : gauges) surfaces.push_back(&plan.gauges[gauge].surface);
     if (auto equations = slide_along(work_.graph, plan.flows, surfaces))
       entry->second = &add(plan, gauges, std::move(*equations));

@@ -1,5 +1,7 @@
 #include "equations/running/shortcuts.hpp"
 
+#include <cmath>
+
 namespace carom::equations {
 namespace {
 
@@ -26,10 +28,13 @@ Shortcuts::Shortcuts(Workspace& work) : work_(work), is_discrete_(work.chart.sym
 
 Situation* Shortcuts::situation_in(Regime& regime) {
   if (!regime.plan.can_be_traced || !regime.sliding.empty() || discrete_.size() > most_discrete_symbols) return nullptr;
-  key_.assign(1, static_cast<double>(regime.serial));
-  for (const Slot symbol : discrete_) {
-    if (std::isnan(key_.emplace_back(work_[symbol]))) return nullptr;
+  key_.resize(discrete_.size());
+  for (std::size_t index = 0; index < discrete_.size(); ++index) {
+    const double value = work_[discrete_[index]];
+    if (std::isnan(value)) return nullptr;
+    key_[index] = static_cast<char>(value + 1);
   }
+  key_ += std::to_string(regime.plan.index);
   if (const auto known = situations_.find(key_); known != situations_.end()) return &known->second;
   return situations_.size() < most_situations ? &(situations_[key_] = {&regime}) : nullptr;
 }

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -58,9 +59,9 @@ class Shortcuts {
   Workspace& work_;
   std::vector<Slot> discrete_;
   std::vector<bool> is_discrete_;
-  /// The key is the regime's number, followed by the discrete symbols.
-  std::map<std::vector<double>, Situation> situations_;
-  std::vector<double> key_;
+  /// A key has a byte for each discrete symbol, all of which are small whole numbers, and then the mode's number.
+  std::unordered_map<std::string, Situation> situations_;
+  std::string key_;
 
   Situation* from_ = nullptr;
   Shortcut recorded_;

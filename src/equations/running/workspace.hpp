@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -68,7 +67,7 @@ class Workspace : public hybrid::Evaluator {
 
   /// Returns a value's sign, or 0 if its error leaves that open.
   int certain_sign(Slot slot) {
-    const int sign = std::abs(values[slot]) > errors[slot] ? (values[slot] > 0 ? 1 : -1) : 0;
+    const int sign = (values[slot] > errors[slot] ? 1 : 0) - (-values[slot] > errors[slot] ? 1 : 0);
     if (recorder) recorder->expect_sign(slot, sign, std::nullopt);
     return sign;
   }

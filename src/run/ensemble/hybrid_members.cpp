@@ -83,7 +83,7 @@ class HybridMembers final : public MemberSource {
       // A negative end makes the integrator mark the member as invalid.
       t_ends.push_back(is_valid ? t_end_of(settings) : -1);
       tolerances.push_back(is_valid ? settings.back() : shared_.back());
-      seeds.push_back(model_.is_typed() ? plan_.seed_of(range.member(member)) : 0);
+      seeds.push_back(model_.draws ? plan_.seed_of(range.member(member)) : 0);
     }
 
     // The tolerance sets the order of the Taylor series, which all lanes share. So each stretch of members with one

@@ -29,9 +29,9 @@ std::string plain_name(std::string_view heading) {
 
 /// Spells a heading as its key does. Capitals matter only where a typed model has names that differ in nothing else.
 std::string key_name(Keys keys, std::string_view heading) {
-  const std::string name = plain_name(heading);
+  std::string name = plain_name(heading);
   if (find_key(keys, full_path(keys, name)) != nullptr) return name;
-  const std::string lower = to_lower(name);
+  std::string lower = to_lower(name);
   for (const Key& key : keys) {
     const bool is_declared = key.parent() == "parameters" || key.parent() == "state";
     if (is_declared && (to_lower(key.name()) == lower || to_lower(key.path) == lower)) return key.path;

@@ -113,7 +113,8 @@ function curvesWithEvents(course, x, ys) {
  * @param {Column[]} course
  */
 function dropMissingFrames(course) {
-  const isMissing = (/** @type {number} */ frame) => course.slice(1).every(({ values }) => !(values[frame] <= Infinity));
+  const isMissing = (/** @type {number} */ frame) =>
+    course.slice(1).every(({ values }) => Number.isNaN(values[frame]));
   let count = course[0].values.length;
   while (count > 1 && isMissing(count - 1)) --count;
   for (const column of course) column.values = column.values.slice(0, count);

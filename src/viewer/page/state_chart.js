@@ -1,5 +1,5 @@
 // The state chart of a typed model: a box for each mode, an arrow for each transition, and a list of their triggers.
-import { categoryColour } from "colours.js";
+import { categoryColour, themed } from "colours.js";
 import { firstEventColour } from "course.js";
 import { byId, element } from "dom.js";
 
@@ -22,7 +22,11 @@ function drawn(tag, attributes, ...children) {
   return made;
 }
 
-/** The point at which the ray from a box's middle towards `aim` leaves the box. @param {Point} middle @param {Point} aim */
+/**
+ * The point at which the ray from a box's middle towards `aim` leaves the box.
+ * @param {Point} middle
+ * @param {Point} aim
+ */
 function edgeOf(middle, aim) {
   const [dx, dy] = [aim.x - middle.x, aim.y - middle.y];
   const share = Math.min((boxWidth / 2 + 2) / Math.abs(dx), (boxHeight / 2 + 2) / Math.abs(dy));
@@ -91,7 +95,9 @@ export class StateChart {
     /** @type {Map<string, number>} */
     const ranks = new Map();
     for (const { name, trigger, from, to, stops } of arrows.slice(0, mostArrows)) {
-      const colour = categoryColour(firstEventColour + Math.max(eventKinds.indexOf(name), 0));
+      // A transition that has never fired has no colour among the events.
+      const kind = eventKinds.indexOf(name);
+      const colour = kind < 0 ? themed("solid") : categoryColour(firstEventColour + kind);
       for (const source of from.filter((mode) => Math.max(mode, to ?? mode) < names.length)) {
         const pair = `${source} ${to ?? source}`;
         const rank = ranks.get(pair) ?? 0;

@@ -17,8 +17,8 @@ function colourOf({ colour, kind }) {
 }
 
 /**
- * Returns the ends of a line, the corners of a rectangle, or two opposite corners of the square around a circle. A shape
- * that is hidden has none.
+ * Returns the ends of a line, the corners of a rectangle, or two opposite corners of the square around a circle. A
+ * shape that is hidden has none.
  * @param {TypedShape} shape
  * @param {ArrayLike<number>[]} columns
  * @param {number} frame

@@ -53,7 +53,7 @@ FAULTS = [
     ('"-weight"', '"2 §y"', "write * for a product"),
     ('"-weight"', '"§k(y + 1)"', "k * (...)"),
     ('"-weight"', '"0§,5 * y"', "decimal point"),
-    ('"-weight"', '"§−weight"', "hyphen"),
+    ('"-weight"', '"§\N{MINUS SIGN}weight"', "hyphen"),
     ('"-weight"', '"2 * §(y + 1"', "never closed"),
     ('"-weight"', '"y +§"', "ends where"),
     ('"-weight"', '"§1e999"', "double precision"),
@@ -140,5 +140,5 @@ def test_the_limit_on_terms(carom):
 
 def test_formulas_may_build_on_each_other_without_limit(carom):
     chain = "".join(f'f{k} = "(f{k + 1} + f{k + 1}) / 2"\n' for k in range(1000))
-    text = f'model = "equations"\nt_end = 1\noutput.frame_interval = 0\nstate.x = 1\nflow.x = "f0"\n[formulas]\n{chain}f1000 = "-x^2"'
+    text = f'model = "equations"\nt_end = 1\nstate.x = 1\nflow.x = "f0"\n[formulas]\n{chain}f1000 = "-x^2"'
     assert carom.summary(text)["final"]["x"] == pytest.approx(0.5, rel=1e-13)

@@ -105,7 +105,8 @@ def test_two_tanks_switch_ever_faster(typed):
         """t_end = 10
         state = { a = 1, b = 1 }
         mode = [{ name = "first", flow = { a = 0.25, b = -0.5 } }, { name = "second", flow = { a = -0.5, b = 0.25 } }]
-        transition = [{ from = "first", to = "second", when = "b <= 0" }, { from = "second", to = "first", when = "a <= 0" }]
+        transition = [{ from = "first", to = "second", when = "b <= 0" },
+                      { from = "second", to = "first", when = "a <= 0" }]
         """,
         fails=True,
     )

@@ -14,7 +14,8 @@ t_end = 10
 parameters = { L = { value = 1, range = [0, 5], help = "A | length" }, l = 0.3 }
 state = { x = "normal(0, L)", v = 0, h = 1 }
 flow = { x = "v", v = "-x - l * sign(v)", h = "abs(x) - sqrt(h)" }
-transition = [{ name = "Kick", rate = 0.5, do = { v = "v + uniform(-L, L)" } }, { name = "wall", when = "x > L && v > 0", do = { v = "-v" } }]
+transition = [{ name = "Kick", rate = 0.5, do = { v = "v + uniform(-L, L)" } },
+              { name = "wall", when = "x > L && v > 0", do = { v = "-v" } }]
 """
 
 

@@ -56,7 +56,8 @@ def test_compound_conditions_turn_true_once_at_each_place(typed, condition, expe
 )
 def test_a_boundary_between_two_modes_is_crossed_once(typed, up, down, tolerance):
     chart = f"""mode = [{{ name = "low" }}, {{ name = "high" }}]
-        transition = [{{ from = "low", to = "high", when = "{up}" }}, {{ from = "high", to = "low", when = "{down}" }}]"""
+        transition = [{{ from = "low", to = "high", when = "{up}" }},
+                      {{ from = "high", to = "low", when = "{down}" }}]"""
     summary = typed(WAVE + chart, {"t_end": 200, "tolerance": tolerance, "x": -0.5})
     assert summary["kinds"] == ["transition_0", "transition_1"] * 32
 
@@ -187,7 +188,8 @@ def test_a_rate_that_varies_gives_the_exact_waiting_times_and_counts(typed, caro
         """t_end = 4
         state = { x = 1 }
         flow = { x = "x" }
-        transition = [{ name = "hit", rate = "x" }, { name = "late", rate = "3 * (t > 2)" }, { name = "none", rate = 0 }]
+        transition = [{ name = "hit", rate = "x" }, { name = "late", rate = "3 * (t > 2)" },
+                      { name = "none", rate = 0 }]
         ensemble.replicas = 5000"""
     )
     stored = carom.datasets("typed.h5")
