@@ -29,15 +29,6 @@ std::vector<std::pair<std::string, Setting>> entries_of(const Setting& holder, c
   return entries;
 }
 
-void check_label(const Setting& name) {
-  std::string plain = "_" + name.text();
-  std::ranges::replace(plain, '-', '_');
-  if (!is_name(plain) || name.text().front() == '-' || name.text().size() > 100) {
-    refuse_value(name, fmt::format("{} cannot be a name; use up to 100 Latin letters, digits, underscores and hyphens",
-                                   quote(name.text())));
-  }
-}
-
 Declarations::Declarations(const Setting& root, Chart& chart) : chart_(chart), start_(chart, vocabulary_) {
   read_parameters(root);
   read_state(root);
@@ -129,7 +120,8 @@ void Declarations::read_modes(const Setting& root) {
   define(common, start_);
   for (const Setting& mode : root.elements_of("mode")) {
     const Setting name = mode["name"];
-    check_label(name);
+    if (name.text().size() > 100 || std::ranges::any_of(name.text(), [](unsigned char letter) { return letter < ' '; }))
+      refuse_value(name, "use a name of one line and up to 100 bytes");
     if (std::ranges::count(mode_names, name.text()) > 0)
       refuse_value(name, "another mode has this name; choose another");
     if (mode_names.size() == most_modes)

@@ -69,7 +69,4 @@ class Declarations {
 /// The entries of the table `key`, if there is one, in their written order.
 std::vector<std::pair<std::string, Setting>> entries_of(const Setting& holder, const std::string& key);
 
-/// Refuses the name of a mode or of a transition, unless results can use it.
-void check_label(const Setting& name);
-
 }  // namespace carom::equations

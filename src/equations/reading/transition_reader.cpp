@@ -6,6 +6,8 @@
 #include <array>
 #include <optional>
 
+#include "core/text.hpp"
+
 namespace carom::equations {
 namespace {
 
@@ -27,6 +29,16 @@ Trigger trigger_of(const Setting& table) {
   }
   if (!found) refuse_value(table, "it has no trigger; give when, becomes, after, at, every or rate");
   return static_cast<Trigger>(*found);
+}
+
+/// A transition's name becomes part of the names of datasets.
+void check_event_name(const Setting& name) {
+  std::string plain = "_" + name.text();
+  std::ranges::replace(plain, '-', '_');
+  if (!is_name(plain) || name.text().front() == '-' || name.text().size() > 100) {
+    refuse_value(name, fmt::format("{} cannot be a name; use up to 100 Latin letters, digits, underscores and hyphens",
+                                   quote(name.text())));
+  }
 }
 
 std::string as_written(const Setting& value) {
@@ -76,7 +88,7 @@ class TransitionReader {
  private:
   void name_event(std::vector<std::string>& kinds) {
     const auto name = table_.find("name");
-    if (name) check_label(*name);
+    if (name) check_event_name(*name);
     transition_.name = name ? name->text() : fmt::format("transition_{}", chart_.transitions.size());
     if (transition_.name == "event") refuse_value(*name, "event_count is the count of all events; choose another name");
     transition_.kind = static_cast<std::size_t>(std::ranges::find(kinds, transition_.name) - kinds.begin());

@@ -1,5 +1,6 @@
 """Typed models in ensembles, result files and the other commands."""
 
+import csv
 import tomllib
 from pathlib import Path
 
@@ -46,6 +47,14 @@ def test_a_result_holds_its_model(carom):
     assert carom.summary(config, {"seed": 6})["state_hash"] != first["state_hash"]
     carom("export", first["output"], "-o", "path.csv")
     assert (carom.folder / "path.csv").read_text(encoding="utf-8-sig").splitlines()[0] == "time,h,v,x"
+
+
+def test_a_mode_may_have_any_name(carom):
+    summary = carom.summary(RANDOM_KICKS + 'mode = [{ name = "=à l\'arrêt, <b>" }]')
+    assert summary["final"]["mode"] == "=à l'arrêt, <b>"
+    carom("export", summary["output"], "-o", "path.csv")
+    with (carom.folder / "path.csv").open(encoding="utf-8-sig") as table:
+        assert {row["mode"] for row in csv.DictReader(table)} == {"'=à l'arrêt, <b>"}
 
 
 def test_a_sweep_varies_the_start_and_tells_capitals_apart(carom):
