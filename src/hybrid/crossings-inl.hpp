@@ -180,8 +180,9 @@ HWY_INLINE void find_crossings(const Batch& batch, Step& step, std::size_t first
     // hold.
     if (std::exchange(bounded, series.rows) != series.rows) excursion = excursion_of(series, load(step.length, first));
 
-    const Pack start = select(lie_on(batch, index, first), all(0),
-                              load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first));
+    Pack start = select(lie_on(batch, index, first), all(0),
+                        load(series.rows[0], first) * factor + load(batch.constants[guard.offset], first));
+    if (guard.reach != 1) start = start * all(guard.reach);
     const Flags stays_clear = all(0) <= start + min(factor * excursion.down, factor * excursion.up);
     const LaneSet candidates = watching & lanes_of(!stays_clear, first);
     if (candidates != 0) locate_crossings(batch, step, index, series, start, excursion.bend, candidates);

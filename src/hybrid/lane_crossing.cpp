@@ -20,6 +20,7 @@ class GapReader {
         factors_(batch.constants[batch.program->guards[guard].factor]),
         offsets_(batch.constants[batch.program->guards[guard].offset]),
         contacts_(batch.program->is_typed ? &batch.constants[batch.program->guards[guard].contact] : nullptr),
+        reach_(batch.program->guards[guard].reach),
         guard_(static_cast<double>(guard)) {}
 
   /// Fills `gap` with the coefficients in one lane. Returns whether they are all finite.
@@ -31,6 +32,7 @@ class GapReader {
     // A gap that leaves along the tangent has a multiple root at zero, which rounding would split into false crossings.
     // Exact zeros prevent that.
     if (contacts_ != nullptr) {
+      gap[0] *= reach_;
       const double zeros = batch_.on_guard[lane] == 0 ? (*contacts_)[lane] : 0;
       for (std::size_t power = 0; power < gap.size(); ++power) {
         if (factor == 0 || static_cast<double>(power) < zeros) gap[power] = 0;
@@ -54,6 +56,7 @@ class GapReader {
   const Row& factors_;
   const Row& offsets_;
   const Row* contacts_;
+  double reach_;
   double guard_;
 };
 

@@ -267,7 +267,7 @@ class Compiler {
     const Node watch = graph_.node(gap.watch);
     const Node zero = graph_.number(0);
     // Where nobody watches it, the gap may be singular or NaN. The variables themselves never are.
-    if (moving >= program_.moving.size() && gap.limits_step) {
+    if (moving >= program_.moving.size() && !gap.is_root) {
       moving = emit(Recurrence::select, moving, series({zero}), constant(watch));
       limit_step_by(moving);
     }
@@ -276,8 +276,11 @@ class Compiler {
     };
     const ConstantIndex offset = watched(form.offset);
     const ConstantIndex watched_factor = watched(factor);
-    return {
-        .offset = offset, .factor = watched_factor, .series = moving, .contact = constant(graph_.node(gap.contact))};
+    return {.offset = offset,
+            .factor = watched_factor,
+            .series = moving,
+            .contact = constant(graph_.node(gap.contact)),
+            .reach = gap.is_root ? 1 - 0x1p-8 : 1};
   }
 
   void limit_step_by(SeriesIndex index) {

@@ -80,6 +80,8 @@ struct GuardInstruction {
   std::optional<ConstantIndex> flipped_sign;
   /// For a typed model, the constant that holds the gap's `contact`.
   ConstantIndex contact = 0;
+  /// The guard is crossed once the gap has lost this share of its value at the start of the step.
+  double reach = 1;
 };
 
 /// How a mode is integrated. The compiler chooses the cheapest method that its equations allow.
@@ -155,8 +157,9 @@ struct Equations {
     /// coefficients that are known to be zero until the member has moved.
     NodeId watch = 0;
     NodeId contact = 0;
-    /// Whether steps must be so short that its series is accurate.
-    bool limits_step = true;
+    /// The series of a root need not be accurate. Its fall ends a step a little short of zero, so that a member comes
+    /// there in several steps. One step would round away the digits of the argument, which is the root's square.
+    bool is_root = false;
   };
 
   std::vector<Flow> flows;

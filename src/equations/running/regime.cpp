@@ -58,7 +58,7 @@ std::vector<hybrid::Equations::Gap> Regime::gaps() const {
     const Surface& surface = gauge.surface;
     all.push_back({all.size(), surface.gap, graph.symbol(surface.watch).id,
                    (gauge.has_sides ? graph.symbol(surface.contact) : graph.number(0)).id,
-                   surface.kind != Surface::Kind::root});
+                   surface.kind == Surface::Kind::root});
   }
   for (const NodeId share : shares_) {
     for (const Node gap : {graph.node(share), 1.0 - graph.node(share)}) {

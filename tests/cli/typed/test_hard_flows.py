@@ -89,9 +89,12 @@ def test_one_variable(typed, rate, start, t_end, expected):
     assert summary["final"]["event_count"] == 0
 
 
-def test_a_tank_is_empty_when_its_level_touches_zero(typed):
-    summary = typed(model(5, {"h": 2}, {"h": "-sqrt(h)"}, 'transition = [{ when = "h <= 0", stop = true }]'))
-    assert summary["times"] == pytest.approx([2 * math.sqrt(2)], abs=1e-9)
+@pytest.mark.parametrize("rate", ["-sqrt(h)", "-h^n"])
+def test_a_tank_is_empty_when_its_level_touches_zero(typed, carom, rate):
+    more = 'parameters.n = 0.5\ntransition = [{ name = "empty", when = "h <= 0", stop = true }]'
+    typed(model(9, {"h": 2}, {"h": rate}, more), {"ensemble.grid.h": "{ from = 0.1, to = 10, count = 200 }"})
+    stored = carom.datasets("typed.h5")
+    np.testing.assert_allclose(stored["empty_first_time"], 2 * np.sqrt(stored["state.h"]), rtol=1e-11)
 
 
 def test_a_hertz_contact_gives_the_energy_back(typed):
