@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -11,8 +10,9 @@
 #include <vector>
 
 #include "equations/running/bridge.hpp"
-#include "equations/running/progress.hpp"
+#include "equations/running/member.hpp"
 #include "equations/running/replay.hpp"
+#include "equations/running/routine_instants.hpp"
 #include "equations/running/shortcuts.hpp"
 #include "equations/running/sides.hpp"
 #include "equations/running/stiffness.hpp"
@@ -22,23 +22,6 @@ namespace carom::equations {
 namespace {
 
 using hybrid::Interruption;
-
-/// What is kept of a member between its interruptions, besides its symbols and its hybrid::MemberState.
-struct Member {
-  TriggerState triggers;
-  Progress progress;
-  /// The number of steps that the lanes were last allowed. Replayed instants do not renew it.
-  double granted_steps = 0;
-  /// The time at which the last bridge ended, and the length for one that goes on from there to try first.
-  double bridge_end = 0;
-  double bridge_length = 0;
-  Sides::Outlook outlook;
-  /// This is null if there can be no shortcut for its next instant.
-  Situation* situation = nullptr;
-  /// The transition whose trigger fired last, and when. A message about a pile of events names it.
-  const Transition* last_fired = nullptr;
-  double last_firing = -HUGE_VAL;
-};
 
 /// Takes one member at a time into the workspace, carries out all that happens to it at one instant, and hands it back
 /// to the lanes. Inside this class, a member that cannot go on throws a Failure.
@@ -54,11 +37,11 @@ class ChartDynamics final : public hybrid::Dynamics {
         sides_(work_, regimes_, hybrid::series_order(limits_.tolerance)),
         triggers_(work_),
         shortcuts_(work_),
-        replay_(chart),
         derived_(work_.prepare(values_in(chart.derived))),
         start_(work_.prepare(values_in(chart.start))),
         largest_pile_(1000 + 4 * static_cast<double>(chart.surfaces.size() + chart.transitions.size())),
-        members_(states.size()) {}
+        members_(states.size()),
+        routine_(chart, states, members_) {}
 
   bool start(std::size_t index) override {
     select(index);
@@ -70,29 +53,10 @@ class ChartDynamics final : public hybrid::Dynamics {
     });
   }
 
-  hybrid::LaneSet resume_together(std::span<const Interruption> all) override {
-    hybrid::LaneSet waiting = 0;
-    for (std::size_t place = 0; place < all.size(); ++place) waiting |= (is_routine(all[place]) ? 1U : 0U) << place;
-    hybrid::LaneSet resumed = 0;
-    while (waiting != 0) {
-      const Interruption& first = all[std::countr_zero(waiting)];
-      const Situation* const situation = members_[first.member].situation;
-      hybrid::LaneSet alike = 0;
-      for (hybrid::LaneSet rest = waiting; rest != 0; rest &= rest - 1) {
-        const Interruption& other = all[std::countr_zero(rest)];
-        if (*other.guard == *first.guard && members_[other.member].situation == situation) alike |= rest & -rest;
-      }
-      waiting &= ~alike;
-      for (const Shortcut& shortcut : situation->shortcuts) {
-        if (shortcut.guard == first.guard && (alike & ~resumed) != 0)
-          resumed |= take_shortcut(shortcut, all, alike & ~resumed);
-      }
-    }
-    return resumed;
-  }
+  hybrid::LaneSet resume_together(std::span<const Interruption> all) override { return routine_.resume(all); }
 
   bool resume(const Interruption& interruption) override {
-    const bool may_record = is_routine(interruption);
+    const bool may_record = routine_.is_routine(interruption);
     // Another member of the same step may just have recorded this instant.
     if (may_record && resume_together({&interruption, 1}) != 0) return true;
     select(interruption.member);
@@ -123,60 +87,6 @@ class ChartDynamics final : public hybrid::Dynamics {
     index_ = index;
     state_ = &states_[index];
     member_ = &members_[index];
-  }
-
-  /// Whether nothing but the state chart has a say at this interruption: no limit is near, and no test is due.
-  bool is_routine(const Interruption& interruption) {
-    const hybrid::MemberState& state = states_[interruption.member];
-    const Member& member = members_[interruption.member];
-    return interruption.guard && member.situation != nullptr && state.steps_left > 0 && state.time < state.horizon &&
-           state.events + Shortcuts::most_firings <= limits_.max_events && !member.progress.is_in_pile(state.time);
-  }
-
-  /// Replays a shortcut for the `candidates`, which are places in the list. Returns those that it fits.
-  hybrid::LaneSet take_shortcut(const Shortcut& shortcut, std::span<const Interruption> all,
-                                hybrid::LaneSet candidates) {
-    const Interruption& first = all[std::countr_zero(candidates)];
-    select(first.member);
-    group_.program = state_->program;
-    group_.step = first.step;
-    group_.share = share_of_error();
-    group_.size = 0;
-    for (hybrid::LaneSet rest = candidates; rest != 0; rest &= rest - 1) {
-      const Interruption& interruption = all[std::countr_zero(rest)];
-      double* const values = states_.values(interruption.member).data();
-      values[chart_.time] = states_[interruption.member].time;
-      group_.lanes[group_.size] = interruption.lane;
-      group_.values[group_.size++] = values;
-    }
-    hybrid::LaneSet fitted = 0;
-    hybrid::LaneSet passed = replay_.run(shortcut.trace, group_);
-    double* const* values = group_.values.data();
-    for (hybrid::LaneSet rest = candidates; passed != 0; rest &= rest - 1, passed >>= 1U, ++values) {
-      if ((passed & 1U) == 0) continue;
-      fitted |= rest & -rest;
-      account_for(shortcut, all[std::countr_zero(rest)].member, *values);
-    }
-    return fitted;
-  }
-
-  /// Does for a replayed instant what arrive() does besides its arithmetic.
-  void account_for(const Shortcut& shortcut, std::size_t index, double* values) {
-    hybrid::MemberState& state = states_[index];
-    Member& member = members_[index];
-    const double time = state.time;
-    for (const auto& [symbol, value] : shortcut.changes) values[symbol] = value;
-    member.progress.begin_pile(time, 1 + static_cast<double>(shortcut.firings.size()));
-    for (const auto& [transition, acts] : shortcut.firings) {
-      member.last_fired = transition;
-      member.last_firing = time;
-      if (!acts) continue;
-      member.progress.add_event(time);
-      states_.record_event(index, transition->kind);
-    }
-    member.triggers.pass_instant(time);
-    member.situation = shortcut.next;
-    follow(*shortcut.next->regime, state);
   }
 
   /// Loads the member, lets `begin` deal with its first instant, and bridges what the lanes cannot do.
@@ -215,15 +125,11 @@ class ChartDynamics final : public hybrid::Dynamics {
       work_.errors[symbol] = Inexact::variable_rounding * std::abs(work_[symbol]);
   }
 
-  /// This is the `share` of error_of_step().
-  [[nodiscard]] double share_of_error() const {
-    return std::max(state_->program->method == hybrid::Method::series ? limits_.tolerance : 0, 0x1p-50);
-  }
-
   void add_errors_of_step(hybrid::Step& step, std::size_t lane) {
     const std::vector<std::size_t>& moving = state_->program->moving;
     for (hybrid::SeriesIndex variable = 0; variable < moving.size(); ++variable) {
-      work_.errors[moving[variable]] += error_of_step(step, lane, variable, work_[moving[variable]], share_of_error());
+      work_.errors[moving[variable]] += error_of_step(step, lane, variable, work_[moving[variable]],
+                                                      share_of_error(*state_->program, limits_.tolerance));
     }
   }
 
@@ -338,13 +244,6 @@ class ChartDynamics final : public hybrid::Dynamics {
 
   [[nodiscard]] double steps_left() const { return static_cast<double>(limits_.max_steps) - member_->progress.steps(); }
 
-  static void follow(Regime& regime, hybrid::MemberState& state) {
-    state.mode = {regime.plan.index};
-    state.program = &regime.program();
-    state.queue = regime.queue;
-    state.on_guard = 0;
-  }
-
   /// Takes up to so many `steps` without a Taylor series, and deals with the instant at which they end.
   bool cross_bridge(Regime& regime, int steps) {
     work_.forgo_shortcut();
@@ -409,13 +308,12 @@ class ChartDynamics final : public hybrid::Dynamics {
   Sides sides_;
   Triggers triggers_;
   Shortcuts shortcuts_;
-  Replay replay_;
-  Replay::Group group_;
   Computation derived_;
   Computation start_;
   /// So many crossings and transitions may come at one instant before they count as endless.
   double largest_pile_;
   std::vector<Member> members_;
+  RoutineInstants routine_;
   /// The member in the workspace.
   std::size_t index_ = 0;
   hybrid::MemberState* state_ = nullptr;

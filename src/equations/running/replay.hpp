@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -17,6 +18,11 @@ inline double error_of_step(hybrid::Step& step, std::size_t lane, hybrid::Series
                             double share) {
   const hybrid::Row* const series = step.series(variable);
   return share * (std::abs(value - series[0][lane]) + std::abs(series[1][lane] * step.length[lane]));
+}
+
+/// The `share` of error_of_step() for a program's steps.
+inline double share_of_error(const hybrid::Program& program, double tolerance) {
+  return std::max(program.method == hybrid::Method::series ? tolerance : 0, 0x1p-50);
 }
 
 /// Runs a Trace for several members at once. Each operation is a short loop over them, which the compiler vectorises.
