@@ -51,9 +51,9 @@ std::vector<double> ends_by_carom(double tolerance, std::size_t members, int swi
 
 template <Stepper Chosen>
 std::vector<double> ends_by_odeint(double tolerance, std::size_t members, int swings) {
-  std::vector<double> ends;
+  std::vector<double> ends(members);
   for (std::size_t member = 0; member < members; ++member) {
-    ends.push_back(valve_by_odeint(Chosen, tolerance, flows(members).at(member), swings));
+    ends[member] = valve_by_odeint(Chosen, tolerance, flows(members).at(member), swings);
   }
   return ends;
 }

@@ -132,6 +132,7 @@ Scope::Meaning Scope::meaning_of_name(const Formula& formula, const Item& item) 
   if (name == "mode") formula.refuse(item.offset, "formulas cannot name the mode; give the mode formulas of its own");
   if (name == "time") formula.refuse(item.offset, R"(unknown name "time"; did you mean t?)");
   std::vector<std::string> names;
+  names.reserve(vocabulary_.symbols.size() + definitions_.size() + 1);
   for (const auto& [known, symbol] : vocabulary_.symbols) names.push_back(known);
   for (const auto& [known, definition] : definitions_) {
     if (!vocabulary_.symbols.contains(known)) names.push_back(known);
